@@ -1,0 +1,35 @@
+package io.coseal.core;
+
+import static io.coseal.core.ParameterSet.N;
+
+import java.util.Arrays;
+
+/** A vector of polynomials in the NTT domain, where products are taken point by point. */
+public final class NttVector {
+    final int[] values;
+
+    NttVector(int[] values) {
+        this.values = values;
+    }
+
+    /** Multiplies every polynomial by c, and leaves the NTT domain. */
+    public PolyVector times(Challenge c) {
+        int[] cHat = c.ntt().values;
+        int[] product = new int[values.length];
+        for (int i = 0; i < product.length; i++) {
+            product[i] = Field.multiply(values[i], cHat[i % N]);
+        }
+        return inverseInPlace(product);
+    }
+
+    public void wipe() {
+        Arrays.fill(values, 0);
+    }
+
+    static PolyVector inverseInPlace(int[] values) {
+        for (int offset = 0; offset < values.length; offset += N) {
+            Ntt.inverse(values, offset);
+        }
+        return PolyVector.wrap(values);
+    }
+}
