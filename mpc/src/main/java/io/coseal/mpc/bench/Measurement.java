@@ -1,0 +1,70 @@
+package io.coseal.mpc.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.coseal.core.ParameterSet;
+import io.coseal.mpc.protocol.Committee;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.time.Duration;
+import java.util.function.Consumer;
+
+/** Signs without pause, first to warm the JIT up and then for the figures. */
+public final class Measurement {
+    private static final double NANOS_PER_MILLI = 1e6;
+    private static final Duration BASELINE_TIME = Duration.ofSeconds(1);
+
+    private Measurement() {}
+
+    public static Figures run(ParameterSet params, Committee committee, Duration warmUp, Duration time) {
+        double baseline = baselineCpuMs(params);
+        try (InProcessSigner signer = new InProcessSigner(params, committee)) {
+            repeat(warmUp, signer::sign);
+            InProcessSigner.Counters before = signer.counters();
+            long cpuBefore = processCpuNanos();
+            long signatures = repeat(time, signer::sign);
+            long cpu = processCpuNanos() - cpuBefore;
+            InProcessSigner.Counters after = signer.counters();
+
+            double spent = after.attemptsSpent() - before.attemptsSpent();
+            double made = Math.max(1, after.attemptsMade() - before.attemptsMade());
+            return new Figures(
+                    signatures,
+                    rounded(spent / signatures),
+                    rounded(cpu / NANOS_PER_MILLI / signatures),
+                    rounded((after.onlineNanos() - before.onlineNanos()) / NANOS_PER_MILLI / signatures),
+                    rounded((double) (after.onlineRounds() - before.onlineRounds())
+                            / (after.batches() - before.batches())),
+                    Math.round((after.onlineBytes() - before.onlineBytes()) / spent),
+                    Math.round((after.offlineBytes() - before.offlineBytes()) / made),
+                    0,
+                    rounded(baseline));
+        }
+    }
+
+    private static double baselineCpuMs(ParameterSet params) {
+        Consumer<byte[]> signer = new Baseline(params)::sign;
+        repeat(BASELINE_TIME.multipliedBy(2), signer);
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        long before = threads.getCurrentThreadCpuTime();
+        long signatures = repeat(BASELINE_TIME, signer);
+        return (threads.getCurrentThreadCpuTime() - before) / NANOS_PER_MILLI / signatures;
+    }
+
+    private static long repeat(Duration time, Consumer<byte[]> signer) {
+        long start = System.nanoTime();
+        long count = 0;
+        do {
+            signer.accept(("message " + count++).getBytes(UTF_8));
+        } while (System.nanoTime() - start < time.toNanos());
+        return count;
+    }
+
+    private static long processCpuNanos() {
+        return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
+    }
+
+    private static double rounded(double value) {
+        return Math.round(value * 1000) / 1000.0;
+    }
+}

@@ -1,0 +1,90 @@
+package io.coseal.mpc.circuit;
+
+import io.coseal.mpc.engine.Bits;
+import io.coseal.mpc.engine.Word;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * Adds any number of integers with the fewest AND gates: one for each bit that it gets rid of. Full
+ * adders shrink all columns side by side, and the last carry then ripples.
+ */
+public final class Adder {
+    private final Gates gates;
+    private final Bits zeros;
+    private final List<Deque<Bits>> columns;
+
+    /** Starts a sum mod 2^width, of vectors of that many words. */
+    public Adder(Gates gates, int words, int width) {
+        this.gates = gates;
+        this.zeros = gates.engine().constant(new long[words]);
+        this.columns =
+                Stream.<Deque<Bits>>generate(ArrayDeque::new).limit(width).toList();
+    }
+
+    public Adder add(Word addend) {
+        for (int i = 0; i < Math.min(addend.width(), columns.size()); i++) {
+            columns.get(i).add(addend.bit(i));
+        }
+        return this;
+    }
+
+    /** Adds the constant wherever the condition is 1. */
+    public Adder add(Bits condition, int constant) {
+        for (int i = 0; i < columns.size(); i++) {
+            if ((constant >> i & 1) == 1) {
+                columns.get(i).add(condition);
+            }
+        }
+        return this;
+    }
+
+    public Adder add(int constant) {
+        return add(gates.not(zeros), constant);
+    }
+
+    public Word sum() {
+        int top = columns.size() - 1;
+        for (int lowest = 0; lowest < top; lowest++) {
+            while (columns.get(lowest).size() > 1) {
+                if (columns.get(lowest).size() == 2) {
+                    columns.get(lowest).add(zeros);
+                }
+                fullAdderLayer(lowest, top);
+            }
+        }
+        // The top column's carries fall away, so it needs no gate.
+        return new Word(columns.stream()
+                .map(column -> column.stream().reduce(Bits::xor).orElse(zeros))
+                .toList());
+    }
+
+    /** The carry of a + b + c is ((a ⊕ c) ∧ (b ⊕ c)) ⊕ c. */
+    private void fullAdderLayer(int from, int to) {
+        List<Bits> left = new ArrayList<>();
+        List<Bits> right = new ArrayList<>();
+        List<Consumer<Bits>> carries = new ArrayList<>();
+        for (int i = from; i < to; i++) {
+            Deque<Bits> column = columns.get(i);
+            Deque<Bits> next = columns.get(i + 1);
+            for (int adders = column.size() / 3; adders > 0; adders--) {
+                Bits a = column.remove();
+                Bits b = column.remove();
+                Bits c = column.remove();
+                Bits ac = a.xor(c);
+                left.add(ac);
+                right.add(b.xor(c));
+                column.add(ac.xor(b));
+                carries.add(product -> next.add(product.xor(c)));
+            }
+        }
+        List<Bits> products = gates.and(left, right);
+        for (int i = 0; i < products.size(); i++) {
+            carries.get(i).accept(products.get(i));
+        }
+    }
+}

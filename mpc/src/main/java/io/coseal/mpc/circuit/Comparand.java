@@ -1,0 +1,95 @@
+package io.coseal.mpc.circuit;
+
+import io.coseal.core.Field;
+import io.coseal.mpc.engine.Bits;
+import io.coseal.mpc.engine.Lanes;
+import io.coseal.mpc.engine.Mask;
+import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.engine.Word;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+
+/** A fresh mask r mod q, prepared so that it can be compared with public values in three rounds. */
+public final class Comparand {
+    /** AND gates for each comparison: 7, 3 and 1 at the levels of a tree over 8 digits. */
+    public static final int GATES = 11;
+
+    private static final int DIGIT_BITS = 3;
+
+    /** What is known of a run of digits. Equality is not needed for the lowest run, which nothing follows. */
+    private record Run(Bits greater, Bits equal) {}
+
+    private final Shares value;
+    private final List<DigitTable> digits;
+
+    private Comparand(Shares value, List<DigitTable> digits) {
+        this.value = value;
+        this.digits = digits;
+    }
+
+    public static Comparand prepare(Gates gates, int count) {
+        Mask mask = gates.engine().mask(count / Long.SIZE);
+        Word r = Modular.sumModQ(gates, mask.summands(), Field.BITS);
+        List<Word> digits = new ArrayList<>();
+        for (int from = 0; from < Field.BITS; from += DIGIT_BITS) {
+            digits.add(r.range(from, Math.min(from + DIGIT_BITS, Field.BITS)));
+        }
+        return new Comparand(mask.value(), DigitTable.of(gates, digits));
+    }
+
+    public Shares value() {
+        return value;
+    }
+
+    /** [r > a] for each of the public vectors a, side by side. */
+    public List<Bits> greaterThan(Gates gates, List<int[]> publicValues) {
+        List<long[][]> slices =
+                publicValues.stream().map(a -> Lanes.slice(a, Field.BITS)).toList();
+        List<Run> runs = new ArrayList<>();
+        for (int d = 0; d < digits.size(); d++) {
+            DigitTable table = digits.get(d);
+            int from = d * DIGIT_BITS;
+            List<long[][]> digit = slices.stream()
+                    .map(a -> Arrays.copyOfRange(a, from, Math.min(from + DIGIT_BITS, Field.BITS)))
+                    .toList();
+            runs.add(new Run(
+                    Bits.concat(digit.stream().map(table::greaterThan).toList()),
+                    Bits.concat(digit.stream().map(table::equalTo).toList())));
+        }
+        while (runs.size() > 1) {
+            runs = mergePairs(gates, runs);
+        }
+        return runs.get(0).greater.split(publicValues.size());
+    }
+
+    public Comparand part(int index, int parts) {
+        return new Comparand(
+                value.part(index, parts),
+                digits.stream().map(table -> table.part(index, parts)).toList());
+    }
+
+    public void wipe() {
+        value.wipe();
+        digits.forEach(table -> table.entries().wipe());
+    }
+
+    private static List<Run> mergePairs(Gates gates, List<Run> runs) {
+        List<Bits> highEqual = new ArrayList<>();
+        List<Bits> low = new ArrayList<>();
+        for (int i = 0; i < runs.size(); i += 2) {
+            List<Bits> needed = i == 0 ? List.of(runs.get(i).greater) : List.of(runs.get(i).greater, runs.get(i).equal);
+            low.addAll(needed);
+            highEqual.addAll(Collections.nCopies(needed.size(), runs.get(i + 1).equal));
+        }
+        Iterator<Bits> products = gates.and(highEqual, low).iterator();
+        List<Run> merged = new ArrayList<>();
+        for (int i = 0; i < runs.size(); i += 2) {
+            Bits greater = runs.get(i + 1).greater.xor(products.next());
+            merged.add(new Run(greater, i == 0 ? greater.zeros() : products.next()));
+        }
+        return merged;
+    }
+}

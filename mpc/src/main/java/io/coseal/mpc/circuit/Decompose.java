@@ -1,0 +1,21 @@
+package io.coseal.mpc.circuit;
+
+import io.coseal.core.Field;
+import io.coseal.core.ParameterSet;
+import io.coseal.mpc.engine.Residues;
+import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.engine.Word;
+
+/** HighBits of a shared vector, by Quorus's Protocol 6, but on bits for both values of δ. */
+public final class Decompose {
+    private Decompose() {}
+
+    /** w1 = (((q − 1)/2 − δ·w) mod q) mod δ. */
+    public static Word highBits(Gates gates, ParameterSet params, Shares w) {
+        Shares s = gates.engine()
+                .constant(Residues.filled(w.count(), (Field.Q - 1) / 2))
+                .minus(w.times(params.delta()));
+        int bitsNeeded = Integer.bitCount(params.delta()) == 1 ? params.w1Bits() : Field.BITS;
+        return Modular.remainder(gates, Conversions.toBits(gates, s, bitsNeeded), params.delta());
+    }
+}

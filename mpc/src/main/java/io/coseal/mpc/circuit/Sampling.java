@@ -1,0 +1,57 @@
+package io.coseal.mpc.circuit;
+
+import io.coseal.core.BitPacking;
+import io.coseal.core.ParameterSet;
+import io.coseal.mpc.engine.Lanes;
+import io.coseal.mpc.engine.Residues;
+import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.engine.Word;
+import io.coseal.mpc.link.Opening;
+import java.util.BitSet;
+
+/** Secret vectors with exact distributions. They are built from random bits that no party knows. */
+public final class Sampling {
+    private Sampling() {}
+
+    /** Uniform on [0, 2^width). */
+    public static Shares unsigned(Gates gates, int count, int width) {
+        return Conversions.toField(gates, gates.random(count / Long.SIZE, width));
+    }
+
+    /** Uniform on (−γ1, γ1]. */
+    public static Shares nonce(Gates gates, ParameterSet params, int count) {
+        return subtractFrom(gates, params.gamma1(), unsigned(gates, count, params.maskBits()));
+    }
+
+    /** Uniform on [−η, η]. Which candidates were too large says nothing about the ones that are kept. */
+    public static Shares small(Gates gates, ParameterSet params, int count) {
+        int values = 2 * params.eta() + 1;
+        int width = BitPacking.bitLength(values - 1);
+        int words = 2 * count / Long.SIZE; // At least 9 candidates in 16 are kept.
+        while (true) {
+            Word candidates = gates.random(words, width);
+            Word shifted = new Adder(gates, words, width + 1)
+                    .add(candidates)
+                    .add((1 << width) - values)
+                    .sum();
+            BitSet kept = BitSet.valueOf(Lanes.not(gates.engine().open(Opening.DISCARD_FLAGS, shifted.bit(width))));
+            if (kept.cardinality() >= count) {
+                int[] lanes = kept.stream().limit(count).toArray();
+                Word chosen = candidates.map(bits -> bits.map(plane -> gather(plane, lanes)));
+                return subtractFrom(gates, params.eta(), Conversions.toField(gates, chosen));
+            }
+        }
+    }
+
+    private static long[] gather(long[] plane, int[] lanes) {
+        long[] result = new long[lanes.length / Long.SIZE];
+        for (int i = 0; i < lanes.length; i++) {
+            result[i >> 6] |= (plane[lanes[i] >> 6] >>> lanes[i] & 1) << i;
+        }
+        return result;
+    }
+
+    private static Shares subtractFrom(Gates gates, int constant, Shares x) {
+        return gates.engine().constant(Residues.filled(x.count(), constant)).minus(x);
+    }
+}

@@ -1,0 +1,46 @@
+package io.coseal.mpc.engine;
+
+import io.coseal.mpc.link.AbortException;
+import io.coseal.mpc.link.Opening;
+
+/**
+ * One party's side of a computation on shared values. All parties must make the same calls in the same
+ * order, each from one thread. Any call may throw an {@link AbortException}, after which the engine
+ * must be closed.
+ */
+public interface Engine extends AutoCloseable {
+    Shares constant(int[] values);
+
+    Bits constant(long[] words);
+
+    /** Values that are uniform mod q, even given all that the tolerated parties know. */
+    Shares randomShares(int count);
+
+    Bits randomBits(int words);
+
+    /** Verified triples for 64 AND gates a word. */
+    Triples triples(int words);
+
+    /** Fresh masks, 64 to a word. */
+    Mask mask(int words);
+
+    /** Returns only after checking that no party altered the values. */
+    int[] open(Opening kind, Shares shares);
+
+    long[] open(Opening kind, Bits bits);
+
+    /** Takes in this party's Shamir share of a stored key. */
+    Shares load(int[] shamirShare);
+
+    /** This party's Shamir share, in the form in which keys are stored. */
+    int[] unload(Shares shares);
+
+    /** 32 public random bytes that no party knew or could influence before this call. */
+    default byte[] coin() {
+        return Packing.bytes(open(Opening.COIN, randomBits(4)));
+    }
+
+    /** Wipes the seeds and the unused preprocessing. */
+    @Override
+    void close();
+}

@@ -1,0 +1,83 @@
+package io.coseal.mpc.link;
+
+import java.security.MessageDigest;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+
+/** Rounds of messages among fixed members. Each message must have the topic and length that the protocol expects. */
+public final class Conversation {
+    private final Links links;
+    private final Members members;
+    private final Members peers;
+
+    public Conversation(Links links, Members members) {
+        if (!members.contains(links.self())) {
+            throw new IllegalArgumentException("node " + links.self() + " is not one of " + members);
+        }
+        this.links = links;
+        this.members = members;
+        this.peers = members.without(links.self());
+    }
+
+    /** Carries on over the same links with some of the members. */
+    public Conversation among(Members some) {
+        return new Conversation(links, some);
+    }
+
+    public int self() {
+        return links.self();
+    }
+
+    public Members members() {
+        return members;
+    }
+
+    public Members peers() {
+        return peers;
+    }
+
+    public void send(int to, Topic topic, byte[] body) {
+        links.send(to, new Message(topic, body));
+    }
+
+    public byte[] receive(int from, Topic topic, int length) {
+        Message message = links.receive(from);
+        if (!message.topic().equals(topic) || message.body().length != length) {
+            throw new CheatingException("node %d sent %d bytes of %s in place of %d bytes of %s"
+                    .formatted(from, message.body().length, message.topic(), length, topic));
+        }
+        return message.body();
+    }
+
+    /** Sends one body to all, and gives every member's, this party's too, in the members' order. */
+    public List<byte[]> exchange(Topic topic, byte[] body) {
+        peers.forEach(peer -> send(peer, topic, body));
+        return members.ids().stream()
+                .map(id -> id == self() ? body : receive(id, topic, body.length))
+                .toList();
+    }
+
+    /** Goes on only if every member was asked to do the same thing. */
+    public void agree(String subject, Binding task) {
+        differing(Step.AGREEMENT, task).ifPresent(peer -> {
+            throw new DisagreementException("nodes " + self() + " and " + peer + " disagree on " + subject);
+        });
+    }
+
+    /** Goes on only if every member received the same thing. */
+    public void echo(String subject, Binding received) {
+        differing(Step.ECHO, received).ifPresent(peer -> {
+            throw new CheatingException("nodes " + self() + " and " + peer + " received different " + subject);
+        });
+    }
+
+    private OptionalInt differing(Step step, Binding binding) {
+        byte[] own = binding.with(members).digest();
+        List<byte[]> all = exchange(step, own);
+        return IntStream.range(0, all.size())
+                .filter(i -> !MessageDigest.isEqual(own, all.get(i)))
+                .map(members::get)
+                .findFirst();
+    }
+}

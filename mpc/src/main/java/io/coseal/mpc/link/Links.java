@@ -1,0 +1,16 @@
+package io.coseal.mpc.link;
+
+/** One party's private, authenticated, ordered channels to the other parties of a run. One thread uses them. */
+public interface Links {
+    int self();
+
+    /** The caller must not change the message's body afterwards. */
+    void send(int to, Message message);
+
+    /**
+     * Waits for that party's next message.
+     *
+     * @throws PeerLostException if it does not come in time, or the run has ended
+     */
+    Message receive(int from);
+}

@@ -1,0 +1,80 @@
+package io.coseal.mpc.link;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A set of nodes in rising order of their ids, which are also their points in a Shamir sharing mod q. */
+public record Members(List<Integer> ids) implements Iterable<Integer> {
+    public Members {
+        ids = ids.stream().distinct().sorted().toList();
+        if (!ids.isEmpty() && ids.get(0) < 1) {
+            throw new IllegalArgumentException("node ids start at 1");
+        }
+    }
+
+    public static Members of(Integer... ids) {
+        return new Members(List.of(ids));
+    }
+
+    /** Nodes 1 to count. */
+    public static Members upTo(int count) {
+        return new Members(IntStream.rangeClosed(1, count).boxed().toList());
+    }
+
+    public int size() {
+        return ids.size();
+    }
+
+    public int get(int index) {
+        return ids.get(index);
+    }
+
+    public int indexOf(int id) {
+        return ids.indexOf(id);
+    }
+
+    public boolean contains(int id) {
+        return ids.contains(id);
+    }
+
+    public Members first(int count) {
+        return new Members(ids.subList(0, count));
+    }
+
+    public Members without(int id) {
+        return new Members(ids.stream().filter(other -> other != id).toList());
+    }
+
+    public Members union(Members other) {
+        return new Members(Stream.concat(ids.stream(), other.ids.stream()).toList());
+    }
+
+    /** Every subset of that size, in lexicographic order. */
+    public List<Members> subsets(int size) {
+        if (size == 0) {
+            return List.of(of());
+        }
+        List<Members> subsets = new ArrayList<>();
+        for (int i = 0; i + size <= size(); i++) {
+            for (Members rest : new Members(ids.subList(i + 1, size())).subsets(size - 1)) {
+                subsets.add(rest.union(of(get(i))));
+            }
+        }
+        return subsets;
+    }
+
+    @Override
+    public Iterator<Integer> iterator() {
+        return ids.iterator();
+    }
+
+    @Override
+    public String toString() {
+        return ids.stream().map(String::valueOf).collect(joining(", "));
+    }
+}

@@ -1,0 +1,12 @@
+package io.coseal.mpc.link;
+
+/** One party's links for one task. A run has a few lanes, so that threads can work side by side. */
+public interface Run extends AutoCloseable {
+    int LANES = 2;
+
+    Links lane(int number);
+
+    /** Leaves the run. Whoever waits on one of its lanes, here or at a peer, gets a {@link PeerLostException}. */
+    @Override
+    void close();
+}

@@ -1,0 +1,29 @@
+package io.coseal.mpc.link;
+
+/** The messages that are not part of opening a shared value. */
+public enum Step implements Topic {
+    /** A digest of what the sender was asked to do. */
+    AGREEMENT,
+    /** A digest of what the sender received. */
+    ECHO,
+    /** The sender's contributions to a group's identifier and seeds. */
+    SEEDS,
+    /** Masked shares of products, on their way to a king. */
+    PRODUCT_SHARES,
+    /** The masked products that a king added up. */
+    PRODUCTS,
+    /** A dealer's new shares of its old share. */
+    DEAL,
+    COIN_COMMITMENT,
+    COIN_REVEAL,
+    /** ρ and t, for nodes that were not there when they were opened. */
+    ANNOUNCEMENT,
+    /** How many attempts the sender would like to run side by side. */
+    WIDTH;
+
+    @Override
+    @SuppressWarnings("EnumOrdinal") // A test pins the codes.
+    public int code() {
+        return ordinal();
+    }
+}

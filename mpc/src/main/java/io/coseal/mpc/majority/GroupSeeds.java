@@ -1,0 +1,143 @@
+package io.coseal.mpc.majority;
+
+import static java.util.Objects.requireNonNull;
+
+import io.coseal.mpc.engine.Generator;
+import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.link.CheatingException;
+import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.Step;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** A group's identifier, and the seeds of the subsets of its members that this party belongs to. */
+public final class GroupSeeds {
+    /** The number of seeds grows as 2^size, which is what limits a set. */
+    public static final int LARGEST_SET = 7;
+
+    private final byte[] id;
+    private final Members members;
+    private final Map<Members, byte[]> seeds;
+    private final Set<String> lanes = new HashSet<>();
+
+    private GroupSeeds(byte[] id, Members members, Map<Members, byte[]> seeds) {
+        this.id = id;
+        this.members = members;
+        this.seeds = seeds;
+    }
+
+    /**
+     * Every holder of a seed contributes to it, and every member to the identifier, so one honest
+     * party is enough to make each of them fresh.
+     *
+     * @param task the key, epoch and purpose of the group
+     */
+    public static GroupSeeds agree(Conversation conversation, byte[] task) {
+        Members members = conversation.members();
+        if (members.size() % 2 == 0 || members.size() < 3 || members.size() > LARGEST_SET) {
+            throw new IllegalArgumentException("a signing set has 3, 5 or 7 nodes, not " + members.size());
+        }
+        conversation.agree(
+                "the key, epoch or signing set", Binding.of("group task").with(task));
+
+        // Pairs key the tags and the shares of zero. The set of all members yields the identifier.
+        List<Members> subsets = IntStream.of(2, members.size() / 2 + 1, members.size())
+                .distinct()
+                .mapToObj(members::subsets)
+                .flatMap(List::stream)
+                .filter(subset -> subset.contains(conversation.self()))
+                .toList();
+        Map<Members, byte[]> seeds = contribute(conversation, subsets);
+        byte[] id = Binding.of("group")
+                .with(task)
+                .with(requireNonNull(seeds.remove(members)))
+                .digest();
+        GroupSeeds group = new GroupSeeds(id, members, seeds);
+        group.echo(conversation);
+        return group;
+    }
+
+    public byte[] id() {
+        return id.clone();
+    }
+
+    public void wipe() {
+        seeds.values().forEach(seed -> Arrays.fill(seed, (byte) 0));
+        seeds.clear();
+    }
+
+    Members members() {
+        return members;
+    }
+
+    /** The seeds of one lane. A second engine on the same lane would repeat its masks, so that is refused. */
+    synchronized Function<Members, Binding> lane(String name) {
+        if (!lanes.add(name)) {
+            throw new IllegalStateException("lane " + name + " is taken");
+        }
+        return holders -> Binding.of("stream").with(id).with(name).with(requireNonNull(seeds.get(holders)));
+    }
+
+    private static Map<Members, byte[]> contribute(Conversation conversation, List<Members> subsets) {
+        Map<Members, byte[]> own = new LinkedHashMap<>();
+        subsets.forEach(subset -> own.put(subset, Generator.freshBytes(Binding.BYTES)));
+        Map<Integer, ByteBuffer> parts = new HashMap<>();
+        for (int member : conversation.members()) {
+            ByteArrayOutputStream shared = new ByteArrayOutputStream();
+            subsets.stream().filter(subset -> subset.contains(member)).forEach(s -> shared.writeBytes(own.get(s)));
+            parts.put(member, ByteBuffer.wrap(shared.toByteArray()));
+        }
+        for (int peer : conversation.peers()) {
+            conversation.send(peer, Step.SEEDS, requireNonNull(parts.get(peer)).array());
+        }
+        parts.replaceAll((member, sent) -> member == conversation.self()
+                ? sent
+                : ByteBuffer.wrap(conversation.receive(member, Step.SEEDS, sent.capacity())));
+
+        own.replaceAll((subset, scratch) -> {
+            Binding seed = Binding.of("seed").with(subset);
+            for (int holder : subset) {
+                requireNonNull(parts.get(holder)).get(scratch);
+                seed.with(scratch);
+            }
+            Arrays.fill(scratch, (byte) 0);
+            return seed.digest();
+        });
+        return own;
+    }
+
+    /** Each pair compares the identifier and the seeds that both hold. */
+    private void echo(Conversation conversation) {
+        for (int peer : conversation.peers()) {
+            conversation.send(peer, Step.ECHO, digestSharedWith(peer, conversation.self()));
+        }
+        for (int peer : conversation.peers()) {
+            byte[] theirs = conversation.receive(peer, Step.ECHO, Binding.BYTES);
+            if (!MessageDigest.isEqual(theirs, digestSharedWith(peer, peer))) {
+                throw new CheatingException(
+                        "nodes " + conversation.self() + " and " + peer + " received different seeds");
+            }
+        }
+    }
+
+    private byte[] digestSharedWith(int peer, int author) {
+        Binding digest = Binding.of("seed echo").with(id).with(author);
+        seeds.forEach((holders, seed) -> {
+            if (holders.contains(peer)) {
+                digest.with(seed);
+            }
+        });
+        return digest.digest();
+    }
+}

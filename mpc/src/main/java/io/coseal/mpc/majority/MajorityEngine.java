@@ -1,0 +1,105 @@
+package io.coseal.mpc.majority;
+
+import io.coseal.mpc.engine.Bits;
+import io.coseal.mpc.engine.Engine;
+import io.coseal.mpc.engine.Mask;
+import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.engine.TripleStock;
+import io.coseal.mpc.engine.Triples;
+import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.Links;
+import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.Opening;
+import java.util.Arrays;
+import java.util.function.Function;
+
+/** Shamir sharing of degree t among 2t + 1 parties, actively secure with abort. */
+public final class MajorityEngine implements Engine {
+    private final BinaryField field;
+    private final Prss prss;
+    private final ResidueOpener residueOpener;
+    private final BitOpener bitOpener;
+    private final TripleStock stock;
+
+    /** @param lane names one thread's work within the group. Each lane needs links of its own. */
+    public MajorityEngine(Links links, GroupSeeds group, String lane) {
+        Conversation conversation = new Conversation(links, group.members());
+        Function<Members, Binding> seeds = group.lane(lane);
+        field = new BinaryField(group.members());
+        prss = new Prss(conversation, field, seeds);
+        Ring ring = new Ring(conversation, seeds);
+        residueOpener = new ResidueOpener(ring);
+        bitOpener = new BitOpener(ring, field);
+        Multiplier multiplier = new Multiplier(conversation, field, prss);
+        stock = new TripleStock(() -> new TripleFactory(this, conversation, multiplier).batch());
+    }
+
+    /** Sets up a group that has one lane, for a task that is run once. */
+    public static MajorityEngine start(Links links, Members members, byte[] task) {
+        GroupSeeds group = GroupSeeds.agree(new Conversation(links, members), task);
+        try {
+            return new MajorityEngine(links, group, "only");
+        } finally {
+            group.wipe();
+        }
+    }
+
+    @Override
+    public Shares constant(int[] values) {
+        return Shares.ofPlanes(values.clone());
+    }
+
+    @Override
+    public Bits constant(long[] words) {
+        long[][] planes = new long[field.degree()][];
+        Arrays.setAll(planes, p -> p == 0 ? words.clone() : new long[words.length]);
+        return Bits.ofPlanes(planes);
+    }
+
+    @Override
+    public Shares randomShares(int count) {
+        return prss.residues(count);
+    }
+
+    @Override
+    public Bits randomBits(int words) {
+        return prss.bits(words);
+    }
+
+    @Override
+    public Triples triples(int words) {
+        return stock.take(words);
+    }
+
+    @Override
+    public Mask mask(int words) {
+        return prss.mask(words);
+    }
+
+    @Override
+    public int[] open(Opening kind, Shares shares) {
+        return residueOpener.open(kind, shares.planes()[0]);
+    }
+
+    @Override
+    public long[] open(Opening kind, Bits bits) {
+        return bitOpener.open(kind, bits.planes());
+    }
+
+    @Override
+    public Shares load(int[] shamirShare) {
+        return Shares.ofPlanes(shamirShare.clone());
+    }
+
+    @Override
+    public int[] unload(Shares shares) {
+        return shares.planes()[0].clone();
+    }
+
+    @Override
+    public void close() {
+        prss.wipe();
+        stock.wipe();
+    }
+}

@@ -1,0 +1,77 @@
+package io.coseal.mpc.majority;
+
+import io.coseal.mpc.engine.Bits;
+import io.coseal.mpc.engine.Lanes;
+import io.coseal.mpc.engine.Packing;
+import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
+import java.security.GeneralSecurityException;
+import java.util.Arrays;
+import javax.crypto.Cipher;
+import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
+
+/**
+ * A sequence of AES-GCM tags under one key, with a counter as the nonce. The ciphertext is thrown away:
+ * the JDK's fastest route to GHASH is to encrypt.
+ */
+final class Tagger {
+    static final int BYTES = 16;
+
+    private static final int CHUNK_WORDS = 1024;
+
+    private final SecretKeySpec key;
+    private final Cipher cipher;
+    private final byte[] input = new byte[CHUNK_WORDS * Long.BYTES];
+    private final LongBuffer inputAsWords = Packing.view(input);
+    private final byte[] discarded = new byte[input.length + 2 * BYTES];
+    private long count;
+
+    Tagger(byte[] key) {
+        this.key = new SecretKeySpec(key, "AES");
+        try {
+            cipher = Cipher.getInstance("AES/GCM/NoPadding");
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("the JDK has no AES-GCM", e);
+        }
+    }
+
+    /**
+     * GHASH of each plane under a public random key: a map that is linear over GF(2), and sends a
+     * non-zero vector of n words to zero with probability about n / 2^129. A tag is affine in its
+     * input, so this is the tag less that of zeros under the same nonce.
+     */
+    static Bits compress(byte[] key, Bits bits) {
+        long[] offset = Packing.words(new Tagger(key).next(new long[bits.words()]));
+        return bits.map(plane -> Lanes.xor(Packing.words(new Tagger(key).next(plane)), offset));
+    }
+
+    byte[] next(long[]... planes) {
+        try {
+            start();
+            for (long[] plane : planes) {
+                for (int offset = 0; offset < plane.length; offset += CHUNK_WORDS) {
+                    int words = Math.min(CHUNK_WORDS, plane.length - offset);
+                    inputAsWords.put(0, plane, offset, words);
+                    cipher.update(input, 0, words * Long.BYTES, discarded);
+                }
+            }
+            return tagOf(cipher.doFinal());
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    byte[] next(byte[] bytes) {
+        return next(Packing.words(Arrays.copyOf(bytes, bytes.length + Long.BYTES - 1)));
+    }
+
+    private void start() throws GeneralSecurityException {
+        byte[] nonce = ByteBuffer.allocate(12).putLong(count++).array();
+        cipher.init(Cipher.ENCRYPT_MODE, key, new GCMParameterSpec(BYTES * Byte.SIZE, nonce));
+    }
+
+    private static byte[] tagOf(byte[] lastOutput) {
+        return Arrays.copyOfRange(lastOutput, lastOutput.length - BYTES, lastOutput.length);
+    }
+}

@@ -1,0 +1,110 @@
+package io.coseal.mpc.protocol;
+
+import io.coseal.core.Challenge;
+import io.coseal.core.FullPublicKey;
+import io.coseal.core.ParameterSet;
+import io.coseal.core.PolyVector;
+import io.coseal.mpc.circuit.Gates;
+import io.coseal.mpc.engine.Bits;
+import io.coseal.mpc.engine.Engine;
+import io.coseal.mpc.engine.Residues;
+import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.link.CheatingException;
+import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.Opening;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
+/** Quorus, Protocol 5: the online phase, for a batch of attempts side by side, in eleven rounds. */
+public final class FastSigning {
+    private final Engine engine;
+    private final Conversation conversation;
+    private final byte[] groupId;
+    private final FullPublicKey publicKey;
+    private final ParameterSet params;
+    private final Shares s;
+    private final int zLength;
+    private final int[] bounds;
+    private long nextSerial;
+
+    /** @param groupId binds the key, its epoch and the signing set */
+    public FastSigning(Engine engine, Conversation conversation, byte[] groupId, SharedKey key) {
+        this.engine = engine;
+        this.conversation = conversation;
+        this.groupId = groupId.clone();
+        publicKey = key.publicKey();
+        params = key.params();
+        s = key.s();
+        zLength = params.l() * ParameterSet.N;
+        bounds = Residues.filled(s.count(), params.r0Bound());
+        Arrays.fill(bounds, 0, zLength, params.zBound());
+    }
+
+    /**
+     * Spends the batch, whatever happens.
+     *
+     * @param beforeRelease runs before this party sends its share of a z, and may throw to prevent that
+     * @return the signature, or nothing if every attempt was rejected
+     */
+    public Optional<byte[]> attempt(byte[] mu, Presignatures batch, Runnable beforeRelease) {
+        if (batch.serial() < nextSerial) {
+            throw new IllegalStateException("presignatures must not be used twice");
+        }
+        nextSerial = batch.serial() + 1;
+        List<Shares> responses = new ArrayList<>();
+        try {
+            // Step 1. From here on the batch belongs to this message, at every honest member.
+            conversation.agree(
+                    "the message or the presignatures",
+                    Binding.of("sign").with(groupId).with(batch.serial()).with(mu));
+
+            // Steps 2 and 3.
+            int[] commitments = new Gates(engine).open(Opening.COMMITMENT, batch.w1());
+            int length = params.k() * ParameterSet.N;
+            List<Challenge> challenges = new ArrayList<>();
+            for (int i = 0; i < batch.attempts(); i++) {
+                int[] w1 = Arrays.copyOfRange(commitments, i * length, (i + 1) * length);
+                challenges.add(Challenge.of(params, mu, PolyVector.wrap(w1)));
+                responses.add(zAndR0(batch.y(i), batch.w(i), w1, challenges.get(i)));
+            }
+
+            // Step 4: one bit for both norm checks together.
+            Bits passed = batch.normCheck().allBelow(engine, Shares.concat(responses), bounds);
+            long[] accepted = engine.open(Opening.VERDICT, passed);
+
+            // Steps 5 to 8. A later z is opened only if an earlier one's hint fails.
+            Optional<byte[]> signature = Optional.empty();
+            for (int i = 0; i < accepted.length && signature.isEmpty(); i++) {
+                if (accepted[i] == 1) {
+                    beforeRelease.run();
+                    int[] z = engine.open(Opening.RESPONSE, responses.get(i).slice(0, zLength));
+                    signature = publicKey.completeSignature(challenges.get(i), PolyVector.wrap(z));
+                }
+            }
+            if (signature.isPresent() && !publicKey.verifies(mu, signature.get())) {
+                throw new CheatingException("the signature does not verify");
+            }
+            return signature;
+        } finally {
+            responses.forEach(Shares::wipe);
+            batch.wipe();
+        }
+    }
+
+    public void wipe() {
+        s.wipe();
+    }
+
+    /** z = y + c·s1, followed by r0 = w − 2γ2·w1 − c·s2. */
+    private Shares zAndR0(Shares y, Shares w, int[] w1, Challenge c) {
+        Shares cs = s.times(c);
+        Shares z = y.plus(cs.slice(0, zLength));
+        Shares w0 = w.minus(engine.constant(w1).times(2 * params.gamma2()));
+        Shares both = Shares.concat(List.of(z, w0.minus(cs.slice(zLength, w.count()))));
+        List.of(y, w, cs, z, w0).forEach(Shares::wipe);
+        return both;
+    }
+}

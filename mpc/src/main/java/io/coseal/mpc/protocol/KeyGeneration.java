@@ -1,0 +1,34 @@
+package io.coseal.mpc.protocol;
+
+import io.coseal.core.FullPublicKey;
+import io.coseal.core.Matrix;
+import io.coseal.core.ParameterSet;
+import io.coseal.core.PolyVector;
+import io.coseal.mpc.circuit.Gates;
+import io.coseal.mpc.circuit.Sampling;
+import io.coseal.mpc.engine.Engine;
+import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.link.Opening;
+import java.util.List;
+
+/** Quorus, Protocol 5: key generation with no dealer, and with FIPS 204's own distribution of keys. */
+public final class KeyGeneration {
+    private KeyGeneration() {}
+
+    public static SharedKey run(Engine engine, ParameterSet params) {
+        Gates gates = new Gates(engine);
+
+        // Step 1. K is not used in this mode, but every key has one.
+        byte[] rho = engine.coin();
+        Shares s = Sampling.small(gates, params, SharedKey.shortLength(params));
+        Shares k = Sampling.unsigned(gates, SharedKey.K_VALUES, SharedKey.K_VALUE_BITS);
+
+        // Steps 2 to 4.
+        int[] t = engine.open(Opening.PUBLIC_KEY, SharedKey.publicImage(params, Matrix.expand(params, rho), s));
+
+        SharedKey key = new SharedKey(new FullPublicKey(params, rho, PolyVector.wrap(t)), Shares.concat(List.of(s, k)));
+        s.wipe();
+        k.wipe();
+        return key;
+    }
+}

@@ -1,0 +1,38 @@
+package io.coseal.mpc.protocol;
+
+import io.coseal.core.FullPublicKey;
+import io.coseal.mpc.engine.Engine;
+import io.coseal.mpc.engine.Packing;
+import java.util.Arrays;
+
+/** One node's Shamir share of a key's secrets, as it is stored. */
+public final class KeyShare {
+    private final FullPublicKey publicKey;
+    private final int[] values;
+
+    /** Takes the array without copying it. */
+    public KeyShare(FullPublicKey publicKey, int[] values) {
+        if (values.length != SharedKey.length(publicKey.params())) {
+            throw new IllegalArgumentException("not a share of an " + publicKey.params() + " key");
+        }
+        this.publicKey = publicKey;
+        this.values = values;
+    }
+
+    public FullPublicKey publicKey() {
+        return publicKey;
+    }
+
+    /** The caller wipes the result. */
+    public byte[] encode() {
+        return Packing.bytes(values);
+    }
+
+    public SharedKey loadInto(Engine engine) {
+        return new SharedKey(publicKey, engine.load(values));
+    }
+
+    public void wipe() {
+        Arrays.fill(values, 0);
+    }
+}

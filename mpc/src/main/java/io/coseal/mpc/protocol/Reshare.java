@@ -1,0 +1,194 @@
+package io.coseal.mpc.protocol;
+
+import io.coseal.core.BitPacking;
+import io.coseal.core.Field;
+import io.coseal.core.FullPublicKey;
+import io.coseal.core.ParameterSet;
+import io.coseal.mpc.engine.Engine;
+import io.coseal.mpc.engine.Generator;
+import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.engine.Residues;
+import io.coseal.mpc.engine.Shamir;
+import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.link.CheatingException;
+import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.Links;
+import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.Opening;
+import io.coseal.mpc.link.Step;
+import io.coseal.mpc.link.Topic;
+import io.coseal.mpc.majority.MajorityEngine;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/**
+ * Moves a key from a signing set, the dealers, onto fresh polynomials held by a committee.
+ *
+ * <p>Each dealer shares out its own weighted share, and each holder adds up what it gets. A coin then
+ * picks three combinations of all the values, K among them, each masked by a pad that was dealt along
+ * with them. The holders' shares of these must lie on one polynomial, and give what the dealers' old
+ * shares give. A wrong deal passes with probability q^-3 ≈ 2^-69.
+ */
+public final class Reshare {
+    private static final int CHECKS = 3;
+
+    /** A dealer's engine, and the key inside it. */
+    public record Source(Engine engine, SharedKey key) {}
+
+    /**
+     * @param share empty at a dealer that is not in the new committee
+     * @param transcript the same at every honest party, and different in every run
+     */
+    @SuppressWarnings("ArrayRecordComponent")
+    public record Result(Optional<KeyShare> share, byte[] transcript) {}
+
+    private final Links links;
+    private final Conversation everyone;
+    private final Members dealers;
+    private final Committee committee;
+    private final ParameterSet params;
+    private final boolean holder;
+
+    public Reshare(Links links, Members dealers, Committee committee, ParameterSet params) {
+        this.links = links;
+        this.everyone = new Conversation(links, dealers.union(committee.members()));
+        this.dealers = dealers;
+        this.committee = committee;
+        this.params = params;
+        this.holder = committee.members().contains(links.self());
+    }
+
+    /** @param source present exactly at the dealers */
+    public Result run(byte[] task, Optional<Source> source) {
+        byte[] runId = runId(task);
+        FullPublicKey publicKey = announce(source);
+        Optional<Shares> padded =
+                source.map(dealer -> Shares.concat(List.of(dealer.key.secrets(), dealer.engine.randomShares(CHECKS))));
+        int[] share = deal(padded.map(values -> source.orElseThrow().engine.unload(values)));
+        try {
+            byte[] coin = CoinToss.run(everyone, runId);
+            Optional<int[]> opened = padded.map(values ->
+                    source.orElseThrow().engine.open(Opening.CHECK, values.map(plane -> combinations(plane, coin))));
+            int[] expected = Packing.residues(fromDealers(
+                    Opening.CHECK, opened.map(Packing::bytes), CHECKS * Packing.RESIDUE_BYTES, "check values"));
+            byte[] transcript = Binding.of("reshare")
+                    .with(runId)
+                    .with(publicKey.encodeInFull())
+                    .with(coin)
+                    .with(Packing.bytes(expected))
+                    .digest();
+            if (!holder) {
+                return new Result(Optional.empty(), transcript);
+            }
+            checkPolynomial(combinations(share, coin), expected);
+            KeyShare result = new KeyShare(publicKey, Arrays.copyOf(share, SharedKey.length(params)));
+            checkKey(result, transcript);
+            return new Result(Optional.of(result), transcript);
+        } finally {
+            Arrays.fill(share, 0);
+            padded.ifPresent(Shares::wipe);
+        }
+    }
+
+    private byte[] runId(byte[] task) {
+        Supplier<Binding> plan = () -> Binding.of("reshare plan")
+                .with(task)
+                .with(dealers)
+                .with(committee.members())
+                .with(committee.tolerance());
+        everyone.agree("the key or its committee", plan.get());
+        Binding runId = plan.get();
+        everyone.exchange(Step.SEEDS, Generator.freshBytes(Binding.BYTES)).forEach(runId::with);
+        byte[] id = runId.digest();
+        everyone.echo("identifiers", Binding.of("reshare id").with(id));
+        return id;
+    }
+
+    private FullPublicKey announce(Optional<Source> source) {
+        int length = FullPublicKey.RHO_BYTES + BitPacking.packedLength(params.k() * ParameterSet.N, Field.BITS);
+        Optional<byte[]> own = source.map(dealer -> dealer.key.publicKey().encodeInFull());
+        return FullPublicKey.decodeInFull(params, fromDealers(Step.ANNOUNCEMENT, own, length, "public keys"));
+    }
+
+    /** A value that all dealers know. One of them is honest, so it is right if they all send the same. */
+    private byte[] fromDealers(Topic topic, Optional<byte[]> own, int length, String subject) {
+        own.ifPresent(value -> everyone.peers().forEach(peer -> everyone.send(peer, topic, value)));
+        List<byte[]> all = dealers.ids().stream()
+                .map(dealer -> dealer == links.self() ? own.orElseThrow() : everyone.receive(dealer, topic, length))
+                .toList();
+        if (!all.stream().allMatch(value -> Arrays.equals(value, all.get(0)))) {
+            throw new CheatingException("the dealers sent different " + subject);
+        }
+        return all.get(0);
+    }
+
+    private int[] deal(Optional<int[]> oldShare) {
+        int[] sum = new int[SharedKey.length(params) + CHECKS];
+        Members holders = committee.members();
+        if (oldShare.isPresent()) {
+            List<int[]> parts = Shamir.deal(oldShare.get(), committee.tolerance(), holders);
+            for (int i = 0; i < parts.size(); i++) {
+                if (holders.get(i) == links.self()) {
+                    addPart(sum, links.self(), parts.get(i));
+                } else {
+                    everyone.send(holders.get(i), Step.DEAL, Packing.bytes(parts.get(i)));
+                }
+                Arrays.fill(parts.get(i), 0);
+            }
+            Arrays.fill(oldShare.get(), 0);
+        }
+        for (int dealer : holder ? dealers.without(links.self()) : Members.of()) {
+            addPart(
+                    sum,
+                    dealer,
+                    Packing.residues(everyone.receive(dealer, Step.DEAL, sum.length * Packing.RESIDUE_BYTES)));
+        }
+        return sum;
+    }
+
+    private void addPart(int[] sum, int dealer, int[] part) {
+        Residues.addInto(sum, Shamir.lagrange(dealers, dealer, 0), part);
+        Arrays.fill(part, 0);
+    }
+
+    private static int[] combinations(int[] padded, byte[] coin) {
+        Generator coefficients = new Generator(Binding.of("reshare check").with(coin));
+        int length = padded.length - CHECKS;
+        return IntStream.range(0, CHECKS)
+                .map(i -> Field.add(Residues.dot(coefficients.residues(length), padded), padded[length + i]))
+                .toArray();
+    }
+
+    private void checkPolynomial(int[] own, int[] expected) {
+        Members holders = committee.members();
+        List<int[]> shares = everyone.among(holders).exchange(Opening.CHECK, Packing.bytes(own)).stream()
+                .map(Packing::residues)
+                .toList();
+        Members base = holders.first(committee.tolerance() + 1);
+        boolean fits = Arrays.equals(Shamir.interpolate(base, shares, 0), expected);
+        for (int i = base.size(); i < holders.size(); i++) {
+            fits &= Arrays.equals(Shamir.interpolate(base, shares, holders.get(i)), shares.get(i));
+        }
+        if (!fits) {
+            throw new CheatingException("the new shares do not lie on one polynomial through the old secret");
+        }
+    }
+
+    /** One signing set is enough, since all honest holders are now known to share one polynomial. */
+    private void checkKey(KeyShare share, byte[] transcript) {
+        Members checkers = committee.firstSigningSet();
+        if (checkers.contains(links.self())) {
+            try (Engine engine = MajorityEngine.start(links, checkers, transcript)) {
+                SharedKey key = share.loadInto(engine);
+                KeyCheck.run(engine, key);
+                key.secrets().wipe();
+            }
+        }
+        everyone.among(committee.members())
+                .echo("transcripts", Binding.of("done").with(transcript));
+    }
+}

@@ -1,0 +1,40 @@
+package io.coseal.mpc.protocol;
+
+import io.coseal.core.FullPublicKey;
+import io.coseal.core.Matrix;
+import io.coseal.core.ParameterSet;
+import io.coseal.mpc.engine.Shares;
+
+/**
+ * A key inside an engine.
+ *
+ * @param secrets s1, then s2, then K as 64 values of four bits
+ */
+public record SharedKey(FullPublicKey publicKey, Shares secrets) {
+    static final int K_VALUES = 64;
+    static final int K_VALUE_BITS = 4;
+
+    /** How many values a share of a key holds. */
+    public static int length(ParameterSet params) {
+        return shortLength(params) + K_VALUES;
+    }
+
+    static int shortLength(ParameterSet params) {
+        return (params.l() + params.k()) * ParameterSet.N;
+    }
+
+    public ParameterSet params() {
+        return publicKey.params();
+    }
+
+    /** s1 and s2, end to end. */
+    Shares s() {
+        return secrets.slice(0, shortLength(params()));
+    }
+
+    /** A·s1 + s2. */
+    static Shares publicImage(ParameterSet params, Matrix a, Shares s) {
+        int s1Length = params.l() * ParameterSet.N;
+        return s.slice(0, s1Length).multipliedBy(a).plus(s.slice(s1Length, params.k() * ParameterSet.N));
+    }
+}

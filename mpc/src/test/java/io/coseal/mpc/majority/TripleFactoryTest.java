@@ -1,0 +1,131 @@
+package io.coseal.mpc.majority;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.coseal.mpc.engine.Bits;
+import io.coseal.mpc.engine.Lanes;
+import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.engine.Triples;
+import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.InMemoryLinks;
+import io.coseal.mpc.link.Links;
+import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.Message;
+import io.coseal.mpc.link.Step;
+import io.coseal.mpc.testing.Simulation;
+import io.coseal.mpc.testing.Wiretap;
+import java.math.BigInteger;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TripleFactoryTest {
+    private static final Members THREE = Members.upTo(3);
+
+    @Test
+    void theArrayLengthIsAPrimeThatGivesFortyBitsOfSoundness() {
+        assertThat(BigInteger.valueOf(TripleFactory.P).isProbablePrime(64)).isTrue();
+        assertThat(Math.pow(TripleFactory.P, 2)).isGreaterThan(Math.pow(2, 41.9));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 55, 63, 64, 65, 1_000_003, TripleFactory.P - 64, TripleFactory.P - 1})
+    void rotationIsCyclicOverExactlyPBits(int distance) {
+        long[] plane = new Random(distance).longs(TripleFactory.WORDS).toArray();
+        BitSet before = BitSet.valueOf(plane);
+        BitSet expected = new BitSet();
+        for (int i = 0; i < TripleFactory.P; i++) {
+            expected.set(i, before.get((i + distance) % TripleFactory.P));
+        }
+        assertThat(BitSet.valueOf(TripleFactory.rotate(plane, distance)).equals(expected))
+                .isTrue();
+    }
+
+    @Test
+    void compressionIsLinearAndSeesEveryWord() {
+        byte[] key = new byte[32];
+        Random random = new Random(2);
+        Bits x = Bits.ofPlanes(random.longs(3001).toArray());
+        Bits y = Bits.ofPlanes(random.longs(3001).toArray());
+        assertThat(Tagger.compress(key, x.xor(y)).planes())
+                .isEqualTo(Tagger.compress(key, x).xor(Tagger.compress(key, y)).planes());
+        for (int word : new int[] {0, 1023, 1024, 3000}) {
+            long[] single = new long[3001];
+            single[word] = 1L << 63;
+            assertThat(Tagger.compress(key, Bits.ofPlanes(single)).planes()[0]).isNotEqualTo(new long[2]);
+        }
+    }
+
+    /** Node 2 is honest but for what it sends to king 1, so every sharing stays consistent. */
+    @Test
+    void theSameErrorInAllThreeArraysIsCaught() {
+        Wiretap.Tamper sameBit = (index, to, message) ->
+                message.topic() == Step.PRODUCT_SHARES && to == 1 ? Wiretap.flip(message, 777) : message;
+        assertCaught(Simulation.withCheater(
+                THREE,
+                2,
+                sameBit,
+                links -> MajorityEngine.start(links, THREE, Simulation.TASK).triples(1)));
+    }
+
+    /** No rotation tells this pattern apart. Node 2 flips every bit of its part, as king too. */
+    @Test
+    void flippingEveryProductIsCaught() {
+        assertCaught(Simulation.withCheater(THREE, 0, Wiretap.Tamper.NONE, links -> {
+            Links view = links.self() != 2 ? links : new ComplementingLinks(links);
+            return MajorityEngine.start(view, THREE, Simulation.TASK).triples(1);
+        }));
+    }
+
+    @Test
+    void aLaneCannotBeOpenedTwiceAndLanesDiffer() {
+        Simulation.honest(THREE, links -> {
+            GroupSeeds seeds = GroupSeeds.agree(new Conversation(links, THREE), Simulation.TASK);
+            assertThat(new MajorityEngine(links, seeds, "a").coin())
+                    .isNotEqualTo(new MajorityEngine(links, seeds, "b").coin());
+            assertThatThrownBy(() -> new MajorityEngine(links, seeds, "a")).hasMessageContaining("taken");
+            return null;
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 4, 9})
+    void aSigningSetHasExactlyTwoTPlusOneMembers(int size) {
+        Members members = Members.upTo(size);
+        Links links = InMemoryLinks.connect(members).get(0);
+        assertThatThrownBy(() -> MajorityEngine.start(links, members, Simulation.TASK))
+                .hasMessageContaining("3, 5 or 7");
+    }
+
+    private static void assertCaught(List<Simulation.Outcome<Triples>> outcomes) {
+        assertThat(outcomes)
+                .allSatisfy(outcome -> assertThat(outcome.failure()).hasMessage("a multiplication triple is wrong"));
+    }
+
+    private record ComplementingLinks(Links links) implements Links {
+        @Override
+        public int self() {
+            return links.self();
+        }
+
+        @Override
+        public void send(int to, Message message) {
+            links.send(to, complement(message));
+        }
+
+        @Override
+        public Message receive(int from) {
+            return from == 1 ? complement(links.receive(from)) : links.receive(from);
+        }
+
+        private static Message complement(Message message) {
+            return message.topic() == Step.PRODUCT_SHARES
+                    ? new Message(message.topic(), Packing.bytes(Lanes.not(Packing.words(message.body()))))
+                    : message;
+        }
+    }
+}

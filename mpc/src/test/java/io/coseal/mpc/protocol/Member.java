@@ -1,0 +1,38 @@
+package io.coseal.mpc.protocol;
+
+import io.coseal.core.FullPublicKey;
+import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.Links;
+import io.coseal.mpc.link.Members;
+import io.coseal.mpc.majority.MajorityEngine;
+import io.coseal.mpc.testing.RecordingEngine;
+import io.coseal.mpc.testing.Simulation;
+import java.util.Optional;
+
+/** One member of a signing set, with preprocessing and signing on a single lane so that runs are repeatable. */
+final class Member {
+    static final int WIDTH = 4;
+
+    final RecordingEngine engine;
+    final FastSigning signing;
+    private final FullPublicKey key;
+    private long serial;
+
+    Member(Links links, Members set, KeyShare share) {
+        engine = new RecordingEngine(MajorityEngine.start(links, set, Simulation.TASK));
+        key = share.publicKey();
+        signing = new FastSigning(engine, new Conversation(links, set), Simulation.TASK, share.loadInto(engine));
+    }
+
+    Presignatures presign() {
+        return Presignatures.make(engine, key, serial++, 1, WIDTH).get(0);
+    }
+
+    byte[] sign(byte[] mu) {
+        Optional<byte[]> signature = Optional.empty();
+        while (signature.isEmpty()) {
+            signature = signing.attempt(mu, presign(), () -> {});
+        }
+        return signature.get();
+    }
+}

@@ -1,0 +1,56 @@
+package io.coseal.mpc.testing;
+
+import io.coseal.mpc.link.Links;
+import io.coseal.mpc.link.Message;
+import io.coseal.mpc.link.Topic;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Links that note what their party sends, and may alter it. */
+public final class Wiretap implements Links {
+    /** Decides what is really sent. */
+    public interface Tamper {
+        Tamper NONE = (index, to, message) -> message;
+
+        /** @param index how many messages this party has sent before */
+        Message apply(int index, int to, Message message);
+    }
+
+    public record Sent(int to, Topic topic, int length) {}
+
+    private final Links links;
+    private final Tamper tamper;
+    private final List<Sent> sent = new ArrayList<>();
+
+    public Wiretap(Links links, Tamper tamper) {
+        this.links = links;
+        this.tamper = tamper;
+    }
+
+    public static Message flip(Message message, int bit) {
+        byte[] body = message.body().clone();
+        body[bit / 8] ^= (byte) (1 << bit % 8);
+        return new Message(message.topic(), body);
+    }
+
+    public List<Sent> sent() {
+        return sent;
+    }
+
+    @Override
+    public int self() {
+        return links.self();
+    }
+
+    @Override
+    public void send(int to, Message message) {
+        int index = sent.size();
+        sent.add(new Sent(to, message.topic(), message.body().length));
+        links.send(to, tamper.apply(index, to, message));
+    }
+
+    @Override
+    public Message receive(int from) {
+        return links.receive(from);
+    }
+}
