@@ -56,6 +56,8 @@ public final class SigningGroup implements AutoCloseable {
         this.run = run;
         this.onFailure = onFailure;
         Conversation conversation = new Conversation(run.lane(SIGNING_LANE), members);
+        conversation.agree(
+                "the key, epoch or signing set", Binding.of("open group").with(task));
         width = agreeOnWidth(conversation, roundTrip);
         GroupSeeds seeds = GroupSeeds.agree(
                 conversation, Binding.of("signing group").with(task).with(width).digest());

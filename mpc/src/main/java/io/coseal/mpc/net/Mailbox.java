@@ -1,0 +1,95 @@
+package io.coseal.mpc.net;
+
+import io.coseal.mpc.link.Message;
+import io.coseal.mpc.link.PeerLostException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/** What has arrived for one run, by sender and lane. It may fill before this node has joined the run. */
+final class Mailbox {
+    private record Source(int peer, int lane) {}
+
+    private final Map<Source, Deque<Message>> queues = new HashMap<>();
+    private final Map<Integer, Long> bytesFrom = new HashMap<>();
+    private final Map<Integer, String> gone = new HashMap<>();
+    private final long created = System.nanoTime();
+    private boolean joined;
+    private boolean closed;
+
+    /** Each message counts for a little more than its body, so that empty ones are bounded too. */
+    private static long weight(Message message) {
+        return message.body().length + 64L;
+    }
+
+    synchronized void put(int peer, int lane, Message message) {
+        if (!gone.containsKey(peer)) {
+            queues.computeIfAbsent(new Source(peer, lane), source -> new ArrayDeque<>())
+                    .add(message);
+            bytesFrom.merge(peer, weight(message), Long::sum);
+            notifyAll();
+        }
+    }
+
+    /** What the peer sent before it went can still be taken. */
+    synchronized Message take(int peer, int lane, Duration patience) {
+        long deadline = System.nanoTime() + patience.toNanos();
+        Deque<Message> queue = queues.computeIfAbsent(new Source(peer, lane), source -> new ArrayDeque<>());
+        try {
+            while (queue.isEmpty() && !closed && !gone.containsKey(peer) && deadline - System.nanoTime() > 0) {
+                TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        if (closed) {
+            throw new PeerLostException("the run has ended");
+        }
+        if (queue.isEmpty()) {
+            throw new PeerLostException("node " + peer + " " + gone.getOrDefault(peer, "did not answer in time"));
+        }
+        Message message = queue.remove();
+        bytesFrom.merge(peer, -weight(message), Long::sum);
+        return message;
+    }
+
+    synchronized void peerGone(int peer, String how) {
+        gone.putIfAbsent(peer, how);
+        notifyAll();
+    }
+
+    synchronized boolean isGone(int peer) {
+        return closed || gone.containsKey(peer);
+    }
+
+    synchronized long bytesFrom(int peer) {
+        return bytesFrom.getOrDefault(peer, 0L);
+    }
+
+    /** False if this node had joined already. */
+    synchronized boolean join() {
+        boolean first = !joined;
+        joined = true;
+        return first;
+    }
+
+    synchronized boolean isJoined() {
+        return joined;
+    }
+
+    synchronized boolean isUnclaimedAfter(Duration time) {
+        return !joined && System.nanoTime() - created > time.toNanos();
+    }
+
+    /** False if it was closed already. */
+    synchronized boolean close() {
+        boolean first = !closed;
+        closed = true;
+        queues.clear();
+        notifyAll();
+        return first;
+    }
+}

@@ -1,0 +1,48 @@
+package io.coseal.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The bearer token of the service's API: a signed {@link Statement.Login}, in a form that fits a header. */
+public final class AccessToken {
+    public static final Duration LONGEST = Duration.ofHours(1);
+
+    private AccessToken() {}
+
+    public static String issue(Identity caller, Roster roster, Duration lifetime) {
+        Signed login =
+                caller.sign(new Statement.Login(roster.cluster(), Instant.now().plus(lifetime)));
+        return Stream.of(
+                        caller.name().getBytes(UTF_8),
+                        login.statement().toArray(),
+                        login.endorsements().get(0).signature().toArray())
+                .map(Base64.getUrlEncoder().withoutPadding()::encodeToString)
+                .collect(joining("."));
+    }
+
+    public static PublicIdentity verify(String token, Roster roster) {
+        try {
+            List<byte[]> parts = Arrays.stream(token.split("\\.", 3))
+                    .map(Base64.getUrlDecoder()::decode)
+                    .toList();
+            Signed login = new Signed(
+                    Bytes.of(parts.get(1)),
+                    List.of(new Signed.Endorsement(new String(parts.get(0), UTF_8), Bytes.of(parts.get(2)))));
+            PublicIdentity caller = roster.callerOf(login);
+            Roster.requireUnexpired(
+                    "token", roster.read(login, Statement.Login.class).expires(), LONGEST);
+            return caller;
+        } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+            throw Problem.UNAUTHENTICATED.because("the token is malformed. Get one from 'coseal token'.", e);
+        } catch (CosealException e) {
+            throw Problem.UNAUTHENTICATED.because(e.getMessage(), e);
+        }
+    }
+}

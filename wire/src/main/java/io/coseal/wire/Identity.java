@@ -1,0 +1,84 @@
+package io.coseal.wire;
+
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.SecureRandom;
+import java.security.Signature;
+import java.util.List;
+import java.util.Optional;
+import org.bouncycastle.crypto.prng.FixedSecureRandom;
+
+/** The ML-DSA-65 key of one administrator, requester, service or node. It is never a CA's key. */
+public final class Identity {
+    static final Algorithm ALGORITHM = Algorithm.ML_DSA_65;
+
+    private static final int SEED_BYTES = 32;
+
+    /** The seed, because Bouncy Castle's versions disagree on ML-DSA's PKCS#8 form. */
+    private record Stored(int version, PublicIdentity identity, Bytes seed) {}
+
+    private final Bytes seed;
+    private final KeyPair keys;
+    private final PublicIdentity publicPart;
+
+    private Identity(String name, Bytes seed) {
+        this.seed = seed;
+        try {
+            KeyPairGenerator generator = KeyPairGenerator.getInstance(ALGORITHM.toString(), Algorithm.provider());
+            generator.initialize(
+                    org.bouncycastle.jcajce.spec.MLDSAParameterSpec.ml_dsa_65, new FixedSecureRandom(seed.toArray()));
+            keys = generator.generateKeyPair();
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("Coseal needs Bouncy Castle 1.79 or later", e);
+        }
+        publicPart = new PublicIdentity(name, Bytes.of(keys.getPublic().getEncoded()));
+    }
+
+    public static Identity generate(String name) {
+        return new Identity(name, Bytes.random(SEED_BYTES));
+    }
+
+    public static Identity read(Path file) {
+        Stored stored = Documents.read(file, Stored.class);
+        return Optional.of(stored.seed)
+                .filter(seed -> seed.length() == SEED_BYTES)
+                .map(seed -> new Identity(stored.identity.name(), seed))
+                .filter(identity -> identity.publicPart.equals(stored.identity))
+                .orElseThrow(() -> Problem.INVALID.because(file + " is damaged. Restore it from a backup."));
+    }
+
+    public void write(Path file) {
+        Documents.write(file, new Stored(Documents.VERSION, publicPart, seed));
+    }
+
+    public String name() {
+        return publicPart.name();
+    }
+
+    public PublicIdentity publicPart() {
+        return publicPart;
+    }
+
+    /** For TLS. */
+    public KeyPair keys() {
+        return keys;
+    }
+
+    public Signed sign(Statement statement) {
+        return countersign(new Signed(Bytes.of(Json.bytes(statement)), List.of()));
+    }
+
+    /** The same statement, with this identity's signature alone. */
+    public Signed countersign(Signed signed) {
+        try {
+            Signature signer = Signature.getInstance(ALGORITHM.toString(), Algorithm.provider());
+            signer.initSign(keys.getPrivate(), new SecureRandom());
+            signer.update(signed.signedBytes());
+            return new Signed(signed.statement(), List.of(new Signed.Endorsement(name(), Bytes.of(signer.sign()))));
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

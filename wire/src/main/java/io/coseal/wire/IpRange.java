@@ -1,0 +1,29 @@
+package io.coseal.wire;
+
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import org.bouncycastle.asn1.ASN1OctetString;
+import org.bouncycastle.asn1.x509.GeneralName;
+import org.bouncycastle.util.IPAddress;
+
+/** An IPv4 or IPv6 network. Parsing one never asks DNS. */
+public record IpRange(Bytes address, Bytes mask) {
+    /** Reads 10.0.0.0/8, or a single address. */
+    public static IpRange parse(String text) {
+        String range = IPAddress.isValid(text) ? text + (text.contains(":") ? "/128" : "/32") : text;
+        if (!IPAddress.isValidIPv4WithNetmask(range) && !IPAddress.isValidIPv6WithNetmask(range)) {
+            throw Problem.INVALID.because("'" + Text.brief(text) + "' is not an address or a range such as 10.0.0.0/8");
+        }
+        byte[] both = ASN1OctetString.getInstance(new GeneralName(GeneralName.iPAddress, range).getName())
+                .getOctets();
+        int half = both.length / 2;
+        return new IpRange(Bytes.of(Arrays.copyOf(both, half)), Bytes.of(Arrays.copyOfRange(both, half, both.length)));
+    }
+
+    public boolean contains(byte[] other) {
+        byte[] own = address.toArray();
+        byte[] bits = mask.toArray();
+        return own.length == other.length
+                && IntStream.range(0, own.length).allMatch(i -> ((own[i] ^ other[i]) & bits[i]) == 0);
+    }
+}

@@ -1,0 +1,115 @@
+package io.coseal.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.gson.Gson;
+import com.google.gson.GsonBuilder;
+import com.google.gson.JsonArray;
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParseException;
+import com.google.gson.JsonPrimitive;
+import com.google.gson.Strictness;
+import com.google.gson.stream.JsonReader;
+import com.google.gson.stream.JsonToken;
+import java.io.IOException;
+import java.io.StringReader;
+import java.lang.reflect.Method;
+import java.lang.reflect.RecordComponent;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Records to and from JSON. A field is required unless it is an {@code Optional}, an enum is its {@code
+ * toString}, and a member of a sealed interface carries its class's name as {@code "type"}.
+ */
+public final class Json {
+    static final String TYPE = "type";
+
+    private static final int DEEPEST = 16;
+    private static final Gson COMPACT = new GsonBuilder().disableHtmlEscaping().create();
+    private static final Gson PRETTY = COMPACT.newBuilder().setPrettyPrinting().create();
+
+    private Json() {}
+
+    public static String write(Object value) {
+        return COMPACT.toJson(tree(value));
+    }
+
+    public static byte[] bytes(Object value) {
+        return write(value).getBytes(UTF_8);
+    }
+
+    public static String pretty(Object value) {
+        return PRETTY.toJson(tree(value)) + "\n";
+    }
+
+    /** Refuses unknown fields, so that a misspelt rule is never silently dropped. */
+    public static <T> T read(String text, Class<T> type) {
+        return type.cast(new JsonBinder(true).bind(parse(text), type, ""));
+    }
+
+    public static <T> T read(byte[] bytes, Class<T> type) {
+        return read(new String(bytes, UTF_8), type);
+    }
+
+    /** For answers from a service that may be newer than this client. */
+    public static <T> T readIgnoringUnknown(byte[] bytes, Class<T> type) {
+        return type.cast(new JsonBinder(false).bind(parse(new String(bytes, UTF_8)), type, ""));
+    }
+
+    private static JsonElement parse(String text) {
+        try (JsonReader reader = new JsonReader(new StringReader(text))) {
+            reader.setStrictness(Strictness.STRICT);
+            reader.setNestingLimit(DEEPEST);
+            JsonElement tree = COMPACT.getAdapter(JsonElement.class).read(reader);
+            if (reader.peek() != JsonToken.END_DOCUMENT) {
+                throw Problem.INVALID.because("there is more text after the JSON value");
+            }
+            return tree;
+        } catch (IOException | JsonParseException e) {
+            Matcher place = Pattern.compile(" at line \\d+ column \\d+").matcher(String.valueOf(e.getMessage()));
+            throw Problem.INVALID.because(
+                    "not valid JSON, or nested more than " + DEEPEST + " deep"
+                            + (place.find() ? "," + place.group() : ""),
+                    e);
+        }
+    }
+
+    private static JsonElement tree(Object value) {
+        if (value instanceof List<?> list) {
+            JsonArray array = new JsonArray();
+            list.forEach(item -> array.add(tree(item)));
+            return array;
+        }
+        if (value instanceof Record record) {
+            return object(record);
+        }
+        if (value instanceof Number number) {
+            return new JsonPrimitive(number);
+        }
+        return value instanceof Boolean flag ? new JsonPrimitive(flag) : new JsonPrimitive(value.toString());
+    }
+
+    private static JsonObject object(Record record) {
+        JsonObject object = new JsonObject();
+        if (Arrays.stream(record.getClass().getInterfaces()).anyMatch(Class::isSealed)) {
+            object.addProperty(TYPE, record.getClass().getSimpleName());
+        }
+        for (RecordComponent component : record.getClass().getRecordComponents()) {
+            try {
+                Method accessor = component.getAccessor();
+                accessor.setAccessible(true);
+                Object value = accessor.invoke(record);
+                Optional<?> present = value instanceof Optional<?> optional ? optional : Optional.of(value);
+                present.ifPresent(field -> object.add(component.getName(), tree(field)));
+            } catch (ReflectiveOperationException e) {
+                throw new IllegalStateException(e);
+            }
+        }
+        return object;
+    }
+}

@@ -1,0 +1,24 @@
+package io.coseal.wire;
+
+import java.util.List;
+
+/**
+ * One epoch of a key. Each node signs it once its share is safely on disk, so a record that all of
+ * them have signed shows that the key exists.
+ *
+ * @param transcript the hash of the run that made this epoch's shares
+ * @param publicKey a DER SubjectPublicKeyInfo
+ */
+public record KeyRecord(
+        Bytes cluster, String name, KeySpec spec, List<Integer> nodes, long epoch, Bytes transcript, Bytes publicKey)
+        implements Statement {
+    public KeyRecord {
+        Text.requireName("a key", name);
+        spec.requireEnough(nodes);
+    }
+
+    public String describe() {
+        return "%s, %s mode, purpose %s; %s"
+                .formatted(spec.algorithm(), spec.mode(), spec.purpose(), spec.describeTrust(nodes.size()));
+    }
+}

@@ -1,0 +1,70 @@
+package io.coseal.wire;
+
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * What kind of key it is. This never changes.
+ *
+ * @param tolerance how many of its nodes may be compromised
+ */
+public record KeySpec(Algorithm algorithm, SigningMode mode, Purpose purpose, Trust trust, int tolerance) {
+    public static final int LARGEST_TOLERANCE = 3;
+
+    public enum SigningMode {
+        FAST;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public enum Purpose {
+        /** Signs certificates, CRLs and OCSP responses, as its policy allows. */
+        CA,
+        /** Signs any bytes. */
+        RAW;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public enum Trust {
+        MAJORITY;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public KeySpec {
+        if (tolerance < 1 || tolerance > LARGEST_TOLERANCE) {
+            throw Problem.INVALID.because("a key tolerates 1 to 3 compromised nodes, not " + tolerance);
+        }
+    }
+
+    public int signers() {
+        return 2 * tolerance + 1;
+    }
+
+    /** Both numbers, since "3 of 4" alone would promise safety against 2. */
+    public String describeTrust(int nodes) {
+        return "any %d of %d nodes sign; safe against %d compromised node%s"
+                .formatted(signers(), nodes, tolerance, tolerance == 1 ? "" : "s");
+    }
+
+    void requireEnough(List<Integer> nodes) {
+        if (!nodes.equals(nodes.stream().distinct().sorted().toList())) {
+            throw Problem.INVALID.because("list each node once, in rising order");
+        }
+        if (nodes.size() < signers()) {
+            throw Problem.INVALID.because(
+                    "tolerating %d takes %d nodes, but there are %d. Tolerate fewer, or use more nodes."
+                            .formatted(tolerance, signers(), nodes.size()));
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package io.coseal.wire;
+
+import java.util.List;
+
+/**
+ * What the nodes sign with a {@code ca} key on a requester's word alone. A refusal names the field that
+ * it comes from. docs/policy.md describes each one.
+ */
+public record Policy(
+        int version,
+        String issuer,
+        PermittedNames permittedNames,
+        int longestValidityDays,
+        int longestResponderDays,
+        int longestStatusDays,
+        List<KeyType> keyTypes,
+        int smallestRsaBits,
+        List<Usage> keyUsages,
+        List<String> extendedKeyUsages,
+        List<String> otherExtensions,
+        int signaturesPerMinute) {
+    public static final int SMALLEST_RSA_BITS = 2048;
+
+    public Policy {
+        Names.parse(issuer);
+        if (Math.min(Math.min(longestValidityDays, longestStatusDays), signaturesPerMinute) < 1
+                || longestResponderDays < 0) {
+            throw Problem.INVALID.because("the numbers of days and of signatures must be positive");
+        }
+        if (smallestRsaBits < SMALLEST_RSA_BITS) {
+            throw Problem.INVALID.because("\"smallestRsaBits\" must be at least " + SMALLEST_RSA_BITS);
+        }
+        if (keyUsages.contains(Usage.KEY_CERT_SIGN) || keyUsages.contains(Usage.CRL_SIGN)) {
+            throw Problem.INVALID.because("\"keyUsages\" cannot allow keyCertSign or cRLSign: they need an approval");
+        }
+        extendedKeyUsages.forEach(ExtendedUsages::oid);
+        otherExtensions.forEach(ExtendedUsages::numericOid);
+    }
+
+    /** Allows any name, and all that the default profiles issue. */
+    public static Policy standard(String issuer) {
+        return new Policy(
+                Documents.VERSION,
+                issuer,
+                PermittedNames.ANY,
+                825,
+                30,
+                30,
+                List.of(KeyType.values()),
+                SMALLEST_RSA_BITS,
+                List.of(Usage.DIGITAL_SIGNATURE, Usage.NON_REPUDIATION, Usage.KEY_ENCIPHERMENT, Usage.KEY_AGREEMENT),
+                List.of("serverAuth", "clientAuth", "codeSigning", "emailProtection", "OCSPSigning"),
+                List.of(),
+                6000);
+    }
+}

@@ -1,0 +1,40 @@
+package io.coseal.wire;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * An administrative act, which nodes carry out only when a quorum of administrators has signed it.
+ *
+ * @param key empty for an act on the whole cluster
+ * @param epoch of the key; 0 if there is none yet
+ * @param sequence must be above that of the last act that changed the same thing. It is the proposer's
+ *     clock in milliseconds, so administrators need no shared counter.
+ */
+public record Proposal(Bytes cluster, Optional<String> key, long epoch, long sequence, Instant expires, Act act)
+        implements Statement {
+    public static final Duration LIFETIME = Duration.ofDays(7);
+
+    private static final AtomicLong LAST_SEQUENCE = new AtomicLong();
+
+    public Proposal {
+        key.ifPresent(name -> Text.requireName("a key", name));
+        if (key.isPresent() == act instanceof Act.ClearQuarantine) {
+            throw Problem.INVALID.because("every act but clearing a quarantine names a key");
+        }
+    }
+
+    public static Proposal of(Roster roster, Optional<String> key, long epoch, Act act) {
+        Instant now = Instant.now();
+        long sequence = LAST_SEQUENCE.updateAndGet(last -> Math.max(last + 1, now.toEpochMilli()));
+        return new Proposal(
+                roster.cluster(), key, epoch, sequence, now.plus(LIFETIME).truncatedTo(ChronoUnit.SECONDS), act);
+    }
+
+    public static Proposal on(KeyRecord key, Roster roster, Act act) {
+        return of(roster, Optional.of(key.name()), key.epoch(), act);
+    }
+}

@@ -1,0 +1,41 @@
+package io.coseal.wire;
+
+import java.security.GeneralSecurityException;
+import java.security.ProviderException;
+import java.util.Optional;
+import javax.crypto.Cipher;
+import javax.crypto.SecretKey;
+import javax.crypto.spec.GCMParameterSpec;
+
+/** A secret under AES-256-GCM, bound to what it belongs to. */
+public record Sealed(Bytes nonce, Bytes ciphertext) {
+    private static final int NONCE_BYTES = 12;
+    private static final int TAG_BITS = 128;
+
+    public static Sealed of(SecretKey key, byte[] secret, byte[] boundTo) {
+        Bytes nonce = Bytes.random(NONCE_BYTES);
+        try {
+            return new Sealed(
+                    nonce,
+                    Bytes.of(cipher(Cipher.ENCRYPT_MODE, key, nonce, boundTo).doFinal(secret)));
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Empty if the key is wrong, or anything was altered. The caller wipes the result. */
+    public Optional<byte[]> open(SecretKey key, byte[] boundTo) {
+        try {
+            return Optional.of(cipher(Cipher.DECRYPT_MODE, key, nonce, boundTo).doFinal(ciphertext.toArray()));
+        } catch (GeneralSecurityException | IllegalArgumentException | ProviderException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static Cipher cipher(int mode, SecretKey key, Bytes nonce, byte[] boundTo) throws GeneralSecurityException {
+        Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
+        cipher.init(mode, key, new GCMParameterSpec(TAG_BITS, nonce.toArray()));
+        cipher.updateAAD(boundTo);
+        return cipher;
+    }
+}

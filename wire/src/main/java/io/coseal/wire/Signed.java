@@ -1,0 +1,58 @@
+package io.coseal.wire;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A {@link Statement}'s exact bytes, and signatures on them. Only a {@link Roster} can say what they are worth. */
+public record Signed(Bytes statement, List<Endorsement> endorsements) {
+    private static final int MOST_ENDORSEMENTS = 64;
+    private static final int ID_DIGITS = 16;
+    private static final byte[] DOMAIN = "coseal statement 1\n".getBytes(US_ASCII);
+
+    public record Endorsement(String signer, Bytes signature) {}
+
+    public Signed {
+        if (endorsements.size() > MOST_ENDORSEMENTS) {
+            throw Problem.INVALID.because("a statement has at most " + MOST_ENDORSEMENTS + " signatures");
+        }
+    }
+
+    /** Reads the statement without checking any signature. */
+    public <T extends Statement> T unverified(Class<T> type) {
+        return Json.read(statement.toArray(), type);
+    }
+
+    /** Short, for people to pass on. */
+    public String id() {
+        return statement.fingerprint().substring(0, ID_DIGITS);
+    }
+
+    /** Those of the candidates whose signatures verify, each once. */
+    public List<PublicIdentity> signersAmong(List<PublicIdentity> candidates) {
+        byte[] signed = signedBytes();
+        return candidates.stream()
+                .filter(candidate -> endorsements.stream()
+                        .filter(endorsement -> endorsement.signer.equals(candidate.name()))
+                        .limit(1)
+                        .anyMatch(e -> Identity.ALGORITHM.verifies(candidate.publicKey(), signed, e.signature)))
+                .toList();
+    }
+
+    /** Adds the signatures of another copy of the same statement. */
+    public Signed merge(Signed other) {
+        if (!statement.equals(other.statement)) {
+            throw Problem.CONFLICT.because("the signatures are on different statements");
+        }
+        Map<String, Endorsement> bySigner = new LinkedHashMap<>();
+        Stream.concat(endorsements.stream(), other.endorsements.stream()).forEach(e -> bySigner.put(e.signer, e));
+        return new Signed(statement, List.copyOf(bySigner.values()));
+    }
+
+    byte[] signedBytes() {
+        return org.bouncycastle.util.Arrays.concatenate(DOMAIN, statement.toArray());
+    }
+}
