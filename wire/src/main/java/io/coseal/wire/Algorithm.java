@@ -8,6 +8,7 @@ import java.security.Signature;
 import java.security.spec.X509EncodedKeySpec;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
+import org.bouncycastle.jcajce.spec.ContextParameterSpec;
 import org.bouncycastle.jce.provider.BouncyCastleProvider;
 
 /** The parameter sets of FIPS 204, with their identifiers from RFC 9881. */
@@ -43,11 +44,18 @@ public enum Algorithm {
         }
     }
 
-    /** Pure ML-DSA with an empty context. */
     public boolean verifies(Bytes publicKey, byte[] message, Bytes signature) {
+        return verifies(publicKey, Bytes.EMPTY, message, signature);
+    }
+
+    /** Pure ML-DSA. A context that is not empty needs Bouncy Castle 1.80. */
+    public boolean verifies(Bytes publicKey, Bytes context, byte[] message, Bytes signature) {
         try {
             Signature verifier = Signature.getInstance(toString(), BOUNCY_CASTLE);
             verifier.initVerify(publicKey(publicKey));
+            if (context.length() > 0) {
+                verifier.setParameter(new ContextParameterSpec(context.toArray()));
+            }
             verifier.update(message);
             return verifier.verify(signature.toArray());
         } catch (GeneralSecurityException e) {

@@ -6,6 +6,7 @@ import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
+import com.google.gson.JsonNull;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParseException;
 import com.google.gson.JsonPrimitive;
@@ -45,6 +46,11 @@ public final class Json {
 
     public static String pretty(Object value) {
         return PRETTY.toJson(tree(value)) + "\n";
+    }
+
+    /** For scripts, which are better served by a null than by a missing field. */
+    public static String prettyWithNulls(Object value) {
+        return PRETTY.newBuilder().serializeNulls().create().toJson(tree(value)) + "\n";
     }
 
     /** Refuses unknown fields, so that a misspelt rule is never silently dropped. */
@@ -105,7 +111,7 @@ public final class Json {
                 accessor.setAccessible(true);
                 Object value = accessor.invoke(record);
                 Optional<?> present = value instanceof Optional<?> optional ? optional : Optional.of(value);
-                present.ifPresent(field -> object.add(component.getName(), tree(field)));
+                object.add(component.getName(), present.map(Json::tree).orElse(JsonNull.INSTANCE));
             } catch (ReflectiveOperationException e) {
                 throw new IllegalStateException(e);
             }

@@ -17,6 +17,19 @@ public record KeyRecord(
         spec.requireEnough(nodes);
     }
 
+    public boolean canSignWith(List<Integer> up) {
+        return nodes.stream().filter(up::contains).count() >= spec.signers();
+    }
+
+    /** Whether every signing set holds more of these nodes than can be compromised, and so an honest one. */
+    public boolean bindsEverySigningSet(List<Integer> informed) {
+        return spec.signers()
+                        - nodes.stream()
+                                .filter(node -> !informed.contains(node))
+                                .count()
+                > spec.tolerance();
+    }
+
     public String describe() {
         return "%s, %s mode, purpose %s; %s"
                 .formatted(spec.algorithm(), spec.mode(), spec.purpose(), spec.describeTrust(nodes.size()));

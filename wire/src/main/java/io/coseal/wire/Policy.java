@@ -37,12 +37,12 @@ public record Policy(
         otherExtensions.forEach(ExtendedUsages::numericOid);
     }
 
-    /** Allows any name, and all that the default profiles issue. */
-    public static Policy standard(String issuer) {
+    /** Allows all that the default profiles issue, for these names. */
+    public static Policy standard(String issuer, PermittedNames names) {
         return new Policy(
                 Documents.VERSION,
                 issuer,
-                PermittedNames.ANY,
+                names,
                 825,
                 30,
                 30,

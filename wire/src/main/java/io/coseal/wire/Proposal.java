@@ -34,6 +34,14 @@ public record Proposal(Bytes cluster, Optional<String> key, long epoch, long seq
                 roster.cluster(), key, epoch, sequence, now.plus(LIFETIME).truncatedTo(ChronoUnit.SECONDS), act);
     }
 
+    /** The policy that this sets, if it sets one. */
+    public Optional<Policy> policy() {
+        if (act instanceof Act.CreateKey creation) {
+            return creation.policy();
+        }
+        return act instanceof Act.SetPolicy change ? Optional.of(change.policy()) : Optional.empty();
+    }
+
     public static Proposal on(KeyRecord key, Roster roster, Act act) {
         return of(roster, Optional.of(key.name()), key.epoch(), act);
     }

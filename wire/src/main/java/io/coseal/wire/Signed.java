@@ -10,7 +10,9 @@ import java.util.stream.Stream;
 /** A {@link Statement}'s exact bytes, and signatures on them. Only a {@link Roster} can say what they are worth. */
 public record Signed(Bytes statement, List<Endorsement> endorsements) {
     private static final int MOST_ENDORSEMENTS = 64;
-    private static final int ID_DIGITS = 16;
+    /** Administrators approve by id, so no one may be able to find two statements that share one. */
+    private static final int ID_DIGITS = 32;
+
     private static final byte[] DOMAIN = "coseal statement 1\n".getBytes(US_ASCII);
 
     public record Endorsement(String signer, Bytes signature) {}
@@ -40,6 +42,16 @@ public record Signed(Bytes statement, List<Endorsement> endorsements) {
                         .limit(1)
                         .anyMatch(e -> Identity.ALGORITHM.verifies(candidate.publicKey(), signed, e.signature)))
                 .toList();
+    }
+
+    /** Drops every signature that does not verify as one of the candidates'. */
+    public Signed verifiedAmong(List<PublicIdentity> candidates) {
+        List<Endorsement> kept = signersAmong(candidates).stream()
+                .flatMap(signer -> endorsements.stream()
+                        .filter(e -> e.signer.equals(signer.name()))
+                        .limit(1))
+                .toList();
+        return new Signed(statement, kept);
     }
 
     /** Adds the signatures of another copy of the same statement. */

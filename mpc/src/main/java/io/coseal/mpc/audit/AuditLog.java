@@ -1,0 +1,125 @@
+package io.coseal.mpc.audit;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.coseal.wire.Bytes;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.Documents;
+import io.coseal.wire.Identity;
+import io.coseal.wire.Json;
+import io.coseal.wire.Roster;
+import io.coseal.wire.Signed;
+import io.coseal.wire.Statement;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Appends to one node's log. An entry is on disk when {@link #append} returns. */
+public final class AuditLog {
+    private static final Logger LOG = LoggerFactory.getLogger(AuditLog.class);
+    private static final int PAGE_BYTES = 1 << 20;
+
+    /** Room for a certificate of the largest size, with every character escaped. */
+    static final int LONGEST_LINE = 4 << 20;
+
+    private record StoredCheckpoint(int version, Signed checkpoint) {}
+
+    private final Path file;
+    private final Path checkpointFile;
+    private final Identity identity;
+    private final Roster roster;
+    private long entries;
+    private Bytes head = Bytes.EMPTY;
+
+    /** Carries on from the checkpoint if the log is shorter than that says, so the gap stays visible. */
+    public AuditLog(Path folder, Identity identity, Roster roster) {
+        this.file = folder.resolve("audit.log");
+        this.checkpointFile = folder.resolve("checkpoint.json");
+        this.identity = identity;
+        this.roster = roster;
+        if (!Files.exists(file)) {
+            Documents.writeBytes(file, new byte[0]);
+        }
+        try {
+            if (Files.exists(checkpointFile)) {
+                Statement.Checkpoint stored = Documents.read(checkpointFile, StoredCheckpoint.class)
+                        .checkpoint
+                        .unverified(Statement.Checkpoint.class);
+                entries = stored.entries();
+                head = stored.head();
+            }
+        } catch (CosealException e) {
+            LOG.warn("Carrying on from the audit log's last line: {}", e.getMessage());
+        }
+        resumeAfterLastLine();
+    }
+
+    public synchronized void append(Event event) {
+        byte[] line = Json.bytes(new Entry(Documents.VERSION, entries + 1, head, Instant.now(), event));
+        try (FileChannel log = FileChannel.open(file, StandardOpenOption.APPEND)) {
+            long size = log.size();
+            try {
+                Channels.newOutputStream(log).write(org.bouncycastle.util.Arrays.append(line, (byte) '\n'));
+                log.force(false);
+            } catch (IOException e) {
+                log.truncate(size);
+                throw e;
+            }
+        } catch (IOException e) {
+            throw Documents.failure("write", file, e);
+        }
+        entries++;
+        head = Entry.hash(line);
+        // A release is followed at once by its completion, whose checkpoint covers both.
+        if (!(event instanceof Event.Releasing)) {
+            Documents.write(checkpointFile, new StoredCheckpoint(Documents.VERSION, checkpoint(Bytes.EMPTY)));
+        }
+    }
+
+    public synchronized Signed checkpoint(Bytes nonce) {
+        return identity.sign(new Statement.Checkpoint(roster.cluster(), entries, head, nonce));
+    }
+
+    /** The file's bytes as they are now, whatever has been done to them. */
+    public Bytes read(long offset) {
+        try (FileChannel log = FileChannel.open(file)) {
+            return Bytes.of(
+                    Channels.newInputStream(log.position(Math.max(0, offset))).readNBytes(PAGE_BYTES));
+        } catch (NoSuchFileException e) {
+            return Bytes.EMPTY;
+        } catch (IOException e) {
+            throw Documents.failure("read", file, e);
+        }
+    }
+
+    /** A crash can leave half a line, on which nothing was released, or entries past the checkpoint. */
+    private void resumeAfterLastLine() {
+        try (FileChannel log = FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            long start = Math.max(0, log.size() - LONGEST_LINE);
+            String tail =
+                    new String(Channels.newInputStream(log.position(start)).readAllBytes(), ISO_8859_1);
+            int end = tail.lastIndexOf('\n');
+            log.truncate(start + end + 1);
+            if (end > 0) {
+                byte[] line =
+                        tail.substring(tail.lastIndexOf('\n', end - 1) + 1, end).getBytes(ISO_8859_1);
+                long index = Json.read(line, Entry.class).index();
+                if (index > entries) {
+                    entries = index;
+                    head = Entry.hash(line);
+                }
+            }
+        } catch (CosealException e) {
+            LOG.warn("The last line of {} is damaged: {}", file, e.getMessage());
+        } catch (IOException e) {
+            throw Documents.failure("read", file, e);
+        }
+    }
+}

@@ -1,0 +1,35 @@
+package io.coseal.mpc.audit;
+
+import io.coseal.wire.Bytes;
+import java.util.List;
+import java.util.Optional;
+
+/** Something that a node did or refused. */
+public sealed interface Event {
+    /**
+     * The node is about to give out its part of a signature.
+     *
+     * @param digest SHA-512 of the message
+     */
+    record Releasing(
+            String key,
+            List<Integer> signers,
+            Bytes digest,
+            String requester,
+            String kind,
+            Optional<IssuedCertificate> certificate,
+            List<String> approvers)
+            implements Event {}
+
+    /** The signature verified, so every one of the signers must have logged its release. */
+    record Completed(String key, List<Integer> signers, Bytes digest) implements Event {}
+
+    record Refused(String key, String reason) implements Event {}
+
+    record Administered(String proposal, Optional<String> key, String act, List<String> approvers) implements Event {}
+
+    record Quarantined(List<Integer> signers, String reason) implements Event {}
+
+    /** @param serial in hexadecimal */
+    record IssuedCertificate(String serial, String subject, List<String> names) {}
+}

@@ -1,0 +1,44 @@
+package io.coseal.mpc.call;
+
+import io.coseal.wire.Bytes;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Signed;
+import java.util.List;
+import java.util.Optional;
+
+/** A service's request to one node. A run's id is the service's choice, and only routes frames. */
+public sealed interface Call {
+    int RUN_ID_BYTES = 16;
+
+    /** Answered by {@link Reply.Health}. */
+    record Status() implements Call {}
+
+    /** Answered by {@link Reply.Keys}. */
+    record ListKeys() implements Call {}
+
+    /** Goes to every node of the new key. Answered by an {@link Reply.Attestation} of its {@link KeyRecord}. */
+    record CreateKey(Bytes run, Signed approval) implements Call {}
+
+    /** Shows a node that all others have stored their shares too. */
+    record CommitKey(Signed key) implements Call {}
+
+    /** Sets a policy or clears quarantines. Answered by an {@link Reply.Attestation} of a receipt. */
+    record Administer(Signed approval) implements Call {}
+
+    record OpenGroup(Bytes run, String key, List<Integer> signers) implements Call {}
+
+    /**
+     * The message follows the call in its frame. Answered by {@link Reply.Result}.
+     *
+     * @param approval for what the key's policy does not allow on a request alone
+     */
+    record Sign(Bytes run, Signed request, Optional<Signed> approval) implements Call {}
+
+    record CloseGroup(Bytes run) implements Call {}
+
+    /** Answered by an {@link Reply.Attestation} of a checkpoint. */
+    record AttestLog(Bytes nonce) implements Call {}
+
+    /** Answered by a {@link Reply.Result} with the log's next bytes, or none at its end. */
+    record ReadLog(long offset) implements Call {}
+}

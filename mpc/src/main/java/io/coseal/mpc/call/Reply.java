@@ -1,0 +1,25 @@
+package io.coseal.mpc.call;
+
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Signed;
+import java.util.List;
+
+/** A node's answer to a {@link Call}. */
+public sealed interface Reply {
+    record Done() implements Reply {}
+
+    record Failure(Problem problem, String message) implements Reply {}
+
+    record Health(List<Integer> connectedPeers, List<List<Integer>> quarantinedSets) implements Reply {}
+
+    record Keys(List<HeldKey> keys) implements Reply {}
+
+    /** A statement that the node has signed. */
+    record Attestation(Signed signed) implements Reply {}
+
+    record Result(Bytes bytes) implements Reply {}
+
+    /** @param terms the approved proposal that set the key's policy last, or else the one that made the key */
+    record HeldKey(Signed key, Signed terms) {}
+}

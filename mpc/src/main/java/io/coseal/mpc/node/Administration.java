@@ -1,0 +1,108 @@
+package io.coseal.mpc.node;
+
+import io.coseal.mpc.audit.AuditLog;
+import io.coseal.mpc.audit.Event;
+import io.coseal.wire.Act;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.Identity;
+import io.coseal.wire.Json;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.KeySpec;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Proposal;
+import io.coseal.wire.PublicIdentity;
+import io.coseal.wire.Roster;
+import io.coseal.wire.Signed;
+import io.coseal.wire.Statement;
+import java.util.List;
+import java.util.Optional;
+
+/** The administrative acts that a node carries out alone. Repeating the latest one changes nothing. */
+final class Administration {
+    private final Roster roster;
+    private final Identity identity;
+    private final ShareStore shares;
+    private final Policies policies;
+    private final Quarantine quarantine;
+    private final AuditLog audit;
+
+    Administration(
+            Roster roster,
+            Identity identity,
+            ShareStore shares,
+            Policies policies,
+            Quarantine quarantine,
+            AuditLog audit) {
+        this.roster = roster;
+        this.identity = identity;
+        this.shares = shares;
+        this.policies = policies;
+        this.quarantine = quarantine;
+        this.audit = audit;
+    }
+
+    static Event event(Roster roster, Signed approval) {
+        Proposal proposal = approval.unverified(Proposal.class);
+        return new Event.Administered(
+                approval.id(), proposal.key(), Json.write(proposal.act()), approvers(roster, approval));
+    }
+
+    static List<String> approvers(Roster roster, Signed approval) {
+        return approval.signersAmong(roster.administrators()).stream()
+                .map(PublicIdentity::name)
+                .toList();
+    }
+
+    static void requireFor(KeyRecord key, Proposal proposal) {
+        if (!proposal.key().equals(Optional.of(key.name())) || proposal.epoch() != key.epoch()) {
+            throw Problem.REFUSED.because("the approval is not for epoch " + key.epoch() + " of key " + key.name());
+        }
+    }
+
+    static CosealException overtaken() {
+        return Problem.CONFLICT.because("a later act has overtaken this approval. Propose it again.");
+    }
+
+    /** Gives this node's receipt. */
+    synchronized Signed carryOut(Signed approval) {
+        Proposal proposal = roster.approved(approval);
+        if (proposal.act() instanceof Act.SetPolicy) {
+            setPolicy(proposal, approval);
+        } else if (proposal.act() instanceof Act.ClearQuarantine) {
+            clearQuarantine(proposal, approval);
+        } else {
+            throw Problem.INVALID.because("a node cannot carry out this act alone");
+        }
+        return identity.sign(new Statement.Receipt(
+                roster.cluster(), Bytes.digestOf(approval.statement().toArray())));
+    }
+
+    private void setPolicy(Proposal proposal, Signed approval) {
+        ShareStore.Stored stored = shares.requireCommitted(proposal.key().orElseThrow());
+        KeyRecord key = stored.key();
+        requireFor(key, proposal);
+        if (key.spec().purpose() != KeySpec.Purpose.CA) {
+            throw Problem.INVALID.because("only a key of purpose ca has a policy");
+        }
+        Policies.InForce current = policies.of(stored);
+        if (current.approval().statement().equals(approval.statement())) {
+            return;
+        }
+        if (proposal.sequence() <= current.sequence()) {
+            throw overtaken();
+        }
+        audit.append(event(roster, approval));
+        policies.replace(key, approval);
+    }
+
+    private void clearQuarantine(Proposal proposal, Signed approval) {
+        if (proposal.sequence() < quarantine.lastClearing()) {
+            throw overtaken();
+        }
+        if (proposal.sequence() > quarantine.lastClearing()) {
+            audit.append(event(roster, approval));
+            quarantine.clear(proposal.sequence());
+        }
+    }
+}

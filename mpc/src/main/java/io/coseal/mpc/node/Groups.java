@@ -1,0 +1,108 @@
+package io.coseal.mpc.node;
+
+import io.coseal.core.FullPublicKey;
+import io.coseal.mpc.call.Call;
+import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.Run;
+import io.coseal.mpc.net.Connection;
+import io.coseal.mpc.protocol.KeyShare;
+import io.coseal.mpc.protocol.SigningGroup;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Problem;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** This node's live groups. Each belongs to the connection that opened it, and ends with it. */
+final class Groups {
+    /** Each can take some 20 MB while it refills. */
+    private static final int MOST = 8;
+
+    record Live(
+            Connection owner, ShareStore.Stored stored, FullPublicKey publicKey, Members signers, SigningGroup group) {}
+
+    private final ShareStore shares;
+    private final Runs runs;
+
+    /** In order of use. */
+    private final Map<Bytes, Live> live = new LinkedHashMap<>(MOST, 1, true);
+
+    Groups(ShareStore shares, Runs runs) {
+        this.shares = shares;
+        this.runs = runs;
+    }
+
+    void open(Connection owner, Call.OpenGroup call) {
+        ShareStore.Stored stored = shares.requireCommitted(call.key());
+        KeyRecord key = stored.key();
+        if (!key.nodes().containsAll(call.signers())
+                || new Members(call.signers()).size() != key.spec().signers()) {
+            throw Problem.INVALID.because(
+                    "key " + key.name() + " signs with exactly " + key.spec().signers() + " of nodes " + key.nodes());
+        }
+        Members signers = new Members(call.signers());
+        Run run = runs.join(call.run(), signers);
+        KeyShare share = shares.open(stored);
+        try {
+            SigningGroup group = new SigningGroup(
+                    run,
+                    signers,
+                    stored.record().statement().toArray(),
+                    share,
+                    runs.switchboard().slowestRoundTrip(signers),
+                    failure -> {
+                        forget(call.run());
+                        runs.quarantine().judge(signers, failure);
+                    });
+            admit(call.run(), new Live(owner, stored, share.publicKey(), signers, group))
+                    .forEach(ended -> ended.group.close());
+        } catch (RuntimeException e) {
+            try (run) {
+                runs.quarantine().judge(signers, e);
+            }
+            throw e;
+        } finally {
+            share.wipe();
+        }
+    }
+
+    /** A failure in another group of the same nodes stops this one too. */
+    Live get(Connection owner, Bytes id) {
+        Live found = find(owner, id).orElseThrow(() -> Problem.UNAVAILABLE.because("the group has ended"));
+        runs.quarantine().requireClear(found.signers);
+        return found;
+    }
+
+    void close(Connection owner, Bytes id) {
+        find(owner, id).flatMap(found -> forget(id)).ifPresent(ended -> ended.group.close());
+    }
+
+    void closeAll(Predicate<Live> which) {
+        remove(which).forEach(ended -> ended.group.close());
+    }
+
+    private synchronized Optional<Live> find(Connection owner, Bytes id) {
+        return Optional.ofNullable(live.get(id)).filter(found -> found.owner.equals(owner));
+    }
+
+    private synchronized Optional<Live> forget(Bytes id) {
+        return Optional.ofNullable(live.remove(id));
+    }
+
+    /** Gives the groups that must end: the least recently used, and any whose service has gone. */
+    private synchronized List<Live> admit(Bytes id, Live group) {
+        live.put(id, group);
+        Live eldest = live.values().iterator().next();
+        boolean full = live.size() > MOST;
+        return remove(each -> !each.owner.isOpen() || (full && each.equals(eldest)));
+    }
+
+    private synchronized List<Live> remove(Predicate<Live> which) {
+        List<Live> removed = live.values().stream().filter(which).toList();
+        live.values().removeAll(removed);
+        return removed;
+    }
+}

@@ -1,0 +1,115 @@
+package io.coseal.mpc.node;
+
+import io.coseal.core.ParameterSet;
+import io.coseal.mpc.audit.AuditLog;
+import io.coseal.mpc.call.Call;
+import io.coseal.mpc.link.AbortException;
+import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.Run;
+import io.coseal.mpc.policy.Der;
+import io.coseal.mpc.protocol.Committee;
+import io.coseal.mpc.protocol.KeyCreation;
+import io.coseal.mpc.protocol.KeyShare;
+import io.coseal.mpc.protocol.Reshare;
+import io.coseal.wire.Act;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Identity;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.KeySpec;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Proposal;
+import io.coseal.wire.Roster;
+import io.coseal.wire.Signed;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListSet;
+import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
+
+/** This node's part in making a key. */
+final class KeyCreator {
+    private static final long FIRST_EPOCH = 1;
+
+    private final Roster roster;
+    private final Identity identity;
+    private final ShareStore shares;
+    private final Runs runs;
+    private final AuditLog audit;
+    private final Set<String> underWay = new ConcurrentSkipListSet<>(String.CASE_INSENSITIVE_ORDER);
+
+    KeyCreator(Roster roster, Identity identity, ShareStore shares, Runs runs, AuditLog audit) {
+        this.roster = roster;
+        this.identity = identity;
+        this.shares = shares;
+        this.runs = runs;
+        this.audit = audit;
+    }
+
+    /** Gives this node's signature on the key's record, once its share is on disk. */
+    Signed create(Call.CreateKey call) {
+        Proposal proposal = roster.approved(call.approval());
+        if (!(proposal.act() instanceof Act.CreateKey order) || proposal.epoch() != 0) {
+            throw Problem.REFUSED.because("the approval is not for creating a key");
+        }
+        String name = proposal.key().orElseThrow();
+        if (!underWay.add(name)) {
+            throw Problem.BUSY.because("key " + name + " is being created already");
+        }
+        try {
+            Optional<ShareStore.Stored> held = shares.find(name);
+            if (held.filter(stored ->
+                            stored.creation().statement().equals(call.approval().statement()))
+                    .isPresent()) {
+                return held.get().record();
+            }
+            held.ifPresent(stored -> requireReplaceable(stored, proposal));
+            return generate(call, name, order);
+        } finally {
+            underWay.remove(name);
+        }
+    }
+
+    void commit(Signed record) {
+        shares.commit(roster.acknowledged(record).name(), record);
+    }
+
+    /** The others may have committed a key that is still pending here, so only a newer approval replaces it. */
+    private static void requireReplaceable(ShareStore.Stored stored, Proposal proposal) {
+        if (stored.committed() || stored.creation().unverified(Proposal.class).sequence() >= proposal.sequence()) {
+            throw Problem.CONFLICT.because("key " + stored.key().name() + " exists. Choose another name.");
+        }
+    }
+
+    private Signed generate(Call.CreateKey call, String name, Act.CreateKey order) {
+        KeySpec spec = order.spec();
+        Committee committee = new Committee(new Members(order.nodes()), spec.tolerance());
+        runs.quarantine().requireClear(committee.firstSigningSet());
+        Reshare.Result result;
+        try (Run run = runs.join(call.run(), committee.members())) {
+            ParameterSet params = ParameterSet.named(spec.algorithm().toString());
+            result = KeyCreation.run(
+                    run.lane(0), committee, params, call.approval().statement().toArray());
+        } catch (AbortException e) {
+            runs.quarantine().judge(committee.members(), e);
+            throw e;
+        }
+
+        KeyShare share = result.share().orElseThrow();
+        try {
+            byte[] publicKey = Der.encode(new SubjectPublicKeyInfo(
+                    spec.algorithm().identifier(), share.publicKey().encode()));
+            Signed acknowledgement = identity.sign(new KeyRecord(
+                    roster.cluster(),
+                    name,
+                    spec,
+                    order.nodes(),
+                    FIRST_EPOCH,
+                    Bytes.of(result.transcript()),
+                    Bytes.of(publicKey)));
+            audit.append(Administration.event(roster, call.approval()));
+            shares.putPending(acknowledgement, call.approval(), share);
+            return acknowledgement;
+        } finally {
+            share.wipe();
+        }
+    }
+}

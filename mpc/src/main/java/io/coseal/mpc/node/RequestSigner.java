@@ -1,0 +1,123 @@
+package io.coseal.mpc.node;
+
+import io.coseal.mpc.audit.AuditLog;
+import io.coseal.mpc.audit.Event;
+import io.coseal.mpc.call.Call;
+import io.coseal.mpc.policy.GeneralNameText;
+import io.coseal.mpc.policy.PolicyCheck;
+import io.coseal.mpc.policy.RateLimit;
+import io.coseal.mpc.policy.ToBeSigned;
+import io.coseal.wire.Act;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.KeySpec;
+import io.coseal.wire.Names;
+import io.coseal.wire.Problem;
+import io.coseal.wire.PublicIdentity;
+import io.coseal.wire.Roster;
+import io.coseal.wire.Serials;
+import io.coseal.wire.Signed;
+import io.coseal.wire.Statement;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** Rule 7: authenticates the requester, parses the bytes, applies the policy, computes μ, logs, and only then signs. */
+final class RequestSigner {
+    private static final Duration LONGEST_REQUEST = Duration.ofMinutes(15);
+
+    /** Keeps a flood of bad requests from filling the disk. */
+    private static final int LOGGED_REFUSALS_A_MINUTE = 60;
+
+    private final Roster roster;
+    private final Policies policies;
+    private final AuditLog audit;
+    private final RateLimit refusals = new RateLimit(LOGGED_REFUSALS_A_MINUTE, System::nanoTime);
+
+    RequestSigner(Roster roster, Policies policies, AuditLog audit) {
+        this.roster = roster;
+        this.policies = policies;
+        this.audit = audit;
+    }
+
+    Bytes sign(Groups.Live live, Call.Sign call, byte[] message) {
+        KeyRecord key = live.stored().key();
+        Statement.SignRequest request;
+        Event.Releasing release;
+        try {
+            PublicIdentity requester = roster.callerOf(call.request());
+            request = readRequest(call.request(), key, message);
+            Optional<ToBeSigned> parsed = key.spec().purpose() == KeySpec.Purpose.CA
+                    ? Optional.of(applyPolicy(live.stored(), call, request, message))
+                    : requireMaySignRaw(requester);
+            release = new Event.Releasing(
+                    key.name(),
+                    live.signers().ids(),
+                    request.messageDigest(),
+                    requester.name(),
+                    parsed.map(kind -> kind.getClass().getSimpleName()).orElse("Raw"),
+                    parsed.flatMap(RequestSigner::describe),
+                    call.approval()
+                            .map(approval -> Administration.approvers(roster, approval))
+                            .orElse(List.of()));
+        } catch (CosealException e) {
+            if (refusals.tryAcquire()) {
+                audit.append(new Event.Refused(key.name(), e.getMessage()));
+            }
+            throw e;
+        }
+
+        byte[] mu = live.publicKey().mu(request.context().toArray(), message);
+        byte[] signature = live.group().sign(mu, () -> audit.append(release));
+        audit.append(new Event.Completed(key.name(), live.signers().ids(), request.messageDigest()));
+        return Bytes.of(signature);
+    }
+
+    /** A replay within the expiry signs the same message again, with a fresh nonce. A retry needs that. */
+    private Statement.SignRequest readRequest(Signed signed, KeyRecord key, byte[] message) {
+        Statement.SignRequest request = roster.read(signed, Statement.SignRequest.class);
+        Roster.requireUnexpired("request", request.expires(), LONGEST_REQUEST);
+        if (!request.key().equals(key.name()) || !request.messageDigest().equals(Bytes.digestOf(message))) {
+            throw Problem.REFUSED.because("the requester asked for another key or another message");
+        }
+        return request;
+    }
+
+    private Optional<ToBeSigned> requireMaySignRaw(PublicIdentity requester) {
+        if (roster.services().contains(requester)) {
+            throw Problem.REFUSED.because("a service's own identity cannot use a key of purpose raw");
+        }
+        return Optional.empty();
+    }
+
+    private ToBeSigned applyPolicy(
+            ShareStore.Stored stored, Call.Sign call, Statement.SignRequest request, byte[] message) {
+        Policies.InForce policy = policies.of(stored);
+        call.approval().map(roster::approved).ifPresent(proposal -> {
+            Administration.requireFor(stored.key(), proposal);
+            if (!(proposal.act() instanceof Act.SignForCa act
+                    && act.toBeSigned().equals(Bytes.of(message)))) {
+                throw Problem.REFUSED.because("the approval is not for these bytes");
+            }
+            // Setting a policy withdraws the approvals from before it.
+            if (proposal.sequence() <= policy.sequence()) {
+                throw Problem.REFUSED.because(Administration.overtaken().getMessage());
+            }
+        });
+        return policy.check()
+                .orElseThrow(() -> PolicyCheck.noPolicy(stored.key().name()))
+                .admit(message, request.context(), call.approval().isPresent());
+    }
+
+    private static Optional<Event.IssuedCertificate> describe(ToBeSigned parsed) {
+        return parsed instanceof ToBeSigned.Cert certificate
+                ? Optional.of(new Event.IssuedCertificate(
+                        Serials.hex(certificate.tbs().getSerialNumber().getValue()),
+                        Names.format(certificate.tbs().getSubject()),
+                        certificate.alternativeNames().stream()
+                                .map(GeneralNameText::of)
+                                .toList()))
+                : Optional.empty();
+    }
+}

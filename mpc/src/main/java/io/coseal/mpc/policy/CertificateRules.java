@@ -1,0 +1,101 @@
+package io.coseal.mpc.policy;
+
+import io.coseal.wire.ExtendedUsages;
+import io.coseal.wire.KeyType;
+import io.coseal.wire.Policy;
+import io.coseal.wire.Text;
+import io.coseal.wire.Usage;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.bouncycastle.asn1.ASN1ObjectIdentifier;
+import org.bouncycastle.asn1.ocsp.OCSPObjectIdentifiers;
+import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
+import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.Extensions;
+import org.bouncycastle.asn1.x509.KeyPurposeId;
+import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
+import org.bouncycastle.asn1.x509.TBSCertificate;
+
+/** What a policy allows in a certificate that is not a CA's. */
+final class CertificateRules {
+    /** Extensions that are checked here, or that give their holder no power. */
+    private static final Set<ASN1ObjectIdentifier> STANDARD_EXTENSIONS = Set.of(
+            Extension.basicConstraints,
+            Extension.keyUsage,
+            Extension.extendedKeyUsage,
+            Extension.subjectAlternativeName,
+            Extension.subjectKeyIdentifier,
+            Extension.authorityKeyIdentifier,
+            Extension.authorityInfoAccess,
+            Extension.cRLDistributionPoints,
+            Extension.certificatePolicies);
+
+    private final Policy policy;
+
+    CertificateRules(Policy policy) {
+        this.policy = policy;
+    }
+
+    void check(ToBeSigned.Cert certificate) {
+        TBSCertificate tbs = certificate.tbs();
+        checkKey(tbs.getSubjectPublicKeyInfo());
+        checkUsages(certificate.usages());
+        boolean responder = checkPurposes(tbs.getExtensions()).contains(KeyPurposeId.id_kp_OCSPSigning);
+
+        Rule.VALIDITY.requirePeriod(
+                tbs.getStartDate().getDate(), tbs.getEndDate().getDate(), policy.longestValidityDays());
+        if (responder) {
+            // Such a certificate can vouch for every other, and is never checked for revocation itself.
+            Rule.RESPONDER_VALIDITY.require(policy.longestResponderDays() > 0, "no OCSP responder may be certified");
+            Rule.RESPONDER_VALIDITY.requirePeriod(
+                    tbs.getStartDate().getDate(), tbs.getEndDate().getDate(), policy.longestResponderDays());
+        }
+
+        NameRules names = new NameRules(policy.permittedNames());
+        names.checkSubject(tbs.getSubject());
+        certificate.alternativeNames().forEach(names::check);
+
+        for (ASN1ObjectIdentifier oid : tbs.getExtensions().getExtensionOIDs()) {
+            Rule.EXTENSIONS.require(
+                    STANDARD_EXTENSIONS.contains(oid)
+                            || (responder && oid.equals(OCSPObjectIdentifiers.id_pkix_ocsp_nocheck))
+                            || policy.otherExtensions().contains(oid.getId()),
+                    "extension " + Text.brief(oid.getId()) + " is not allowed");
+        }
+    }
+
+    private void checkKey(SubjectPublicKeyInfo key) {
+        Optional<KeyType> type = KeyType.of(key);
+        Rule.KEY_TYPES.require(
+                type.filter(policy.keyTypes()::contains).isPresent(),
+                "a key of type " + type.map(KeyType::toString).orElse(Text.brief(KeyType.oidOf(key)))
+                        + " is not allowed");
+        KeyType.rsaBits(key)
+                .ifPresent(bits -> Rule.RSA_BITS.require(
+                        bits >= policy.smallestRsaBits(),
+                        "the RSA key has " + bits + " bits, under " + policy.smallestRsaBits()));
+    }
+
+    private void checkUsages(List<Usage> usages) {
+        Rule.KEY_USAGES.require(!usages.isEmpty(), "a certificate with no key usage would be good for all of them");
+        usages.forEach(usage -> Rule.KEY_USAGES.require(policy.keyUsages().contains(usage), usage + " is not allowed"));
+    }
+
+    /** A certificate that names no purpose is good for any. */
+    private List<KeyPurposeId> checkPurposes(Extensions extensions) {
+        List<KeyPurposeId> purposes = Der.extension(
+                        extensions, Extension.extendedKeyUsage, ExtendedKeyUsage::getInstance)
+                .map(usage -> List.of(usage.getUsages()))
+                .filter(listed -> !listed.isEmpty())
+                .orElse(List.of(KeyPurposeId.anyExtendedKeyUsage));
+        List<KeyPurposeId> allowed =
+                policy.extendedKeyUsages().stream().map(ExtendedUsages::oid).toList();
+        for (KeyPurposeId purpose : purposes) {
+            Rule.EXTENDED_KEY_USAGES.require(
+                    allowed.contains(purpose),
+                    "the purpose " + Text.brief(ExtendedUsages.name(purpose)) + " is not allowed");
+        }
+        return purposes;
+    }
+}

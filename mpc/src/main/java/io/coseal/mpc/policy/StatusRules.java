@@ -1,0 +1,92 @@
+package io.coseal.mpc.policy;
+
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Policy;
+import java.util.Date;
+import java.util.Enumeration;
+import java.util.Map;
+import org.bouncycastle.asn1.ASN1Encodable;
+import org.bouncycastle.asn1.ASN1GeneralizedTime;
+import org.bouncycastle.asn1.ASN1ObjectIdentifier;
+import org.bouncycastle.asn1.nist.NISTObjectIdentifiers;
+import org.bouncycastle.asn1.ocsp.CertID;
+import org.bouncycastle.asn1.ocsp.ResponseData;
+import org.bouncycastle.asn1.ocsp.SingleResponse;
+import org.bouncycastle.asn1.oiw.OIWObjectIdentifiers;
+import org.bouncycastle.asn1.x509.CRLNumber;
+import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.Extensions;
+import org.bouncycastle.asn1.x509.IssuingDistributionPoint;
+import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
+import org.bouncycastle.asn1.x509.TBSCertList;
+import org.bouncycastle.asn1.x509.Time;
+
+/** What a policy allows in a CRL or an OCSP response. Either must speak only of this CA's own certificates. */
+final class StatusRules {
+    private static final Map<ASN1ObjectIdentifier, String> DIGESTS = Map.of(
+            OIWObjectIdentifiers.idSHA1, "SHA-1",
+            NISTObjectIdentifiers.id_sha256, "SHA-256",
+            NISTObjectIdentifiers.id_sha384, "SHA-384",
+            NISTObjectIdentifiers.id_sha512, "SHA-512");
+
+    private final Policy policy;
+    private final byte[] keyBits;
+
+    StatusRules(Policy policy, SubjectPublicKeyInfo key) {
+        this.policy = policy;
+        this.keyBits = key.getPublicKeyData().getBytes();
+    }
+
+    void check(TBSCertList crl) {
+        Rule.STATUS_VALIDITY.require(crl.getNextUpdate() != null, "a CRL must say when the next is due");
+        Rule.STATUS_VALIDITY.requirePeriod(
+                crl.getThisUpdate().getDate(), crl.getNextUpdate().getDate(), policy.longestStatusDays());
+        Rule.FORMAT.require(
+                Der.extension(crl.getExtensions(), Extension.cRLNumber, CRLNumber::getInstance)
+                        .isPresent(),
+                "a CRL must have a number");
+        Der.extension(crl.getExtensions(), Extension.issuingDistributionPoint, IssuingDistributionPoint::getInstance)
+                .ifPresent(point -> Rule.FORMAT.require(!point.isIndirectCRL(), "an indirect CRL is not signed"));
+        for (Enumeration<?> entries = crl.getRevokedCertificateEnumeration(); entries.hasMoreElements(); ) {
+            TBSCertList.CRLEntry entry = (TBSCertList.CRLEntry) entries.nextElement();
+            Rule.FORMAT.require(
+                    entry.getUserCertificate() != null
+                            && entry.getRevocationDate() != null
+                            && Extensions.getExtension(entry.getExtensions(), Extension.certificateIssuer) == null,
+                    "a CRL entry is incomplete, or names another issuer");
+        }
+    }
+
+    void check(ResponseData response) {
+        byte[] responderKey = response.getResponderID().getKeyHash();
+        Rule.ISSUER.require(
+                responderKey == null || isOwnKey(OIWObjectIdentifiers.idSHA1, responderKey),
+                "the responder is not this key");
+        for (ASN1Encodable each : response.getResponses()) {
+            SingleResponse single = SingleResponse.getInstance(each);
+            CertID id = single.getCertID();
+            // A responder says "unknown" of other CAs' certificates, which vouches for nothing.
+            boolean unknown = single.getCertStatus().getTagNo() == 2;
+            Rule.ISSUER.require(
+                    unknown
+                            || isOwnKey(
+                                    id.getHashAlgorithm().getAlgorithm(),
+                                    id.getIssuerKeyHash().getOctets()),
+                    "the response is about another CA's certificate");
+            Date from = date(single.getThisUpdate());
+            Rule.STATUS_VALIDITY.requirePeriod(
+                    from,
+                    single.getNextUpdate() == null ? from : date(single.getNextUpdate()),
+                    policy.longestStatusDays());
+        }
+    }
+
+    private boolean isOwnKey(ASN1ObjectIdentifier digest, byte[] hash) {
+        return DIGESTS.containsKey(digest)
+                && Bytes.digestOf(DIGESTS.get(digest), keyBits).equals(Bytes.of(hash));
+    }
+
+    private static Date date(ASN1GeneralizedTime time) {
+        return new Time(time).getDate();
+    }
+}
