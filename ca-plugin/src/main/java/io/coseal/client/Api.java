@@ -1,0 +1,74 @@
+package io.coseal.client;
+
+import io.coseal.wire.Bytes;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Signed;
+import io.coseal.wire.Statement;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** The bodies of the service's routes for keys and approvals. */
+public final class Api {
+    public static final String ROOT = "/api/v1";
+
+    private Api() {}
+
+    /**
+     * @param record a {@link KeyRecord}, signed by all of its nodes
+     * @param terms the approved proposal that set the key's policy last, or else the one that made the key
+     */
+    public record KeyEntry(Signed record, Signed terms) {}
+
+    public record KeyList(List<KeyEntry> keys) {}
+
+    /** @param request a signed {@link Statement.SignRequest} for the message */
+    public record SignOrder(Signed request, Bytes message) {}
+
+    public record SignatureResult(Bytes signature) {}
+
+    public record NodeStatus(int id, boolean up, List<Integer> connectedPeers, List<List<Integer>> quarantinedSets) {}
+
+    public record ClusterStatus(List<NodeStatus> nodes) {
+        public List<Integer> nodesUp() {
+            return nodes.stream().filter(NodeStatus::up).map(NodeStatus::id).toList();
+        }
+    }
+
+    public enum ProposalState {
+        WAITING,
+        RUNNING,
+        DONE,
+        FAILED,
+        REJECTED,
+        EXPIRED;
+
+        public boolean isOpen() {
+            return this == WAITING || this == RUNNING;
+        }
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /**
+     * What an act gave.
+     *
+     * @param attestation the nodes' receipts, or their record of a new key
+     * @param signature on the bytes that were approved
+     */
+    public record Outcome(Optional<Signed> attestation, Optional<Bytes> signature) {}
+
+    /** @param detail why it failed, or who rejected it */
+    public record ProposalEntry(
+            String id, Signed proposal, ProposalState state, String detail, Optional<Outcome> outcome) {}
+
+    public record ProposalList(List<ProposalEntry> proposals) {}
+
+    public record Rejection(String reason) {}
+
+    /** An error, as RFC 9457 has it. */
+    public record ProblemDetails(String title, int status, String detail) {}
+}

@@ -1,0 +1,204 @@
+package io.coseal.client;
+
+import io.coseal.wire.Act;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.Identity;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Pause;
+import io.coseal.wire.Policy;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Proposal;
+import io.coseal.wire.Roster;
+import io.coseal.wire.Signed;
+import io.coseal.wire.Statement;
+import io.coseal.wire.Text;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Keys, signatures and approvals, as one identity. Thread-safe. */
+public final class SignerClient {
+    private static final Duration POLL = Duration.ofMillis(500);
+
+    private final Roster roster;
+    private final Identity identity;
+    private final Transport transport;
+
+    /** @param deadline for any one call to the service */
+    public SignerClient(ServiceAddress address, Roster roster, Identity identity, Duration deadline) {
+        this.roster = roster;
+        this.identity = identity;
+        transport = new Transport(address, roster, identity, deadline);
+    }
+
+    public Roster roster() {
+        return roster;
+    }
+
+    public Identity identity() {
+        return identity;
+    }
+
+    public Transport transport() {
+        return transport;
+    }
+
+    public Api.ClusterStatus status() {
+        return transport.get("/status", Api.ClusterStatus.class);
+    }
+
+    public List<KeyRecord> keys() {
+        return transport.get("/keys", Api.KeyList.class).keys().stream()
+                .map(entry -> roster.acknowledged(entry.record()))
+                .toList();
+    }
+
+    public Optional<KeyRecord> findKey(String name) {
+        try {
+            return Optional.of(key(name));
+        } catch (CosealException e) {
+            if (e.problem() != Problem.NOT_FOUND) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
+
+    public KeyRecord key(String name) {
+        KeyRecord key = roster.acknowledged(entry(name).record());
+        requireHonest(key.name().equals(name), "another key's record");
+        return key;
+    }
+
+    public Optional<Policy> policy(String key) {
+        Proposal terms = roster.approvedOnce(entry(key).terms());
+        requireHonest(terms.key().equals(Optional.of(key)), "another key's policy");
+        return terms.policy();
+    }
+
+    public Bytes sign(KeyRecord key, byte[] message, Bytes context) {
+        Signed request = identity.sign(Statement.SignRequest.of(roster, key.name(), message, context));
+        Bytes signature = transport
+                .post(
+                        "/keys/" + key.name() + "/signatures",
+                        new Api.SignOrder(request, Bytes.of(message)),
+                        Api.SignatureResult.class)
+                .signature();
+        return verified(key, context, message, signature);
+    }
+
+    public List<Api.ProposalEntry> proposals(boolean onlyOpen) {
+        return transport
+                .get("/proposals?open=" + onlyOpen, Api.ProposalList.class)
+                .proposals();
+    }
+
+    public Api.ProposalEntry proposal(String id) {
+        return about(id, transport.get("/proposals/" + Text.requireName("a proposal", id), Api.ProposalEntry.class));
+    }
+
+    /** Files a proposal, or adds signatures to it. The call that completes the quorum carries it out. */
+    public Api.ProposalEntry submit(Signed proposal) {
+        return about(proposal.id(), transport.post("/proposals", proposal, Api.ProposalEntry.class));
+    }
+
+    public Api.ProposalEntry reject(String id, String reason) {
+        return transport.post(
+                "/proposals/" + Text.requireName("a proposal", id) + "/rejection",
+                new Api.Rejection(reason),
+                Api.ProposalEntry.class);
+    }
+
+    /** An open proposal that this identity has signed already, so that a command can be run again. */
+    public Optional<Api.ProposalEntry> findOwn(Predicate<Proposal> wanted) {
+        return proposals(true).stream()
+                .filter(entry -> wanted.test(roster.read(entry.proposal(), Proposal.class)))
+                .filter(entry -> !entry.proposal()
+                        .signersAmong(List.of(identity.publicPart()))
+                        .isEmpty())
+                .findFirst();
+    }
+
+    /** Waits for the administrators, and checks the nodes' word that the act was carried out. */
+    public Api.Outcome await(Api.ProposalEntry submitted, Duration patience) {
+        Instant end = Instant.now().plus(patience);
+        String id = submitted.proposal().id();
+        Api.ProposalEntry entry = submitted;
+        while (entry.state().isOpen()) {
+            if (Instant.now().isAfter(end)) {
+                throw Problem.REFUSED.because("proposal " + id
+                        + " still waits for approval. Have the administrators run 'coseal approval approve " + id
+                        + "', then try again.");
+            }
+            Pause.of(POLL);
+            entry = proposal(id);
+        }
+        if (entry.state() != Api.ProposalState.DONE) {
+            throw Problem.REFUSED.because(
+                    "proposal " + id + " " + (entry.state() == Api.ProposalState.REJECTED ? "was " : "has ")
+                            + entry.state() + ". " + Text.printable(entry.detail()));
+        }
+        Api.Outcome outcome = entry.outcome().orElseThrow(() -> dishonest("no outcome"));
+        check(entry.proposal(), outcome);
+        return outcome;
+    }
+
+    private void check(Signed signed, Api.Outcome outcome) {
+        Proposal proposal = roster.read(signed, Proposal.class);
+        if (proposal.act() instanceof Act.SignForCa act) {
+            verified(
+                    key(proposal.key().orElseThrow()),
+                    Bytes.EMPTY,
+                    act.toBeSigned().toArray(),
+                    outcome.signature().orElse(Bytes.EMPTY));
+            return;
+        }
+        Signed attestation = outcome.attestation().orElseThrow(() -> dishonest("no word from the nodes"));
+        if (proposal.act() instanceof Act.CreateKey order) {
+            KeyRecord key = roster.acknowledged(attestation);
+            requireHonest(
+                    proposal.key().equals(Optional.of(key.name()))
+                            && key.spec().equals(order.spec())
+                            && key.nodes().equals(order.nodes()),
+                    "a key other than the one asked for");
+            return;
+        }
+        Bytes digest = roster.read(attestation, Statement.Receipt.class).proposalDigest();
+        List<Integer> witnesses = roster.nodesThatSigned(attestation);
+        boolean enough = proposal.key()
+                .map(name -> key(name).bindsEverySigningSet(witnesses))
+                .orElse(!witnesses.isEmpty());
+        requireHonest(
+                enough && digest.equals(Bytes.digestOf(signed.statement().toArray())),
+                "too few receipts from the nodes");
+    }
+
+    private Api.KeyEntry entry(String name) {
+        return transport.get("/keys/" + Text.requireName("a key", name), Api.KeyEntry.class);
+    }
+
+    private static Api.ProposalEntry about(String id, Api.ProposalEntry entry) {
+        requireHonest(entry.proposal().id().equals(id), "another proposal");
+        return entry;
+    }
+
+    private static Bytes verified(KeyRecord key, Bytes context, byte[] message, Bytes signature) {
+        requireHonest(
+                key.spec().algorithm().verifies(key.publicKey(), context, message, signature),
+                "a signature that does not verify under key " + key.name());
+        return signature;
+    }
+
+    private static void requireHonest(boolean condition, String whatCame) {
+        if (!condition) {
+            throw dishonest(whatCame);
+        }
+    }
+
+    private static CosealException dishonest(String whatCame) {
+        return Problem.INTERNAL.because("the service returned " + whatCame + ". Treat it as faulty or compromised.");
+    }
+}
