@@ -1,0 +1,138 @@
+package io.coseal.signer.admin;
+
+import io.coseal.client.SignerClient;
+import io.coseal.signer.api.CaApi;
+import io.coseal.signer.x509.Applicant;
+import io.coseal.signer.x509.Constraints;
+import io.coseal.signer.x509.Drafter;
+import io.coseal.signer.x509.Profile;
+import io.coseal.wire.Act;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.KeySpec;
+import io.coseal.wire.Names;
+import io.coseal.wire.Policy;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Text;
+import java.util.List;
+import java.util.Optional;
+import org.bouncycastle.asn1.x500.X500Name;
+
+/** Makes CAs. What is signed is drafted here, so that the service has no say in it. */
+public final class CaSetup {
+    /**
+     * @param key an existing key, or the name for a new one
+     * @param newKey what to make if there is no such key; empty if it must exist
+     * @param policy in place of the key's own, or of the standard one
+     */
+    public record Plan(
+            String name,
+            X500Name subject,
+            Profile profile,
+            String key,
+            Optional<Act.CreateKey> newKey,
+            Optional<Policy> policy) {}
+
+    private final Proposer proposer;
+    private final SignerClient client;
+    private final CaClient cas;
+    private final String serviceUrl;
+
+    public CaSetup(Proposer proposer, String serviceUrl) {
+        this.proposer = proposer;
+        this.serviceUrl = serviceUrl;
+        client = proposer.client();
+        cas = new CaClient(client);
+    }
+
+    /** Gives the root's certificate. */
+    public Bytes root(Plan plan) {
+        KeyRecord key = keyFor(plan);
+        Drafter drafter = new Drafter(plan.name, key.spec().algorithm(), List.of(), serviceUrl);
+        return proposer.signForCa(
+                key, drafter.draft(applicant(plan, key), plan.profile).tbs(), newCa(plan));
+    }
+
+    public Bytes intermediate(Plan plan, String parent) {
+        CaApi.Authority above = cas.verified(parent);
+        if (Names.same(above.certificate().getSubject(), plan.subject)) {
+            throw Problem.INVALID.because("a CA needs a subject other than its parent's");
+        }
+        return certify(above, applicant(plan, keyFor(plan)), plan.profile, newCa(plan));
+    }
+
+    /** Gives a PKCS#10 request for an outside CA. */
+    public Bytes request(Plan plan) {
+        KeyRecord key = keyFor(plan);
+        return proposer.signForCa(key, Drafter.request(applicant(plan, key), plan.profile), newCa(plan));
+    }
+
+    public Bytes certifyOutside(String ca, Applicant applicant, Profile profile) {
+        return certify(cas.verified(ca), applicant, profile, Optional.empty());
+    }
+
+    private Bytes certify(CaApi.Authority issuer, Applicant applicant, Profile profile, Optional<Act.NewCa> newCa) {
+        KeyRecord key = client.key(issuer.key());
+
+        Drafter drafter = new Drafter(issuer.name(), key.spec().algorithm(), issuer.certificates(), serviceUrl);
+        return proposer.signForCa(key, drafter.draft(applicant, profile).tbs(), newCa);
+    }
+
+    /** Each step is skipped if an earlier run has done it. */
+    private KeyRecord keyFor(Plan plan) {
+        Text.requireName("a CA", plan.name);
+        for (CaApi.Authority existing : cas.authorities()) {
+            boolean unfinished = existing.chain().isEmpty()
+                    && existing.name().equals(plan.name)
+                    && existing.key().equals(plan.key);
+            if (!unfinished && existing.name().equals(plan.name)) {
+                throw Problem.CONFLICT.because("CA " + plan.name + " exists. Choose another name.");
+            }
+            if (!unfinished && existing.key().equals(plan.key)) {
+                throw Problem.CONFLICT.because(
+                        "key " + plan.key + " belongs to CA " + existing.name() + ". Choose another with --key.");
+            }
+        }
+        Policy wanted =
+                plan.policy.orElse(Policy.standard(Names.format(plan.subject), Constraints.asPolicy(plan.profile)));
+        if (!signsAs(wanted, plan)) {
+            throw Problem.INVALID.because(
+                    "the policy's \"issuer\" must be the CA's subject, " + Text.brief(Names.format(plan.subject)));
+        }
+        if (plan.newKey.isPresent() && client.findKey(plan.key).isEmpty()) {
+            return proposer.createKey(
+                    plan.key,
+                    new Act.CreateKey(
+                            plan.newKey.get().spec(), plan.newKey.get().nodes(), Optional.of(wanted)));
+        }
+        KeyRecord key = client.key(plan.key);
+        Optional<Policy> current = client.policy(key.name());
+        boolean ours = current.filter(policy -> signsAs(policy, plan)).isPresent();
+        if (key.spec().purpose() != KeySpec.Purpose.CA) {
+            throw Problem.INVALID.because("key " + key.name()
+                    + " is of purpose raw, so no policy guards it. Name a key of purpose ca with --key.");
+        }
+        if (plan.newKey
+                .filter(order -> !ours || !order.spec().equals(key.spec()))
+                .isPresent()) {
+            throw Problem.CONFLICT.because(
+                    "key " + key.name() + " exists. To use it for this CA, add --key " + key.name() + ".");
+        }
+        if (!ours || (plan.policy.isPresent() && !plan.policy.equals(current))) {
+            proposer.setPolicy(key, wanted);
+        }
+        return key;
+    }
+
+    private static boolean signsAs(Policy policy, Plan plan) {
+        return Names.same(Names.parse(policy.issuer()), plan.subject);
+    }
+
+    private static Applicant applicant(Plan plan, KeyRecord key) {
+        return Applicant.of(plan.subject, key.publicKey());
+    }
+
+    private static Optional<Act.NewCa> newCa(Plan plan) {
+        return Optional.of(new Act.NewCa(plan.name, plan.key));
+    }
+}

@@ -1,0 +1,213 @@
+package io.coseal.signer.admin;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.coseal.mpc.policy.Der;
+import io.coseal.mpc.policy.GeneralNameText;
+import io.coseal.mpc.policy.ToBeSigned;
+import io.coseal.wire.Act;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.ExtendedUsages;
+import io.coseal.wire.KeySpec;
+import io.coseal.wire.KeyType;
+import io.coseal.wire.Names;
+import io.coseal.wire.PermittedNames;
+import io.coseal.wire.Policy;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Proposal;
+import io.coseal.wire.Serials;
+import io.coseal.wire.Text;
+import io.coseal.wire.Usage;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
+import org.bouncycastle.asn1.ASN1Encodable;
+import org.bouncycastle.asn1.ASN1ObjectIdentifier;
+import org.bouncycastle.asn1.x509.AccessDescription;
+import org.bouncycastle.asn1.x509.AuthorityInformationAccess;
+import org.bouncycastle.asn1.x509.BasicConstraints;
+import org.bouncycastle.asn1.x509.CRLDistPoint;
+import org.bouncycastle.asn1.x509.CertificatePolicies;
+import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
+import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.Extensions;
+import org.bouncycastle.asn1.x509.GeneralName;
+import org.bouncycastle.asn1.x509.GeneralNames;
+import org.bouncycastle.asn1.x509.GeneralSubtree;
+import org.bouncycastle.asn1.x509.KeyUsage;
+import org.bouncycastle.asn1.x509.NameConstraints;
+import org.bouncycastle.asn1.x509.PolicyInformation;
+import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
+import org.bouncycastle.asn1.x509.TBSCertificate;
+import org.jspecify.annotations.Nullable;
+
+/** What a proposal would do, read from the very bytes that an administrator signs. */
+public final class PlainWords {
+    private static final String VALID = "Valid: ";
+    private static final String SERIAL = "Serial: ";
+
+    private PlainWords() {}
+
+    /** A headline, and then the details. */
+    public static List<String> of(Proposal proposal) {
+        String key = proposal.key().orElse("");
+        List<String> lines = new ArrayList<>();
+        if (proposal.act() instanceof Act.CreateKey order) {
+            KeySpec spec = order.spec();
+            lines.add("Create key " + key);
+            lines.add("%s, %s mode, purpose %s, on nodes %s"
+                    .formatted(spec.algorithm(), spec.mode(), spec.purpose(), order.nodes()));
+            lines.add(spec.describeTrust(order.nodes().size()));
+        } else if (proposal.act() instanceof Act.SetPolicy) {
+            lines.add("Replace the policy of key " + key);
+        } else if (proposal.act() instanceof Act.SignForCa act) {
+            lines.addAll(of(act.toBeSigned()));
+            lines.set(0, "With key " + key + ", sign " + lines.get(0));
+            act.newCa()
+                    .ifPresent(ca -> lines.add("It is for this cluster's CA " + ca.name() + ", with key " + ca.key()));
+        } else {
+            lines.add("Let quarantined sets of nodes sign again");
+        }
+        proposal.policy().ifPresent(policy -> lines.addAll(of(policy)));
+        return lines.stream().map(Text::printable).toList();
+    }
+
+    /** All but the serial and the start, which differ between two drafts of the same thing. */
+    static List<String> substance(Bytes toBeSigned) {
+        return of(toBeSigned).stream()
+                .filter(line -> !line.startsWith(SERIAL))
+                .map(line -> line.startsWith(VALID) ? line.substring(line.indexOf('(')) : line)
+                .toList();
+    }
+
+    private static List<String> of(Policy policy) {
+        PermittedNames names = policy.permittedNames();
+        return List.of(
+                "Signs as: " + policy.issuer(),
+                "Permitted names (* is any): DNS %s, IP %s, email %s, URI %s, subjects %s, %s"
+                        .formatted(
+                                names.dns(),
+                                names.ip(),
+                                names.email(),
+                                names.uri(),
+                                names.subjects(),
+                                names.other() ? "and other kinds" : "no other kinds"),
+                "Longest validity in days: certificates %d, OCSP responders %d, CRLs and OCSP responses %d"
+                        .formatted(
+                                policy.longestValidityDays(),
+                                policy.longestResponderDays(),
+                                policy.longestStatusDays()),
+                "Keys: %s, RSA from %d bits".formatted(policy.keyTypes(), policy.smallestRsaBits()),
+                "Usages: %s, for %s".formatted(policy.keyUsages(), policy.extendedKeyUsages()),
+                "Other extensions: " + policy.otherExtensions(),
+                "At most " + policy.signaturesPerMinute() + " signatures a minute");
+    }
+
+    private static List<String> of(Bytes toBeSigned) {
+        ToBeSigned parsed = ToBeSigned.parse(toBeSigned.toArray());
+        try {
+            if (parsed instanceof ToBeSigned.Cert certificate) {
+                return of(certificate);
+            }
+            if (parsed instanceof ToBeSigned.Request request) {
+                return List.of(
+                        "a request to an outside CA, for "
+                                + Names.format(request.tbs().getSubject()),
+                        key(request.tbs().getSubjectPublicKeyInfo()));
+            }
+        } catch (RuntimeException e) {
+            throw Problem.INVALID.because("the proposal holds a malformed certificate. Reject it.", e);
+        }
+        return List.of("a CRL or an OCSP response, which needs no approval");
+    }
+
+    private static List<String> of(ToBeSigned.Cert certificate) {
+        TBSCertificate tbs = certificate.tbs();
+        Instant start = tbs.getStartDate().getDate().toInstant();
+        Instant end = tbs.getEndDate().getDate().toInstant();
+        List<String> lines = new ArrayList<>(List.of(
+                (certificate.isForCa() ? "a CA certificate for " : "a certificate for ")
+                        + Names.format(tbs.getSubject()),
+                "Issuer: " + Names.format(tbs.getIssuer()),
+                key(tbs.getSubjectPublicKeyInfo()),
+                SERIAL + Serials.hex(tbs.getSerialNumber().getValue()),
+                VALID + start + " to " + end + " ("
+                        + Duration.between(start, end.plusSeconds(1)).toDays() + " days)"));
+        Stream.ofNullable(tbs.getExtensions())
+                .flatMap(all -> Arrays.stream(all.getExtensionOIDs()).map(all::getExtension))
+                .flatMap(PlainWords::of)
+                .forEach(lines::add);
+        if (Extensions.getExtension(tbs.getExtensions(), Extension.nameConstraints) == null) {
+            lines.add("It has no name constraints");
+        }
+        return lines;
+    }
+
+    private static Stream<String> of(Extension extension) {
+        ASN1ObjectIdentifier oid = extension.getExtnId();
+        ASN1Encodable value = extension.getParsedValue();
+        if (oid.equals(Extension.basicConstraints)) {
+            BasicConstraints constraints = BasicConstraints.getInstance(value);
+            return Stream.of(
+                    constraints.isCA()
+                            ? "CAs allowed below it: "
+                                    + requireNonNullElse(constraints.getPathLenConstraint(), "any number")
+                            : "It is marked as no CA");
+        } else if (oid.equals(Extension.keyUsage)) {
+            return Stream.of("Key usages: " + Usage.in(KeyUsage.getInstance(value)));
+        } else if (oid.equals(Extension.extendedKeyUsage)) {
+            return Stream.of("Purposes: "
+                    + Arrays.stream(ExtendedKeyUsage.getInstance(value).getUsages())
+                            .map(ExtendedUsages::name)
+                            .toList());
+        } else if (oid.equals(Extension.subjectAlternativeName)) {
+            return Stream.of("Alternative names: "
+                    + names(Arrays.stream(GeneralNames.getInstance(value).getNames())));
+        } else if (oid.equals(Extension.nameConstraints)) {
+            NameConstraints constraints = NameConstraints.getInstance(value);
+            return Stream.concat(
+                    subtrees("Only names within: ", constraints.getPermittedSubtrees()),
+                    subtrees("No names within: ", constraints.getExcludedSubtrees()));
+        } else if (oid.equals(Extension.certificatePolicies)) {
+            return Stream.of("Policies: "
+                    + Arrays.stream(CertificatePolicies.getInstance(value).getPolicyInformation())
+                            .map(PolicyInformation::getPolicyIdentifier)
+                            .toList());
+        } else if (oid.equals(Extension.authorityInfoAccess)) {
+            return Stream.of("OCSP and issuer at: "
+                    + names(Arrays.stream(AuthorityInformationAccess.getInstance(value)
+                                    .getAccessDescriptions())
+                            .map(AccessDescription::getAccessLocation)));
+        } else if (oid.equals(Extension.cRLDistributionPoints)) {
+            return Stream.of("CRL at: "
+                    + names(Arrays.stream(CRLDistPoint.getInstance(value).getDistributionPoints())
+                            .flatMap(point -> point.getDistributionPoint() != null
+                                            && point.getDistributionPoint().getName() instanceof GeneralNames names
+                                    ? Arrays.stream(names.getNames())
+                                    : Stream.empty())));
+        } else if (oid.equals(Extension.subjectKeyIdentifier) || oid.equals(Extension.authorityKeyIdentifier)) {
+            return Stream.empty();
+        }
+        return Stream.of("Extension " + oid + ": "
+                + HexFormat.of().formatHex(extension.getExtnValue().getOctets()));
+    }
+
+    private static Stream<String> subtrees(String lead, GeneralSubtree @Nullable [] subtrees) {
+        return Stream.<GeneralSubtree[]>ofNullable(subtrees)
+                .map(all -> lead + names(Arrays.stream(all).map(GeneralSubtree::getBase)));
+    }
+
+    private static String names(Stream<GeneralName> names) {
+        return names.map(GeneralNameText::of).collect(joining(", "));
+    }
+
+    private static String key(SubjectPublicKeyInfo key) {
+        return "Subject's key: " + KeyType.of(key).map(KeyType::toString).orElse(KeyType.oidOf(key)) + ", SHA-256 "
+                + Bytes.of(Der.encode(key)).fingerprint();
+    }
+}

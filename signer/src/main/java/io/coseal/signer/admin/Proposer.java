@@ -1,0 +1,75 @@
+package io.coseal.signer.admin;
+
+import io.coseal.client.Api;
+import io.coseal.client.SignerClient;
+import io.coseal.mpc.policy.Der;
+import io.coseal.signer.x509.Certificates;
+import io.coseal.wire.Act;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Policy;
+import io.coseal.wire.Proposal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.bouncycastle.asn1.ASN1Encodable;
+
+/**
+ * One administrator's proposals. Their own signature is the first approval, and a command that is run
+ * again picks up the proposal that it left waiting.
+ */
+public record Proposer(SignerClient client, Duration patience, Consumer<String> progress) {
+    /** The proposal as it was signed, and what came of it. */
+    public record Result(Proposal proposal, Api.Outcome outcome) {}
+
+    public KeyRecord createKey(String name, Act.CreateKey order) {
+        progress.accept("Generating key %s on nodes %s...".formatted(name, order.nodes()));
+        Result result = propose(Proposal.of(client.roster(), Optional.of(name), 0, order), order::equals);
+        return client.roster().acknowledged(result.outcome.attestation().orElseThrow());
+    }
+
+    /** Gives the nodes that have taken it. */
+    public List<Integer> setPolicy(KeyRecord key, Policy policy) {
+        Act act = new Act.SetPolicy(policy);
+        return witnesses(propose(Proposal.on(key, client.roster(), act), act::equals));
+    }
+
+    public List<Integer> clearQuarantine() {
+        return witnesses(
+                propose(Proposal.of(client.roster(), Optional.empty(), 0, new Act.ClearQuarantine()), act -> true));
+    }
+
+    /** Gives the signed certificate or request. */
+    Bytes signForCa(KeyRecord key, ASN1Encodable toBeSigned, Optional<Act.NewCa> newCa) {
+        byte[] encoded = Der.encode(toBeSigned);
+        Predicate<Act> same = act -> act instanceof Act.SignForCa other
+                && other.newCa().equals(newCa)
+                && PlainWords.substance(other.toBeSigned()).equals(PlainWords.substance(Bytes.of(encoded)));
+        Result result = propose(Proposal.on(key, client.roster(), new Act.SignForCa(Bytes.of(encoded), newCa)), same);
+        return signed(key, result.proposal, result.outcome);
+    }
+
+    public static Bytes signed(KeyRecord key, Proposal proposal, Api.Outcome outcome) {
+        return Certificates.join(
+                Der.parse(((Act.SignForCa) proposal.act()).toBeSigned().toArray()),
+                key.spec().algorithm(),
+                outcome.signature().orElseThrow());
+    }
+
+    private Result propose(Proposal proposal, Predicate<Act> same) {
+        Api.ProposalEntry entry = client.findOwn(
+                        earlier -> earlier.key().equals(proposal.key()) && same.test(earlier.act()))
+                .orElseGet(() -> client.submit(client.identity().sign(proposal)));
+        if (entry.state() == Api.ProposalState.WAITING && !patience.isZero()) {
+            progress.accept("Waiting for %d approvals in all. Other administrators run: coseal approval approve %s"
+                    .formatted(client.roster().quorum(), entry.proposal().id()));
+        }
+        return new Result(client.roster().read(entry.proposal(), Proposal.class), client.await(entry, patience));
+    }
+
+    private List<Integer> witnesses(Result result) {
+        return client.roster().nodesThatSigned(result.outcome.attestation().orElseThrow());
+    }
+}

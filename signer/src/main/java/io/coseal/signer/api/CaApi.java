@@ -1,0 +1,103 @@
+package io.coseal.signer.api;
+
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Problem;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.bouncycastle.asn1.x509.Certificate;
+import org.bouncycastle.cert.X509CertificateHolder;
+
+/** Certificates and CRLs are in DER, which JSON carries as base64. */
+public final class CaApi {
+    public static final String IDEMPOTENCY_KEY = "Idempotency-Key";
+
+    private CaApi() {}
+
+    public static String requireIdempotencyKey(String key) {
+        if (!key.matches("[!-~]([ -~]{0,198}[!-~])?")) {
+            throw Problem.INVALID.because("an idempotency key is 1 to 200 printable ASCII characters");
+        }
+        return key;
+    }
+
+    /** @param chain its own certificate, then its issuers'; empty while it waits for an outside CA */
+    public record Authority(String name, String key, List<Bytes> chain) {
+        public List<X509CertificateHolder> certificates() {
+            if (chain.isEmpty()) {
+                throw Problem.CONFLICT.because(
+                        "CA " + name + " has no certificate yet. Install it with 'coseal ca install'.");
+            }
+            return chain.stream()
+                    .map(der -> new X509CertificateHolder(Certificate.getInstance(der.toArray())))
+                    .toList();
+        }
+
+        public X509CertificateHolder certificate() {
+            return certificates().get(0);
+        }
+    }
+
+    public record AuthorityList(List<Authority> authorities) {}
+
+    /** @param certificates in any order */
+    public record Installation(List<Bytes> certificates) {}
+
+    /**
+     * @param request a PKCS#10 request, as PEM or base64
+     * @param profile by default tls-server if the request names a host, and otherwise tls-client
+     */
+    public record IssueOrder(String request, Optional<String> profile, Optional<Integer> days) {}
+
+    public enum Status {
+        VALID,
+        EXPIRED,
+        REVOKED,
+        /** The nodes were asked, but no signature came back. One may exist, so it can be revoked. */
+        UNFINISHED;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /**
+     * @param serial in hexadecimal
+     * @param position rises in the order of issue; the next page of a list comes after the last one
+     * @param digest SHA-512 of the signed part, by which the nodes' logs name it
+     */
+    public record Summary(
+            String serial,
+            Status status,
+            String subject,
+            List<String> names,
+            String profile,
+            Instant notBefore,
+            Instant notAfter,
+            Optional<Instant> revokedAt,
+            Optional<RevocationReason> reason,
+            long position,
+            Bytes digest) {}
+
+    public record Detail(Summary summary, Optional<Bytes> certificate) {}
+
+    public record Page(List<Summary> certificates, boolean more) {}
+
+    /** @param name part of the subject or of an alternative name, in any case */
+    public record Filter(
+            Optional<String> serial, Optional<String> name, Optional<Status> status, Optional<Instant> expiresBefore) {
+        public static final Filter NONE =
+                new Filter(Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty());
+    }
+
+    public record Revocation(Optional<RevocationReason> reason) {}
+
+    public record Crl(Bytes crl) {}
+
+    public record Challenge(Bytes nonce) {}
+
+    /** @param bytes empty at the log's end */
+    public record LogPage(Bytes bytes) {}
+}

@@ -1,0 +1,39 @@
+package io.coseal.signer.api;
+
+import java.util.Arrays;
+import org.bouncycastle.asn1.x509.CRLReason;
+
+/** The reasons of RFC 5280 §5.3.1 that are final. A hold, which can be lifted, is not offered. */
+public enum RevocationReason {
+    UNSPECIFIED("unspecified", CRLReason.unspecified),
+    KEY_COMPROMISE("keyCompromise", CRLReason.keyCompromise),
+    CA_COMPROMISE("cACompromise", CRLReason.cACompromise),
+    AFFILIATION_CHANGED("affiliationChanged", CRLReason.affiliationChanged),
+    SUPERSEDED("superseded", CRLReason.superseded),
+    CESSATION_OF_OPERATION("cessationOfOperation", CRLReason.cessationOfOperation),
+    PRIVILEGE_WITHDRAWN("privilegeWithdrawn", CRLReason.privilegeWithdrawn);
+
+    private final String label;
+    private final int code;
+
+    RevocationReason(String label, int code) {
+        this.label = label;
+        this.code = code;
+    }
+
+    public static RevocationReason ofCode(int code) {
+        return Arrays.stream(values())
+                .filter(reason -> reason.code == code)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    public int code() {
+        return code;
+    }
+
+    @Override
+    public String toString() {
+        return label;
+    }
+}

@@ -1,0 +1,136 @@
+package io.coseal.signer.cli;
+
+import io.coseal.client.Api;
+import io.coseal.client.SignerClient;
+import io.coseal.mpc.policy.ToBeSigned;
+import io.coseal.signer.admin.PlainWords;
+import io.coseal.signer.admin.Proposer;
+import io.coseal.signer.x509.Pem;
+import io.coseal.wire.Act;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.Json;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Proposal;
+import io.coseal.wire.PublicIdentity;
+import io.coseal.wire.Roster;
+import io.coseal.wire.Signed;
+import io.coseal.wire.Text;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "approval", description = "Read, approve and reject what waits for the administrators.")
+final class ApprovalCommand {
+    private record Listed(
+            String id,
+            Api.ProposalState state,
+            List<String> signedBy,
+            int approvals,
+            int needed,
+            Instant expires,
+            List<String> description) {}
+
+    private final Console console;
+
+    ApprovalCommand(Console console) {
+        this.console = console;
+    }
+
+    @Command(description = "List what is waiting.")
+    void list(
+            @Option(names = "--all", description = "Finished proposals too.") boolean all,
+            @Option(names = "--json", description = "For scripts.") boolean json) {
+        SignerClient client = console.home().client();
+        List<Listed> found = client.proposals(!all).stream()
+                .map(entry -> describe(client.roster(), entry))
+                .toList();
+        if (json) {
+            console.out().print(Json.prettyWithNulls(found));
+        } else {
+            console.table(
+                    List.of("ID", "STATE", "APPROVALS", "WHAT"),
+                    found.stream()
+                            .map(each -> List.of(
+                                    each.id,
+                                    each.state,
+                                    each.approvals + " of " + each.needed,
+                                    Text.brief(each.description.get(0)))));
+        }
+    }
+
+    @Command(description = "Say in plain words what a proposal would do.")
+    void show(@Parameters(paramLabel = "ID") String id) {
+        SignerClient client = console.home().client();
+        print(client, client.proposal(id));
+    }
+
+    @Command(description = "Sign a proposal. Read it first with 'approval show'. The last approval carries it out.")
+    void approve(@Parameters(paramLabel = "ID") String id) {
+        SignerClient client = console.home().client();
+        Api.ProposalEntry entry = client.proposal(id);
+        if (!client.roster().administrators().contains(client.identity().publicPart())) {
+            throw Problem.REFUSED.because(client.identity().name() + " is not an administrator");
+        }
+        if (entry.state() == Api.ProposalState.REJECTED || entry.state() == Api.ProposalState.EXPIRED) {
+            throw Problem.CONFLICT.because("proposal " + id + " is " + entry.state() + ". Propose it again.");
+        }
+        // Reading it first makes sure that only a proposal of this cluster is ever signed.
+        PlainWords.of(client.roster().read(entry.proposal(), Proposal.class));
+        Api.ProposalEntry after = client.submit(client.identity().countersign(entry.proposal()));
+        if (!after.state().isOpen()) {
+            client.await(after, Duration.ZERO);
+        }
+        print(client, after);
+    }
+
+    @Command(description = "Reject a proposal.")
+    void reject(
+            @Parameters(paramLabel = "ID") String id,
+            @Option(names = "--reason", paramLabel = "TEXT", defaultValue = "") String reason) {
+        SignerClient client = console.home().client();
+        print(client, client.reject(id, reason));
+    }
+
+    private void print(SignerClient client, Api.ProposalEntry entry) {
+        Listed listed = describe(client.roster(), entry);
+        PrintWriter out = console.out();
+        out.println(String.join(System.lineSeparator() + "  ", listed.description));
+        out.printf(
+                "Signed by %s: %d of %d approvals. Expires at %s.%n",
+                String.join(", ", listed.signedBy), listed.approvals, listed.needed, listed.expires);
+        out.println(("State: " + entry.state() + ". " + Text.printable(entry.detail())).strip());
+        Proposal proposal = entry.proposal().unverified(Proposal.class);
+        if (entry.state() == Api.ProposalState.DONE && proposal.act() instanceof Act.SignForCa act) {
+            boolean request = ToBeSigned.parse(act.toBeSigned().toArray()) instanceof ToBeSigned.Request;
+            out.print(Pem.of(
+                    request ? "CERTIFICATE REQUEST" : "CERTIFICATE",
+                    Proposer.signed(
+                            client.key(proposal.key().orElseThrow()), proposal, client.await(entry, Duration.ZERO))));
+        }
+    }
+
+    private static Listed describe(Roster roster, Api.ProposalEntry entry) {
+        Signed signed = entry.proposal();
+        Proposal proposal = roster.read(signed, Proposal.class);
+        List<String> description;
+        try {
+            description = PlainWords.of(proposal);
+        } catch (CosealException e) {
+            description = List.of("Unreadable: " + e.getMessage());
+        }
+        return new Listed(
+                signed.id(),
+                entry.state(),
+                signed.signersAmong(roster.callers()).stream()
+                        .map(PublicIdentity::name)
+                        .toList(),
+                signed.signersAmong(roster.administrators()).size(),
+                roster.quorum(),
+                proposal.expires(),
+                description);
+    }
+}

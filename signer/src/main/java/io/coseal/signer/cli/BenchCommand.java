@@ -1,0 +1,85 @@
+package io.coseal.signer.cli;
+
+import io.coseal.core.ParameterSet;
+import io.coseal.mpc.bench.Figures;
+import io.coseal.mpc.bench.Measurement;
+import io.coseal.mpc.link.Members;
+import io.coseal.mpc.protocol.Committee;
+import io.coseal.wire.Json;
+import io.coseal.wire.KeySpec;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Roster;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "bench", description = "Measure signing, with all parties in this process and every check on.")
+final class BenchCommand implements Runnable {
+    private final Console console;
+
+    @Option(names = "--json", description = "For scripts.")
+    private boolean json;
+
+    @Option(names = "--seconds", paramLabel = "S", description = "How long to measure. Default: ${DEFAULT-VALUE}.")
+    private int seconds = 10;
+
+    @Option(
+            names = "--warm-up",
+            paramLabel = "S",
+            description = "How long to sign first, for the JIT. Default: ${DEFAULT-VALUE}.")
+    private int warmUp = 15;
+
+    @Option(names = "--nodes", paramLabel = "N", description = "The key's nodes. Default: as many as sign.")
+    private Optional<Integer> nodes = Optional.empty();
+
+    @Option(names = "--purpose", hidden = true)
+    private KeySpec.Purpose purpose = KeySpec.Purpose.RAW;
+
+    @Mixin
+    private KeyOptions options;
+
+    BenchCommand(Console console) {
+        this.console = console;
+    }
+
+    @Override
+    public void run() {
+        KeySpec spec = options.spec(purpose);
+        int count = nodes.orElse(spec.signers());
+        if (count < spec.signers() || count > Roster.MOST_NODES || seconds < 1 || warmUp < 0) {
+            throw Problem.INVALID.because("--nodes must be from " + spec.signers() + " to " + Roster.MOST_NODES
+                    + ", and the times must be positive");
+        }
+        console.progress("%s, %s mode; %s. Warming up for %d s, then measuring for %d s..."
+                .formatted(spec.algorithm(), spec.mode(), spec.describeTrust(count), warmUp, seconds));
+        Committee committee = new Committee(
+                new Members(IntStream.rangeClosed(1, count).boxed().toList()), spec.tolerance());
+        Figures figures = Measurement.run(
+                ParameterSet.named(spec.algorithm().toString()),
+                committee,
+                Duration.ofSeconds(warmUp),
+                Duration.ofSeconds(seconds));
+        if (json) {
+            console.out().print(Json.pretty(figures));
+            return;
+        }
+        console.table(
+                List.of("FIGURE", "VALUE"),
+                Stream.of(
+                        List.of("Signatures", figures.signatures()),
+                        List.of("Attempts per signature", figures.attemptsPerSignature()),
+                        List.of("CPU ms per signature, all parties", figures.cpuMsPerSignature()),
+                        List.of(
+                                "  times one ordinary signature",
+                                Math.round(figures.cpuMsPerSignature() / figures.baselineCpuMs())),
+                        List.of("Online CPU ms per party", figures.onlineCpuMsPerParty()),
+                        List.of("Online rounds per batch", figures.onlineRounds()),
+                        List.of("Online bytes per party and attempt", figures.onlineBytes()),
+                        List.of("Offline bytes per party and attempt", figures.offlineBytes())));
+    }
+}

@@ -1,0 +1,97 @@
+package io.coseal.signer.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import io.coseal.signer.api.CaApi;
+import io.coseal.signer.x509.Pem;
+import io.coseal.wire.Json;
+import io.coseal.wire.Text;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "cert", description = "Search what a CA has issued.")
+final class CertCommand {
+    private final Console console;
+
+    CertCommand(Console console) {
+        this.console = console;
+    }
+
+    @Command(
+            description = "List certificates, oldest first.",
+            footer = "%nExample: coseal cert list --ca web --status valid --expires-within 30")
+    void list(
+            @Option(names = "--ca", paramLabel = "NAME", required = true) String ca,
+            @Option(names = "--serial", paramLabel = "HEX") Optional<String> serial,
+            @Option(
+                            names = "--name",
+                            paramLabel = "TEXT",
+                            description = "Part of the subject or of an alternative name.")
+                    Optional<String> name,
+            @Option(names = "--status", paramLabel = "STATUS", description = "valid, expired, revoked or unfinished.")
+                    Optional<CaApi.Status> status,
+            @Option(
+                            names = "--expires-within",
+                            paramLabel = "DAYS",
+                            description = "Those that end before so many days from now.")
+                    Optional<Integer> days,
+            @Option(names = "--json", description = "For scripts.") boolean json) {
+        List<CaApi.Summary> found = console.cas()
+                .search(
+                        ca,
+                        new CaApi.Filter(
+                                serial,
+                                name,
+                                status,
+                                days.map(count -> Instant.now().plus(Duration.ofDays(count)))));
+        if (json) {
+            console.out().print(Json.prettyWithNulls(found));
+        } else {
+            console.table(
+                    List.of("SERIAL", "STATUS", "EXPIRES", "PROFILE", "NAME"),
+                    found.stream()
+                            .map(each -> List.of(
+                                    each.serial(),
+                                    each.status(),
+                                    each.notAfter(),
+                                    each.profile(),
+                                    Text.brief(
+                                            each.subject().isEmpty()
+                                                    ? String.join(", ", each.names())
+                                                    : each.subject()))));
+        }
+    }
+
+    @Command(description = "Show one certificate, and its PEM.")
+    void show(
+            @Option(names = "--ca", paramLabel = "NAME", required = true) String ca,
+            @Option(names = "--serial", paramLabel = "HEX", required = true) String serial,
+            @Option(names = "--json", description = "For scripts.") boolean json,
+            @Mixin Output output) {
+        CaApi.Detail detail = console.cas().certificate(ca, serial);
+        CaApi.Summary summary = detail.summary();
+        String revocation = summary.revokedAt()
+                .map(time -> " at " + time + ", " + summary.reason().orElseThrow())
+                .orElse("");
+        String text = Stream.of(
+                        "Serial:  " + summary.serial(),
+                        "Status:  " + summary.status() + revocation,
+                        "Subject: " + summary.subject(),
+                        "Names:   " + String.join(", ", summary.names()),
+                        "Profile: " + summary.profile(),
+                        "Valid:   " + summary.notBefore() + " to " + summary.notAfter())
+                .map(Text::printable)
+                .collect(joining("\n", "", "\n"));
+        output.write(
+                console,
+                json
+                        ? Json.prettyWithNulls(detail)
+                        : text + detail.certificate().map(Pem::certificate).orElse(""));
+    }
+}

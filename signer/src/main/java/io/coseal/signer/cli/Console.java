@@ -1,0 +1,64 @@
+package io.coseal.signer.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.coseal.signer.admin.CaClient;
+import io.coseal.signer.cluster.Home;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.Documents;
+import io.coseal.wire.Text;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Where one run of the command finds its home, and where it writes. */
+public record Console(Home home, PrintWriter out, PrintWriter err) {
+    static Console system() {
+        Path home = Optional.ofNullable(System.getenv("COSEAL_HOME"))
+                .filter(path -> !path.isBlank())
+                .map(Path::of)
+                .orElse(Path.of(System.getProperty("user.home"), ".coseal"));
+        return new Console(
+                new Home(home), new PrintWriter(System.out, true, UTF_8), new PrintWriter(System.err, true, UTF_8));
+    }
+
+    void progress(String message) {
+        err.println(message);
+    }
+
+    CaClient cas() {
+        return new CaClient(home.client());
+    }
+
+    void table(List<String> heads, Stream<List<Object>> rows) {
+        List<List<String>> lines = Stream.concat(
+                        Stream.of(heads),
+                        rows.map(row -> row.stream()
+                                .map(cell -> Text.printable(cell.toString()))
+                                .toList()))
+                .toList();
+        String format = IntStream.range(0, heads.size())
+                .mapToObj(column -> "%-"
+                        + lines.stream()
+                                .mapToInt(line -> line.get(column).length())
+                                .max()
+                                .orElseThrow() + "s")
+                .collect(joining("  "));
+        lines.forEach(line -> out.println(format.formatted(line.toArray()).stripTrailing()));
+    }
+
+    /** Reads a file, or standard input for "-", and names it in any complaint about what it holds. */
+    static <T> T read(Path file, int limit, Function<byte[], T> parser) {
+        byte[] bytes = Documents.readBytes(file.toString().equals("-") ? Path.of("/dev/stdin") : file, limit);
+        try {
+            return parser.apply(bytes);
+        } catch (CosealException e) {
+            throw e.in(file);
+        }
+    }
+}

@@ -1,0 +1,148 @@
+package io.coseal.signer.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.LocalCluster;
+import io.coseal.signer.x509.Certificates;
+import io.coseal.signer.x509.Pem;
+import io.coseal.wire.Algorithm;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Documents;
+import io.coseal.wire.Names;
+import io.coseal.wire.Problem;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.bouncycastle.operator.ContentSigner;
+import org.bouncycastle.operator.OperatorCreationException;
+import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
+import org.bouncycastle.pkcs.jcajce.JcaPKCS10CertificationRequestBuilder;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "demo", description = "Start a throwaway cluster, make a CA, issue, lose a node, and issue again.")
+final class DemoCommand implements Runnable {
+    private final Console console;
+
+    @Option(
+            names = "--dir",
+            paramLabel = "FOLDER",
+            description = "Where to put the files. Default: a new temporary folder.")
+    private Optional<Path> folder = Optional.empty();
+
+    DemoCommand(Console console) {
+        this.console = console;
+    }
+
+    @Override
+    public void run() {
+        Home home = new Home(folder.orElseGet(DemoCommand::temporaryFolder));
+        Console inner = new Console(home, console.out(), console.err());
+        Path root = home.path().resolve("root.pem");
+        Path request = home.path().resolve("www.csr");
+        command(inner, "cluster", "init");
+        LocalCluster cluster = new LocalCluster(home);
+        Thread cleanUp = new Thread(cluster::down);
+        Runtime.getRuntime().addShutdownHook(cleanUp);
+        try {
+            command(inner, "cluster", "up");
+            command(inner, "ca", "init", "root", "--subject", "CN=Coseal Demo Root");
+            command(inner, "ca", "cert", "root", "--out", root.toString());
+            writeRequest(request);
+            issue(inner, request, root, home.path().resolve("first.pem"));
+            console.out().printf("%nKilling node 1, one of the three that have just signed.%n");
+            cluster.node(1).kill();
+            command(inner, "cluster", "status");
+            issue(inner, request, root, home.path().resolve("second.pem"));
+            command(inner, "cluster", "down");
+        } finally {
+            cluster.down();
+            Runtime.getRuntime().removeShutdownHook(cleanUp);
+        }
+        console.out().printf("%nNo process ever held the CA's key. The files are in %s%n", home.path());
+        console.out()
+                .printf(
+                        "To check them with OpenSSL 3.5 or later:%n  openssl verify -CAfile %s %s%n",
+                        root, home.path().resolve("second.pem"));
+    }
+
+    private void issue(Console inner, Path request, Path root, Path certificate) {
+        command(inner, "issue", "--ca", "root", "--csr", request.toString(), "--out", certificate.toString());
+        if (!Certificates.isIssuedBy(
+                Console.read(certificate, Pem.LARGEST_FILE, Certificates::read).get(0),
+                Console.read(root, Pem.LARGEST_FILE, Certificates::read).get(0))) {
+            throw Problem.INTERNAL.because(certificate + " does not verify");
+        }
+        console.out().println("Bouncy Castle verifies it.");
+        if (openssl("list", "-signature-algorithms")
+                .filter(list -> list.contains("ML-DSA"))
+                .isPresent()) {
+            console.out()
+                    .print("OpenSSL verifies it: "
+                            + openssl("verify", "-CAfile", root.toString(), certificate.toString())
+                                    .orElseThrow(
+                                            () -> Problem.INTERNAL.because("OpenSSL does not verify " + certificate)));
+        }
+    }
+
+    private static void command(Console inner, String... words) {
+        inner.out()
+                .printf(
+                        "%n$ coseal %s%n",
+                        Arrays.stream(words)
+                                .map(word -> word.contains(" ") ? "'" + word + "'" : word)
+                                .collect(joining(" ")));
+        if (Coseal.run(inner, words) != 0) {
+            throw Problem.INTERNAL.because(
+                    "the demo stopped. The logs are under " + inner.home().path());
+        }
+    }
+
+    /** Empty if OpenSSL is not installed, or fails. */
+    private static Optional<String> openssl(String... arguments) {
+        try {
+            Process process = new ProcessBuilder(Stream.concat(Stream.of("openssl"), Stream.of(arguments))
+                            .toList())
+                    .redirectErrorStream(true)
+                    .start();
+            String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+            return process.onExit().join().exitValue() == 0 ? Optional.of(output) : Optional.empty();
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** As a web server's owner would, with a key of their own. */
+    private static void writeRequest(Path file) {
+        try {
+            KeyPair keys = KeyPairGenerator.getInstance("ML-DSA-65", Algorithm.provider())
+                    .generateKeyPair();
+            ContentSigner signer = new JcaContentSignerBuilder("ML-DSA-65")
+                    .setProvider(Algorithm.provider())
+                    .build(keys.getPrivate());
+            byte[] request = new JcaPKCS10CertificationRequestBuilder(
+                            Names.parse("CN=www.example.com"), keys.getPublic())
+                    .build(signer)
+                    .getEncoded();
+            Output.write(file, Pem.of("CERTIFICATE REQUEST", Bytes.of(request)).getBytes(UTF_8));
+        } catch (GeneralSecurityException | OperatorCreationException | IOException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static Path temporaryFolder() {
+        try {
+            return Files.createTempDirectory("coseal-demo-");
+        } catch (IOException e) {
+            throw Documents.failure("write", Path.of(System.getProperty("java.io.tmpdir")), e);
+        }
+    }
+}

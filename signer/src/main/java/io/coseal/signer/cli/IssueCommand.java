@@ -1,0 +1,64 @@
+package io.coseal.signer.cli;
+
+import io.coseal.signer.api.CaApi;
+import io.coseal.signer.x509.Pem;
+import io.coseal.signer.x509.Requests;
+import io.coseal.wire.Text;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.UUID;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "issue",
+        description = "Issue a certificate for a request, and print it as PEM.",
+        footer = "%nExample: coseal issue --ca web --csr www.csr --out www.pem")
+final class IssueCommand implements Runnable {
+    private final Console console;
+
+    @Option(names = "--ca", paramLabel = "NAME", required = true)
+    private String ca;
+
+    @Option(
+            names = "--csr",
+            paramLabel = "FILE",
+            required = true,
+            description = "PEM, DER or base64; - for standard input.")
+    private Path request;
+
+    @Option(
+            names = "--profile",
+            paramLabel = "NAME",
+            description = "From profiles.json. Default: tls-server if the request names a host, else tls-client.")
+    private Optional<String> profile = Optional.empty();
+
+    @Option(names = "--days", paramLabel = "N", description = "In place of the profile's.")
+    private Optional<Integer> days = Optional.empty();
+
+    @Option(
+            names = "--idempotency-key",
+            paramLabel = "KEY",
+            description = "A retry with the same key gives the same certificate.")
+    private String idempotencyKey = UUID.randomUUID().toString();
+
+    @Mixin
+    private Output output;
+
+    IssueCommand(Console console) {
+        this.console = console;
+    }
+
+    @Override
+    public void run() {
+        output.requireWritable();
+        CaApi.IssueOrder order = new CaApi.IssueOrder(
+                Console.read(request, Pem.LARGEST_FILE, Requests::extract).toString(), profile, days);
+        CaApi.Detail issued = console.cas().issue(ca, order, idempotencyKey);
+        CaApi.Summary summary = issued.summary();
+        console.progress(Text.printable(
+                "Issued %s as %s, valid until %s.".formatted(summary.serial(), summary.profile(), summary.notAfter())));
+        output.write(console, Pem.certificate(issued.certificate().orElseThrow()));
+    }
+}

@@ -1,0 +1,72 @@
+package io.coseal.signer.cli;
+
+import io.coseal.signer.admin.Proposer;
+import io.coseal.wire.Documents;
+import io.coseal.wire.ExtendedUsages;
+import io.coseal.wire.Json;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Names;
+import io.coseal.wire.PermittedNames;
+import io.coseal.wire.Policy;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Usage;
+import java.nio.file.Path;
+import org.bouncycastle.asn1.x509.KeyPurposeId;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "policy", description = "Show and change what the nodes sign with a key.")
+final class PolicyCommand {
+    private final Console console;
+
+    PolicyCommand(Console console) {
+        this.console = console;
+    }
+
+    @Command(description = "Print a key's policy, having checked the administrators' signatures on it.")
+    void show(@Parameters(paramLabel = "KEY") String key, @Mixin Output output) {
+        output.write(
+                console,
+                Json.pretty(console.home()
+                        .client()
+                        .policy(key)
+                        .orElseThrow(() -> Problem.NOT_FOUND.because(
+                                "key " + key + " has no policy. Start one with 'coseal policy template'."))));
+    }
+
+    @Command(description = "Print the standard policy, to edit.")
+    void template(
+            @Option(names = "--issuer", paramLabel = "DN", required = true, description = "The CA's subject.")
+                    String issuer,
+            @Mixin Output output) {
+        output.write(console, Json.pretty(Policy.standard(Names.format(Names.parse(issuer)), PermittedNames.ANY)));
+    }
+
+    @Command(
+            description = "Replace a key's policy.",
+            footer = "%nExample: coseal policy show web --out web.json; edit it; coseal policy set web --in web.json")
+    void set(
+            @Parameters(paramLabel = "KEY") String name,
+            @Option(names = "--in", paramLabel = "FILE", required = true) Path file,
+            @Mixin Waiting waiting) {
+        Policy policy = Documents.read(file, Policy.class);
+        Proposer proposer = waiting.proposer(console);
+        KeyRecord key = proposer.client().key(name);
+        boolean allowsResponder = policy.extendedKeyUsages().stream()
+                        .map(ExtendedUsages::oid)
+                        .anyMatch(KeyPurposeId.id_kp_OCSPSigning::equals)
+                && policy.keyUsages().contains(Usage.DIGITAL_SIGNATURE)
+                && policy.keyTypes().stream()
+                        .anyMatch(type ->
+                                type.toString().equals(key.spec().algorithm().toString()));
+        if (!allowsResponder && policy.longestResponderDays() > 0) {
+            console.progress("warning: the built-in CA's OCSP will stop within days. Its responder needs key type "
+                    + key.spec().algorithm() + ", digitalSignature and OCSPSigning.");
+        }
+        console.out()
+                .println(
+                        "The policy of key " + name + " is in force at nodes " + proposer.setPolicy(key, policy) + ".");
+    }
+}

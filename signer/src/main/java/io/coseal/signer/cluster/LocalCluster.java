@@ -1,0 +1,143 @@
+package io.coseal.signer.cluster;
+
+import static java.util.stream.Collectors.joining;
+
+import io.coseal.client.Api;
+import io.coseal.client.SignerClient;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.Pause;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Roster;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Starts, stops and looks at the processes whose folders are in a home. */
+public final class LocalCluster {
+    private static final Duration START_TIME = Duration.ofMinutes(3);
+    private static final Duration POLL = Duration.ofMillis(300);
+
+    public record ServiceState(String url, List<String> apiUrls, Optional<Long> pid, boolean up) {}
+
+    public record NodeState(int id, Optional<Long> pid, boolean up, List<List<Integer>> quarantinedSets) {}
+
+    public record State(ServiceState service, List<NodeState> nodes) {}
+
+    private final Home home;
+    private final Roster roster;
+
+    public LocalCluster(Home home) {
+        this.home = home;
+        roster = home.roster();
+    }
+
+    public Daemon node(int id) {
+        return Daemon.node(id, home.node(id));
+    }
+
+    public Daemon service() {
+        return Daemon.service(home.service());
+    }
+
+    /** Returns once the service reaches every local node, and those reach each other. */
+    public void up(Consumer<String> progress) {
+        if (daemons().isEmpty()) {
+            throw Problem.NOT_FOUND.because(
+                    home.path() + " holds credentials only. Start the cluster where its folders are.");
+        }
+        Map<Daemon, Process> started = new LinkedHashMap<>();
+        daemons().stream()
+                .filter(daemon -> daemon.pid().isEmpty())
+                .forEach(daemon -> started.put(daemon, daemon.start()));
+        if (!started.isEmpty()) {
+            progress.accept(
+                    "Starting " + started.keySet().stream().map(Daemon::name).collect(joining(", ")) + "...");
+        }
+        SignerClient client = home.client(Duration.ofSeconds(10));
+        Instant end = Instant.now().plus(START_TIME);
+        while (!ask(client).filter(this::isComplete).isPresent()) {
+            started.forEach((daemon, process) -> {
+                if (!process.isAlive() && daemon.pid().isEmpty()) {
+                    throw Problem.UNAVAILABLE.because(
+                            daemon.name() + " did not start: " + daemon.lastWords() + " (see " + daemon.log() + ")");
+                }
+            });
+            if (Instant.now().isAfter(end)) {
+                throw Problem.UNAVAILABLE.because(
+                        "the cluster did not come up. See 'coseal cluster status', and the logs under " + home.path());
+            }
+            Pause.of(POLL);
+        }
+    }
+
+    public void down() {
+        daemons().forEach(Daemon::askToStop);
+        daemons().forEach(Daemon::awaitExit);
+    }
+
+    /** A node is up if the service reaches it; or, with the service down, if its process runs. */
+    public State state() {
+        Optional<Api.ClusterStatus> status = ask(home.client(Duration.ofSeconds(6)));
+        Home.ClientSettings settings = home.settings();
+        return new State(
+                new ServiceState(
+                        settings.publicUrl(),
+                        settings.service().urls(),
+                        service().pid(),
+                        status.isPresent()),
+                roster.nodeIds().stream()
+                        .map(id -> {
+                            Optional<Api.NodeStatus> seen = status.stream()
+                                    .flatMap(all -> all.nodes().stream())
+                                    .filter(node -> node.id() == id)
+                                    .findFirst();
+                            Optional<Long> pid = node(id).pid();
+                            return new NodeState(
+                                    id,
+                                    pid,
+                                    seen.map(Api.NodeStatus::up).orElse(pid.isPresent()),
+                                    seen.map(Api.NodeStatus::quarantinedSets).orElse(List.of()));
+                        })
+                        .toList());
+    }
+
+    private boolean isComplete(Api.ClusterStatus status) {
+        List<Integer> local = localNodes();
+        return status.nodes().stream()
+                .filter(node -> local.contains(node.id()))
+                .allMatch(node -> node.up()
+                        && local.stream()
+                                .allMatch(peer -> peer == node.id()
+                                        || node.connectedPeers().contains(peer)));
+    }
+
+    private List<Integer> localNodes() {
+        return roster.nodeIds().stream()
+                .filter(id -> Files.isDirectory(home.node(id).path()))
+                .toList();
+    }
+
+    private List<Daemon> daemons() {
+        return Stream.concat(
+                        Stream.of(service()).filter(daemon -> Files.isDirectory(daemon.folder())),
+                        localNodes().stream().map(this::node))
+                .toList();
+    }
+
+    private static Optional<Api.ClusterStatus> ask(SignerClient client) {
+        try {
+            return Optional.of(client.status());
+        } catch (CosealException e) {
+            if (e.problem() != Problem.UNAVAILABLE) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
+}

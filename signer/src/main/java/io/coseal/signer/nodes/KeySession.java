@@ -1,0 +1,105 @@
+package io.coseal.signer.nodes;
+
+import io.coseal.mpc.call.Call;
+import io.coseal.mpc.call.Envelope;
+import io.coseal.mpc.call.Reply;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Pause;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One key's open group, and the search for another when it fails. For one thread at a time. */
+final class KeySession {
+    private static final Logger LOG = LoggerFactory.getLogger(KeySession.class);
+
+    /** Nodes that have just come back need a moment to find each other. */
+    private static final Duration GRACE = Duration.ofSeconds(3);
+
+    private static final Duration RETRY = Duration.ofMillis(250);
+    private static final Duration GIVE_UP = Duration.ofSeconds(45);
+
+    private record Group(Bytes run, List<Integer> signers) {}
+
+    private final NodeLinks links;
+    private @Nullable Group group;
+
+    KeySession(NodeLinks links) {
+        this.links = links;
+    }
+
+    Bytes sign(Order order, Instant arrival, Runnable onDoubt) {
+        Search search = new Search(order.key());
+        Instant graceEnd = arrival.plus(GRACE);
+        while (Instant.now().isBefore(arrival.plus(GIVE_UP))) {
+            if (group == null) {
+                Optional<List<Integer>> signers = search.next(links.up());
+                if (signers.isPresent()) {
+                    open(order.key(), signers.get(), search);
+                } else if (search.mayImprove() && Instant.now().isBefore(graceEnd)) {
+                    Pause.of(RETRY);
+                    search.restart();
+                } else {
+                    break;
+                }
+                continue;
+            }
+            Optional<Bytes> signature = attempt(group, order, search, onDoubt);
+            if (signature.isPresent()) {
+                return signature.get();
+            }
+        }
+        throw search.failure(links.up());
+    }
+
+    private void open(KeyRecord key, List<Integer> signers, Search search) {
+        group = new Group(Bytes.random(Call.RUN_ID_BYTES), signers);
+        Answers answers = Answers.untilFailure(
+                links.ask(signers, Envelope.of(new Call.OpenGroup(group.run, key.name(), signers))),
+                NodeLinks.CALL_TIME);
+        if (!answers.allAre(Reply.Done.class)) {
+            close(group);
+            search.failed(answers);
+        }
+    }
+
+    private Optional<Bytes> attempt(Group open, Order order, Search search, Runnable onDoubt) {
+        if (!links.up().containsAll(open.signers)) {
+            close(open);
+            return Optional.empty();
+        }
+        Envelope envelope = new Envelope(new Call.Sign(open.run, order.request(), order.approval()), order.message());
+        Answers answers = Answers.untilFailure(links.ask(open.signers, envelope), NodeLinks.CALL_TIME);
+        Optional<Bytes> signature = answers.of(Reply.Result.class).values().stream()
+                .map(Reply.Result::bytes)
+                .filter(order::isMetBy)
+                .findFirst();
+        // If all refused, none has touched the group, and its presignatures are still good.
+        boolean untouched = answers.refusals().size() == open.signers.size();
+        if (!untouched && !(signature.isPresent() && answers.allAre(Reply.Result.class))) {
+            LOG.info(
+                    "Leaving {} for key {}: {}",
+                    open.signers,
+                    order.key().name(),
+                    answers.failure().getMessage());
+            close(open);
+        }
+        if (signature.isEmpty()) {
+            if (!untouched) {
+                onDoubt.run();
+            }
+            search.failed(answers);
+        }
+        return signature;
+    }
+
+    private void close(Group open) {
+        links.ask(open.signers, Envelope.of(new Call.CloseGroup(open.run)));
+        group = null;
+    }
+}

@@ -1,0 +1,166 @@
+package io.coseal.signer.nodes;
+
+import io.coseal.client.Api;
+import io.coseal.mpc.call.Call;
+import io.coseal.mpc.call.Envelope;
+import io.coseal.mpc.call.Reply;
+import io.coseal.signer.store.KeyTable;
+import io.coseal.wire.Act;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.Json;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Policy;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Proposal;
+import io.coseal.wire.Roster;
+import io.coseal.wire.Signed;
+import io.coseal.wire.Statement;
+import io.coseal.wire.Text;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Carries administrative acts to the nodes, and keeps the public record of each key. */
+public final class Keys {
+    private static final Logger LOG = LoggerFactory.getLogger(Keys.class);
+    private static final Duration CREATION_TIME = Duration.ofSeconds(100);
+
+    private final NodeLinks links;
+    private final Roster roster;
+    private final KeyTable table;
+
+    public Keys(NodeLinks links, Roster roster, KeyTable table) {
+        this.links = links;
+        this.roster = roster;
+        this.table = table;
+    }
+
+    public List<Api.KeyEntry> all() {
+        return table.all();
+    }
+
+    public Api.KeyEntry entry(String name) {
+        return table.find(name)
+                .filter(entry -> recordOf(entry).name().equals(name))
+                .orElseThrow(() ->
+                        Problem.NOT_FOUND.because("there is no key " + Text.brief(name) + ". See 'coseal key list'."));
+    }
+
+    public KeyRecord get(String name) {
+        return recordOf(entry(name));
+    }
+
+    public Optional<Policy> policy(String name) {
+        return entry(name).terms().unverified(Proposal.class).policy();
+    }
+
+    public void requireUnused(String name) {
+        if (table.find(name).isPresent()) {
+            throw Problem.CONFLICT.because("key " + name + " exists. Choose another name.");
+        }
+    }
+
+    /** Gives the record that all of the key's nodes signed. */
+    public Signed create(Signed approval, String name, Act.CreateKey order) {
+        Optional<Api.KeyEntry> made =
+                table.find(name).filter(entry -> entry.terms().statement().equals(approval.statement()));
+        if (made.isPresent()) {
+            return made.get().record();
+        }
+        requireUnused(name);
+        List<Integer> down = order.nodes().stream()
+                .filter(node -> !links.up().contains(node))
+                .toList();
+        if (!down.isEmpty()) {
+            throw Problem.UNAVAILABLE.because("a new key needs all of its nodes, and these are down: "
+                    + Answers.name(down) + ". Start them, and try again.");
+        }
+        Answers answers = Answers.untilFailure(
+                links.ask(order.nodes(), Envelope.of(new Call.CreateKey(Bytes.random(Call.RUN_ID_BYTES), approval))),
+                CREATION_TIME);
+        if (!answers.allAre(Reply.Attestation.class)) {
+            throw answers.failure();
+        }
+        Signed record =
+                merge(answers.of(Reply.Attestation.class).values().stream().map(Reply.Attestation::signed));
+        // Stored first: a node that misses the commit gets it when it connects again.
+        table.put(roster.acknowledged(record), new Api.KeyEntry(record, approval));
+        links.callAll(order.nodes(), new Call.CommitKey(record));
+        return record;
+    }
+
+    /** Gives the nodes' receipts. */
+    public Signed setPolicy(Signed approval, String name) {
+        Api.KeyEntry entry = entry(name);
+        KeyRecord key = recordOf(entry);
+        Answers answers = links.callAll(key.nodes(), new Call.Administer(approval));
+        Optional<Signed> receipts = receipts(approval, answers);
+        receipts.ifPresent(some -> table.put(key, new Api.KeyEntry(entry.record(), approval)));
+        return receipts.filter(signed -> key.bindsEverySigningSet(roster.nodesThatSigned(signed)))
+                .orElseThrow(() -> answers.failure().in("too few nodes took the policy"));
+    }
+
+    public Signed clearQuarantine(Signed approval) {
+        Answers answers = links.callAll(roster.nodeIds(), new Call.Administer(approval));
+        return receipts(approval, answers).orElseThrow(answers::failure);
+    }
+
+    /** Tells a node what it missed while it was away, and learns what the database lacks. */
+    public void catchUp(int node) {
+        Map<String, Long> sequences = new HashMap<>();
+        for (Reply.HeldKey held :
+                links.call(node, new Call.ListKeys(), Reply.Keys.class).keys()) {
+            KeyRecord key = roster.acknowledged(held.key());
+            Proposal terms = roster.approvedOnce(held.terms());
+            if (terms.key().equals(Optional.of(key.name()))) {
+                sequences.put(key.name(), terms.sequence());
+                table.put(key, new Api.KeyEntry(held.key(), held.terms()));
+            }
+        }
+        for (Api.KeyEntry entry : table.all()) {
+            KeyRecord key = recordOf(entry);
+            Proposal terms = entry.terms().unverified(Proposal.class);
+            try {
+                if (key.nodes().contains(node) && !sequences.containsKey(key.name())) {
+                    links.call(node, new Call.CommitKey(entry.record()), Reply.Done.class);
+                }
+                if (key.nodes().contains(node)
+                        && terms.act() instanceof Act.SetPolicy
+                        && sequences.getOrDefault(key.name(), 0L) < terms.sequence()) {
+                    links.call(node, new Call.Administer(entry.terms()), Reply.Attestation.class);
+                }
+            } catch (CosealException e) {
+                LOG.warn("Could not bring key {} up to date at {}", key.name(), e.getMessage());
+            }
+        }
+    }
+
+    private Optional<Signed> receipts(Signed approval, Answers answers) {
+        Bytes expected = Bytes.of(Json.bytes(new Statement.Receipt(
+                roster.cluster(), Bytes.digestOf(approval.statement().toArray()))));
+        return answers.of(Reply.Attestation.class).values().stream()
+                .map(Reply.Attestation::signed)
+                .filter(receipt -> receipt.statement().equals(expected))
+                .map(this::byNodes)
+                .reduce(Signed::merge);
+    }
+
+    private Signed merge(Stream<Signed> copies) {
+        return copies.map(this::byNodes).reduce(Signed::merge).orElseThrow();
+    }
+
+    private Signed byNodes(Signed signed) {
+        return signed.verifiedAmong(
+                roster.nodes().stream().map(Roster.NodeEntry::identity).toList());
+    }
+
+    private static KeyRecord recordOf(Api.KeyEntry entry) {
+        return entry.record().unverified(KeyRecord.class);
+    }
+}

@@ -1,0 +1,142 @@
+package io.coseal.signer.nodes;
+
+import static java.util.Objects.requireNonNull;
+
+import io.coseal.client.Api;
+import io.coseal.mpc.call.Call;
+import io.coseal.mpc.call.Envelope;
+import io.coseal.mpc.call.Reply;
+import io.coseal.mpc.net.Connection;
+import io.coseal.mpc.net.Endpoint;
+import io.coseal.mpc.net.Frame;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.Identity;
+import io.coseal.wire.Json;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Roster;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntConsumer;
+import java.util.stream.Collectors;
+
+/** One connection to each node, with any number of calls in flight. */
+public final class NodeLinks implements AutoCloseable {
+    /** Longer than a node waits for a peer, so that its own account of a failure comes first. */
+    static final Duration CALL_TIME = Duration.ofSeconds(25);
+
+    private static final Duration STATUS_TIME = Duration.ofSeconds(2);
+
+    private record Pending(Connection connection, CompletableFuture<Reply> reply) {}
+
+    private final Roster roster;
+    private final Endpoint endpoint;
+    private final Map<String, Integer> idsByName;
+    private final Map<Integer, Connection> connections = new ConcurrentHashMap<>();
+    private final Map<UUID, Pending> pending = new ConcurrentHashMap<>();
+    private volatile IntConsumer onConnect = node -> {};
+
+    public NodeLinks(Roster roster, Identity identity) {
+        this.roster = roster;
+        idsByName = roster.nodes().stream()
+                .collect(Collectors.toMap(node -> node.identity().name(), Roster.NodeEntry::id));
+        endpoint = new Endpoint(identity, new Replies());
+    }
+
+    /** @param onConnect must not block */
+    public void dial(IntConsumer onConnect) {
+        this.onConnect = onConnect;
+        roster.nodes().forEach(endpoint::dial);
+    }
+
+    public List<Integer> up() {
+        return connections.keySet().stream().sorted().toList();
+    }
+
+    public Api.ClusterStatus status() {
+        Answers answers = Answers.all(ask(roster.nodeIds(), Envelope.of(new Call.Status())), STATUS_TIME);
+        Map<Integer, Reply.Health> healthy = answers.of(Reply.Health.class);
+        return new Api.ClusterStatus(roster.nodeIds().stream()
+                .map(id -> Optional.ofNullable(healthy.get(id))
+                        .map(health -> new Api.NodeStatus(id, true, health.connectedPeers(), health.quarantinedSets()))
+                        .orElse(new Api.NodeStatus(id, false, List.of(), List.of())))
+                .toList());
+    }
+
+    /** @throws CosealException unless the node gives a reply of that kind */
+    public <T extends Reply> T call(int node, Call call, Class<T> kind) {
+        Answers answers = callAll(List.of(roster.node(node).id()), call);
+        return Optional.ofNullable(answers.of(kind).get(node)).orElseThrow(answers::failure);
+    }
+
+    Answers callAll(List<Integer> nodes, Call call) {
+        return Answers.all(ask(nodes, Envelope.of(call)), CALL_TIME);
+    }
+
+    /** The futures never fail: a lost node gives a {@link Reply.Failure}. */
+    Map<Integer, CompletableFuture<Reply>> ask(List<Integer> nodes, Envelope envelope) {
+        byte[] body = envelope.encode();
+        Map<Integer, CompletableFuture<Reply>> replies = new TreeMap<>();
+        nodes.forEach(node -> replies.put(node, ask(node, body)));
+        return replies;
+    }
+
+    @Override
+    public void close() {
+        endpoint.close();
+    }
+
+    private CompletableFuture<Reply> ask(int node, byte[] body) {
+        Connection connection = connections.get(node);
+        if (connection == null) {
+            return CompletableFuture.completedFuture(unavailable("it is down"));
+        }
+        UUID id = UUID.randomUUID();
+        CompletableFuture<Reply> reply = new CompletableFuture<>();
+        pending.put(id, new Pending(connection, reply));
+        connection.send(Frame.of(Frame.Kind.CALL, id, body));
+        if (!connection.isOpen()) {
+            reply.complete(unavailable("it is down"));
+        }
+        return reply.completeOnTimeout(unavailable("it did not answer in time"), 10, TimeUnit.MINUTES)
+                .whenComplete((answer, error) -> pending.remove(id));
+    }
+
+    private static Reply unavailable(String why) {
+        return new Reply.Failure(Problem.UNAVAILABLE, why);
+    }
+
+    private final class Replies implements Connection.Listener {
+        @Override
+        public void opened(Connection connection) {
+            connections.put(idOf(connection), connection);
+            onConnect.accept(idOf(connection));
+        }
+
+        @Override
+        public void received(Connection connection, Frame frame) {
+            Pending call = pending.get(frame.id());
+            if (frame.kind() == Frame.Kind.REPLY && call != null && call.connection.equals(connection)) {
+                call.reply.complete(Json.read(frame.body(), Reply.class));
+            }
+        }
+
+        @Override
+        public void closed(Connection connection) {
+            connections.remove(idOf(connection), connection);
+            pending.values().stream()
+                    .filter(call -> call.connection.equals(connection))
+                    .forEach(call -> call.reply.complete(unavailable("it went down")));
+        }
+
+        private int idOf(Connection connection) {
+            return requireNonNull(idsByName.get(connection.peer().name()));
+        }
+    }
+}

@@ -1,0 +1,21 @@
+package io.coseal.signer.nodes;
+
+import io.coseal.wire.Bytes;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Signed;
+import io.coseal.wire.Statement;
+import java.util.Optional;
+
+/**
+ * One message to be signed.
+ *
+ * @param request the requester's signed word, which each node checks
+ * @param approval the administrators', for what policy alone does not allow
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public record Order(KeyRecord key, Signed request, Optional<Signed> approval, byte[] message) {
+    boolean isMetBy(Bytes signature) {
+        Bytes context = request.unverified(Statement.SignRequest.class).context();
+        return key.spec().algorithm().verifies(key.publicKey(), context, message, signature);
+    }
+}

@@ -1,0 +1,83 @@
+package io.coseal.signer.nodes;
+
+import io.coseal.mpc.call.Reply;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Problem;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** One request's walk through a key's signing sets. */
+final class Search {
+    private final KeyRecord key;
+    private final Set<List<Integer>> tried = new HashSet<>();
+    private final Map<Integer, Reply.Failure> refusals = new TreeMap<>();
+    private Optional<CosealException> lastFailure = Optional.empty();
+
+    Search(KeyRecord key) {
+        this.key = key;
+    }
+
+    /** A set of live nodes that has not been tried, and in which none has refused. */
+    Optional<List<Integer>> next(List<Integer> up) {
+        List<Integer> willing = key.nodes().stream()
+                .filter(node -> up.contains(node) && !refusals.containsKey(node))
+                .toList();
+        return subsets(willing, key.spec().signers()).filter(tried::add).findFirst();
+    }
+
+    /** @throws CosealException once an honest node must be among those that refused */
+    void failed(Answers answers) {
+        refusals.putAll(answers.refusals());
+        lastFailure = Optional.of(answers.failure());
+        if (refusals.size() > key.spec().tolerance()) {
+            throw Answers.describe(refusals);
+        }
+    }
+
+    boolean mayImprove() {
+        return key.nodes().size() - refusals.size() >= key.spec().signers();
+    }
+
+    void restart() {
+        tried.clear();
+    }
+
+    CosealException failure(List<Integer> up) {
+        List<Integer> down =
+                key.nodes().stream().filter(node -> !up.contains(node)).toList();
+        if (key.nodes().size() - down.size() < key.spec().signers()) {
+            return Problem.UNAVAILABLE.because(
+                    "no quorum: key %s needs %d of its %d nodes, and these are down: %s. Start them, and try again."
+                            .formatted(
+                                    key.name(),
+                                    key.spec().signers(),
+                                    key.nodes().size(),
+                                    Answers.name(down)));
+        }
+        if (!refusals.isEmpty()) {
+            return Answers.describe(refusals);
+        }
+        return Problem.UNAVAILABLE.because("no set of nodes could sign with key " + key.name()
+                + lastFailure
+                        .map(failure -> ". The last try: " + failure.getMessage())
+                        .orElse(" in time"));
+    }
+
+    private static Stream<List<Integer>> subsets(List<Integer> nodes, int size) {
+        if (size == 0) {
+            return Stream.of(List.of());
+        }
+        return IntStream.rangeClosed(0, nodes.size() - size)
+                .boxed()
+                .flatMap(first -> subsets(nodes.subList(first + 1, nodes.size()), size - 1)
+                        .map(rest -> Stream.concat(Stream.of(nodes.get(first)), rest.stream())
+                                .toList()));
+    }
+}

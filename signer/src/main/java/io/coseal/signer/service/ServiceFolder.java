@@ -1,0 +1,120 @@
+package io.coseal.signer.service;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.coseal.signer.x509.Certificates;
+import io.coseal.signer.x509.Pem;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Documents;
+import io.coseal.wire.Identity;
+import io.coseal.wire.Names;
+import io.coseal.wire.Roster;
+import io.coseal.wire.StorageKey;
+import java.math.BigInteger;
+import java.net.URI;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.spec.ECGenParameterSpec;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Date;
+import java.util.Optional;
+import org.bouncycastle.asn1.x500.X500Name;
+import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.GeneralName;
+import org.bouncycastle.asn1.x509.GeneralNames;
+import org.bouncycastle.cert.CertIOException;
+import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
+import org.bouncycastle.operator.OperatorCreationException;
+import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
+
+/** Where a service keeps everything. Replicas start from copies of one folder. */
+public record ServiceFolder(Path path) {
+    /**
+     * @param apiPort TLS, for callers in the roster
+     * @param publicPort plain HTTP, for CRLs, OCSP and CA certificates, which are signed
+     * @param publicUrl how relying parties reach the public port; it goes into certificates
+     * @param database a PostgreSQL JDBC URL; without one, H2 in this folder
+     * @param profiles the file of profiles, relative to this folder
+     */
+    public record Settings(
+            int version,
+            String listenHost,
+            int apiPort,
+            int publicPort,
+            String publicUrl,
+            Optional<String> database,
+            String profiles) {}
+
+    /** Sets up a new service's folder, and gives its TLS certificate. */
+    public Bytes create(Settings settings, Identity identity, Roster roster) {
+        Documents.write(settingsFile(), settings);
+        identity.write(identity());
+        Documents.write(roster(), roster);
+        StorageKey.generate(storageKey());
+        try {
+            KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
+            generator.initialize(new ECGenParameterSpec("secp256r1"));
+            KeyPair keys = generator.generateKeyPair();
+            X500Name name = new X500Name("CN=Coseal signer service");
+            String host = URI.create(settings.publicUrl).getHost();
+            Instant now = Instant.now();
+            Bytes certificate = Certificates.encode(new JcaX509v3CertificateBuilder(
+                            name,
+                            BigInteger.valueOf(now.toEpochMilli()),
+                            Date.from(now.minus(Duration.ofDays(1))),
+                            Date.from(now.plus(Duration.ofDays(36_525))),
+                            name,
+                            keys.getPublic())
+                    .addExtension(
+                            Extension.subjectAlternativeName,
+                            false,
+                            new GeneralNames(new GeneralName(
+                                    Names.isHostName(host) ? GeneralName.dNSName : GeneralName.iPAddress,
+                                    host.replaceAll("[\\[\\]]", ""))))
+                    .build(new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate())));
+            Documents.writeBytes(
+                    tlsKey(),
+                    Pem.of("PRIVATE KEY", Bytes.of(keys.getPrivate().getEncoded()))
+                            .getBytes(UTF_8));
+            Documents.writeBytes(tlsCertificate(), Pem.certificate(certificate).getBytes(UTF_8));
+            return certificate;
+        } catch (GeneralSecurityException | OperatorCreationException | CertIOException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    public Settings settings() {
+        return Documents.read(settingsFile(), Settings.class);
+    }
+
+    public Path settingsFile() {
+        return path.resolve("service.json");
+    }
+
+    public Path tlsCertificate() {
+        return path.resolve("tls-certificate.pem");
+    }
+
+    public Path tlsKey() {
+        return path.resolve("tls-key.pem");
+    }
+
+    Path identity() {
+        return path.resolve("identity.json");
+    }
+
+    Path roster() {
+        return path.resolve("roster.json");
+    }
+
+    Path storageKey() {
+        return path.resolve("storage-key.json");
+    }
+
+    Path records() {
+        return path.resolve("records");
+    }
+}

@@ -1,0 +1,55 @@
+package io.coseal.signer.web;
+
+import io.coseal.client.Api;
+import io.coseal.signer.service.Approvals;
+import io.coseal.signer.service.Backend;
+import io.coseal.wire.PublicIdentity;
+import io.coseal.wire.Signed;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.security.SecurityRequirement;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping(Api.ROOT + "/proposals")
+@SecurityRequirement(name = SignerService.BEARER)
+final class ApprovalRoutes {
+    private final Approvals approvals;
+
+    ApprovalRoutes(Backend backend) {
+        approvals = backend.approvals();
+    }
+
+    @Operation(summary = "The newest 200 proposals")
+    @GetMapping
+    Api.ProposalList proposals(@RequestParam(defaultValue = "true") boolean open) {
+        return new Api.ProposalList(approvals.list(open));
+    }
+
+    @Operation(summary = "One proposal")
+    @GetMapping("/{id}")
+    Api.ProposalEntry proposal(@PathVariable String id) {
+        return approvals.get(id);
+    }
+
+    @Operation(summary = "File a proposal or add signatures to it; at the quorum it is carried out")
+    @PostMapping
+    Api.ProposalEntry submit(@RequestBody Signed proposal) {
+        return approvals.submit(proposal);
+    }
+
+    @Operation(summary = "Reject a proposal")
+    @PostMapping("/{id}/rejection")
+    Api.ProposalEntry reject(
+            @PathVariable String id,
+            @RequestBody Api.Rejection rejection,
+            @RequestAttribute(Guard.CALLER) PublicIdentity caller) {
+        return approvals.reject(id, caller, rejection.reason());
+    }
+}

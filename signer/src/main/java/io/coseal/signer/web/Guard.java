@@ -1,0 +1,76 @@
+package io.coseal.signer.web;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.coseal.signer.service.Backend;
+import io.coseal.wire.AccessToken;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Roster;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import org.springframework.web.method.HandlerMethod;
+import org.springframework.web.servlet.HandlerInterceptor;
+import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
+import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
+
+/** Lets only callers in the roster reach a route, unless it is one of the {@link PublicRoutes}. */
+final class Guard implements HandlerInterceptor, WebMvcConfigurer {
+    static final String CALLER = "io.coseal.caller";
+
+    private static final String HOLDS_PLACE = "io.coseal.large";
+    private static final String SCHEME = "Bearer ";
+
+    private final Roster roster;
+
+    /** Each large body takes some 100 MB while it is parsed. */
+    private final Semaphore largeBodies = new Semaphore(2);
+
+    Guard(Backend backend) {
+        roster = backend.roster();
+    }
+
+    @Override
+    public void addInterceptors(InterceptorRegistry registry) {
+        registry.addInterceptor(this).excludePathPatterns("/v3/api-docs", "/error");
+    }
+
+    @Override
+    public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
+        boolean open = handler instanceof HandlerMethod route
+                ? route.getBeanType() == PublicRoutes.class
+                : !request.getRequestURI().startsWith("/api");
+        if (open) {
+            return true;
+        }
+        String header = requireNonNullElse(request.getHeader(HttpHeaders.AUTHORIZATION), "");
+        if (!header.regionMatches(true, 0, SCHEME, 0, SCHEME.length())) {
+            throw Problem.UNAUTHENTICATED.because(
+                    "send the header 'Authorization: Bearer' with a token from 'coseal token'");
+        }
+        request.setAttribute(
+                CALLER, AccessToken.verify(header.substring(SCHEME.length()).strip(), roster));
+        if (!request.isSecure()) {
+            throw Problem.REFUSED.because("the API is served only on the TLS port");
+        }
+        if (request.getContentLengthLong() > JsonBodies.LARGEST_BODY
+                || request.getHeader(HttpHeaders.TRANSFER_ENCODING) != null) {
+            if (!largeBodies.tryAcquire()) {
+                throw Problem.BUSY.because("too many large requests at once. Try again later.");
+            }
+            request.setAttribute(HOLDS_PLACE, true);
+        }
+        return true;
+    }
+
+    @Override
+    public void afterCompletion(
+            HttpServletRequest request, HttpServletResponse response, Object handler, @Nullable Exception failure) {
+        if (request.getAttribute(HOLDS_PLACE) != null) {
+            request.removeAttribute(HOLDS_PLACE);
+            largeBodies.release();
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package io.coseal.signer.web;
+
+import io.coseal.client.Api;
+import io.coseal.signer.nodes.Order;
+import io.coseal.signer.service.Backend;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.security.SecurityRequirement;
+import java.util.Optional;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping(Api.ROOT)
+@SecurityRequirement(name = SignerService.BEARER)
+final class KeyRoutes {
+    private final Backend backend;
+
+    KeyRoutes(Backend backend) {
+        this.backend = backend;
+    }
+
+    @Operation(summary = "Which nodes are up")
+    @GetMapping("/status")
+    Api.ClusterStatus status() {
+        return backend.links().status();
+    }
+
+    @Operation(summary = "List the keys")
+    @GetMapping("/keys")
+    Api.KeyList keys() {
+        return new Api.KeyList(backend.keys().all());
+    }
+
+    @Operation(summary = "A key's record and policy")
+    @GetMapping("/keys/{name}")
+    Api.KeyEntry key(@PathVariable String name) {
+        return backend.keys().entry(name);
+    }
+
+    @Operation(summary = "Pass a requester's signed order to the nodes")
+    @PostMapping("/keys/{name}/signatures")
+    Api.SignatureResult sign(@PathVariable String name, @RequestBody Api.SignOrder order) {
+        return new Api.SignatureResult(backend.coordinator()
+                .sign(new Order(
+                        backend.keys().get(name),
+                        order.request(),
+                        Optional.empty(),
+                        order.message().toArray())));
+    }
+}

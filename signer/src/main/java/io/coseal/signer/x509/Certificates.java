@@ -1,0 +1,123 @@
+package io.coseal.signer.x509;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.coseal.mpc.policy.Der;
+import io.coseal.wire.Algorithm;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Names;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Text;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.bouncycastle.asn1.ASN1Encodable;
+import org.bouncycastle.asn1.ASN1Encoding;
+import org.bouncycastle.asn1.ASN1ObjectIdentifier;
+import org.bouncycastle.asn1.ASN1Sequence;
+import org.bouncycastle.asn1.DERBitString;
+import org.bouncycastle.asn1.DERSequence;
+import org.bouncycastle.asn1.pkcs.ContentInfo;
+import org.bouncycastle.asn1.pkcs.SignedData;
+import org.bouncycastle.asn1.x509.BasicConstraints;
+import org.bouncycastle.asn1.x509.Certificate;
+import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.SubjectKeyIdentifier;
+import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
+import org.bouncycastle.cert.CertException;
+import org.bouncycastle.cert.X509CertificateHolder;
+import org.bouncycastle.operator.ContentVerifierProvider;
+import org.bouncycastle.operator.OperatorCreationException;
+import org.bouncycastle.operator.RuntimeOperatorException;
+import org.bouncycastle.operator.jcajce.JcaContentVerifierProviderBuilder;
+
+/** Small things done with finished certificates. */
+public final class Certificates {
+    private Certificates() {}
+
+    /** Every certificate in a file, from PKCS#7 bundles too. */
+    public static List<X509CertificateHolder> read(byte[] file) {
+        try {
+            return FileKind.select(file, FileKind.CERTIFICATE, FileKind.BUNDLE).stream()
+                    .flatMap(Certificates::unpack)
+                    .map(value -> new X509CertificateHolder(Certificate.getInstance(value)))
+                    .distinct()
+                    .toList();
+        } catch (CosealException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            throw Problem.INVALID.because("a certificate in it is malformed", e);
+        }
+    }
+
+    public static Bytes encode(X509CertificateHolder certificate) {
+        try {
+            return Bytes.of(certificate.toASN1Structure().getEncoded(ASN1Encoding.DL));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** A certificate, CRL or request, which all have this shape. */
+    public static Bytes join(ASN1Encodable toBeSigned, Algorithm algorithm, Bytes signature) {
+        return Bytes.of(Der.encode(new DERSequence(
+                new ASN1Encodable[] {toBeSigned, algorithm.identifier(), new DERBitString(signature.toArray())})));
+    }
+
+    public static void requireCa(X509CertificateHolder certificate) {
+        BasicConstraints constraints = BasicConstraints.fromExtensions(certificate.getExtensions());
+        if (constraints == null || !constraints.isCA()) {
+            throw Problem.INVALID.because("the certificate of " + Text.brief(Names.format(certificate.getSubject()))
+                    + " is not a CA's: it lacks basicConstraints CA:TRUE");
+        }
+    }
+
+    public static boolean isFor(X509CertificateHolder certificate, KeyRecord key) {
+        return Bytes.of(Der.encode(certificate.getSubjectPublicKeyInfo())).equals(key.publicKey());
+    }
+
+    public static boolean isIssuedBy(X509CertificateHolder certificate, X509CertificateHolder issuer) {
+        try {
+            return Names.same(certificate.getIssuer(), issuer.getSubject())
+                    && certificate.isSignatureValid(verifier(issuer.getSubjectPublicKeyInfo()));
+        } catch (CertException | OperatorCreationException | RuntimeOperatorException e) {
+            return false;
+        }
+    }
+
+    /** The certificate's own identifier of its key, or else RFC 5280's first method. */
+    public static SubjectKeyIdentifier keyIdentifier(X509CertificateHolder certificate) {
+        return requireNonNullElse(
+                SubjectKeyIdentifier.fromExtensions(certificate.getExtensions()),
+                keyIdentifier(certificate.getSubjectPublicKeyInfo()));
+    }
+
+    static SubjectKeyIdentifier keyIdentifier(SubjectPublicKeyInfo key) {
+        return new SubjectKeyIdentifier(
+                Bytes.digestOf("SHA-1", key.getPublicKeyData().getBytes()).toArray());
+    }
+
+    public static Extension extension(ASN1ObjectIdentifier oid, boolean critical, ASN1Encodable value) {
+        return new Extension(oid, critical, Der.encode(value));
+    }
+
+    static ContentVerifierProvider verifier(SubjectPublicKeyInfo key) throws OperatorCreationException {
+        return new JcaContentVerifierProviderBuilder()
+                .setProvider(Algorithm.provider())
+                .build(key);
+    }
+
+    private static Stream<ASN1Encodable> unpack(Pem.Block block) {
+        ASN1Sequence value = FileKind.sequence(block.der().toArray());
+        return FileKind.of(block) == FileKind.CERTIFICATE
+                ? Stream.of(value)
+                : Arrays.stream(
+                        SignedData.getInstance(ContentInfo.getInstance(value).getContent())
+                                .getCertificates()
+                                .toArray());
+    }
+}

@@ -1,0 +1,115 @@
+package io.coseal.signer.x509;
+
+import io.coseal.wire.ExtendedUsages;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Text;
+import io.coseal.wire.Usage;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** One kind of certificate. docs/profiles.md describes each field. */
+public record Profile(
+        String name,
+        Kind kind,
+        int days,
+        List<Usage> keyUsages,
+        Optional<List<String>> extendedKeyUsages,
+        Optional<Integer> pathLength,
+        Optional<List<String>> permittedNames,
+        Optional<List<String>> excludedNames,
+        Optional<List<String>> policies,
+        Optional<String> crlUrl,
+        Optional<String> ocspUrl,
+        Optional<String> issuerUrl) {
+    private static final int MOST_DAYS = 36_525;
+
+    public enum Kind {
+        CA,
+        /** Must name a host. */
+        SERVER,
+        /** Carries ocspNoCheck. */
+        RESPONDER,
+        LEAF;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public Profile {
+        Text.requireName("a profile", name);
+        if (days < 1 || days > MOST_DAYS) {
+            throw Problem.INVALID.because("a certificate lasts 1 to " + MOST_DAYS + " days, not " + days);
+        }
+        if ((kind == Kind.CA) != keyUsages.contains(Usage.KEY_CERT_SIGN)) {
+            throw Problem.INVALID.because("keyCertSign belongs in every profile of kind ca, and in no other");
+        }
+        if (kind != Kind.CA && (pathLength.isPresent() || permittedNames.isPresent() || excludedNames.isPresent())) {
+            throw Problem.INVALID.because("only a profile of kind ca has a path length or name constraints");
+        }
+        if (pathLength.orElse(0) < 0) {
+            throw Problem.INVALID.because("a path length is 0 or more");
+        }
+        extendedKeyUsages.orElse(List.of()).forEach(ExtendedUsages::oid);
+        policies.orElse(List.of()).forEach(ExtendedUsages::numericOid);
+        Stream.of(permittedNames, excludedNames)
+                .flatMap(Optional::stream)
+                .flatMap(List::stream)
+                .forEach(Constraints::parse);
+        for (String url :
+                Stream.of(crlUrl, ocspUrl, issuerUrl).flatMap(Optional::stream).toList()) {
+            if (!expand(url, "http://host", "ca").matches("[a-z]+://[!-z|~]+")) {
+                throw Problem.INVALID.because(
+                        "'" + Text.brief(url) + "' is not a URL. It may hold {service} and {ca}.");
+            }
+        }
+    }
+
+    static String expand(String url, String service, String ca) {
+        return url.replace("{service}", service).replace("{ca}", ca);
+    }
+
+    public Profile lasting(int otherDays) {
+        return new Profile(
+                name,
+                kind,
+                otherDays,
+                keyUsages,
+                extendedKeyUsages,
+                pathLength,
+                permittedNames,
+                excludedNames,
+                policies,
+                crlUrl,
+                ocspUrl,
+                issuerUrl);
+    }
+
+    /** Adds to the lists, and replaces the path length if one is given. */
+    public Profile constrained(
+            Optional<Integer> otherPathLength, List<String> permit, List<String> exclude, List<String> morePolicies) {
+        return new Profile(
+                name,
+                kind,
+                days,
+                keyUsages,
+                extendedKeyUsages,
+                otherPathLength.or(() -> pathLength),
+                plus(permittedNames, permit),
+                plus(excludedNames, exclude),
+                plus(policies, morePolicies),
+                crlUrl,
+                ocspUrl,
+                issuerUrl);
+    }
+
+    private static Optional<List<String>> plus(Optional<List<String>> list, List<String> more) {
+        return Optional.of(Stream.concat(list.orElse(List.of()).stream(), more.stream())
+                        .distinct()
+                        .toList())
+                .filter(all -> !all.isEmpty());
+    }
+}

@@ -1,0 +1,46 @@
+package io.coseal.signer.x509;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.coseal.wire.Documents;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Text;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The file of profiles, with the timing of CRLs and OCSP responses. */
+public record Profiles(
+        int version, int crlValidHours, int crlReissueSeconds, int ocspValidMinutes, List<Profile> profiles) {
+    public Profiles {
+        if (crlReissueSeconds < 1 || ocspValidMinutes < 1 || crlReissueSeconds >= crlValidHours * 3600L) {
+            throw Problem.INVALID.because("the times must be positive, and a CRL must be reissued before it expires");
+        }
+        if (profiles.stream().map(Profile::name).distinct().count() < profiles.size()) {
+            throw Problem.INVALID.because("two profiles have the same name");
+        }
+    }
+
+    public static Profiles read(Path file) {
+        return Documents.read(file, Profiles.class);
+    }
+
+    public static void writeDefaults(Path file) {
+        try (InputStream in = requireNonNull(Profiles.class.getResourceAsStream("profiles.json"))) {
+            Documents.writeBytes(file, in.readAllBytes());
+        } catch (IOException e) {
+            throw Documents.failure("write", file, e);
+        }
+    }
+
+    public Profile named(String name) {
+        return profiles.stream()
+                .filter(profile -> profile.name().equals(name))
+                .findFirst()
+                .orElseThrow(
+                        () -> Problem.INVALID.because("there is no profile '" + Text.brief(name) + "'. Choose from "
+                                + profiles.stream().map(Profile::name).collect(joining(", ")) + "."));
+    }
+}
