@@ -3,6 +3,7 @@
 CREATE TABLE signing_key (
     name           VARCHAR(64) PRIMARY KEY, -- in lower case
     record         TEXT        NOT NULL,
+    charter        TEXT        NOT NULL,
     terms          TEXT        NOT NULL,
     terms_sequence BIGINT      NOT NULL
 );
@@ -18,12 +19,14 @@ CREATE TABLE proposal (
 );
 
 CREATE TABLE authority (
-    name       VARCHAR(64) PRIMARY KEY,
-    key_name   VARCHAR(64) NOT NULL UNIQUE,
-    chain      TEXT        NOT NULL,
-    revision   BIGINT      DEFAULT 0 NOT NULL, -- rises with each revocation
-    crl_number BIGINT      DEFAULT 0 NOT NULL, -- the last one given out, signed or not
-    responder  TEXT
+    name         VARCHAR(64) PRIMARY KEY,
+    key_name     VARCHAR(64) NOT NULL UNIQUE,
+    charter      TEXT        NOT NULL,
+    installation TEXT,
+    chain        TEXT        NOT NULL,
+    revision     BIGINT      DEFAULT 0 NOT NULL, -- rises with each revocation
+    crl_number   BIGINT      DEFAULT 0 NOT NULL, -- the last one given out, signed or not
+    responder    TEXT
 );
 
 -- Apart from its CA's row, which changes often, since a CRL can take megabytes.

@@ -16,9 +16,13 @@ public final class Api {
 
     /**
      * @param record a {@link KeyRecord}, signed by all of its nodes
+     * @param charter the approved proposal that the record names
      * @param terms the approved proposal that set the key's policy last, or else the one that made the key
      */
-    public record KeyEntry(Signed record, Signed terms) {}
+    public record KeyEntry(Signed record, Signed charter, Signed terms) {}
+
+    /** Makes a node's answer fresh. */
+    public record Challenge(Bytes nonce) {}
 
     public record KeyList(List<KeyEntry> keys) {}
 

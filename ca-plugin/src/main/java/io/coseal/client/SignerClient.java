@@ -52,7 +52,7 @@ public final class SignerClient {
 
     public List<KeyRecord> keys() {
         return transport.get("/keys", Api.KeyList.class).keys().stream()
-                .map(entry -> roster.acknowledged(entry.record()))
+                .map(entry -> roster.chartered(entry.record(), entry.charter()))
                 .toList();
     }
 
@@ -68,15 +68,28 @@ public final class SignerClient {
     }
 
     public KeyRecord key(String name) {
-        KeyRecord key = roster.acknowledged(entry(name).record());
+        Api.KeyEntry entry = entry(name);
+        KeyRecord key = roster.chartered(entry.record(), entry.charter());
         requireHonest(key.name().equals(name), "another key's record");
         return key;
     }
 
+    /** The policy in force now, on the fresh word of enough nodes to bind every signing set. */
     public Optional<Policy> policy(String key) {
-        Proposal terms = roster.approvedOnce(entry(key).terms());
-        requireHonest(terms.key().equals(Optional.of(key)), "another key's policy");
-        return terms.policy();
+        Signed terms = entry(key).terms();
+        requireInForce(key(key), terms);
+        return roster.approvedOnce(terms).policy();
+    }
+
+    private void requireInForce(KeyRecord key, Signed terms) {
+        Bytes nonce = Bytes.random(16);
+        Signed word = transport.post("/keys/" + key.name() + "/terms", new Api.Challenge(nonce), Signed.class);
+        boolean same = roster.read(word, Statement.Terms.class)
+                .equals(new Statement.Terms(roster.cluster(), key.name(), terms.digest(), nonce));
+        if (!same || !key.bindsEverySigningSet(roster.nodesThatSigned(word))) {
+            throw Problem.UNAVAILABLE.because("too few nodes confirm this policy of key " + key.name()
+                    + ". Start those that are down, or set the policy again.");
+        }
     }
 
     public Bytes sign(KeyRecord key, byte[] message, Bytes context) {
@@ -115,6 +128,8 @@ public final class SignerClient {
     /** An open proposal that this identity has signed already, so that a command can be run again. */
     public Optional<Api.ProposalEntry> findOwn(Predicate<Proposal> wanted) {
         return proposals(true).stream()
+                .filter(entry ->
+                        entry.proposal().unverified(Proposal.class).expires().isAfter(Instant.now()))
                 .filter(entry -> wanted.test(roster.read(entry.proposal(), Proposal.class)))
                 .filter(entry -> !entry.proposal()
                         .signersAmong(List.of(identity.publicPart()))
@@ -157,23 +172,18 @@ public final class SignerClient {
             return;
         }
         Signed attestation = outcome.attestation().orElseThrow(() -> dishonest("no word from the nodes"));
-        if (proposal.act() instanceof Act.CreateKey order) {
-            KeyRecord key = roster.acknowledged(attestation);
+        if (proposal.act() instanceof Act.CreateKey) {
+            roster.chartered(attestation, signed);
+        } else if (proposal.act() instanceof Act.SetPolicy) {
+            requireInForce(key(proposal.key().orElseThrow()), signed);
+        } else {
             requireHonest(
-                    proposal.key().equals(Optional.of(key.name()))
-                            && key.spec().equals(order.spec())
-                            && key.nodes().equals(order.nodes()),
-                    "a key other than the one asked for");
-            return;
+                    roster.read(attestation, Statement.Receipt.class)
+                                    .proposalDigest()
+                                    .equals(signed.digest())
+                            && !roster.nodesThatSigned(attestation).isEmpty(),
+                    "no receipt from the nodes");
         }
-        Bytes digest = roster.read(attestation, Statement.Receipt.class).proposalDigest();
-        List<Integer> witnesses = roster.nodesThatSigned(attestation);
-        boolean enough = proposal.key()
-                .map(name -> key(name).bindsEverySigningSet(witnesses))
-                .orElse(!witnesses.isEmpty());
-        requireHonest(
-                enough && digest.equals(Bytes.digestOf(signed.statement().toArray())),
-                "too few receipts from the nodes");
     }
 
     private Api.KeyEntry entry(String name) {

@@ -67,6 +67,15 @@ public final class Documents {
         }
     }
 
+    public static void delete(Path file) {
+        try {
+            Files.deleteIfExists(file);
+            syncFolder(requireNonNull(file.toAbsolutePath().getParent()));
+        } catch (IOException e) {
+            throw failure("delete", file, e);
+        }
+    }
+
     /** Makes a new or renamed entry durable. Only POSIX systems let a folder be opened for that. */
     public static void syncFolder(Path folder) throws IOException {
         if (folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {

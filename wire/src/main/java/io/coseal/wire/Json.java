@@ -71,7 +71,7 @@ public final class Json {
         try (JsonReader reader = new JsonReader(new StringReader(text))) {
             reader.setStrictness(Strictness.STRICT);
             reader.setNestingLimit(DEEPEST);
-            JsonElement tree = COMPACT.getAdapter(JsonElement.class).read(reader);
+            JsonElement tree = value(reader);
             if (reader.peek() != JsonToken.END_DOCUMENT) {
                 throw Problem.INVALID.because("there is more text after the JSON value");
             }
@@ -83,6 +83,33 @@ public final class Json {
                             + (place.find() ? "," + place.group() : ""),
                     e);
         }
+    }
+
+    /** Gson's own tree would let the last of two equal names win, and a reader of the file see the first. */
+    private static JsonElement value(JsonReader reader) throws IOException {
+        if (reader.peek() == JsonToken.BEGIN_ARRAY) {
+            JsonArray array = new JsonArray();
+            reader.beginArray();
+            while (reader.hasNext()) {
+                array.add(value(reader));
+            }
+            reader.endArray();
+            return array;
+        }
+        if (reader.peek() != JsonToken.BEGIN_OBJECT) {
+            return COMPACT.getAdapter(JsonElement.class).read(reader);
+        }
+        JsonObject object = new JsonObject();
+        reader.beginObject();
+        while (reader.hasNext()) {
+            String name = reader.nextName();
+            if (object.has(name)) {
+                throw Problem.INVALID.because("\"" + Text.brief(name) + "\" appears twice");
+            }
+            object.add(name, value(reader));
+        }
+        reader.endObject();
+        return object;
     }
 
     private static JsonElement tree(Object value) {

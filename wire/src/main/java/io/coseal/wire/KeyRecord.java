@@ -6,11 +6,19 @@ import java.util.List;
  * One epoch of a key. Each node signs it once its share is safely on disk, so a record that all of
  * them have signed shows that the key exists.
  *
+ * @param charter the digest of the approved proposal that named this spec and these nodes
  * @param transcript the hash of the run that made this epoch's shares
  * @param publicKey a DER SubjectPublicKeyInfo
  */
 public record KeyRecord(
-        Bytes cluster, String name, KeySpec spec, List<Integer> nodes, long epoch, Bytes transcript, Bytes publicKey)
+        Bytes cluster,
+        String name,
+        KeySpec spec,
+        List<Integer> nodes,
+        long epoch,
+        Bytes charter,
+        Bytes transcript,
+        Bytes publicKey)
         implements Statement {
     public KeyRecord {
         Text.requireName("a key", name);

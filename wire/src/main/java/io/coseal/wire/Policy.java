@@ -9,10 +9,12 @@ import java.util.List;
 public record Policy(
         int version,
         String issuer,
+        List<String> requesters,
         PermittedNames permittedNames,
         int longestValidityDays,
         int longestResponderDays,
         int longestStatusDays,
+        boolean openEndedOcsp,
         List<KeyType> keyTypes,
         int smallestRsaBits,
         List<Usage> keyUsages,
@@ -23,6 +25,9 @@ public record Policy(
 
     public Policy {
         Names.parse(issuer);
+        requesters.stream()
+                .filter(name -> !name.equals(PermittedNames.WILDCARD))
+                .forEach(name -> Text.requireName("a requester", name));
         if (Math.min(Math.min(longestValidityDays, longestStatusDays), signaturesPerMinute) < 1
                 || longestResponderDays < 0) {
             throw Problem.INVALID.because("the numbers of days and of signatures must be positive");
@@ -37,15 +42,24 @@ public record Policy(
         otherExtensions.forEach(ExtendedUsages::numericOid);
     }
 
+    /** Administrators need not be listed. */
+    public boolean serves(PublicIdentity requester, Roster roster) {
+        return requesters.contains(PermittedNames.WILDCARD)
+                || requesters.contains(requester.name())
+                || roster.administrators().contains(requester);
+    }
+
     /** Allows all that the default profiles issue, for these names. */
     public static Policy standard(String issuer, PermittedNames names) {
         return new Policy(
                 Documents.VERSION,
                 issuer,
+                List.of(PermittedNames.WILDCARD),
                 names,
                 825,
                 30,
                 30,
+                false,
                 List.of(KeyType.values()),
                 SMALLEST_RSA_BITS,
                 List.of(Usage.DIGITAL_SIGNATURE, Usage.NON_REPUDIATION, Usage.KEY_ENCIPHERMENT, Usage.KEY_AGREEMENT),

@@ -3,6 +3,7 @@ package io.coseal.wire;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -102,6 +103,21 @@ public record Roster(
         KeyRecord key = read(signed, KeyRecord.class);
         if (!nodesThatSigned(signed).containsAll(key.nodes())) {
             throw Problem.REFUSED.because("the record of key " + key.name() + " is not signed by all of its nodes");
+        }
+        return key;
+    }
+
+    /** The record, if it is also of the very key that the administrators asked for. A few nodes could invent one. */
+    public KeyRecord chartered(Signed record, Signed charter) {
+        KeyRecord key = acknowledged(record);
+        Proposal proposal = approvedOnce(charter);
+        if (!key.charter().equals(charter.digest())
+                || !proposal.key().equals(Optional.of(key.name()))
+                || !(proposal.act() instanceof Act.CreateKey order
+                        && order.spec().equals(key.spec())
+                        && order.nodes().equals(key.nodes()))) {
+            throw Problem.REFUSED.because(
+                    "the record of key " + key.name() + " is not of a key that the administrators approved");
         }
         return key;
     }

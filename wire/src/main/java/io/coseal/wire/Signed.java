@@ -28,6 +28,11 @@ public record Signed(Bytes statement, List<Endorsement> endorsements) {
         return Json.read(statement.toArray(), type);
     }
 
+    /** How one statement names another. */
+    public Bytes digest() {
+        return Bytes.digestOf(statement.toArray());
+    }
+
     /** Short, for people to pass on. */
     public String id() {
         return statement.fingerprint().substring(0, ID_DIGITS);

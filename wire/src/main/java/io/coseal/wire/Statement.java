@@ -2,10 +2,18 @@ package io.coseal.wire;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 
 /** Everything that an identity signs. Each names its cluster, and its JSON names its type. */
 public sealed interface Statement
-        permits Statement.Login, Statement.SignRequest, Statement.Receipt, Statement.Checkpoint, Proposal, KeyRecord {
+        permits Statement.Login,
+                Statement.SignRequest,
+                Statement.Receipt,
+                Statement.Terms,
+                Statement.Installation,
+                Statement.Checkpoint,
+                Proposal,
+                KeyRecord {
     Bytes cluster();
 
     /** Lets its bearer call the service as the signer. It is worth nothing at a node. */
@@ -44,6 +52,16 @@ public sealed interface Statement
 
     /** A node's word that it has carried out the proposal with this digest. */
     record Receipt(Bytes cluster, Bytes proposalDigest) implements Statement {}
+
+    /**
+     * A node's word on which approved proposal sets a key's policy there now.
+     *
+     * @param nonce the asker's, which shows that the word is fresh
+     */
+    record Terms(Bytes cluster, String key, Bytes proposalDigest, Bytes nonce) implements Statement {}
+
+    /** An administrator's word on the chain of a CA that an outside issuer certified. */
+    record Installation(Bytes cluster, String ca, List<Bytes> certificates) implements Statement {}
 
     /**
      * A node's word on where its audit log ends.

@@ -3,6 +3,7 @@ package io.coseal.mpc.call;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Signed;
+import io.coseal.wire.Statement;
 import java.util.List;
 import java.util.Optional;
 
@@ -24,6 +25,12 @@ public sealed interface Call {
 
     /** Sets a policy or clears quarantines. Answered by an {@link Reply.Attestation} of a receipt. */
     record Administer(Signed approval) implements Call {}
+
+    /** Answered by an {@link Reply.Attestation} of the key's {@link Statement.Terms}. */
+    record AttestTerms(String key, Bytes nonce) implements Call {}
+
+    /** @param witnesses other nodes' {@link Statement.Terms} */
+    record CatchUpPolicy(Signed approval, Signed witnesses) implements Call {}
 
     record OpenGroup(Bytes run, String key, List<Integer> signers) implements Call {}
 

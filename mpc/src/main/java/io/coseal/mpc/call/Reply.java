@@ -21,5 +21,5 @@ public sealed interface Reply {
     record Result(Bytes bytes) implements Reply {}
 
     /** @param terms the approved proposal that set the key's policy last, or else the one that made the key */
-    record HeldKey(Signed key, Signed terms) {}
+    record HeldKey(Signed key, Signed charter, Signed terms) {}
 }

@@ -58,9 +58,15 @@ public final class Conversation {
                 .toList();
     }
 
-    /** Goes on only if every member was asked to do the same thing. */
+    /** Goes on only if every member was asked to do the same thing. One that is at another step was not. */
     public void agree(String subject, Binding task) {
-        differing(Step.AGREEMENT, task).ifPresent(peer -> {
+        OptionalInt dissenter;
+        try {
+            dissenter = differing(Step.AGREEMENT, task);
+        } catch (CheatingException e) {
+            throw new DisagreementException("in agreeing on " + subject + ", " + e.getMessage());
+        }
+        dissenter.ifPresent(peer -> {
             throw new DisagreementException("nodes " + self() + " and " + peer + " disagree on " + subject);
         });
     }

@@ -114,6 +114,7 @@ public final class GroupSeeds {
             Arrays.fill(scratch, (byte) 0);
             return seed.digest();
         });
+        parts.values().forEach(part -> part.put(0, new byte[part.capacity()]));
         return own;
     }
 

@@ -51,6 +51,9 @@ public final class Connection {
      */
     @SuppressWarnings("FutureReturnValueIgnored")
     public void send(Frame frame) {
+        if (!isOpen()) {
+            return;
+        }
         if (channel.eventLoop().inEventLoop() ? channel.bytesBeforeWritable() < 2L * Frame.LARGEST : awaitRoom()) {
             channel.writeAndFlush(frame.encode(), channel.voidPromise());
         } else {

@@ -116,15 +116,24 @@ public final class Switchboard {
 
     /** A peer may hear from the service before this node does. */
     private Mailbox early(int peer, UUID id) {
-        mailboxes.values().removeIf(mailbox -> mailbox.isUnclaimedAfter(patience));
+        forgetAll(mailbox -> mailbox.isUnclaimedAfter(patience));
         Predicate<Mailbox> fromPeer =
                 mailbox -> !mailbox.isJoined() && (mailbox.bytesFrom(peer) > 0 || mailbox.isGone(peer));
         if (mailboxes.values().stream().filter(fromPeer).count() >= MOST_EARLY_RUNS_FROM_A_PEER) {
-            mailboxes.values().removeIf(fromPeer);
+            forgetAll(fromPeer);
         }
         Mailbox mailbox = new Mailbox();
         mailboxes.put(id, mailbox);
         return mailbox;
+    }
+
+    /** Such a run has lost messages, so joining it later would make an honest peer look like a cheater. */
+    private void forgetAll(Predicate<Mailbox> which) {
+        mailboxes.entrySet().stream()
+                .filter(run -> which.test(run.getValue()))
+                .map(Map.Entry::getKey)
+                .toList()
+                .forEach(this::forget);
     }
 
     private synchronized void forget(UUID id) {

@@ -74,8 +74,32 @@ final class Administration {
         } else {
             throw Problem.INVALID.because("a node cannot carry out this act alone");
         }
-        return identity.sign(new Statement.Receipt(
-                roster.cluster(), Bytes.digestOf(approval.statement().toArray())));
+        return identity.sign(new Statement.Receipt(roster.cluster(), approval.digest()));
+    }
+
+    Signed terms(String key, Bytes nonce) {
+        return identity.sign(new Statement.Terms(
+                roster.cluster(),
+                key,
+                policies.of(shares.requireCommitted(key)).approval().digest(),
+                nonce));
+    }
+
+    /** An approval may have expired while this node was away. It still counts if an honest node took it in time. */
+    synchronized void catchUp(Signed approval, Signed witnesses) {
+        Proposal proposal = roster.approvedOnce(approval);
+        KeyRecord key = shares.requireCommitted(proposal.key().orElse("")).key();
+        if (!(proposal.act() instanceof Act.SetPolicy)
+                || !roster.read(witnesses, Statement.Terms.class)
+                        .proposalDigest()
+                        .equals(approval.digest())
+                || roster.nodesThatSigned(witnesses).stream()
+                                .filter(key.nodes()::contains)
+                                .count()
+                        <= key.spec().tolerance()) {
+            throw Problem.REFUSED.because("too few nodes vouch for this policy");
+        }
+        setPolicy(proposal, approval);
     }
 
     private void setPolicy(Proposal proposal, Signed approval) {

@@ -55,13 +55,13 @@ final class KeyCreator {
             throw Problem.BUSY.because("key " + name + " is being created already");
         }
         try {
-            Optional<ShareStore.Stored> held = shares.find(name);
-            if (held.filter(stored ->
-                            stored.creation().statement().equals(call.approval().statement()))
-                    .isPresent()) {
+            Optional<ShareStore.Stored> held = shares.madeUnder(call.approval());
+            if (held.isPresent()) {
                 return held.get().record();
             }
-            held.ifPresent(stored -> requireReplaceable(stored, proposal));
+            if (shares.find(name).isPresent()) {
+                throw Problem.CONFLICT.because("key " + name + " exists. Choose another name.");
+            }
             return generate(call, name, order);
         } finally {
             underWay.remove(name);
@@ -69,14 +69,7 @@ final class KeyCreator {
     }
 
     void commit(Signed record) {
-        shares.commit(roster.acknowledged(record).name(), record);
-    }
-
-    /** The others may have committed a key that is still pending here, so only a newer approval replaces it. */
-    private static void requireReplaceable(ShareStore.Stored stored, Proposal proposal) {
-        if (stored.committed() || stored.creation().unverified(Proposal.class).sequence() >= proposal.sequence()) {
-            throw Problem.CONFLICT.because("key " + stored.key().name() + " exists. Choose another name.");
-        }
+        shares.commit(roster.acknowledged(record), record);
     }
 
     private Signed generate(Call.CreateKey call, String name, Act.CreateKey order) {
@@ -90,6 +83,7 @@ final class KeyCreator {
                     run.lane(0), committee, params, call.approval().statement().toArray());
         } catch (AbortException e) {
             runs.quarantine().judge(committee.members(), e);
+            runs.quarantine().judge(committee.firstSigningSet(), e);
             throw e;
         }
 
@@ -103,6 +97,7 @@ final class KeyCreator {
                     spec,
                     order.nodes(),
                     FIRST_EPOCH,
+                    call.approval().digest(),
                     Bytes.of(result.transcript()),
                     Bytes.of(publicKey)));
             audit.append(Administration.event(roster, call.approval()));

@@ -100,6 +100,10 @@ public final class Node implements AutoCloseable {
             creator.commit(commit.key());
         } else if (call instanceof Call.Administer act) {
             return new Reply.Attestation(administration.carryOut(act.approval()));
+        } else if (call instanceof Call.AttestTerms attest) {
+            return new Reply.Attestation(administration.terms(attest.key(), attest.nonce()));
+        } else if (call instanceof Call.CatchUpPolicy missed) {
+            administration.catchUp(missed.approval(), missed.witnesses());
         } else if (call instanceof Call.AttestLog attest) {
             return new Reply.Attestation(audit.checkpoint(attest.nonce()));
         } else if (call instanceof Call.ReadLog read) {
@@ -107,7 +111,9 @@ public final class Node implements AutoCloseable {
         } else if (call instanceof Call.ListKeys) {
             return new Reply.Keys(shares.committed().stream()
                     .map(stored -> new Reply.HeldKey(
-                            stored.record(), policies.of(stored).approval()))
+                            stored.record(),
+                            stored.charter(),
+                            policies.of(stored).approval()))
                     .toList());
         } else if (call instanceof Call.Status) {
             return new Reply.Health(switchboard.connectedPeers().ids(), quarantine.sets());

@@ -36,7 +36,7 @@ final class Policies {
         KeyRecord key = stored.key();
         return byTranscript.computeIfAbsent(key.transcript(), transcript -> {
             Path file = fileOf(key);
-            Signed approval = Files.exists(file) ? Documents.read(file, Stored.class).approval : stored.creation();
+            Signed approval = Files.exists(file) ? Documents.read(file, Stored.class).approval : stored.charter();
             try {
                 return read(key, approval);
             } catch (CosealException e) {

@@ -20,6 +20,7 @@ import io.coseal.wire.Serials;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Statement;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -45,12 +46,13 @@ final class RequestSigner {
         KeyRecord key = live.stored().key();
         Statement.SignRequest request;
         Event.Releasing release;
+        Policies.InForce policy = policies.of(live.stored());
         try {
             PublicIdentity requester = roster.callerOf(call.request());
             request = readRequest(call.request(), key, message);
             Optional<ToBeSigned> parsed = key.spec().purpose() == KeySpec.Purpose.CA
-                    ? Optional.of(applyPolicy(live.stored(), call, request, message))
-                    : requireMaySignRaw(requester);
+                    ? Optional.of(applyPolicy(key, policy, call, requester, request, message))
+                    : requireMaySignRaw(call, requester);
             release = new Event.Releasing(
                     key.name(),
                     live.signers().ids(),
@@ -69,7 +71,14 @@ final class RequestSigner {
         }
 
         byte[] mu = live.publicKey().mu(request.context().toArray(), message);
-        byte[] signature = live.group().sign(mu, () -> audit.append(release));
+        byte[] signature = live.group().sign(mu, () -> {
+            // The call may have waited behind others.
+            if (policies.of(live.stored()).sequence() != policy.sequence()
+                    || request.expires().isBefore(Instant.now())) {
+                throw Problem.UNAVAILABLE.because("the policy changed, or the request expired, while it waited");
+            }
+            audit.append(release);
+        });
         audit.append(new Event.Completed(key.name(), live.signers().ids(), request.messageDigest()));
         return Bytes.of(signature);
     }
@@ -84,7 +93,10 @@ final class RequestSigner {
         return request;
     }
 
-    private Optional<ToBeSigned> requireMaySignRaw(PublicIdentity requester) {
+    private Optional<ToBeSigned> requireMaySignRaw(Call.Sign call, PublicIdentity requester) {
+        if (call.approval().isPresent()) {
+            throw Problem.REFUSED.because("a key of purpose raw takes no approval");
+        }
         if (roster.services().contains(requester)) {
             throw Problem.REFUSED.because("a service's own identity cannot use a key of purpose raw");
         }
@@ -92,10 +104,14 @@ final class RequestSigner {
     }
 
     private ToBeSigned applyPolicy(
-            ShareStore.Stored stored, Call.Sign call, Statement.SignRequest request, byte[] message) {
-        Policies.InForce policy = policies.of(stored);
+            KeyRecord key,
+            Policies.InForce policy,
+            Call.Sign call,
+            PublicIdentity requester,
+            Statement.SignRequest request,
+            byte[] message) {
         call.approval().map(roster::approved).ifPresent(proposal -> {
-            Administration.requireFor(stored.key(), proposal);
+            Administration.requireFor(key, proposal);
             if (!(proposal.act() instanceof Act.SignForCa act
                     && act.toBeSigned().equals(Bytes.of(message)))) {
                 throw Problem.REFUSED.because("the approval is not for these bytes");
@@ -105,9 +121,11 @@ final class RequestSigner {
                 throw Problem.REFUSED.because(Administration.overtaken().getMessage());
             }
         });
-        return policy.check()
-                .orElseThrow(() -> PolicyCheck.noPolicy(stored.key().name()))
-                .admit(message, request.context(), call.approval().isPresent());
+        PolicyCheck check = policy.check().orElseThrow(() -> PolicyCheck.noPolicy(key.name()));
+        if (call.approval().isEmpty()) {
+            check.requireServes(requester, roster);
+        }
+        return check.admit(message, request.context(), call.approval().isPresent());
     }
 
     private static Optional<Event.IssuedCertificate> describe(ToBeSigned parsed) {

@@ -16,24 +16,31 @@ import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import javax.crypto.SecretKey;
 
-/** A node's shares on disk: one file for each key, with the share sealed and bound to the key's record. */
+/**
+ * A node's shares on disk, each sealed and bound to its key's record. A share that the node has
+ * acknowledged is pending until all nodes have, and nothing but a commit replaces it.
+ */
 final class ShareStore {
     private static final String SUFFIX = ".json";
 
     /**
-     * @param record signed by this node alone until the key is committed, and then by all
-     * @param creation the approved proposal that made the key
+     * @param record signed by this node alone while it is pending, and then by all
+     * @param charter the approved proposal that the record names
      * @param fullPublicKey ρ and all of t
      */
-    record Stored(int version, Signed record, boolean committed, Signed creation, Bytes fullPublicKey, Sealed share) {
+    record Stored(int version, Signed record, Signed charter, Bytes fullPublicKey, Sealed share) {
         KeyRecord key() {
             return record.unverified(KeyRecord.class);
         }
@@ -44,72 +51,79 @@ final class ShareStore {
     private final int self;
 
     /** Names that differ only in case would be one file on some systems. */
-    private final Map<String, Stored> keys = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final Map<String, Stored> committed = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+    private final Map<Bytes, Stored> pending = new HashMap<>();
 
     /** Opens every share once, so that damage shows at the start and not in the middle of a signature. */
     ShareStore(Path folder, SecretKey storageKey, int self) {
         this.folder = folder;
         this.storageKey = storageKey;
         this.self = self;
-        try (DirectoryStream<Path> files =
-                Files.newDirectoryStream(Files.createDirectories(folder), "[!.]*" + SUFFIX)) {
-            for (Path file : files) {
-                Stored stored = Documents.read(file, Stored.class);
-                open(stored, file).wipe();
-                if (file.equals(fileOf(stored.key().name()))) {
-                    keys.put(stored.key().name(), stored);
-                }
-            }
-        } catch (IOException e) {
-            throw Documents.failure("read", folder, e);
-        }
+        readAll(folder, this::committedFile)
+                .forEach(stored -> committed.put(stored.key().name(), stored));
+        readAll(folder.resolve("pending"), this::pendingFile)
+                .forEach(stored -> pending.put(stored.record.digest(), stored));
+        committed.values().forEach(this::dropPending);
     }
 
     synchronized Optional<Stored> find(String name) {
-        return Optional.ofNullable(keys.get(name));
+        return Optional.ofNullable(committed.get(name));
     }
 
     synchronized List<Stored> committed() {
-        return keys.values().stream().filter(Stored::committed).toList();
+        return List.copyOf(committed.values());
+    }
+
+    /** The share, pending or not, that this approval has led to already. */
+    synchronized Optional<Stored> madeUnder(Signed approval) {
+        return Stream.concat(committed.values().stream(), pending.values().stream())
+                .filter(stored -> stored.charter.statement().equals(approval.statement()))
+                .findFirst();
     }
 
     Stored requireCommitted(String name) {
         return find(name)
-                .filter(stored -> stored.committed && stored.key().name().equals(name))
+                .filter(stored -> stored.key().name().equals(name))
                 .orElseThrow(() -> Problem.NOT_FOUND.because("it holds no share of key " + Text.brief(name)));
     }
 
-    /** Stores a new key's share, in place of any that was never committed. */
-    synchronized void putPending(Signed acknowledgement, Signed creation, KeyShare share) {
+    synchronized void putPending(Signed acknowledgement, Signed charter, KeyShare share) {
         Bytes publicKey = Bytes.of(share.publicKey().encodeInFull());
         byte[] plain = share.encode();
-        Sealed sealed = Sealed.of(storageKey, plain, binding(acknowledgement, creation, publicKey));
+        Sealed sealed = Sealed.of(storageKey, plain, binding(acknowledgement, charter, publicKey));
         Arrays.fill(plain, (byte) 0);
-        Stored stored = new Stored(Documents.VERSION, acknowledgement, false, creation, publicKey, sealed);
-        if (find(stored.key().name()).filter(Stored::committed).isPresent()) {
-            throw Problem.CONFLICT.because("key " + stored.key().name() + " exists");
-        }
-        save(stored);
+        Stored stored = new Stored(Documents.VERSION, acknowledgement, charter, publicKey, sealed);
+        Documents.write(pendingFile(stored), stored);
+        pending.put(acknowledgement.digest(), stored);
     }
 
     /** @param record which the caller has found to be signed by all of its nodes */
-    synchronized void commit(String name, Signed record) {
-        Stored stored = find(name)
-                .filter(held -> held.record.statement().equals(record.statement()))
-                .orElseThrow(() -> Problem.NOT_FOUND.because("it holds no share of this epoch of key " + name));
-        if (!stored.committed) {
-            save(new Stored(stored.version, record, true, stored.creation, stored.fullPublicKey, stored.share));
+    synchronized void commit(KeyRecord key, Signed record) {
+        Optional<Stored> current = find(key.name());
+        if (current.filter(held -> held.record.statement().equals(record.statement()))
+                .isPresent()) {
+            return;
         }
+        if (current.isPresent()) {
+            throw Problem.CONFLICT.because("another key " + key.name() + " exists");
+        }
+        Stored held = Optional.ofNullable(pending.get(record.digest()))
+                .orElseThrow(() -> Problem.NOT_FOUND.because("it holds no share of this epoch of key " + key.name()));
+        Stored stored = new Stored(held.version, record, held.charter, held.fullPublicKey, held.share);
+        Documents.write(committedFile(stored), stored);
+        committed.put(key.name(), stored);
+        dropPending(stored);
     }
 
     /** The caller wipes the share. */
     KeyShare open(Stored stored) {
-        return open(stored, fileOf(stored.key().name()));
+        return open(stored, committedFile(stored));
     }
 
     private KeyShare open(Stored stored, Path file) {
         byte[] plain = stored.share
-                .open(storageKey, binding(stored.record, stored.creation, stored.fullPublicKey))
+                .open(storageKey, binding(stored.record, stored.charter, stored.fullPublicKey))
                 .orElseThrow(() -> Problem.INTERNAL.because(file
                         + " is damaged, or is not sealed under this node's storage key. Restore both from a backup."));
         try {
@@ -122,20 +136,42 @@ final class ShareStore {
         }
     }
 
-    private void save(Stored stored) {
-        Documents.write(fileOf(stored.key().name()), stored);
-        keys.put(stored.key().name(), stored);
+    /** Passes over a copy that someone left under another name. */
+    private List<Stored> readAll(Path from, Function<Stored, Path> properFile) {
+        List<Stored> all = new ArrayList<>();
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(Files.createDirectories(from), "[!.]*" + SUFFIX)) {
+            for (Path file : files) {
+                Stored stored = Documents.read(file, Stored.class);
+                open(stored, file).wipe();
+                if (file.equals(properFile.apply(stored))) {
+                    all.add(stored);
+                }
+            }
+        } catch (IOException e) {
+            throw Documents.failure("read", from, e);
+        }
+        return all;
     }
 
-    private Path fileOf(String name) {
-        return folder.resolve(name.toLowerCase(Locale.ROOT) + SUFFIX);
+    private void dropPending(Stored stored) {
+        if (pending.remove(stored.record.digest()) != null) {
+            Documents.delete(pendingFile(stored));
+        }
     }
 
-    private byte[] binding(Signed record, Signed creation, Bytes publicKey) {
+    private Path committedFile(Stored stored) {
+        return folder.resolve(stored.key().name().toLowerCase(Locale.ROOT) + SUFFIX);
+    }
+
+    private Path pendingFile(Stored stored) {
+        return folder.resolve("pending").resolve(stored.record.id() + SUFFIX);
+    }
+
+    private byte[] binding(Signed record, Signed charter, Bytes publicKey) {
         return Binding.of("stored share")
                 .with(self)
                 .with(record.statement().toArray())
-                .with(creation.statement().toArray())
+                .with(charter.statement().toArray())
                 .with(publicKey.toArray())
                 .digest();
     }

@@ -13,6 +13,7 @@ import org.bouncycastle.asn1.ocsp.OCSPObjectIdentifiers;
 import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.Extensions;
+import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.KeyPurposeId;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.asn1.x509.TBSCertificate;
@@ -41,7 +42,8 @@ final class CertificateRules {
         TBSCertificate tbs = certificate.tbs();
         checkKey(tbs.getSubjectPublicKeyInfo());
         checkUsages(certificate.usages());
-        boolean responder = checkPurposes(tbs.getExtensions()).contains(KeyPurposeId.id_kp_OCSPSigning);
+        List<KeyPurposeId> purposes = checkPurposes(tbs.getExtensions());
+        boolean responder = purposes.contains(KeyPurposeId.id_kp_OCSPSigning);
 
         Rule.VALIDITY.requirePeriod(
                 tbs.getStartDate().getDate(), tbs.getEndDate().getDate(), policy.longestValidityDays());
@@ -55,6 +57,12 @@ final class CertificateRules {
         NameRules names = new NameRules(policy.permittedNames());
         names.checkSubject(tbs.getSubject());
         certificate.alternativeNames().forEach(names::check);
+        boolean server =
+                purposes.contains(KeyPurposeId.id_kp_serverAuth) || purposes.contains(KeyPurposeId.anyExtendedKeyUsage);
+        if (server
+                && certificate.alternativeNames().stream().noneMatch(name -> name.getTagNo() == GeneralName.dNSName)) {
+            names.checkAsServer(tbs.getSubject());
+        }
 
         for (ASN1ObjectIdentifier oid : tbs.getExtensions().getExtensionOIDs()) {
             Rule.EXTENSIONS.require(

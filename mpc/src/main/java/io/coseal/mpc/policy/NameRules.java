@@ -48,6 +48,14 @@ final class NameRules {
         }
     }
 
+    /** With no DNS name to go by, clients take a common name for the host, even one with no dot. */
+    void checkAsServer(X500Name subject) {
+        Names.values(subject, BCStyle.CN).stream()
+                .map(String::strip)
+                .filter(name -> name.matches("[^.\\s:]+"))
+                .forEach(name -> require("common name", name, permitted.dns(), domain -> isWithin(name, domain)));
+    }
+
     void check(GeneralName name) {
         switch (name.getTagNo()) {
             case GeneralName.dNSName -> {

@@ -5,6 +5,8 @@ import io.coseal.wire.CosealException;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Names;
 import io.coseal.wire.Policy;
+import io.coseal.wire.PublicIdentity;
+import io.coseal.wire.Roster;
 import io.coseal.wire.Text;
 import java.math.BigInteger;
 import java.util.Optional;
@@ -38,6 +40,10 @@ public final class PolicyCheck {
     public static CosealException noPolicy(String key) {
         return Rule.ISSUER.broken("key " + key + " has no policy yet. Give it one with 'coseal ca init --key'"
                 + " or 'coseal policy set'.");
+    }
+
+    public void requireServes(PublicIdentity requester, Roster roster) {
+        Rule.REQUESTERS.require(policy.serves(requester, roster), requester.name() + " may not use this key");
     }
 
     /**

@@ -73,6 +73,12 @@ final class StatusRules {
                                     id.getHashAlgorithm().getAlgorithm(),
                                     id.getIssuerKeyHash().getOctets()),
                     "the response is about another CA's certificate");
+            // Some clients accept such a response for ever. Only "good" is worth keeping for later.
+            Rule.OPEN_ENDED_OCSP.require(
+                    policy.openEndedOcsp()
+                            || single.getNextUpdate() != null
+                            || single.getCertStatus().getTagNo() != 0,
+                    "a response that says \"good\" must have a nextUpdate");
             Date from = date(single.getThisUpdate());
             Rule.STATUS_VALIDITY.requirePeriod(
                     from,

@@ -86,7 +86,12 @@ public final class Reshare {
             }
             checkPolynomial(combinations(share, coin), expected);
             KeyShare result = new KeyShare(publicKey, Arrays.copyOf(share, SharedKey.length(params)));
-            checkKey(result, transcript);
+            try {
+                checkKey(result, transcript);
+            } catch (RuntimeException e) {
+                result.wipe();
+                throw e;
+            }
             return new Result(Optional.of(result), transcript);
         } finally {
             Arrays.fill(share, 0);
@@ -142,10 +147,9 @@ public final class Reshare {
             Arrays.fill(oldShare.get(), 0);
         }
         for (int dealer : holder ? dealers.without(links.self()) : Members.of()) {
-            addPart(
-                    sum,
-                    dealer,
-                    Packing.residues(everyone.receive(dealer, Step.DEAL, sum.length * Packing.RESIDUE_BYTES)));
+            byte[] part = everyone.receive(dealer, Step.DEAL, sum.length * Packing.RESIDUE_BYTES);
+            addPart(sum, dealer, Packing.residues(part));
+            Arrays.fill(part, (byte) 0);
         }
         return sum;
     }

@@ -2,6 +2,7 @@ package io.coseal.signer.admin;
 
 import static java.util.Objects.requireNonNull;
 
+import io.coseal.client.Api;
 import io.coseal.client.SignerClient;
 import io.coseal.mpc.audit.Comparison;
 import io.coseal.mpc.audit.Event;
@@ -81,8 +82,8 @@ public final class Auditor {
         Map<Integer, Statement.Checkpoint> checkpoints = new TreeMap<>();
         for (int node : nodes) {
             Bytes nonce = Bytes.random(16);
-            Signed signed = client.transport()
-                    .post("/nodes/" + node + "/checkpoints", new CaApi.Challenge(nonce), Signed.class);
+            Signed signed =
+                    client.transport().post("/nodes/" + node + "/checkpoints", new Api.Challenge(nonce), Signed.class);
             Statement.Checkpoint checkpoint = roster.read(signed, Statement.Checkpoint.class);
             if (roster.nodesThatSigned(signed).contains(node)
                     && checkpoint.nonce().equals(nonce)) {

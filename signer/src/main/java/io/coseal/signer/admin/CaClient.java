@@ -4,22 +4,32 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coseal.client.SignerClient;
 import io.coseal.client.Transport;
+import io.coseal.mpc.policy.Der;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.api.RevocationReason;
 import io.coseal.signer.x509.Certificates;
+import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Problem;
+import io.coseal.wire.Proposal;
+import io.coseal.wire.Roster;
 import io.coseal.wire.Serials;
+import io.coseal.wire.Signed;
+import io.coseal.wire.Statement;
 import io.coseal.wire.Text;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.bouncycastle.cert.X509CertificateHolder;
 
 /** The CA's routes. */
 public final class CaClient {
+    private static final int DEEPEST = 8;
+
     private final SignerClient client;
     private final Transport transport;
 
@@ -36,22 +46,71 @@ public final class CaClient {
         return transport.get(path(ca), CaApi.Authority.class);
     }
 
-    /** Checks that the CA's certificate is for a key that the nodes vouch for, and that each link verifies. */
+    /** The CA, with its key and its chain checked against what administrators signed. */
     public CaApi.Authority verified(String ca) {
-        CaApi.Authority authority = authority(ca);
-        List<X509CertificateHolder> chain = authority.certificates();
-        if (!authority.name().equals(ca)
-                || !Certificates.isFor(chain.get(0), client.key(authority.key()))
-                || !IntStream.range(1, chain.size())
-                        .allMatch(i -> Certificates.isIssuedBy(chain.get(i - 1), chain.get(i)))) {
-            throw Problem.INTERNAL.because("the service's chain for CA " + ca
-                    + " does not verify. Treat the service as faulty or compromised.");
-        }
-        return authority;
+        return verified(authority(ca), ca, 0);
     }
 
-    public CaApi.Authority install(String ca, List<Bytes> certificates) {
-        return transport.post(path(ca) + "/chain", new CaApi.Installation(certificates), CaApi.Authority.class);
+    private CaApi.Authority verified(CaApi.Authority claim, String name, int depth) {
+        Roster roster = client.roster();
+        List<X509CertificateHolder> claimed = claim.certificates();
+        Proposal charter = roster.approvedOnce(claim.charter());
+        if (depth > DEEPEST
+                || !(charter.act() instanceof Act.SignForCa act)
+                || !act.newCa().equals(Optional.of(new Act.NewCa(name, claim.key())))) {
+            throw forged(name);
+        }
+        if (claim.installation().isPresent()) {
+            Signed installation = claim.installation().get();
+            if (installation.signersAmong(roster.administrators()).isEmpty()
+                    || !roster.read(installation, Statement.Installation.class)
+                            .equals(new Statement.Installation(roster.cluster(), name, claim.chain()))) {
+                throw forged(name);
+            }
+            return new CaApi.Authority(name, claim.key(), claim.charter(), claim.installation(), claim.chain());
+        }
+        String issuerKey = charter.key().orElseThrow();
+        List<Bytes> above = issuerKey.equals(claim.key())
+                ? List.of()
+                : authorities().stream()
+                        .filter(parent -> parent.key().equals(issuerKey))
+                        .findFirst()
+                        .map(parent ->
+                                verified(parent, parent.name(), depth + 1).chain())
+                        .orElse(List.of());
+        KeyRecord signer = client.key(issuerKey);
+        Bytes signature = Bytes.of(claimed.get(0).getSignature());
+        if (!signer.spec()
+                .algorithm()
+                .verifies(signer.publicKey(), act.toBeSigned().toArray(), signature)) {
+            throw forged(name);
+        }
+        Bytes own = Certificates.join(
+                Der.parse(act.toBeSigned().toArray()), signer.spec().algorithm(), signature);
+        return new CaApi.Authority(
+                name,
+                claim.key(),
+                claim.charter(),
+                Optional.empty(),
+                Stream.concat(Stream.of(own), above.stream()).toList());
+    }
+
+    private static CosealException forged(String ca) {
+        return Problem.INTERNAL.because("the service's record of CA " + ca
+                + " is not what the administrators signed. Treat the service as faulty or compromised.");
+    }
+
+    /** Takes the CA's own certificate and those above it, in any order. */
+    public CaApi.Authority install(String ca, List<X509CertificateHolder> certificates) {
+        List<Bytes> chain = Certificates.chain(client.key(authority(ca).key()), certificates).stream()
+                .map(Certificates::encode)
+                .toList();
+        transport.post(
+                path(ca) + "/chain",
+                client.identity()
+                        .sign(new Statement.Installation(client.roster().cluster(), ca, chain)),
+                CaApi.Authority.class);
+        return verified(ca);
     }
 
     public CaApi.Detail issue(String ca, CaApi.IssueOrder order, String idempotencyKey) {

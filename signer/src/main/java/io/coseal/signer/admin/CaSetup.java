@@ -58,6 +58,8 @@ public final class CaSetup {
         if (Names.same(above.certificate().getSubject(), plan.subject)) {
             throw Problem.INVALID.because("a CA needs a subject other than its parent's");
         }
+        // Before the key is made, so that a refusal leaves nothing behind.
+        Constraints.requireWithin(above.certificates(), plan.subject, List.of(), true);
         return certify(above, applicant(plan, keyFor(plan)), plan.profile, newCa(plan));
     }
 

@@ -89,6 +89,7 @@ public final class PlainWords {
         PermittedNames names = policy.permittedNames();
         return List.of(
                 "Signs as: " + policy.issuer(),
+                "For these requesters (* is any), and administrators: " + policy.requesters(),
                 "Permitted names (* is any): DNS %s, IP %s, email %s, URI %s, subjects %s, %s"
                         .formatted(
                                 names.dns(),
@@ -102,6 +103,7 @@ public final class PlainWords {
                                 policy.longestValidityDays(),
                                 policy.longestResponderDays(),
                                 policy.longestStatusDays()),
+                "OCSP responses " + (policy.openEndedOcsp() ? "may lack" : "must have") + " an end",
                 "Keys: %s, RSA from %d bits".formatted(policy.keyTypes(), policy.smallestRsaBits()),
                 "Usages: %s, for %s".formatted(policy.keyUsages(), policy.extendedKeyUsages()),
                 "Other extensions: " + policy.otherExtensions(),

@@ -2,6 +2,8 @@ package io.coseal.signer.api;
 
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
+import io.coseal.wire.Signed;
+import io.coseal.wire.Statement;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -22,8 +24,12 @@ public final class CaApi {
         return key;
     }
 
-    /** @param chain its own certificate, then its issuers'; empty while it waits for an outside CA */
-    public record Authority(String name, String key, List<Bytes> chain) {
+    /**
+     * @param charter the approved proposal that signed its certificate, or its request to an outside CA
+     * @param installation an administrator's {@link Statement.Installation} of the outside CA's answer
+     * @param chain its own certificate, then its issuers'; empty while it waits for an outside CA
+     */
+    public record Authority(String name, String key, Signed charter, Optional<Signed> installation, List<Bytes> chain) {
         public List<X509CertificateHolder> certificates() {
             if (chain.isEmpty()) {
                 throw Problem.CONFLICT.because(
@@ -40,9 +46,6 @@ public final class CaApi {
     }
 
     public record AuthorityList(List<Authority> authorities) {}
-
-    /** @param certificates in any order */
-    public record Installation(List<Bytes> certificates) {}
 
     /**
      * @param request a PKCS#10 request, as PEM or base64
@@ -95,8 +98,6 @@ public final class CaApi {
     public record Revocation(Optional<RevocationReason> reason) {}
 
     public record Crl(Bytes crl) {}
-
-    public record Challenge(Bytes nonce) {}
 
     /** @param bytes empty at the log's end */
     public record LogPage(Bytes bytes) {}

@@ -10,9 +10,12 @@ import io.coseal.wire.KeySpec;
 import io.coseal.wire.Names;
 import io.coseal.wire.Policy;
 import io.coseal.wire.Problem;
+import io.coseal.wire.PublicIdentity;
+import io.coseal.wire.Roster;
+import io.coseal.wire.Signed;
+import io.coseal.wire.Statement;
 import io.coseal.wire.Text;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.bouncycastle.asn1.x509.KeyUsage;
@@ -20,7 +23,6 @@ import org.bouncycastle.cert.X509CertificateHolder;
 
 /** The CAs of this service. Each has a key of its own. */
 public final class Authorities {
-    private static final int LONGEST_CHAIN = 8;
 
     private final AuthorityTable table;
     private final Keys keys;
@@ -52,41 +54,56 @@ public final class Authorities {
     }
 
     /** Gives the name and the key to each other, unless either belongs elsewhere. */
-    public CaApi.Authority reserve(Act.NewCa wanted) {
+    CaApi.Authority reserve(Act.NewCa wanted, Signed charter) {
         if (keys.get(wanted.key()).spec().purpose() != KeySpec.Purpose.CA) {
             throw Problem.INVALID.because("key " + wanted.key() + " is not of purpose ca");
         }
-        table.reserve(wanted.name(), wanted.key());
+        table.reserve(wanted.name(), wanted.key(), charter);
         return table.find(wanted.name())
                 .filter(authority -> authority.key().equals(wanted.key()))
                 .orElseThrow(() -> Problem.CONFLICT.because(
                         "CA " + wanted.name() + " has another key, or key " + wanted.key() + " has another CA"));
     }
 
-    /** Takes the CA's own certificate and those above it, in any order. */
-    public CaApi.Authority install(String name, List<X509CertificateHolder> given) {
-        CaApi.Authority authority = get(name);
-        KeyRecord key = keyOf(authority);
-        X509CertificateHolder own = given.stream()
-                .filter(certificate -> Certificates.isFor(certificate, key))
-                .findFirst()
-                .orElseThrow(() -> Problem.INVALID.because("no certificate here is for key " + key.name()
-                        + ". Give the one that was issued for this CA's request."));
-        requireUsable(own, authority);
-        List<X509CertificateHolder> chain = new ArrayList<>(List.of(own));
-        for (int length = 1; length < LONGEST_CHAIN && chain.size() == length; length++) {
-            X509CertificateHolder last = chain.get(length - 1);
-            given.stream()
-                    .filter(above -> !chain.contains(above) && Certificates.isIssuedBy(last, above))
-                    .findFirst()
-                    .ifPresent(chain::add);
+    /** For a CA that was certified here. */
+    void certified(CaApi.Authority authority, Signed charter, List<X509CertificateHolder> chain) {
+        save(authority, charter, Optional.empty(), chain);
+    }
+
+    /** @param installation which the caller has found to be an administrator's */
+    public CaApi.Authority install(Signed installation) {
+        Statement.Installation given = installation.unverified(Statement.Installation.class);
+        CaApi.Authority authority = get(given.ca());
+        save(
+                authority,
+                authority.charter(),
+                Optional.of(installation),
+                given.certificates().stream()
+                        .flatMap(der -> Certificates.read(der.toArray()).stream())
+                        .toList());
+        return get(given.ca());
+    }
+
+    private void save(
+            CaApi.Authority authority,
+            Signed charter,
+            Optional<Signed> installation,
+            List<X509CertificateHolder> given) {
+        List<X509CertificateHolder> chain = Certificates.chain(keyOf(authority), given);
+        requireUsable(chain.get(0), authority);
+        table.update(new CaApi.Authority(
+                authority.name(),
+                authority.key(),
+                charter,
+                installation,
+                chain.stream().map(Certificates::encode).toList()));
+    }
+
+    /** The policy's list of requesters holds for those who ask through this service too. */
+    public void requireServes(String name, PublicIdentity caller, Roster roster) {
+        if (policyOf(get(name)).filter(policy -> policy.serves(caller, roster)).isEmpty()) {
+            throw Problem.REFUSED.because("policy rule \"requesters\": " + caller.name() + " may not use CA " + name);
         }
-        if (chain.size() < given.size()) {
-            throw Problem.INVALID.because(
-                    "the certificates do not form one chain. Give only this CA's own, and those of its issuers.");
-        }
-        table.setChain(name, chain.stream().map(Certificates::encode).toList());
-        return get(name);
     }
 
     private void requireUsable(X509CertificateHolder own, CaApi.Authority authority) {

@@ -7,6 +7,7 @@ import io.coseal.mpc.policy.ToBeSigned;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.api.RevocationReason;
 import io.coseal.signer.nodes.Coordinator;
+import io.coseal.signer.nodes.Order;
 import io.coseal.signer.store.CertificateTable;
 import io.coseal.signer.x509.Applicant;
 import io.coseal.signer.x509.Certificates;
@@ -23,15 +24,17 @@ import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Serials;
 import io.coseal.wire.Signed;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.bouncycastle.cert.X509CertificateHolder;
 
 /** Issues certificates. Each is on record before the nodes see it, and complete before the caller does. */
 public final class Issuer {
+    private static final String CA_PROFILE = "ca";
+
     private final Authorities authorities;
     private final CertificateTable table;
     private final Coordinator coordinator;
@@ -51,8 +54,11 @@ public final class Issuer {
         this.serviceUrl = serviceUrl;
     }
 
-    /** @param retryKey the same key with the same order gives the same certificate */
-    public CaApi.Detail issue(String ca, CaApi.IssueOrder order, Optional<String> retryKey) {
+    /**
+     * @param retryKey the same key with the same order gives the same certificate
+     * @param administrator only one may have an OCSP responder certified, which can vouch for every certificate
+     */
+    public CaApi.Detail issue(String ca, CaApi.IssueOrder order, Optional<String> retryKey, boolean administrator) {
         CaApi.Authority authority = authorities.get(ca);
         Bytes request = Requests.extract(order.request().getBytes(UTF_8));
         Optional<CertificateTable.Retry> retry = retryKey.map(key -> new CertificateTable.Retry(
@@ -69,6 +75,9 @@ public final class Issuer {
             throw Problem.REFUSED.because(
                     "a CA certificate needs the administrators' approval. Use 'coseal ca certify'.");
         }
+        if (profile.kind() == Profile.Kind.RESPONDER && !administrator) {
+            throw Problem.REFUSED.because("only an administrator can have an OCSP responder certified");
+        }
         return issue(authority, applicant, profile.lasting(order.days().orElse(profile.days())), retry);
     }
 
@@ -79,36 +88,71 @@ public final class Issuer {
         ToBeSigned.Cert draft = new Drafter(authority.name(), algorithm, authority.certificates(), serviceUrl)
                 .draft(applicant, profile);
         if (table.add(authority.name(), draft, profile.name(), retry)) {
-            return finish(authority, serialOf(draft), Optional.empty());
+            return finish(authority, serialOf(draft));
         }
         return retry.flatMap(same -> resume(authority, same)).orElseThrow(Issuer::underWay);
     }
 
-    /** Signs what the administrators approved, and records it if a CA of this service is concerned. */
+    /** Signs what the administrators approved, and sets up the CA that it is for. */
     public Bytes signApproved(Signed approval, KeyRecord key, Act.SignForCa act) {
-        Optional<CaApi.Authority> subject = act.newCa().map(authorities::reserve);
-        Optional<CaApi.Authority> issuer = authorities.ofKey(key.name());
-        if (issuer.isEmpty() || !(ToBeSigned.parse(act.toBeSigned().toArray()) instanceof ToBeSigned.Cert draft)) {
-            return coordinator.sign(coordinator.order(key, act.toBeSigned().toArray(), Optional.of(approval)));
+        Optional<CaApi.Authority> subject = act.newCa().map(wanted -> authorities.reserve(wanted, approval));
+        Bytes signature = relay(coordinator.order(key, act.toBeSigned().toArray(), Optional.of(approval)));
+        if (subject.isPresent() && ToBeSigned.parse(act.toBeSigned().toArray()) instanceof ToBeSigned.Cert draft) {
+            Stream<X509CertificateHolder> above =
+                    authorities
+                            .ofKey(key.name())
+                            .filter(issuer ->
+                                    !issuer.name().equals(subject.get().name()))
+                            .stream()
+                            .flatMap(issuer -> issuer.certificates().stream());
+            authorities.certified(
+                    subject.get(),
+                    approval,
+                    Stream.concat(
+                                    Certificates.read(Certificates.join(
+                                                            draft.tbs(),
+                                                            key.spec().algorithm(),
+                                                            signature)
+                                                    .toArray())
+                                            .stream(),
+                                    above)
+                            .toList());
+        }
+        return signature;
+    }
+
+    /** Passes on bytes that someone else drafted. If a CA of this service owns the key, its records must stay whole. */
+    public Bytes relay(Order order) {
+        Optional<CaApi.Authority> issuer = authorities.ofKey(order.key().name());
+        Optional<ToBeSigned> parsed =
+                issuer.flatMap(any -> parse(order.message())).filter(kind -> !(kind instanceof ToBeSigned.Request));
+        if (parsed.isEmpty()) {
+            return coordinator.sign(order);
+        }
+        String ca = issuer.get().name();
+        if (!(parsed.get() instanceof ToBeSigned.Cert draft)) {
+            throw Problem.REFUSED.because("key " + order.key().name() + " belongs to CA " + ca
+                    + ", which makes its own CRLs and OCSP responses. Give other CA software a key of its own.");
         }
         requireNotRevoked(issuer.get());
-        String ca = issuer.get().name();
-        if (!table.add(ca, draft, "ca", Optional.empty())
-                && !(table.resume(ca, serialOf(draft))
-                        && row(ca, serialOf(draft)).toBeSigned().equals(act.toBeSigned()))) {
-            throw Problem.CONFLICT.because("CA " + ca + " has used serial " + serialOf(draft) + " before");
+        String serial = serialOf(draft);
+        if (serial.length() > 2 * 20) {
+            throw Problem.INVALID.because("a serial has at most 20 octets");
         }
-        Bytes certificate = finish(issuer.get(), serialOf(draft), Optional.of(approval))
-                .certificate()
-                .orElseThrow();
-        X509CertificateHolder signed = Certificates.read(certificate.toArray()).get(0);
-        subject.ifPresent(child -> authorities.install(
-                child.name(),
-                child.name().equals(ca)
-                        ? List.of(signed)
-                        : Stream.concat(Stream.of(signed), issuer.get().certificates().stream())
-                                .toList()));
-        return Bytes.of(signed.getSignature());
+        if (!table.add(ca, draft, draft.isForCa() ? CA_PROFILE : "external", Optional.empty())
+                && !(table.resume(ca, serial) && row(ca, serial).toBeSigned().equals(Bytes.of(order.message())))) {
+            throw Problem.CONFLICT.because("CA " + ca + " has used serial " + serial + " before");
+        }
+        return signOnce(ca, serial, row -> order);
+    }
+
+    /** Empty for what the nodes will refuse in their own words. */
+    private static Optional<ToBeSigned> parse(byte[] message) {
+        try {
+            return Optional.of(ToBeSigned.parse(message));
+        } catch (CosealException e) {
+            return Optional.empty();
+        }
     }
 
     public CaApi.Detail show(String ca, String serial) {
@@ -122,8 +166,11 @@ public final class Issuer {
                                 Certificates.join(Der.parse(row.toBeSigned().toArray()), algorithm, signature)));
     }
 
-    public CaApi.Detail revoke(String ca, String serial, RevocationReason reason) {
+    public CaApi.Detail revoke(String ca, String serial, RevocationReason reason, boolean administrator) {
         CaApi.Detail target = show(ca, serial);
+        if (target.summary().profile().equals(CA_PROFILE) && !administrator) {
+            throw Problem.REFUSED.because("only an administrator can revoke a CA's certificate");
+        }
         if (target.certificate().filter(authorities.get(ca).chain()::contains).isPresent()) {
             throw Problem.REFUSED.because(
                     "this is the root's own certificate, which a CRL cannot withdraw. Remove it from the trust stores.");
@@ -141,29 +188,37 @@ public final class Issuer {
                     && !table.resume(authority.name(), row.summary().serial())) {
                 throw underWay();
             }
-            return finish(authority, row.summary().serial(), Optional.empty());
+            return finish(authority, row.summary().serial());
         });
     }
 
-    private CaApi.Detail finish(CaApi.Authority authority, String serial, Optional<Signed> approval) {
-        CertificateTable.Row row = row(authority.name(), serial);
-        if (row.signature().isEmpty()) {
-            AtomicBoolean mayExist = new AtomicBoolean();
-            Bytes signature;
-            try {
-                signature = coordinator.sign(
-                        coordinator.order(
-                                authorities.keyOf(authority), row.toBeSigned().toArray(), approval),
-                        () -> mayExist.set(true));
-            } catch (CosealException e) {
-                if (!mayExist.get()) {
-                    table.discard(authority.name(), serial);
-                }
-                throw e;
-            }
-            table.complete(authority.name(), serial, signature);
-        }
+    private CaApi.Detail finish(CaApi.Authority authority, String serial) {
+        signOnce(
+                authority.name(),
+                serial,
+                row -> coordinator.order(
+                        authorities.keyOf(authority), row.toBeSigned().toArray(), Optional.empty()));
         return show(authority.name(), serial);
+    }
+
+    /** Gives the signature on record, having had it made if there was none. */
+    private Bytes signOnce(String ca, String serial, Function<CertificateTable.Row, Order> order) {
+        CertificateTable.Row row = row(ca, serial);
+        if (row.signature().isPresent()) {
+            return row.signature().get();
+        }
+        AtomicBoolean mayExist = new AtomicBoolean();
+        Bytes signature;
+        try {
+            signature = coordinator.sign(order.apply(row), () -> mayExist.set(true));
+        } catch (CosealException e) {
+            if (!mayExist.get()) {
+                table.discard(ca, serial);
+            }
+            throw e;
+        }
+        table.complete(ca, serial, signature);
+        return row(ca, serial).signature().orElseThrow();
     }
 
     private void requireNotRevoked(CaApi.Authority authority) {

@@ -12,7 +12,6 @@ import io.coseal.wire.Roster;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -57,8 +56,7 @@ final class BenchCommand implements Runnable {
         }
         console.progress("%s, %s mode; %s. Warming up for %d s, then measuring for %d s..."
                 .formatted(spec.algorithm(), spec.mode(), spec.describeTrust(count), warmUp, seconds));
-        Committee committee = new Committee(
-                new Members(IntStream.rangeClosed(1, count).boxed().toList()), spec.tolerance());
+        Committee committee = new Committee(Members.upTo(count), spec.tolerance());
         Figures figures = Measurement.run(
                 ParameterSet.named(spec.algorithm().toString()),
                 committee,

@@ -154,9 +154,8 @@ final class CaCommand {
                             required = true,
                             description = "Its certificate, and those above it. May be repeated.")
                     List<Path> files) {
-        List<Bytes> certificates = files.stream()
+        List<X509CertificateHolder> certificates = files.stream()
                 .flatMap(file -> Console.read(file, Pem.LARGEST_FILE, Certificates::read).stream())
-                .map(Certificates::encode)
                 .toList();
         console.progress("CA " + name + " is ready, with a chain of "
                 + console.cas().install(name, certificates).chain().size() + ".");

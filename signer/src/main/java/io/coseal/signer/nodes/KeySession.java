@@ -6,6 +6,7 @@ import io.coseal.mpc.call.Reply;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Pause;
+import io.coseal.wire.Problem;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -80,7 +81,10 @@ final class KeySession {
                 .filter(order::isMetBy)
                 .findFirst();
         // If all refused, none has touched the group, and its presignatures are still good.
-        boolean untouched = answers.refusals().size() == open.signers.size();
+        boolean untouched = answers.refusals().values().stream()
+                        .filter(refusal -> refusal.problem() != Problem.INTERNAL)
+                        .count()
+                == open.signers.size();
         if (!untouched && !(signature.isPresent() && answers.allAre(Reply.Result.class))) {
             LOG.info(
                     "Leaving {} for key {}: {}",

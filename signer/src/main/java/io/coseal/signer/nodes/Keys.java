@@ -69,7 +69,7 @@ public final class Keys {
     /** Gives the record that all of the key's nodes signed. */
     public Signed create(Signed approval, String name, Act.CreateKey order) {
         Optional<Api.KeyEntry> made =
-                table.find(name).filter(entry -> entry.terms().statement().equals(approval.statement()));
+                table.find(name).filter(entry -> entry.charter().statement().equals(approval.statement()));
         if (made.isPresent()) {
             return made.get().record();
         }
@@ -90,7 +90,7 @@ public final class Keys {
         Signed record =
                 merge(answers.of(Reply.Attestation.class).values().stream().map(Reply.Attestation::signed));
         // Stored first: a node that misses the commit gets it when it connects again.
-        table.put(roster.acknowledged(record), new Api.KeyEntry(record, approval));
+        table.put(roster.chartered(record, approval), new Api.KeyEntry(record, approval, approval));
         links.callAll(order.nodes(), new Call.CommitKey(record));
         return record;
     }
@@ -101,9 +101,22 @@ public final class Keys {
         KeyRecord key = recordOf(entry);
         Answers answers = links.callAll(key.nodes(), new Call.Administer(approval));
         Optional<Signed> receipts = receipts(approval, answers);
-        receipts.ifPresent(some -> table.put(key, new Api.KeyEntry(entry.record(), approval)));
+        receipts.ifPresent(some -> table.put(key, new Api.KeyEntry(entry.record(), entry.charter(), approval)));
         return receipts.filter(signed -> key.bindsEverySigningSet(roster.nodesThatSigned(signed)))
                 .orElseThrow(() -> answers.failure().in("too few nodes took the policy"));
+    }
+
+    /** The word of the nodes that hold the policy that the database has. */
+    public Signed terms(String name, Bytes nonce) {
+        Api.KeyEntry entry = entry(name);
+        Answers answers = links.callAll(recordOf(entry).nodes(), new Call.AttestTerms(name, nonce));
+        return attested(
+                        new Statement.Terms(
+                                roster.cluster(), name, entry.terms().digest(), nonce),
+                        answers)
+                .orElseThrow(
+                        () -> Problem.UNAVAILABLE.because("no node confirms the service's copy of the policy of key "
+                                + name + ". See 'coseal cluster status'."));
     }
 
     public Signed clearQuarantine(Signed approval) {
@@ -116,11 +129,11 @@ public final class Keys {
         Map<String, Long> sequences = new HashMap<>();
         for (Reply.HeldKey held :
                 links.call(node, new Call.ListKeys(), Reply.Keys.class).keys()) {
-            KeyRecord key = roster.acknowledged(held.key());
+            KeyRecord key = roster.chartered(held.key(), held.charter());
             Proposal terms = roster.approvedOnce(held.terms());
             if (terms.key().equals(Optional.of(key.name()))) {
                 sequences.put(key.name(), terms.sequence());
-                table.put(key, new Api.KeyEntry(held.key(), held.terms()));
+                table.put(key, new Api.KeyEntry(held.key(), held.charter(), held.terms()));
             }
         }
         for (Api.KeyEntry entry : table.all()) {
@@ -133,7 +146,10 @@ public final class Keys {
                 if (key.nodes().contains(node)
                         && terms.act() instanceof Act.SetPolicy
                         && sequences.getOrDefault(key.name(), 0L) < terms.sequence()) {
-                    links.call(node, new Call.Administer(entry.terms()), Reply.Attestation.class);
+                    links.call(
+                            node,
+                            new Call.CatchUpPolicy(entry.terms(), terms(key.name(), Bytes.EMPTY)),
+                            Reply.Done.class);
                 }
             } catch (CosealException e) {
                 LOG.warn("Could not bring key {} up to date at {}", key.name(), e.getMessage());
@@ -142,8 +158,11 @@ public final class Keys {
     }
 
     private Optional<Signed> receipts(Signed approval, Answers answers) {
-        Bytes expected = Bytes.of(Json.bytes(new Statement.Receipt(
-                roster.cluster(), Bytes.digestOf(approval.statement().toArray()))));
+        return attested(new Statement.Receipt(roster.cluster(), approval.digest()), answers);
+    }
+
+    private Optional<Signed> attested(Statement statement, Answers answers) {
+        Bytes expected = Bytes.of(Json.bytes(statement));
         return answers.of(Reply.Attestation.class).values().stream()
                 .map(Reply.Attestation::signed)
                 .filter(receipt -> receipt.statement().equals(expected))

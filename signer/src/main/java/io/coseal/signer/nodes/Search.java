@@ -1,6 +1,7 @@
 package io.coseal.signer.nodes;
 
 import io.coseal.mpc.call.Reply;
+import io.coseal.mpc.link.Members;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Problem;
@@ -10,8 +11,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** One request's walk through a key's signing sets. */
 final class Search {
@@ -29,7 +28,11 @@ final class Search {
         List<Integer> willing = key.nodes().stream()
                 .filter(node -> up.contains(node) && !refusals.containsKey(node))
                 .toList();
-        return subsets(willing, key.spec().signers()).filter(tried::add).findFirst();
+        return new Members(willing)
+                .subsets(key.spec().signers()).stream()
+                        .map(Members::ids)
+                        .filter(tried::add)
+                        .findFirst();
     }
 
     /** @throws CosealException once an honest node must be among those that refused */
@@ -68,16 +71,5 @@ final class Search {
                 + lastFailure
                         .map(failure -> ". The last try: " + failure.getMessage())
                         .orElse(" in time"));
-    }
-
-    private static Stream<List<Integer>> subsets(List<Integer> nodes, int size) {
-        if (size == 0) {
-            return Stream.of(List.of());
-        }
-        return IntStream.rangeClosed(0, nodes.size() - size)
-                .boxed()
-                .flatMap(first -> subsets(nodes.subList(first + 1, nodes.size()), size - 1)
-                        .map(rest -> Stream.concat(Stream.of(nodes.get(first)), rest.stream())
-                                .toList()));
     }
 }

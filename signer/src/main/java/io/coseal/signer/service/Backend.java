@@ -71,8 +71,9 @@ public final class Backend implements AutoCloseable {
         ocsp = new Ocsp(database, responders, profiles);
         upkeep = new Upkeep(authorities, responders, crls);
         approvals = new Approvals(roster, new ProposalTable(database), keys, issuer, upkeep);
-        links.dial(node -> chores.execute(logging(() -> {
-            keys.catchUp(node);
+        // All nodes each time, since one that is behind needs others to vouch for what it missed.
+        links.dial(connected -> chores.execute(logging(() -> {
+            links.up().forEach(node -> logging(() -> keys.catchUp(node)).run());
             upkeep.forgetFailures();
         })));
         chores.scheduleWithFixedDelay(logging(upkeep::run), UPKEEP_SECONDS, UPKEEP_SECONDS, TimeUnit.SECONDS);

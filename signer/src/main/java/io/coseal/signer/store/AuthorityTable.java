@@ -4,6 +4,7 @@ import io.coseal.signer.api.CaApi;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Json;
 import io.coseal.wire.Sealed;
+import io.coseal.wire.Signed;
 import io.coseal.wire.Text;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -50,18 +51,24 @@ public final class AuthorityTable {
     }
 
     /** Adds a CA with no certificate yet, unless its name or key is taken. */
-    public void reserve(String name, String key) {
+    public void reserve(String name, String key, Signed charter) {
         database.write(
-                "INSERT INTO authority (name, key_name, chain) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+                "INSERT INTO authority (name, key_name, charter, chain) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
                 name,
                 key,
+                Json.write(charter),
                 Json.write(new Chain(List.of())));
         database.write(
                 "INSERT INTO crl (authority) SELECT name FROM authority WHERE name = ? ON CONFLICT DO NOTHING", name);
     }
 
-    public void setChain(String name, List<Bytes> chain) {
-        database.write("UPDATE authority SET chain = ? WHERE name = ?", Json.write(new Chain(chain)), name);
+    public void update(CaApi.Authority authority) {
+        database.write(
+                "UPDATE authority SET charter = ?, installation = ?, chain = ? WHERE name = ?",
+                Json.write(authority.charter()),
+                authority.installation().map(Json::write).orElse(null),
+                Json.write(new Chain(authority.chain())),
+                authority.name());
     }
 
     public long revision(String name) {
@@ -135,6 +142,8 @@ public final class AuthorityTable {
         return new CaApi.Authority(
                 row.getString("name"),
                 row.getString("key_name"),
+                Json.read(row.getString("charter"), Signed.class),
+                Optional.ofNullable(row.getString("installation")).map(json -> Json.read(json, Signed.class)),
                 Json.read(row.getString("chain"), Chain.class).certificates);
     }
 }

@@ -41,9 +41,10 @@ public final class KeyTable {
         String terms = Json.write(entry.terms());
         long sequence = entry.terms().unverified(Proposal.class).sequence();
         database.write(
-                "INSERT INTO signing_key VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                "INSERT INTO signing_key VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
                 name,
                 Json.write(entry.record()),
+                Json.write(entry.charter()),
                 terms,
                 sequence);
         database.write(
@@ -56,6 +57,8 @@ public final class KeyTable {
 
     private static Api.KeyEntry read(ResultSet row, int number) throws SQLException {
         return new Api.KeyEntry(
-                Json.read(row.getString("record"), Signed.class), Json.read(row.getString("terms"), Signed.class));
+                Json.read(row.getString("record"), Signed.class),
+                Json.read(row.getString("charter"), Signed.class),
+                Json.read(row.getString("terms"), Signed.class));
     }
 }

@@ -30,7 +30,7 @@ final class AuditRoutes {
 
     @Operation(summary = "A node's signed word on where its log ends now")
     @PostMapping("/checkpoints")
-    Signed checkpoint(@PathVariable int node, @RequestBody CaApi.Challenge challenge) {
+    Signed checkpoint(@PathVariable int node, @RequestBody Api.Challenge challenge) {
         return links.call(node, new Call.AttestLog(challenge.nonce()), Reply.Attestation.class)
                 .signed();
     }

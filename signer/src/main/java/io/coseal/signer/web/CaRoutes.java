@@ -5,10 +5,11 @@ import io.coseal.signer.api.CaApi;
 import io.coseal.signer.api.RevocationReason;
 import io.coseal.signer.service.Backend;
 import io.coseal.signer.store.CertificateTable;
-import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.Json;
 import io.coseal.wire.Problem;
 import io.coseal.wire.PublicIdentity;
+import io.coseal.wire.Signed;
+import io.coseal.wire.Statement;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.security.SecurityRequirement;
 import java.time.Instant;
@@ -50,20 +51,15 @@ final class CaRoutes {
 
     @Operation(summary = "Install a CA's certificate from an outside issuer; for administrators")
     @PostMapping("/{ca}/chain")
-    CaApi.Authority install(
-            @PathVariable String ca,
-            @RequestBody CaApi.Installation given,
-            @RequestAttribute(Guard.CALLER) PublicIdentity caller) {
-        if (!backend.roster().administrators().contains(caller)) {
-            throw Problem.REFUSED.because("only an administrator can install a CA's certificate");
+    CaApi.Authority install(@PathVariable String ca, @RequestBody Signed installation) {
+        if (installation.signersAmong(backend.roster().administrators()).isEmpty()
+                || !backend.roster()
+                        .read(installation, Statement.Installation.class)
+                        .ca()
+                        .equals(ca)) {
+            throw Problem.REFUSED.because("installing a certificate takes an administrator's signature on it");
         }
-        CaApi.Authority authority = backend.authorities()
-                .install(
-                        ca,
-                        given.certificates().stream()
-                                .flatMap(der -> Certificates.read(der.toArray()).stream())
-                                .distinct()
-                                .toList());
+        CaApi.Authority authority = backend.authorities().install(installation);
         backend.upkeep().run();
         return authority;
     }
@@ -75,8 +71,13 @@ final class CaRoutes {
             @RequestBody CaApi.IssueOrder order,
             @RequestHeader(CaApi.IDEMPOTENCY_KEY) Optional<String> retryKey,
             @RequestAttribute(Guard.CALLER) PublicIdentity caller) {
+        backend.authorities().requireServes(ca, caller, backend.roster());
         return backend.issuer()
-                .issue(ca, order, retryKey.map(key -> caller.name() + " " + CaApi.requireIdempotencyKey(key)));
+                .issue(
+                        ca,
+                        order,
+                        retryKey.map(key -> caller.name() + " " + CaApi.requireIdempotencyKey(key)),
+                        isAdministrator(caller));
     }
 
     @Operation(summary = "Search a CA's certificates, 1,000 to a page")
@@ -104,13 +105,22 @@ final class CaRoutes {
     @Operation(summary = "Revoke a certificate")
     @PostMapping("/{ca}/certificates/{serial}/revocation")
     CaApi.Detail revoke(
-            @PathVariable String ca, @PathVariable String serial, @RequestBody CaApi.Revocation revocation) {
-        return backend.issuer().revoke(ca, serial, revocation.reason().orElse(RevocationReason.UNSPECIFIED));
+            @PathVariable String ca,
+            @PathVariable String serial,
+            @RequestBody CaApi.Revocation revocation,
+            @RequestAttribute(Guard.CALLER) PublicIdentity caller) {
+        backend.authorities().requireServes(ca, caller, backend.roster());
+        return backend.issuer()
+                .revoke(ca, serial, revocation.reason().orElse(RevocationReason.UNSPECIFIED), isAdministrator(caller));
     }
 
     @Operation(summary = "A CRL that lists every revocation so far")
     @GetMapping("/{ca}/crl")
     CaApi.Crl crl(@PathVariable String ca) {
         return new CaApi.Crl(backend.crls().current(ca));
+    }
+
+    private boolean isAdministrator(PublicIdentity caller) {
+        return backend.roster().administrators().contains(caller);
     }
 }

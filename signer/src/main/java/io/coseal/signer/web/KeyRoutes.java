@@ -3,6 +3,7 @@ package io.coseal.signer.web;
 import io.coseal.client.Api;
 import io.coseal.signer.nodes.Order;
 import io.coseal.signer.service.Backend;
+import io.coseal.wire.Signed;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.security.SecurityRequirement;
 import java.util.Optional;
@@ -41,11 +42,17 @@ final class KeyRoutes {
         return backend.keys().entry(name);
     }
 
+    @Operation(summary = "The nodes' fresh, signed word on which policy is in force")
+    @PostMapping("/keys/{name}/terms")
+    Signed terms(@PathVariable String name, @RequestBody Api.Challenge challenge) {
+        return backend.keys().terms(name, challenge.nonce());
+    }
+
     @Operation(summary = "Pass a requester's signed order to the nodes")
     @PostMapping("/keys/{name}/signatures")
     Api.SignatureResult sign(@PathVariable String name, @RequestBody Api.SignOrder order) {
-        return new Api.SignatureResult(backend.coordinator()
-                .sign(new Order(
+        return new Api.SignatureResult(backend.issuer()
+                .relay(new Order(
                         backend.keys().get(name),
                         order.request(),
                         Optional.empty(),

@@ -12,6 +12,7 @@ import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -37,6 +38,8 @@ import org.bouncycastle.operator.jcajce.JcaContentVerifierProviderBuilder;
 
 /** Small things done with finished certificates. */
 public final class Certificates {
+    private static final int LONGEST_CHAIN = 8;
+
     private Certificates() {}
 
     /** Every certificate in a file, from PKCS#7 bundles too. */
@@ -74,6 +77,28 @@ public final class Certificates {
             throw Problem.INVALID.because("the certificate of " + Text.brief(Names.format(certificate.getSubject()))
                     + " is not a CA's: it lacks basicConstraints CA:TRUE");
         }
+    }
+
+    /** Puts a key's own certificate first, and each issuer's after it. */
+    public static List<X509CertificateHolder> chain(KeyRecord key, List<X509CertificateHolder> given) {
+        List<X509CertificateHolder> chain = new ArrayList<>();
+        chain.add(given.stream()
+                .filter(certificate -> isFor(certificate, key))
+                .findFirst()
+                .orElseThrow(() -> Problem.INVALID.because("no certificate here is for key " + key.name()
+                        + ". Give the one that was issued for this CA's request.")));
+        for (int length = 1; length < LONGEST_CHAIN && chain.size() == length; length++) {
+            X509CertificateHolder last = chain.get(length - 1);
+            given.stream()
+                    .filter(above -> !chain.contains(above) && isIssuedBy(last, above))
+                    .findFirst()
+                    .ifPresent(chain::add);
+        }
+        if (!chain.containsAll(given)) {
+            throw Problem.INVALID.because("the certificates do not form one chain of at most " + LONGEST_CHAIN
+                    + ". Give only this CA's own, and those of its issuers.");
+        }
+        return chain;
     }
 
     public static boolean isFor(X509CertificateHolder certificate, KeyRecord key) {

@@ -82,7 +82,7 @@ public final class Constraints {
     }
 
     /** Refuses a certificate that no relying party would accept under this chain. */
-    static void requireWithin(
+    public static void requireWithin(
             List<X509CertificateHolder> chain, X500Name subject, List<GeneralName> names, boolean forCa) {
         PKIXNameConstraintValidator validator = new PKIXNameConstraintValidator();
         for (int depth = 0; depth < chain.size(); depth++) {

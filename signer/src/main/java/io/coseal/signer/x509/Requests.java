@@ -82,14 +82,15 @@ public final class Requests {
                     .map(all -> Arrays.stream(all.getNames()).distinct().toList())
                     .orElse(List.of());
             List<String> faults = new ArrayList<>(keyFaults(info.getSubjectPublicKeyInfo()));
-            if (!info.getVersion().hasValue(0)) {
-                faults.add(
-                        "its version field is " + Text.brief(info.getVersion().toString()) + ", and must be 0");
-            }
+
             weakDigest(request.getSignatureAlgorithm())
                     .ifPresent(digest -> faults.add("it is signed with " + digest + "; sign it with SHA-256"));
             if (faults.isEmpty() && !isSelfSigned(request, encoded)) {
                 faults.add("its self-signature does not verify, so it was altered or badly made; make it again");
+            }
+            if (!info.getVersion().hasValue(0)) {
+                faults.add(
+                        "its version field is " + Text.brief(info.getVersion().toString()) + ", and must be 0");
             }
             faults.addAll(nameFaults(info.getSubject(), names));
             refuse(faults);

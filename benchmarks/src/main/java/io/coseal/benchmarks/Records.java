@@ -1,0 +1,129 @@
+package io.coseal.benchmarks;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.coseal.mpc.node.Node;
+import io.coseal.signer.api.CaApi;
+import io.coseal.signer.cli.Coseal;
+import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.LocalSetup;
+import io.coseal.signer.service.Backend;
+import io.coseal.signer.web.SignerService;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Names;
+import io.coseal.wire.Pause;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.security.GeneralSecurityException;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.bouncycastle.operator.OperatorCreationException;
+import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
+import org.bouncycastle.pkcs.jcajce.JcaPKCS10CertificationRequestBuilder;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.annotations.Warmup;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.util.FileSystemUtils;
+
+/** The CA at two sizes, through real nodes, TLS, policy, audit logs and H2, all in this process. */
+@State(Scope.Benchmark)
+@BenchmarkMode(Mode.AverageTime)
+@OutputTimeUnit(TimeUnit.MILLISECONDS)
+@Fork(
+        value = 1,
+        jvmArgs = {"-Xmx2g", "-XX:+UseParallelGC"})
+@Warmup(iterations = 3, time = 8)
+@Measurement(iterations = 3, time = 8)
+public class Records {
+    private static final String CA = "bench";
+    private static final int BATCH = 5000;
+
+    /** How many certificates are stored. All are revoked, so this is the length of the CRL too. */
+    @Param({"10000", "100000"})
+    public int stored;
+
+    private Home home;
+    private List<Node> nodes;
+    private ConfigurableApplicationContext service;
+    private Backend backend;
+    private CaApi.IssueOrder order;
+
+    @Setup
+    public void start() throws IOException, GeneralSecurityException, OperatorCreationException {
+        home = new Home(Files.createTempDirectory("coseal-bench-"));
+        LocalSetup.of(3).create(home);
+        nodes = home.roster().nodeIds().stream()
+                .map(id -> new Node(home.node(id)))
+                .toList();
+        service = SignerService.start(home.service());
+        backend = service.getBean(Backend.class);
+        while (!backend.links().status().nodes().stream()
+                .allMatch(node -> node.connectedPeers().size() == 2)) {
+            Pause.of(Duration.ofMillis(100));
+        }
+        PrintWriter log = new PrintWriter(System.err, true, UTF_8);
+        Coseal.run(new io.coseal.signer.cli.Console(home, log, log), "ca", "init", CA, "--subject", "CN=Bench");
+        KeyPair keys = KeyPairGenerator.getInstance("EC").generateKeyPair();
+        byte[] request = new JcaPKCS10CertificationRequestBuilder(Names.parse("CN=www.example.com"), keys.getPublic())
+                .build(new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate()))
+                .getEncoded();
+        order = new CaApi.IssueOrder(Bytes.of(request).toString(), Optional.empty(), Optional.empty());
+        fill(issue().summary());
+    }
+
+    @TearDown
+    public void stop() throws IOException {
+        service.close();
+        nodes.forEach(Node::close);
+        FileSystemUtils.deleteRecursively(home.path());
+    }
+
+    @Benchmark
+    public CaApi.Detail issue() {
+        return backend.issuer().issue(CA, order, Optional.of(UUID.randomUUID().toString()), false);
+    }
+
+    @Benchmark
+    public void crl() {
+        backend.crls().reissue(backend.authorities().get(CA));
+    }
+
+    /** Copies one real row under fresh serials, since signing them all would take hours. */
+    private void fill(CaApi.Summary model) {
+        for (int done = 0; done < stored; done += BATCH) {
+            backend.database()
+                    .durably(() -> IntStream.range(0, BATCH)
+                            .map(i -> backend.database()
+                                    .sql()
+                                    .sql("""
+        INSERT INTO certificate (authority, serial, retry_key, subject, names, search, profile, not_before,
+            not_after, digest, to_be_signed, signature, revoked_at, reason)
+        SELECT authority, ?, ?, subject, names, search, profile, not_before,
+            not_after, digest, to_be_signed, signature, not_before, 1
+        FROM certificate WHERE id = ?""")
+                                    .params(
+                                            "4" + Bytes.random(20).hex().substring(1),
+                                            UUID.randomUUID().toString(),
+                                            model.position())
+                                    .update())
+                            .sum());
+        }
+    }
+}

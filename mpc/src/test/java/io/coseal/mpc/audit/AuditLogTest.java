@@ -1,0 +1,125 @@
+package io.coseal.mpc.audit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Identity;
+import io.coseal.wire.Roster;
+import io.coseal.wire.Statement;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class AuditLogTest {
+    private static final List<Identity> NODES =
+            Stream.of("a", "b", "c", "admin").map(Identity::generate).toList();
+    private static final Roster ROSTER = new Roster(
+            1,
+            Bytes.random(16),
+            IntStream.rangeClosed(1, 3)
+                    .mapToObj(id -> new Roster.NodeEntry(
+                            id, "localhost", id, NODES.get(id - 1).publicPart()))
+                    .toList(),
+            List.of(),
+            List.of(),
+            List.of(NODES.get(3).publicPart()),
+            1);
+
+    @TempDir
+    Path folder;
+
+    private AuditLog log;
+
+    @BeforeEach
+    void writeFiveEntries() {
+        log = open();
+        IntStream.rangeClosed(1, 5).forEach(i -> log.append(new Event.Refused("key", "reason " + i + "\nforged line")));
+    }
+
+    @Test
+    void anUntouchedLogVerifiesAcrossARestartAndHalfALine() throws IOException {
+        Files.writeString(folder.resolve("audit.log"), "{\"version\":1,\"ind", StandardOpenOption.APPEND);
+        log = open();
+        log.append(new Event.Refused("key", "later"));
+        List<Entry> read = new ArrayList<>();
+        assertThat(LogCheck.run(1, checkpoint(), log::read, read::add)).isEmpty();
+        assertThat(read).extracting(Entry::index).containsExactly(1L, 2L, 3L, 4L, 5L, 6L);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 2, 4})
+    void anEditIsFound(int line) throws IOException {
+        assertThat(findingsAfter(lines -> lines.set(line, lines.get(line).replace("reason ", "reason 9"))))
+                .singleElement()
+                .asString()
+                .contains("entry " + (line + 1), "edited");
+    }
+
+    @Test
+    void aRemovalIsFound() throws IOException {
+        assertThat(findingsAfter(lines -> lines.remove(1))).containsExactly("node 1: entries 2 to 2 were removed");
+    }
+
+    @Test
+    void aCutIsFoundAndStaysVisibleAfterARestart() throws IOException {
+        assertThat(findingsAfter(lines -> lines.subList(3, 5).clear()))
+                .singleElement()
+                .asString()
+                .contains("cut off after entry 3");
+        log.append(new Event.Refused("key", "later"));
+        assertThat(findingsAfter(lines -> {})).containsExactly("node 1: entries 4 to 5 were removed");
+    }
+
+    @Test
+    void aSigningThatOneNodeHasForgottenIsFoundByTheOthers() {
+        List<Integer> signers = List.of(1, 2, 3);
+        Comparison comparison = new Comparison();
+        for (int node : List.of(1, 3)) {
+            comparison.add(
+                    node,
+                    entry(new Event.Releasing(
+                            "key", signers, Bytes.random(0), "service", "Crl", Optional.empty(), List.of())),
+                    true);
+            comparison.add(node, entry(new Event.Completed("key", signers, Bytes.EMPTY)), true);
+        }
+        assertThat(comparison.findings(Set.of(1, 3))).isEmpty();
+        assertThat(comparison.findings(Set.of(1, 2, 3)))
+                .singleElement()
+                .asString()
+                .startsWith("node 2: its log lacks");
+    }
+
+    private static Entry entry(Event event) {
+        return new Entry(1, 1, Bytes.EMPTY, Instant.EPOCH, event);
+    }
+
+    private List<String> findingsAfter(Consumer<List<String>> tampering) throws IOException {
+        List<String> lines = new ArrayList<>(Files.readAllLines(folder.resolve("audit.log")));
+        tampering.accept(lines);
+        Files.write(folder.resolve("audit.log"), lines);
+        log = open();
+        return LogCheck.run(1, checkpoint(), log::read, entry -> {});
+    }
+
+    private Statement.Checkpoint checkpoint() {
+        return log.checkpoint(Bytes.EMPTY).unverified(Statement.Checkpoint.class);
+    }
+
+    private AuditLog open() {
+        return new AuditLog(folder, NODES.get(0), ROSTER);
+    }
+}

@@ -1,0 +1,88 @@
+package io.coseal.mpc.testing;
+
+import io.coseal.mpc.policy.Der;
+import io.coseal.wire.Algorithm;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Identity;
+import io.coseal.wire.Names;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Date;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.bouncycastle.asn1.ASN1Encodable;
+import org.bouncycastle.asn1.ASN1Integer;
+import org.bouncycastle.asn1.ASN1ObjectIdentifier;
+import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
+import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.Extensions;
+import org.bouncycastle.asn1.x509.GeneralName;
+import org.bouncycastle.asn1.x509.GeneralNames;
+import org.bouncycastle.asn1.x509.KeyPurposeId;
+import org.bouncycastle.asn1.x509.KeyUsage;
+import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
+import org.bouncycastle.asn1.x509.Time;
+import org.bouncycastle.asn1.x509.V3TBSCertificateGenerator;
+
+/** The signed part of a leaf certificate that the standard policy allows, with handles to spoil it. */
+public final class Draft {
+    public static final String ISSUER = "CN=Test CA,O=Example";
+
+    private static final SubjectPublicKeyInfo KEY = SubjectPublicKeyInfo.getInstance(
+            Identity.generate("leaf").publicPart().publicKey().toArray());
+
+    private final V3TBSCertificateGenerator fields = new V3TBSCertificateGenerator();
+    private final Map<ASN1ObjectIdentifier, ASN1Encodable> extensions = new LinkedHashMap<>();
+
+    public Draft(Algorithm algorithm) {
+        fields.setSerialNumber(
+                new ASN1Integer(new BigInteger(1, Bytes.random(16).toArray())));
+        fields.setSignature(algorithm.identifier());
+        fields.setIssuer(Names.parse(ISSUER));
+        fields.setSubjectPublicKeyInfo(KEY);
+        subject("CN=www.example.com,O=Example")
+                .days(0, 30)
+                .with(Extension.keyUsage, new KeyUsage(KeyUsage.digitalSignature))
+                .with(Extension.extendedKeyUsage, new ExtendedKeyUsage(KeyPurposeId.id_kp_serverAuth));
+    }
+
+    public static Time day(int fromNow) {
+        return new Time(Date.from(Instant.now().plus(Duration.ofDays(fromNow))));
+    }
+
+    public Draft subject(String name) {
+        return set(tbs -> tbs.setSubject(Names.parse(name)));
+    }
+
+    public Draft days(int from, int to) {
+        return set(tbs -> tbs.setStartDate(day(from))).set(tbs -> tbs.setEndDate(day(to)));
+    }
+
+    public Draft name(int kind, String name) {
+        return with(Extension.subjectAlternativeName, new GeneralNames(new GeneralName(kind, name)));
+    }
+
+    public Draft with(ASN1ObjectIdentifier extension, ASN1Encodable value) {
+        extensions.put(extension, value);
+        return this;
+    }
+
+    public Draft without(ASN1ObjectIdentifier extension) {
+        extensions.remove(extension);
+        return this;
+    }
+
+    public Draft set(Consumer<V3TBSCertificateGenerator> change) {
+        change.accept(fields);
+        return this;
+    }
+
+    public byte[] encode() {
+        fields.setExtensions(new Extensions(extensions.entrySet().stream()
+                .map(each -> new Extension(each.getKey(), true, Der.encode(each.getValue())))
+                .toArray(Extension[]::new)));
+        return Der.encode(fields.generateTBSCertificate());
+    }
+}

@@ -1,0 +1,354 @@
+package io.coseal.signer.nodes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.coseal.mpc.call.Call;
+import io.coseal.mpc.call.Envelope;
+import io.coseal.mpc.call.Reply;
+import io.coseal.mpc.node.Node;
+import io.coseal.mpc.testing.Draft;
+import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.LocalSetup;
+import io.coseal.signer.store.Database;
+import io.coseal.signer.store.KeyTable;
+import io.coseal.wire.Act;
+import io.coseal.wire.Algorithm;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Identity;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.KeySpec;
+import io.coseal.wire.Pause;
+import io.coseal.wire.PermittedNames;
+import io.coseal.wire.Policy;
+import io.coseal.wire.Proposal;
+import io.coseal.wire.Roster;
+import io.coseal.wire.Signed;
+import io.coseal.wire.Statement;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.bouncycastle.asn1.x509.BasicConstraints;
+import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.GeneralName;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Rules 4, 6 and 7, against real nodes. The service is the attacker, and holds a requester's key too. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class HostileServiceTest {
+    private static final Algorithm ALGORITHM = Algorithm.ML_DSA_44;
+    private static final List<Integer> SIGNERS = List.of(1, 2, 3);
+    private static final PermittedNames NAMES =
+            new PermittedNames(List.of("example.com"), List.of(), List.of(), List.of(), List.of("*"), false);
+
+    private final Map<Integer, Node> nodes = new HashMap<>();
+    private Home home;
+    private Roster roster;
+    private Identity service;
+    private Identity first;
+    private Identity second;
+    private NodeLinks links;
+    private KeyRecord ca;
+    private KeyRecord raw;
+
+    @BeforeAll
+    void start(@TempDir Path folder) {
+        home = new Home(folder);
+        new LocalSetup(3, 3, 2, Optional.empty()).create(home);
+        roster = home.roster();
+        first = home.identity();
+        second = home.administrator("admin-2").identity();
+        service = Identity.read(home.service().path().resolve("identity.json"));
+        SIGNERS.forEach(id -> nodes.put(id, new Node(home.node(id))));
+        links = new NodeLinks(roster, service);
+        links.dial(node -> {});
+        awaitMesh();
+        try (Database database = Database.embedded(folder.resolve("records"))) {
+            Keys keys = new Keys(links, roster, new KeyTable(database));
+            ca = create(keys, "ca", KeySpec.Purpose.CA, Optional.of(Policy.standard(Draft.ISSUER, NAMES)));
+            raw = create(keys, "raw", KeySpec.Purpose.RAW, Optional.empty());
+        }
+    }
+
+    @AfterAll
+    void stop() {
+        links.close();
+        nodes.values().forEach(Node::close);
+    }
+
+    @Test
+    void itGetsWhatPolicyAllows() {
+        byte[] leaf = new Draft(ALGORITHM).encode();
+        assertThat(ALGORITHM.verifies(ca.publicKey(), leaf, sign(ca, service, leaf, Optional.empty())))
+                .isTrue();
+    }
+
+    @Test
+    void itGetsNoNameOutsidePolicy() {
+        assertThatThrownBy(() -> sign(
+                        ca,
+                        first,
+                        new Draft(ALGORITHM)
+                                .name(GeneralName.dNSName, "bank.org")
+                                .encode(),
+                        Optional.empty()))
+                .hasMessageContainingAll("node 1", "node 3", "permittedNames", "bank.org");
+    }
+
+    @Test
+    void itGetsNoCaCertificateWithoutAQuorumOnTheseVeryBytes() {
+        byte[] wanted = caCertificate();
+        Proposal proposal = Proposal.on(ca, roster, new Act.SignForCa(Bytes.of(wanted), Optional.empty()));
+        Map<Optional<Signed>, String> tries = Map.of(
+                Optional.empty(),
+                "needs the administrators' approval",
+                Optional.of(first.sign(proposal).merge(service.sign(proposal))),
+                "and has 1",
+                Optional.of(approve(
+                        Proposal.on(ca, roster, new Act.SignForCa(Bytes.of(caCertificate()), Optional.empty())))),
+                "not for these bytes",
+                Optional.of(approve(Proposal.on(raw, roster, proposal.act()))),
+                "not for epoch 1 of key ca",
+                Optional.of(approve(Proposal.of(roster, Optional.of("ca"), 2, proposal.act()))),
+                "not for epoch 1 of key ca");
+        tries.forEach((approval, why) ->
+                assertThatThrownBy(() -> sign(ca, first, wanted, approval)).hasMessageContaining(why));
+        assertThat(ALGORITHM.verifies(
+                        ca.publicKey(), wanted, sign(ca, service, wanted, Optional.of(approve(proposal)))))
+                .isTrue();
+    }
+
+    @Test
+    void itGetsNoRawSignature() {
+        byte[] bytes = Bytes.random(64).toArray();
+        assertThatThrownBy(() -> sign(ca, first, bytes, Optional.empty())).hasMessageContaining("never raw bytes");
+        assertThatThrownBy(() -> sign(raw, service, bytes, Optional.empty()))
+                .hasMessageContaining("cannot use a key of purpose raw");
+        assertThatThrownBy(() -> sign(raw, Identity.generate("admin-1"), bytes, Optional.empty()))
+                .hasMessageContaining("not signed by anyone in the roster");
+    }
+
+    @Test
+    void itCannotSwapTheMessageOrTheKeyOrUseAStaleRequest() {
+        byte[] asked = {1};
+        Signed stale = first.sign(new Statement.SignRequest(
+                roster.cluster(),
+                "raw",
+                Bytes.digestOf(asked),
+                Bytes.EMPTY,
+                Instant.now().minusSeconds(1)));
+        Map.of(
+                        request(first, raw, new byte[] {2}),
+                        "another message",
+                        request(first, ca, asked),
+                        "another key",
+                        stale,
+                        "expired")
+                .forEach((request, why) -> assertThatThrownBy(() -> new Coordinator(links, roster, service)
+                                .sign(new Order(raw, request, Optional.empty(), asked)))
+                        .hasMessageContaining(why));
+    }
+
+    @Test
+    void itChangesNoPolicyAndCannotBringAnOldOneBack() {
+        Proposal loose = Proposal.on(ca, roster, new Act.SetPolicy(Policy.standard(Draft.ISSUER, PermittedNames.ANY)));
+        assertThat(links.callAll(SIGNERS, new Call.Administer(first.sign(loose).merge(service.sign(loose))))
+                        .refusals())
+                .hasSize(3);
+        Signed strict = approve(Proposal.on(ca, roster, new Act.SetPolicy(Policy.standard(Draft.ISSUER, NAMES))));
+        assertThat(links.callAll(SIGNERS, new Call.Administer(strict)).allAre(Reply.Attestation.class))
+                .isTrue();
+        restart(2);
+        assertThat(links.callAll(SIGNERS, new Call.Administer(approve(loose))).failure())
+                .hasMessageContainingAll("node 1, node 2, node 3", "overtaken");
+        itGetsNoNameOutsidePolicy();
+    }
+
+    @Test
+    void itCannotReviveAnExpiredPolicyOnOneNodesWord() {
+        Signed expired = approve(new Proposal(
+                roster.cluster(),
+                Optional.of("ca"),
+                1,
+                Long.MAX_VALUE,
+                Instant.EPOCH,
+                new Act.SetPolicy(Policy.standard(Draft.ISSUER, PermittedNames.ANY))));
+        Signed word = Identity.read(home.node(1).path().resolve("identity.json"))
+                .sign(new Statement.Terms(roster.cluster(), "ca", expired.digest(), Bytes.EMPTY));
+        assertThat(links.callAll(SIGNERS, new Call.CatchUpPolicy(expired, word)).refusals())
+                .hasSize(3);
+    }
+
+    @Test
+    void aKeyWhoseCommitItHeldBackIsNotErasedByASecondTry() {
+        Supplier<Signed> create = () -> links
+                .callAll(
+                        SIGNERS,
+                        new Call.CreateKey(
+                                Bytes.random(16),
+                                approve(Proposal.of(
+                                        roster,
+                                        Optional.of("held"),
+                                        0,
+                                        new Act.CreateKey(raw.spec(), SIGNERS, Optional.empty())))))
+                .of(Reply.Attestation.class)
+                .values()
+                .stream()
+                .map(Reply.Attestation::signed)
+                .reduce(Signed::merge)
+                .orElseThrow();
+        Signed heldBack = create.get();
+        Signed later = create.get();
+        assertThat(links.callAll(SIGNERS, new Call.CommitKey(heldBack)).allAre(Reply.Done.class))
+                .isTrue();
+        assertThat(links.callAll(SIGNERS, new Call.CommitKey(later)).failure()).hasMessageContaining("exists");
+        KeyRecord key = roster.acknowledged(heldBack);
+        assertThat(ALGORITHM.verifies(key.publicKey(), new byte[1], sign(key, first, new byte[1], Optional.empty())))
+                .isTrue();
+    }
+
+    @Test
+    void itCreatesNoKeyAndReplacesNone() {
+        Act act = new Act.CreateKey(raw.spec(), SIGNERS, Optional.empty());
+        assertThat(links.callAll(
+                                SIGNERS,
+                                new Call.CreateKey(
+                                        Bytes.random(16), first.sign(Proposal.of(roster, Optional.of("new"), 0, act))))
+                        .failure())
+                .hasMessageContaining("and has 1");
+        assertThat(links.callAll(
+                                SIGNERS,
+                                new Call.CreateKey(
+                                        Bytes.random(16), approve(Proposal.of(roster, Optional.of("CA"), 0, act))))
+                        .failure())
+                .hasMessageContaining("exists");
+    }
+
+    @Test
+    void nodesShownDifferentMessagesSignNeitherAndEndTheGroup() {
+        Bytes run = open(raw);
+        Map<Integer, CompletableFuture<Reply>> calls = new TreeMap<>();
+        for (int node : SIGNERS) {
+            calls.putAll(links.ask(List.of(node), signCall(run, new byte[] {(byte) (node / 3)})));
+        }
+        Answers answers = Answers.all(calls, NodeLinks.CALL_TIME);
+        assertThat(answers.allAre(Reply.Failure.class)).isTrue();
+        assertThat(answers.failure()).hasMessageContaining("disagree on the message");
+        assertThat(Answers.all(links.ask(SIGNERS, signCall(run, new byte[1])), NodeLinks.CALL_TIME)
+                        .failure())
+                .hasMessageContaining("has ended");
+        assertThat(links.status().nodes())
+                .allMatch(node -> node.quarantinedSets().isEmpty());
+    }
+
+    @Test
+    void aReplayOfEveryCallEvenToRestartedNodesNeverRepeatsANonce() {
+        Bytes run = open(raw);
+        Envelope call = signCall(run, new byte[1]);
+        Supplier<Bytes> commitment = () -> Bytes.of(Arrays.copyOf(
+                Answers.all(links.ask(SIGNERS, call), NodeLinks.CALL_TIME)
+                        .of(Reply.Result.class)
+                        .get(1)
+                        .bytes()
+                        .toArray(),
+                32));
+        Set<Bytes> seen = new HashSet<>(List.of(commitment.get(), commitment.get()));
+        assertThat(links.callAll(SIGNERS, new Call.OpenGroup(run, "raw", SIGNERS))
+                        .failure())
+                .hasMessageContaining("used before");
+        SIGNERS.forEach(this::restart);
+        assertThat(links.callAll(SIGNERS, new Call.OpenGroup(run, "raw", SIGNERS))
+                        .allAre(Reply.Done.class))
+                .isTrue();
+        seen.add(commitment.get());
+        assertThat(seen).hasSize(3);
+    }
+
+    @Test
+    void aSigningSetOfAnotherSizeIsRefused() {
+        assertThat(links.callAll(List.of(1, 2), new Call.OpenGroup(Bytes.random(16), "raw", List.of(1, 2)))
+                        .failure())
+                .hasMessageContaining("exactly 3");
+    }
+
+    @Test
+    void aShareIsSealedAndBoundToItsNode() throws IOException {
+        nodes.get(1).close();
+        Path own = home.node(1).path().resolve("shares/raw.json");
+        byte[] intact = Files.readAllBytes(own);
+        Files.copy(home.node(2).path().resolve("shares/raw.json"), own, StandardCopyOption.REPLACE_EXISTING);
+        assertThatThrownBy(() -> new Node(home.node(1))).hasMessageContainingAll("raw.json", "damaged");
+        Files.write(own, intact);
+        restart(1);
+    }
+
+    private KeyRecord create(Keys keys, String name, KeySpec.Purpose purpose, Optional<Policy> policy) {
+        Act.CreateKey order = new Act.CreateKey(
+                new KeySpec(ALGORITHM, KeySpec.SigningMode.FAST, purpose, KeySpec.Trust.MAJORITY, 1), SIGNERS, policy);
+        return roster.acknowledged(keys.create(approve(Proposal.of(roster, Optional.of(name), 0, order)), name, order));
+    }
+
+    private Bytes sign(KeyRecord key, Identity requester, byte[] message, Optional<Signed> approval) {
+        return new Coordinator(links, roster, service)
+                .sign(new Order(key, request(requester, key, message), approval, message));
+    }
+
+    private Bytes open(KeyRecord key) {
+        Bytes run = Bytes.random(Call.RUN_ID_BYTES);
+        assertThat(links.callAll(SIGNERS, new Call.OpenGroup(run, key.name(), SIGNERS))
+                        .allAre(Reply.Done.class))
+                .isTrue();
+        return run;
+    }
+
+    private Envelope signCall(Bytes run, byte[] message) {
+        return new Envelope(new Call.Sign(run, request(first, raw, message), Optional.empty()), message);
+    }
+
+    private Signed request(Identity requester, KeyRecord key, byte[] message) {
+        return requester.sign(Statement.SignRequest.of(roster, key.name(), message, Bytes.EMPTY));
+    }
+
+    private Signed approve(Proposal proposal) {
+        return first.sign(proposal).merge(second.sign(proposal));
+    }
+
+    private static byte[] caCertificate() {
+        return new Draft(ALGORITHM)
+                .with(Extension.basicConstraints, new BasicConstraints(true))
+                .encode();
+    }
+
+    private void restart(int id) {
+        nodes.get(id).close();
+        nodes.put(id, new Node(home.node(id)));
+        awaitMesh();
+    }
+
+    private void awaitMesh() {
+        for (int tries = 0;
+                !links.status().nodes().stream()
+                        .allMatch(node -> node.connectedPeers().size() == 2);
+                tries++) {
+            assertThat(tries).as("polls for the nodes to connect").isLessThan(600);
+            Pause.of(Duration.ofMillis(100));
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package io.coseal.system;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class BoundariesTest {
+    private static final JavaClasses SHIPPED = new ClassFileImporter()
+            .withImportOption(location -> !location.contains("test-classes") && !location.contains("-tests.jar"))
+            .importPackages("io.coseal");
+
+    @Test
+    void theCoreIsMathematicsOnly() {
+        onlyUses("io.coseal.core..", "org.bouncycastle.crypto..", "org.bouncycastle.util");
+        noClasses()
+                .that()
+                .resideInAPackage("io.coseal.core..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("java.io..", "java.nio.file..", "java.net..")
+                .check(SHIPPED);
+    }
+
+    @Test
+    void whatRunsInOtherPeoplesServersIsSmall() {
+        onlyUses("io.coseal.wire..", "org.bouncycastle..", "com.google.gson..");
+        onlyUses("io.coseal.client..", "io.coseal.wire..", "org.bouncycastle..");
+    }
+
+    @Test
+    void theNodeHasNoSpring() {
+        onlyUses(
+                "io.coseal.mpc..",
+                "io.coseal.core..",
+                "io.coseal.wire..",
+                "org.bouncycastle..",
+                "io.netty..",
+                "org.slf4j..");
+    }
+
+    @Test
+    void circuitsKnowNoParticularEngineAndProtocolsNoNetwork() {
+        onlyUses("io.coseal.mpc.circuit..", "io.coseal.core..", "io.coseal.mpc.engine..", "io.coseal.mpc.link..");
+        noClasses()
+                .that()
+                .resideInAPackage("io.coseal.mpc.protocol..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.coseal.mpc.net..", "io.netty..")
+                .check(SHIPPED);
+    }
+
+    @Test
+    void clientCommandsDoNotTouchSpring() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(
+                        "..signer.cli..", "..signer.admin..", "..signer.cluster..", "..signer.x509..", "..signer.api..")
+                .and()
+                .haveSimpleNameNotEndingWith("ServiceCommand")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.springframework..")
+                .check(SHIPPED);
+    }
+
+    /** Rule 1. Within a node, shares meet only in an opening, and the transcript tests hold those to rule 2. */
+    @Test
+    void theServiceNeverHandlesAShareAndOnlyEnginesAndTheReshareInterpolate() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("io.coseal.signer..", "io.coseal.client..")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching("io\\.coseal\\.mpc\\.(engine\\..*|majority\\..*|protocol\\.(KeyShare|SharedKey))")
+                .check(SHIPPED);
+        classes()
+                .that()
+                .haveSimpleName("Shamir")
+                .should()
+                .onlyHaveDependentClassesThat()
+                .haveNameMatching("io\\.coseal\\.mpc\\.(majority\\..*|engine\\.Shamir|protocol\\.Reshare)")
+                .check(SHIPPED);
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("..mpc.engine..", "..mpc.majority..")
+                .should()
+                .callMethodWhere(com.tngtech.archunit.base.DescribedPredicate.describe(
+                        "a share's raw planes", call -> call.getName().equals("planes")))
+                .check(SHIPPED);
+    }
+
+    private static void onlyUses(String own, String... others) {
+        String[] allowed = Stream.concat(Stream.of(own, "", "java..", "javax..", "org.jspecify.."), Stream.of(others))
+                .toArray(String[]::new);
+        classes()
+                .that()
+                .resideInAPackage(own)
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(allowed)
+                .check(SHIPPED);
+    }
+}

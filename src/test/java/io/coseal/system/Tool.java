@@ -1,0 +1,76 @@
+package io.coseal.system;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.coseal.core.Prerequisites;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A program that we did not write. */
+record Tool(List<String> command) {
+    private static final Path CACHE = Path.of(System.getProperty("user.home"), ".cache", "coseal");
+
+    static Tool openssl() {
+        Optional<Tool> found = candidates("openssl", CACHE.resolve("openssl/bin"))
+                .filter(tool -> tool.run("list", "-signature-algorithms").out().contains("ML-DSA"))
+                .findFirst();
+        Prerequisites.require(found.isPresent(), "OpenSSL 3.5 or later is not on the PATH. .ci/run installs it.");
+        return found.get();
+    }
+
+    static Tool pkilint(String linter) {
+        return named(linter, CACHE.resolve("pkilint/bin"));
+    }
+
+    static Tool named(String name, Path... usualFolders) {
+        Optional<Tool> found = candidates(name, usualFolders).findFirst();
+        Prerequisites.require(found.isPresent(), name + " is not on the PATH. .ci/run installs it.");
+        return found.get();
+    }
+
+    Result run(Object... arguments) {
+        try {
+            Path errors = Files.createTempFile("coseal-test", ".err");
+            Process process = builder(arguments).redirectError(errors.toFile()).start();
+            process.getOutputStream().close();
+            String out = new String(process.getInputStream().readAllBytes(), UTF_8);
+            Result result =
+                    new Result(process.onExit().join().exitValue(), out, new String(Files.readAllBytes(errors), UTF_8));
+            Files.delete(errors);
+            return result;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    ProcessBuilder builder(Object... arguments) {
+        return new ProcessBuilder(
+                Stream.concat(command.stream(), words(arguments)).toList());
+    }
+
+    /** Splits a first argument that is text at its spaces, so that a command reads as it is typed. */
+    static Stream<String> words(Object... arguments) {
+        return IntStream.range(0, arguments.length)
+                .boxed()
+                .flatMap(i -> i == 0 && arguments[0] instanceof String line
+                        ? Stream.of(line.split(" "))
+                        : Stream.of(arguments[i].toString()));
+    }
+
+    private static Stream<Tool> candidates(String name, Path... usualFolders) {
+        return Stream.concat(
+                        Stream.of(System.getenv("PATH").split(File.pathSeparator))
+                                .map(Path::of),
+                        Stream.of(usualFolders))
+                .map(folder -> folder.resolve(name))
+                .filter(Files::isExecutable)
+                .map(file -> new Tool(List.of(file.toString())));
+    }
+}

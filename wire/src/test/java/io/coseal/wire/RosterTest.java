@@ -1,0 +1,157 @@
+package io.coseal.wire;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class RosterTest {
+    private static final Map<String, Identity> ALL = Stream.of("n1", "n2", "n3", "ann", "bob", "cy", "ejbca")
+            .collect(Collectors.toMap(name -> name, Identity::generate));
+    private static final Roster ROSTER = new Roster(
+            1,
+            Bytes.random(16),
+            IntStream.rangeClosed(1, 3)
+                    .mapToObj(id -> new Roster.NodeEntry(id, "localhost", id, known("n" + id)))
+                    .toList(),
+            List.of(),
+            List.of(known("ejbca")),
+            List.of(known("ann"), known("bob"), known("cy")),
+            2);
+
+    private final Proposal proposal = Proposal.of(ROSTER, Optional.empty(), 0, new Act.ClearQuarantine());
+
+    @Test
+    void twoAdministratorsMakeAQuorum() {
+        assertThat(ROSTER.approved(signed(proposal, "ann", "cy"))).isEqualTo(proposal);
+    }
+
+    @Test
+    void repeatsRequestersNodesAndImpostorsDoNotCount() {
+        Signed byAnn = signed(proposal, "ann");
+        Signed twice = new Signed(
+                byAnn.statement(),
+                List.of(byAnn.endorsements().get(0), byAnn.endorsements().get(0)));
+        for (Signed tooFew : List.of(
+                twice,
+                signed(proposal, "ann", "ejbca", "n1"),
+                byAnn.merge(Identity.generate("bob").sign(proposal)))) {
+            assertThatThrownBy(() -> ROSTER.approved(tooFew)).hasMessageContaining("and has 1");
+        }
+    }
+
+    @Test
+    void anApprovalHoldsOnlyForItsBytesItsClusterAndItsTime() {
+        Instant now = Instant.now();
+        Signed moved = new Signed(
+                Bytes.of(Json.bytes(like(ROSTER.cluster(), 5, proposal.expires()))),
+                signed(proposal, "ann", "bob").endorsements());
+        assertThatThrownBy(() -> ROSTER.approved(moved)).hasMessageContaining("and has 0");
+        Map.of(
+                        like(Bytes.random(16), 1, proposal.expires()),
+                        "another cluster",
+                        like(ROSTER.cluster(), 1, now.minusSeconds(1)),
+                        "expired",
+                        like(ROSTER.cluster(), 1, now.plus(Duration.ofDays(30))),
+                        "too far ahead",
+                        like(ROSTER.cluster(), Long.MAX_VALUE, proposal.expires()),
+                        "in the future")
+                .forEach((wrong, why) -> assertThatThrownBy(() -> ROSTER.approved(signed(wrong, "ann", "bob")))
+                        .hasMessageContaining(why));
+    }
+
+    @Test
+    void aTokenNamesItsCallerAndOnlyCallersHaveOne() {
+        assertThat(AccessToken.verify(AccessToken.issue(ALL.get("ejbca"), ROSTER, Duration.ofMinutes(1)), ROSTER))
+                .isEqualTo(known("ejbca"));
+        for (String bad : List.of(
+                "",
+                "a.b",
+                "a.b.!",
+                AccessToken.issue(ALL.get("n1"), ROSTER, Duration.ofMinutes(1)),
+                AccessToken.issue(ALL.get("ann"), ROSTER, Duration.ofSeconds(-1)))) {
+            assertThat(catchThrowableOfType(CosealException.class, () -> AccessToken.verify(bad, ROSTER))
+                            .problem())
+                    .isEqualTo(Problem.UNAUTHENTICATED);
+        }
+    }
+
+    @Test
+    void aKeyExistsOnlyOnTheWordOfAllItsNodes() {
+        KeyRecord key = new KeyRecord(
+                ROSTER.cluster(),
+                "k",
+                new KeySpec(
+                        Algorithm.ML_DSA_44, KeySpec.SigningMode.FAST, KeySpec.Purpose.CA, KeySpec.Trust.MAJORITY, 1),
+                List.of(1, 2, 3),
+                1,
+                Bytes.EMPTY,
+                Bytes.EMPTY,
+                Bytes.EMPTY);
+        assertThat(ROSTER.acknowledged(signed(key, "n1", "n2", "n3"))).isEqualTo(key);
+        assertThatThrownBy(() -> ROSTER.acknowledged(signed(key, "n1", "n2", "ann")))
+                .hasMessageContaining("not signed by all");
+        assertThat(key.bindsEverySigningSet(List.of(1, 3))).isTrue();
+        assertThat(key.bindsEverySigningSet(List.of(1, 9))).isFalse();
+    }
+
+    @Test
+    void aRecordMustBeOfTheVeryKeyThatWasApproved() {
+        Function<Algorithm, KeySpec> spec = algorithm ->
+                new KeySpec(algorithm, KeySpec.SigningMode.FAST, KeySpec.Purpose.CA, KeySpec.Trust.MAJORITY, 1);
+        Supplier<Signed> approval = () -> signed(
+                Proposal.of(
+                        ROSTER,
+                        Optional.of("k"),
+                        0,
+                        new Act.CreateKey(spec.apply(Algorithm.ML_DSA_65), List.of(1, 2, 3), Optional.empty())),
+                "ann",
+                "bob");
+        Signed charter = approval.get();
+        Function<Algorithm, Signed> record = algorithm -> signed(
+                new KeyRecord(
+                        ROSTER.cluster(),
+                        "k",
+                        spec.apply(algorithm),
+                        List.of(1, 2, 3),
+                        1,
+                        charter.digest(),
+                        Bytes.EMPTY,
+                        Bytes.EMPTY),
+                "n1",
+                "n2",
+                "n3");
+        assertThat(ROSTER.chartered(record.apply(Algorithm.ML_DSA_65), charter).name())
+                .isEqualTo("k");
+        assertThatThrownBy(() -> ROSTER.chartered(record.apply(Algorithm.ML_DSA_44), charter))
+                .hasMessageContaining("not of a key that");
+        assertThatThrownBy(() -> ROSTER.chartered(record.apply(Algorithm.ML_DSA_65), approval.get()))
+                .hasMessageContaining("not of a key that");
+    }
+
+    private static Proposal like(Bytes cluster, long sequence, Instant expires) {
+        return new Proposal(cluster, Optional.empty(), 0, sequence, expires, new Act.ClearQuarantine());
+    }
+
+    private static Signed signed(Statement statement, String... names) {
+        return Stream.of(names)
+                .map(name -> ALL.get(name).sign(statement))
+                .reduce(Signed::merge)
+                .orElseThrow();
+    }
+
+    private static PublicIdentity known(String name) {
+        return ALL.get(name).publicPart();
+    }
+}
