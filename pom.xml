@@ -20,6 +20,7 @@
     <module>core</module>
     <module>wire</module>
     <module>mpc</module>
+    <module>ca-plugin/ejbca-api</module>
     <module>ca-plugin</module>
     <module>signer</module>
     <module>benchmarks</module>
@@ -35,7 +36,7 @@
     <jmh.version>1.37</jmh.version>
     <coseal.root>${maven.multiModuleProjectDirectory}</coseal.root>
     <coseal.vectors>${coseal.root}/../shared/vectors</coseal.vectors>
-    <excludedGroups>slow</excludedGroups>
+    <excludedGroups>slow,ejbca</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -214,6 +215,19 @@
     <profile>
       <id>slow</id>
       <properties>
+        <excludedGroups>ejbca</excludedGroups>
+      </properties>
+    </profile>
+    <!-- Runs the acceptance test alone, against the EJBCA that is installed there. -->
+    <profile>
+      <id>ejbca</id>
+      <activation>
+        <property>
+          <name>ejbca.home</name>
+        </property>
+      </activation>
+      <properties>
+        <groups>ejbca</groups>
         <excludedGroups />
       </properties>
     </profile>

@@ -8,7 +8,7 @@
   </parent>
 
   <artifactId>coseal-ca-plugin</artifactId>
-  <description>The signer service's client</description>
+  <description>The signer service's client, the JCA provider and the EJBCA crypto token</description>
 
   <dependencies>
     <dependency>
@@ -16,5 +16,53 @@
       <artifactId>coseal-wire</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.coseal</groupId>
+      <artifactId>coseal-ejbca-api</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- The jar for other people's servers. It uses their Bouncy Castle, and hides its Gson from theirs. -->
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <version>3.6.0</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/coseal-plugin.jar</outputFile>
+              <artifactSet>
+                <includes>
+                  <include>io.coseal:coseal-wire</include>
+                  <include>com.google.code.gson:gson</include>
+                </includes>
+              </artifactSet>
+              <relocations>
+                <relocation>
+                  <pattern>com.google.gson</pattern>
+                  <shadedPattern>io.coseal.internal.gson</shadedPattern>
+                </relocation>
+              </relocations>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/versions/**</exclude>
+                    <exclude>META-INF/proguard/**</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -29,6 +29,8 @@ class BoundariesTest {
     void whatRunsInOtherPeoplesServersIsSmall() {
         onlyUses("io.coseal.wire..", "org.bouncycastle..", "com.google.gson..");
         onlyUses("io.coseal.client..", "io.coseal.wire..", "org.bouncycastle..");
+        onlyUses("io.coseal.jca..", "io.coseal.client..", "io.coseal.wire..", "org.bouncycastle..");
+        onlyUses("io.coseal.ejbca..", "io.coseal.jca..", "io.coseal.wire..", "org.bouncycastle..", "com.keyfactor..");
     }
 
     @Test

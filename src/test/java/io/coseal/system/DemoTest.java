@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.coseal.signer.cluster.Home;
 import io.coseal.signer.cluster.LocalCluster;
 import java.nio.file.Path;
-import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -15,9 +14,8 @@ class DemoTest {
     @Test
     void thePackagedCommandRunsTheDemoAndLeavesNoProcess(@TempDir Path folder) {
         Path jar = Path.of(System.getProperty("coseal.root"), "signer/target/coseal.jar");
-        Tool java = new Tool(
-                List.of(Path.of(System.getProperty("java.home"), "bin/java").toString(), "-jar", jar.toString()));
-        assertThat(java.run("demo --dir", folder).ok()).contains("Killing node 1", folder.toString());
+        assertThat(Tool.java().run("-jar", jar, "demo", "--dir", folder).ok())
+                .contains("Killing node 1", folder.toString());
         Tool.openssl()
                 .run(
                         "verify -CAfile",

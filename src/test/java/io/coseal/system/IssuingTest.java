@@ -37,7 +37,7 @@ class IssuingTest {
             "certbot-idnsans.pem",
             "not a valid DNS name",
             "certbot-ipv6sans.pem",
-            "self-signature");
+            "version field is 2");
 
     private static Path root;
 

@@ -18,6 +18,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -107,8 +108,13 @@ record Operator(Home home) {
     }
 
     static void await(String what, BooleanSupplier condition) {
-        for (int tries = 0; !condition.getAsBoolean(); tries++) {
-            assertThat(tries).as("polls for " + what).isLessThan(600);
+        await(what, Duration.ofMinutes(2), condition);
+    }
+
+    static void await(String what, Duration patience, BooleanSupplier condition) {
+        Instant end = Instant.now().plus(patience);
+        while (!condition.getAsBoolean()) {
+            assertThat(Instant.now()).as("waiting for " + what).isBefore(end);
             Pause.of(Duration.ofMillis(200));
         }
     }

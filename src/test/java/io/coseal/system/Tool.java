@@ -25,6 +25,11 @@ record Tool(List<String> command) {
         return found.get();
     }
 
+    static Tool java() {
+        return new Tool(
+                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+    }
+
     static Tool pkilint(String linter) {
         return named(linter, CACHE.resolve("pkilint/bin"));
     }

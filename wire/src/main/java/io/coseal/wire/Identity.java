@@ -41,12 +41,24 @@ public final class Identity {
     }
 
     public static Identity read(Path file) {
-        Stored stored = Documents.read(file, Stored.class);
+        return restore(Documents.read(file, Stored.class))
+                .orElseThrow(() -> Problem.INVALID.because(file + " is damaged. Restore it from a backup."));
+    }
+
+    /** Empty if the PIN is wrong. */
+    public static Optional<Identity> unlock(Locked locked, char[] pin) {
+        return locked.open(pin, "identity").flatMap(json -> restore(Json.read(json, Stored.class)));
+    }
+
+    public Locked lock(char[] pin) {
+        return Locked.of(pin, Json.bytes(new Stored(Documents.VERSION, publicPart, seed)), "identity");
+    }
+
+    private static Optional<Identity> restore(Stored stored) {
         return Optional.of(stored.seed)
                 .filter(seed -> seed.length() == SEED_BYTES)
                 .map(seed -> new Identity(stored.identity.name(), seed))
-                .filter(identity -> identity.publicPart.equals(stored.identity))
-                .orElseThrow(() -> Problem.INVALID.because(file + " is damaged. Restore it from a backup."));
+                .filter(identity -> identity.publicPart.equals(stored.identity));
     }
 
     public void write(Path file) {

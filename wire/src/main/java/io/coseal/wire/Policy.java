@@ -51,15 +51,24 @@ public record Policy(
 
     /** Allows all that the default profiles issue, for these names. */
     public static Policy standard(String issuer, PermittedNames names) {
+        return standard(issuer, PermittedNames.WILDCARD, names, false);
+    }
+
+    /** For one requester, such as EJBCA, whose OCSP responses have no nextUpdate unless it is set up to give one. */
+    public static Policy forOutsideCa(String issuer, String requester) {
+        return standard(issuer, requester, PermittedNames.ANY, true);
+    }
+
+    private static Policy standard(String issuer, String requester, PermittedNames names, boolean openEndedOcsp) {
         return new Policy(
                 Documents.VERSION,
                 issuer,
-                List.of(PermittedNames.WILDCARD),
+                List.of(requester),
                 names,
                 825,
                 30,
                 30,
-                false,
+                openEndedOcsp,
                 List.of(KeyType.values()),
                 SMALLEST_RSA_BITS,
                 List.of(Usage.DIGITAL_SIGNATURE, Usage.NON_REPUDIATION, Usage.KEY_ENCIPHERMENT, Usage.KEY_AGREEMENT),

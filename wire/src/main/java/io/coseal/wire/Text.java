@@ -1,6 +1,7 @@
 package io.coseal.wire;
 
 import java.nio.charset.Charset;
+import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
 
@@ -12,9 +13,22 @@ public final class Text {
 
     private Text() {}
 
+    public static boolean isName(String name) {
+        return NAME.matcher(name).matches();
+    }
+
+    /** The first line of a file, however an editor saved it. */
+    public static String readSecret(Path file) {
+        return decode(Documents.readBytes(file, 1 << 16))
+                .lines()
+                .findFirst()
+                .filter(line -> !line.isEmpty())
+                .orElseThrow(() -> Problem.INVALID.because(file + " is empty. Put the secret on its first line."));
+    }
+
     /** Names end up in file names and URLs, so they are kept plain. */
     public static String requireName(String what, String name) {
-        if (!NAME.matcher(name).matches()) {
+        if (!isName(name)) {
             throw Problem.INVALID.because(
                     "'" + brief(name) + "' cannot name " + what
                             + ". Use up to 64 letters, digits, dots, hyphens and underscores, starting with a letter or digit.");

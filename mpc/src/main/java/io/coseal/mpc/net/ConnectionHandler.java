@@ -32,6 +32,7 @@ final class ConnectionHandler extends SimpleChannelInboundHandler<ByteBuf> {
     private final Connection.Listener listener;
     private @Nullable Connection connection;
     private boolean announced;
+    private boolean failed;
 
     ConnectionHandler(SslHandler tls, List<PublicIdentity> accepted, Connection.Listener listener) {
         this.tls = tls;
@@ -61,6 +62,10 @@ final class ConnectionHandler extends SimpleChannelInboundHandler<ByteBuf> {
 
     @Override
     protected void channelRead0(ChannelHandlerContext context, ByteBuf bytes) {
+        // Closing takes a moment, in which frames that followed a bad one still arrive.
+        if (failed) {
+            return;
+        }
         Connection open = requireNonNull(connection);
         Frame frame = Frame.decode(bytes);
         // A TLS 1.3 client finishes before the server has judged it, so only a frame shows acceptance.
@@ -96,6 +101,7 @@ final class ConnectionHandler extends SimpleChannelInboundHandler<ByteBuf> {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        failed = true;
         if (context.channel().isActive()) {
             Object peer = connection == null
                     ? context.channel().remoteAddress()

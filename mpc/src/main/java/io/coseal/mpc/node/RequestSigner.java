@@ -12,6 +12,7 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.KeySpec;
+import io.coseal.wire.KeyTest;
 import io.coseal.wire.Names;
 import io.coseal.wire.Problem;
 import io.coseal.wire.PublicIdentity;
@@ -31,6 +32,9 @@ final class RequestSigner {
     /** Keeps a flood of bad requests from filling the disk. */
     private static final int LOGGED_REFUSALS_A_MINUTE = 60;
 
+    private static final int KEY_TESTS_A_MINUTE = 300;
+
+    private final RateLimit keyTests = new RateLimit(KEY_TESTS_A_MINUTE, System::nanoTime);
     private final Roster roster;
     private final Policies policies;
     private final AuditLog audit;
@@ -50,15 +54,22 @@ final class RequestSigner {
         try {
             PublicIdentity requester = roster.callerOf(call.request());
             request = readRequest(call.request(), key, message);
-            Optional<ToBeSigned> parsed = key.spec().purpose() == KeySpec.Purpose.CA
-                    ? Optional.of(applyPolicy(key, policy, call, requester, request, message))
-                    : requireMaySignRaw(call, requester);
+            Optional<ToBeSigned> parsed = Optional.empty();
+            if (key.spec().purpose() == KeySpec.Purpose.RAW) {
+                requireMaySignRaw(call, requester);
+            } else if (KeyTest.is(message)
+                    && request.context().length() == 0
+                    && call.approval().isEmpty()) {
+                admitKeyTest(policy, requester);
+            } else {
+                parsed = Optional.of(applyPolicy(key, policy, call, requester, request, message));
+            }
             release = new Event.Releasing(
                     key.name(),
                     live.signers().ids(),
                     request.messageDigest(),
                     requester.name(),
-                    parsed.map(kind -> kind.getClass().getSimpleName()).orElse("Raw"),
+                    parsed.map(kind -> kind.getClass().getSimpleName()).orElse(KeyTest.is(message) ? "KeyTest" : "Raw"),
                     parsed.flatMap(RequestSigner::describe),
                     call.approval()
                             .map(approval -> Administration.approvers(roster, approval))
@@ -93,14 +104,21 @@ final class RequestSigner {
         return request;
     }
 
-    private Optional<ToBeSigned> requireMaySignRaw(Call.Sign call, PublicIdentity requester) {
+    private void requireMaySignRaw(Call.Sign call, PublicIdentity requester) {
         if (call.approval().isPresent()) {
             throw Problem.REFUSED.because("a key of purpose raw takes no approval");
         }
         if (roster.services().contains(requester)) {
             throw Problem.REFUSED.because("a service's own identity cannot use a key of purpose raw");
         }
-        return Optional.empty();
+    }
+
+    /** A new key is tested before it has a policy. */
+    private void admitKeyTest(Policies.InForce policy, PublicIdentity requester) {
+        policy.check().ifPresent(check -> check.requireServes(requester, roster));
+        if (!keyTests.tryAcquire()) {
+            throw Problem.BUSY.because("over " + KEY_TESTS_A_MINUTE + " key tests a minute. Try again later.");
+        }
     }
 
     private ToBeSigned applyPolicy(

@@ -46,6 +46,7 @@ public final class Coseal {
                         new PolicyCommand(console),
                         new ApprovalCommand(console),
                         new AuditCommand(console),
+                        new PluginCommand(console),
                         new TokenCommand(console),
                         new BenchCommand(console),
                         new NodeCommand(console),

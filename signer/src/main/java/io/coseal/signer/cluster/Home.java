@@ -70,6 +70,11 @@ public record Home(Path path) {
         return path.resolve("profiles.json");
     }
 
+    /** The identity that a local cluster keeps ready for a plugin. */
+    public Path requesterFile() {
+        return path.resolve("requesters").resolve("plugin.json");
+    }
+
     public NodeFolder node(int id) {
         return new NodeFolder(path.resolve("nodes").resolve(String.valueOf(id)));
     }

@@ -49,6 +49,8 @@ public record LocalSetup(int nodes, int administrators, int approvals, Optional<
         List<Identity> members = identities("node", nodes);
         List<Identity> admins = identities("admin", administrators);
         Identity service = Identity.generate("service");
+        Identity requester = Identity.generate("plugin");
+        requester.write(home.requesterFile());
         Roster roster = new Roster(
                 Documents.VERSION,
                 Bytes.random(16),
@@ -57,7 +59,7 @@ public record LocalSetup(int nodes, int administrators, int approvals, Optional<
                                 i + 1, HOST, ports.get(i), members.get(i).publicPart()))
                         .toList(),
                 List.of(service.publicPart()),
-                List.of(),
+                List.of(requester.publicPart()),
                 admins.stream().map(Identity::publicPart).toList(),
                 approvals);
         roster.nodeIds().forEach(id -> home.node(id).create(id, members.get(id - 1), roster));

@@ -1,0 +1,7 @@
+package com.keyfactor.util.keys.token;
+
+public class CryptoTokenAuthenticationFailedException extends Exception {
+    public CryptoTokenAuthenticationFailedException(String message) {
+        super(message);
+    }
+}

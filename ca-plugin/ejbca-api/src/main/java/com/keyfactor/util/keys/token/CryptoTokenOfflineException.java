@@ -1,0 +1,7 @@
+package com.keyfactor.util.keys.token;
+
+public class CryptoTokenOfflineException extends Exception {
+    public CryptoTokenOfflineException(String message) {
+        super(message);
+    }
+}

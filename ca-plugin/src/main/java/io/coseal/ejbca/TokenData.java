@@ -1,0 +1,9 @@
+package io.coseal.ejbca;
+
+import java.util.List;
+
+/** What EJBCA stores for a token beside its properties, which saving the token in the admin pages would drop. */
+record TokenData(int version, String settings, List<Pin> pins) {
+    /** @param fingerprint SHA-256 of the public key */
+    record Pin(String alias, String fingerprint) {}
+}

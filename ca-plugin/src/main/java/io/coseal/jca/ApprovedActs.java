@@ -1,0 +1,88 @@
+package io.coseal.jca;
+
+import io.coseal.client.Api;
+import io.coseal.client.SignerClient;
+import io.coseal.wire.Act;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Names;
+import io.coseal.wire.Policy;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Proposal;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import org.bouncycastle.asn1.ASN1Integer;
+import org.bouncycastle.asn1.ASN1Sequence;
+import org.bouncycastle.asn1.pkcs.CertificationRequestInfo;
+import org.bouncycastle.asn1.x500.X500Name;
+import org.bouncycastle.asn1.x509.BasicConstraints;
+import org.bouncycastle.asn1.x509.TBSCertificate;
+
+/** What a requester can only propose. Each call waits, in all, as long as it was given. */
+final class ApprovedActs {
+    private static final System.Logger LOG = System.getLogger(ApprovedActs.class.getName());
+
+    private final SignerClient client;
+    private final Instant end;
+
+    ApprovedActs(SignerClient client, Duration patience) {
+        this.client = client;
+        end = Instant.now().plus(patience);
+    }
+
+    /** The name that the key would sign as, if these bytes are a CA certificate or a request. The nodes judge again. */
+    static Optional<X500Name> issuerIfForCa(byte[] toBeSigned) {
+        try {
+            ASN1Sequence fields = ASN1Sequence.getInstance(toBeSigned);
+            if (fields.getObjectAt(0) instanceof ASN1Integer version) {
+                return version.hasValue(0)
+                        ? Optional.of(
+                                CertificationRequestInfo.getInstance(fields).getSubject())
+                        : Optional.empty();
+            }
+            TBSCertificate certificate = TBSCertificate.getInstance(fields);
+            BasicConstraints constraints = BasicConstraints.fromExtensions(certificate.getExtensions());
+            return constraints != null && constraints.isCA() ? Optional.of(certificate.getIssuer()) : Optional.empty();
+        } catch (RuntimeException e) {
+            return Optional.empty();
+        }
+    }
+
+    void createKey(String name, Act.CreateKey order) {
+        carryOut(Proposal.of(client.roster(), Optional.of(name), 0, order));
+    }
+
+    /** A key with no policy is offered the standard one first, for this requester alone and the name in these bytes. */
+    Bytes signForCa(KeyRecord pinned, X500Name issuer, byte[] toBeSigned) {
+        KeyRecord current = client.key(pinned.name());
+        if (client.policy(current.name()).isEmpty()) {
+            carryOut(Proposal.on(
+                    current,
+                    client.roster(),
+                    new Act.SetPolicy(Policy.forOutsideCa(
+                            Names.format(issuer), client.identity().name()))));
+        }
+        Bytes signature = carryOut(Proposal.on(
+                        current, client.roster(), new Act.SignForCa(Bytes.of(toBeSigned), Optional.empty())))
+                .signature()
+                .orElse(Bytes.EMPTY);
+        if (!pinned.spec().algorithm().verifies(pinned.publicKey(), toBeSigned, signature)) {
+            throw Problem.INTERNAL.because("the signature does not verify under the pinned key " + pinned.name());
+        }
+        return signature;
+    }
+
+    private Api.Outcome carryOut(Proposal proposal) {
+        Api.ProposalEntry entry = client.findOwn(earlier ->
+                        earlier.key().equals(proposal.key()) && earlier.act().equals(proposal.act()))
+                .orElseGet(() -> client.submit(client.identity().sign(proposal)));
+        if (entry.state().isOpen()) {
+            LOG.log(
+                    System.Logger.Level.WARNING,
+                    "Waiting for administrators to run: coseal approval approve "
+                            + entry.proposal().id());
+        }
+        return client.await(entry, Duration.between(Instant.now(), end));
+    }
+}

@@ -1,0 +1,41 @@
+package io.coseal.jca;
+
+import io.coseal.wire.Algorithm;
+import java.security.Provider;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** {@code Signature} ML-DSA, ML-DSA-44, ML-DSA-65 and ML-DSA-87, and {@code KeyStore} Coseal. */
+public final class CosealProvider extends Provider {
+    public static final String NAME = "Coseal";
+
+    public CosealProvider() {
+        super(NAME, "1", "Threshold ML-DSA, signed by a Coseal cluster");
+        offer("KeyStore", NAME, List.of(), ClusterKeyStore::new);
+        offer("Signature", "ML-DSA", List.of("MLDSA"), () -> new ClusterSignature(Optional.empty()));
+        for (Algorithm algorithm : Algorithm.values()) {
+            String oid = algorithm.identifier().getAlgorithm().getId();
+            offer(
+                    "Signature",
+                    algorithm.toString(),
+                    List.of(oid, "OID." + oid),
+                    () -> new ClusterSignature(Optional.of(algorithm)));
+        }
+    }
+
+    private void offer(String type, String algorithm, List<String> aliases, Supplier<Object> factory) {
+        putService(new Service(this, type, algorithm, CosealProvider.class.getName(), aliases, null) {
+            @Override
+            public Object newInstance(Object parameter) {
+                return factory.get();
+            }
+
+            /** When no provider is named, other keys go to other providers. */
+            @Override
+            public boolean supportsParameter(Object key) {
+                return key instanceof ClusterKey;
+            }
+        });
+    }
+}

@@ -1,0 +1,78 @@
+package io.coseal.signer.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.coseal.jca.PluginSettings;
+import io.coseal.signer.cluster.Home;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Documents;
+import io.coseal.wire.Identity;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Roster;
+import io.coseal.wire.Text;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "plugin", description = "Connect EJBCA or another Java CA.")
+final class PluginCommand {
+    private static final int SHORTEST_PIN = 16;
+
+    private final Console console;
+
+    PluginCommand(Console console) {
+        this.console = console;
+    }
+
+    @Command(
+            description = "Write the plugin's properties file, and print the PIN that opens it.",
+            footer = "%nExample: coseal plugin export --out coseal.properties --alias signKey")
+    void export(
+            @Option(names = "--out", paramLabel = "FILE", required = true) Path out,
+            @Option(
+                            names = "--identity",
+                            paramLabel = "FILE",
+                            description = "A requester's. Default: the one that 'cluster init' made.")
+                    Optional<Path> identity,
+            @Option(
+                            names = "--alias",
+                            paramLabel = "KEY",
+                            defaultValue = "signKey",
+                            description = "The key for EJBCA's CA. Default: signKey.")
+                    String alias,
+            @Option(
+                            names = "--pin-file",
+                            paramLabel = "FILE",
+                            description = "A PIN of your own, of 16 characters or more.")
+                    Optional<Path> pinFile) {
+        Home home = console.home();
+        Roster roster = home.roster();
+        Identity requester = Identity.read(identity.orElse(home.requesterFile()));
+        if (!roster.requesters().contains(requester.publicPart())) {
+            throw Problem.REFUSED.because(requester.name()
+                    + " is not a requester in the roster. The plugin must not hold an administrator's key.");
+        }
+        // EJBCA logs a token's properties, so the PIN has to stand up to guessing offline.
+        String pin = pinFile.map(Text::readSecret).orElse(Bytes.random(16).hex());
+        if (pin.length() < SHORTEST_PIN) {
+            throw Problem.INVALID.because("a PIN has at least " + SHORTEST_PIN + " characters");
+        }
+        String aliases = Stream.of("certSignKey", "crlSignKey", "defaultKey", "testKey")
+                .map(use -> use + "=" + Text.requireName("a key", alias) + "\n")
+                .collect(joining("", "# The key of EJBCA's CA.\n", ""));
+        Documents.writeBytes(
+                out,
+                (aliases
+                                + PluginSettings.of(home.settings().service(), roster, requester, pin.toCharArray())
+                                        .toFile())
+                        .getBytes(UTF_8));
+        console.progress("Wrote " + out + " for requester " + requester.name()
+                + (pinFile.isEmpty() ? ". Its PIN is shown only now:" : "."));
+        if (pinFile.isEmpty()) {
+            console.out().println(pin);
+        }
+    }
+}
