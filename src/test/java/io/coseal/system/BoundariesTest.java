@@ -73,9 +73,18 @@ class BoundariesTest {
     /** Rule 1. Within a node, shares meet only in an opening, and the transcript tests hold those to rule 2. */
     @Test
     void theServiceNeverHandlesAShareAndOnlyEnginesAndTheReshareInterpolate() {
+        classes()
+                .that()
+                .haveSimpleName("WholeKey")
+                .should()
+                .onlyHaveDependentClassesThat()
+                .haveNameMatching(".*\\.(WholeKey|PrivateKeys|KeyCommand|KeyImport|KeyCreation)")
+                .check(SHIPPED);
         noClasses()
                 .that()
                 .resideInAnyPackage("io.coseal.signer..", "io.coseal.client..")
+                .and()
+                .haveSimpleNameNotEndingWith("KeyImport")
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching("io\\.coseal\\.mpc\\.(engine\\..*|majority\\..*|protocol\\.(KeyShare|SharedKey))")
@@ -85,7 +94,8 @@ class BoundariesTest {
                 .haveSimpleName("Shamir")
                 .should()
                 .onlyHaveDependentClassesThat()
-                .haveNameMatching("io\\.coseal\\.mpc\\.(majority\\..*|engine\\.Shamir|protocol\\.Reshare)")
+                .haveNameMatching(
+                        "io\\.coseal\\.mpc\\.(majority\\..*|engine\\.Shamir|protocol\\.(Reshare|KeyCreation))")
                 .check(SHIPPED);
         noClasses()
                 .that()

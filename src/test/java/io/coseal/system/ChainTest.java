@@ -13,9 +13,9 @@ import io.coseal.signer.x509.Applicant;
 import io.coseal.signer.x509.Drafter;
 import io.coseal.signer.x509.Profiles;
 import io.coseal.wire.Algorithm;
-import io.coseal.wire.Bytes;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Names;
+import io.coseal.wire.SignOptions;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.net.URLEncoder;
@@ -223,13 +223,13 @@ class ChainTest {
                                 client.identity().publicPart().publicKey()),
                         Profiles.read(operator.home().profilesFile()).named("tls-client"))
                 .tbs();
-        client.sign(client.key("top"), Der.encode(tbs), Bytes.EMPTY);
+        client.sign(client.key("top"), Der.encode(tbs), SignOptions.USUAL);
         operator.run("revoke --ca top --serial "
                         + tbs.getSerialNumber().getValue().toString(16))
                 .ok();
         byte[] crl = Der.encode(
                 CertificateList.getInstance(operator.fetch("/crl/top").body()).getTBSCertList());
-        assertThatThrownBy(() -> client.sign(client.key("top"), crl, Bytes.EMPTY))
+        assertThatThrownBy(() -> client.sign(client.key("top"), crl, SignOptions.USUAL))
                 .hasMessageContaining("makes its own CRLs");
     }
 

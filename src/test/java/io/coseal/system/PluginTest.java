@@ -61,9 +61,9 @@ class PluginTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"src/test/target/oldest-bouncy-castle, 1.79", "signer/target/lib, 1.87"})
+    @CsvSource({"src/test/target/oldest-bouncy-castle, 1.79, fast", "signer/target/lib, 1.87, strict"})
     void theTokenAndTheProviderSignACertificateACrlAndAnOcspResponse(
-            String libraries, String version, Operator operator, @TempDir Path out) throws Exception {
+            String libraries, String version, String mode, Operator operator, @TempDir Path out) throws Exception {
         String alias = "host-" + version;
         Stream<Path> bouncyCastle = Stream.of(
                         ROOT.resolve(libraries).toFile().listFiles((folder, name) -> name.startsWith("bc")))
@@ -83,7 +83,9 @@ class PluginTest {
                                     "-XX:TieredStopAtLevel=1 -cp",
                                     classPath,
                                     HostCa.class.getName(),
-                                    settings,
+                                    operator.file(Files.readString(settings)
+                                            .replace("mode=fast", "mode=" + mode)
+                                            .getBytes(UTF_8)),
                                     pin,
                                     alias,
                                     out)
@@ -95,6 +97,7 @@ class PluginTest {
                         "Create key " + alias,
                         "Replace the policy of key " + alias,
                         "With key " + alias + ", sign a CA certificate for O=Example,CN=Host CA");
+        assertThat(operator.home().client().key(alias).spec().mode()).hasToString(mode);
         Path ca = operator.file(
                 Pem.certificate(Bytes.of(Files.readAllBytes(out.resolve("ca")))).getBytes(UTF_8));
         for (String way : List.of("token", "provider")) {

@@ -5,6 +5,7 @@ import io.coseal.mpc.bench.Baseline;
 import io.coseal.mpc.bench.InProcessSigner;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.protocol.Committee;
+import io.coseal.wire.KeySpec;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
@@ -35,13 +36,16 @@ public class Signatures {
     @Param({"1", "2"})
     public int tolerance;
 
+    @Param
+    public KeySpec.SigningMode mode = KeySpec.SigningMode.FAST;
+
     private InProcessSigner signer;
     private Baseline baseline;
 
     @Setup
     public void createKey() {
         ParameterSet params = ParameterSet.named(algorithm);
-        signer = new InProcessSigner(params, new Committee(Members.upTo(2 * tolerance + 1), tolerance));
+        signer = new InProcessSigner(params, mode, new Committee(Members.upTo(2 * tolerance + 1), tolerance));
         baseline = new Baseline(params);
     }
 

@@ -10,6 +10,7 @@ import io.coseal.wire.Policy;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Proposal;
 import io.coseal.wire.Roster;
+import io.coseal.wire.SignOptions;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Statement;
 import io.coseal.wire.Text;
@@ -92,15 +93,15 @@ public final class SignerClient {
         }
     }
 
-    public Bytes sign(KeyRecord key, byte[] message, Bytes context) {
-        Signed request = identity.sign(Statement.SignRequest.of(roster, key.name(), message, context));
+    public Bytes sign(KeyRecord key, byte[] message, SignOptions options) {
+        Signed request = identity.sign(Statement.SignRequest.of(roster, key.name(), message, options));
         Bytes signature = transport
                 .post(
                         "/keys/" + key.name() + "/signatures",
                         new Api.SignOrder(request, Bytes.of(message)),
                         Api.SignatureResult.class)
                 .signature();
-        return verified(key, context, message, signature);
+        return verified(key, options, message, signature);
     }
 
     public List<Api.ProposalEntry> proposals(boolean onlyOpen) {
@@ -125,9 +126,13 @@ public final class SignerClient {
                 Api.ProposalEntry.class);
     }
 
-    /** An open proposal that this identity has signed already, so that a command can be run again. */
+    /** An unfinished proposal that this identity has signed already, so that a command can be run again. */
     public Optional<Api.ProposalEntry> findOwn(Predicate<Proposal> wanted) {
-        return proposals(true).stream()
+        // An import that is approved still waits for its shares.
+        return proposals(false).stream()
+                .filter(entry -> entry.state().isOpen()
+                        || (entry.state() == Api.ProposalState.DONE
+                                && entry.proposal().unverified(Proposal.class).needsNoNodeYet()))
                 .filter(entry ->
                         entry.proposal().unverified(Proposal.class).expires().isAfter(Instant.now()))
                 .filter(entry -> wanted.test(roster.read(entry.proposal(), Proposal.class)))
@@ -163,10 +168,13 @@ public final class SignerClient {
 
     private void check(Signed signed, Api.Outcome outcome) {
         Proposal proposal = roster.read(signed, Proposal.class);
+        if (proposal.needsNoNodeYet()) {
+            return;
+        }
         if (proposal.act() instanceof Act.SignForCa act) {
             verified(
                     key(proposal.key().orElseThrow()),
-                    Bytes.EMPTY,
+                    SignOptions.USUAL,
                     act.toBeSigned().toArray(),
                     outcome.signature().orElse(Bytes.EMPTY));
             return;
@@ -195,9 +203,9 @@ public final class SignerClient {
         return entry;
     }
 
-    private static Bytes verified(KeyRecord key, Bytes context, byte[] message, Bytes signature) {
+    private static Bytes verified(KeyRecord key, SignOptions options, byte[] message, Bytes signature) {
         requireHonest(
-                key.spec().algorithm().verifies(key.publicKey(), context, message, signature),
+                key.spec().algorithm().verifies(key.publicKey(), options, message, signature),
                 "a signature that does not verify under key " + key.name());
         return signature;
     }

@@ -9,6 +9,7 @@ import io.coseal.wire.Identity;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.Problem;
+import io.coseal.wire.SignOptions;
 import io.coseal.wire.Text;
 import java.time.Duration;
 import java.util.List;
@@ -121,7 +122,7 @@ public final class ClusterSession {
                 key.spec().purpose() == KeySpec.Purpose.CA ? ApprovedActs.issuerIfForCa(message) : Optional.empty();
         Bytes signature = issuer.isPresent()
                 ? new ApprovedActs(client, settings.approvalWait()).signForCa(key, issuer.get(), message)
-                : client.sign(key, message, Bytes.EMPTY);
+                : client.sign(key, message, SignOptions.USUAL);
         return signature.toArray();
     }
 

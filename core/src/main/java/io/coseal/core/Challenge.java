@@ -18,8 +18,15 @@ public final class Challenge {
     /** FIPS 204, Algorithm 7, lines 15 and 16. */
     public static Challenge of(ParameterSet params, byte[] mu, PolyVector w1) {
         byte[] encoded = BitPacking.pack(w1.coefficients(), params.w1Bits());
-        byte[] hash = Shake.h(mu, encoded).squeeze(params.commitmentHashBytes());
-        return new Challenge(hash, sampleInBall(params, hash).ntt());
+        return ofHash(params, Shake.h(mu, encoded).squeeze(params.commitmentHashBytes()));
+    }
+
+    public static Challenge ofHash(ParameterSet params, byte[] hash) {
+        return new Challenge(hash.clone(), sampleInBall(params, hash).ntt());
+    }
+
+    public PolyVector polynomial() {
+        return ntt.inverse();
     }
 
     byte[] hash() {

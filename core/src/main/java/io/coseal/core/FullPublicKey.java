@@ -27,7 +27,7 @@ public final class FullPublicKey {
         this.t = t;
         a = Matrix.expand(params, rho);
         tHat = t.ntt();
-        t0Hat = t.map(Rounding::power2RoundLow).ntt();
+        t0Hat = t0().ntt();
         int[] t1 = t.map(Rounding::power2RoundHigh).coefficients();
         encoded = concatenate(rho, BitPacking.pack(t1, Field.BITS - ParameterSet.D));
         tr = Shake.h(encoded).squeeze(64);
@@ -66,6 +66,10 @@ public final class FullPublicKey {
 
     public PolyVector t() {
         return t;
+    }
+
+    public PolyVector t0() {
+        return t.map(Rounding::power2RoundLow);
     }
 
     /** μ for pure ML-DSA: FIPS 204, Algorithm 2, line 10 and Algorithm 7, line 6. */

@@ -12,6 +12,20 @@ public final class NttVector {
         this.values = values;
     }
 
+    /** Takes the array without copying it. */
+    public static NttVector wrap(int[] values) {
+        return new NttVector(values);
+    }
+
+    /** The array itself. */
+    public int[] values() {
+        return values;
+    }
+
+    public PolyVector inverse() {
+        return inverseInPlace(values.clone());
+    }
+
     /** Multiplies every polynomial by c, and leaves the NTT domain. */
     public PolyVector times(Challenge c) {
         int[] cHat = c.ntt().values;

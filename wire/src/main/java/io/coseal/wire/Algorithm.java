@@ -1,5 +1,7 @@
 package io.coseal.wire;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.Provider;
@@ -8,6 +10,7 @@ import java.security.Signature;
 import java.security.spec.X509EncodedKeySpec;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
+import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.jcajce.spec.ContextParameterSpec;
 import org.bouncycastle.jce.provider.BouncyCastleProvider;
 
@@ -34,6 +37,15 @@ public enum Algorithm {
         return new AlgorithmIdentifier(new ASN1ObjectIdentifier(oid));
     }
 
+    /** @param raw as FIPS 204 encodes a public key */
+    public Bytes subjectPublicKeyInfo(byte[] raw) {
+        try {
+            return Bytes.of(new SubjectPublicKeyInfo(identifier(), raw).getEncoded());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     /** @param encoded a DER SubjectPublicKeyInfo */
     public PublicKey publicKey(Bytes encoded) {
         try {
@@ -45,16 +57,17 @@ public enum Algorithm {
     }
 
     public boolean verifies(Bytes publicKey, byte[] message, Bytes signature) {
-        return verifies(publicKey, Bytes.EMPTY, message, signature);
+        return verifies(publicKey, SignOptions.USUAL, message, signature);
     }
 
-    /** Pure ML-DSA. A context that is not empty needs Bouncy Castle 1.80. */
-    public boolean verifies(Bytes publicKey, Bytes context, byte[] message, Bytes signature) {
+    /** Pure ML-DSA. A context, or an external μ, needs a later Bouncy Castle than 1.79. */
+    public boolean verifies(Bytes publicKey, SignOptions options, byte[] message, Bytes signature) {
         try {
-            Signature verifier = Signature.getInstance(toString(), BOUNCY_CASTLE);
+            Signature verifier =
+                    Signature.getInstance(options.externalMu() ? "ML-DSA-EXTERNAL-MU" : toString(), BOUNCY_CASTLE);
             verifier.initVerify(publicKey(publicKey));
-            if (context.length() > 0) {
-                verifier.setParameter(new ContextParameterSpec(context.toArray()));
+            if (options.context().length() > 0) {
+                verifier.setParameter(new ContextParameterSpec(options.context().toArray()));
             }
             verifier.update(message);
             return verifier.verify(signature.toArray());

@@ -8,6 +8,7 @@ import java.util.List;
  *
  * @param charter the digest of the approved proposal that named this spec and these nodes
  * @param transcript the hash of the run that made this epoch's shares
+ * @param imported whether the key once existed whole
  * @param publicKey a DER SubjectPublicKeyInfo
  */
 public record KeyRecord(
@@ -18,6 +19,7 @@ public record KeyRecord(
         long epoch,
         Bytes charter,
         Bytes transcript,
+        boolean imported,
         Bytes publicKey)
         implements Statement {
     public KeyRecord {
@@ -39,7 +41,12 @@ public record KeyRecord(
     }
 
     public String describe() {
-        return "%s, %s mode, purpose %s; %s"
-                .formatted(spec.algorithm(), spec.mode(), spec.purpose(), spec.describeTrust(nodes.size()));
+        return "%s, %s mode, purpose %s; %s%s"
+                .formatted(
+                        spec.algorithm(),
+                        spec.mode(),
+                        spec.purpose(),
+                        spec.describeTrust(nodes.size()),
+                        imported ? "; imported, so it once existed whole" : "");
     }
 }

@@ -12,7 +12,10 @@ public record KeySpec(Algorithm algorithm, SigningMode mode, Purpose purpose, Tr
     public static final int LARGEST_TOLERANCE = 3;
 
     public enum SigningMode {
-        FAST;
+        /** Nonces are shared ahead of time. Any verifier accepts the result, but the steps are not the standard's. */
+        FAST,
+        /** FIPS 204's own algorithms, all computed on shares. */
+        STRICT;
 
         @Override
         public String toString() {

@@ -34,6 +34,12 @@ public record Proposal(Bytes cluster, Optional<String> key, long epoch, long seq
                 roster.cluster(), key, epoch, sequence, now.plus(LIFETIME).truncatedTo(ChronoUnit.SECONDS), act);
     }
 
+    /** Whether the approval itself is all that comes of it, for now. */
+    public boolean needsNoNodeYet() {
+        return act instanceof Act.AdoptCa
+                || (act instanceof Act.CreateKey order && order.imported().isPresent());
+    }
+
     /** The policy that this sets, if it sets one. */
     public Optional<Policy> policy() {
         if (act instanceof Act.CreateKey creation) {

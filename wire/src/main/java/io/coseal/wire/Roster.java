@@ -115,7 +115,8 @@ public record Roster(
                 || !proposal.key().equals(Optional.of(key.name()))
                 || !(proposal.act() instanceof Act.CreateKey order
                         && order.spec().equals(key.spec())
-                        && order.nodes().equals(key.nodes()))) {
+                        && order.nodes().equals(key.nodes())
+                        && order.imported().equals(Optional.of(key.publicKey()).filter(any -> key.imported())))) {
             throw Problem.REFUSED.because(
                     "the record of key " + key.name() + " is not of a key that the administrators approved");
         }

@@ -11,6 +11,8 @@ public sealed interface Statement
                 Statement.Receipt,
                 Statement.Terms,
                 Statement.Installation,
+                Statement.Inbox,
+                Statement.Delivery,
                 Statement.Checkpoint,
                 Proposal,
                 KeyRecord {
@@ -24,20 +26,13 @@ public sealed interface Statement
      *
      * @param messageDigest SHA-512
      */
-    record SignRequest(Bytes cluster, String key, Bytes messageDigest, Bytes context, Instant expires)
+    record SignRequest(Bytes cluster, String key, Bytes messageDigest, SignOptions options, Instant expires)
             implements Statement {
         public static final int LARGEST_MESSAGE = 16 << 20;
-        public static final int LARGEST_CONTEXT = 255;
 
         private static final Duration LIFETIME = Duration.ofMinutes(5);
 
-        public SignRequest {
-            if (context.length() > LARGEST_CONTEXT) {
-                throw Problem.INVALID.because("a context has at most " + LARGEST_CONTEXT + " bytes");
-            }
-        }
-
-        public static SignRequest of(Roster roster, String key, byte[] message, Bytes context) {
+        public static SignRequest of(Roster roster, String key, byte[] message, SignOptions options) {
             if (message.length > LARGEST_MESSAGE) {
                 throw Problem.TOO_LARGE.because("a message has at most 16 MiB");
             }
@@ -45,7 +40,7 @@ public sealed interface Statement
                     roster.cluster(),
                     key,
                     Bytes.digestOf(message),
-                    context,
+                    options,
                     Instant.now().plus(LIFETIME));
         }
     }
@@ -59,6 +54,12 @@ public sealed interface Statement
      * @param nonce the asker's, which shows that the word is fresh
      */
     record Terms(Bytes cluster, String key, Bytes proposalDigest, Bytes nonce) implements Statement {}
+
+    /** A node's one-time ML-KEM key, for its share of the key whose import was approved. */
+    record Inbox(Bytes cluster, Bytes proposalDigest, Bytes publicKey) implements Statement {}
+
+    /** An administrator's shares of a key, each encrypted to a node's {@link Inbox}. */
+    record Delivery(Bytes cluster, Bytes proposalDigest, Bytes dealing) implements Statement {}
 
     /** An administrator's word on the chain of a CA that an outside issuer certified. */
     record Installation(Bytes cluster, String ca, List<Bytes> certificates) implements Statement {}

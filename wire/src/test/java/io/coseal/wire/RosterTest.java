@@ -98,6 +98,7 @@ class RosterTest {
                 1,
                 Bytes.EMPTY,
                 Bytes.EMPTY,
+                false,
                 Bytes.EMPTY);
         assertThat(ROSTER.acknowledged(signed(key, "n1", "n2", "n3"))).isEqualTo(key);
         assertThatThrownBy(() -> ROSTER.acknowledged(signed(key, "n1", "n2", "ann")))
@@ -128,6 +129,7 @@ class RosterTest {
                         1,
                         charter.digest(),
                         Bytes.EMPTY,
+                        false,
                         Bytes.EMPTY),
                 "n1",
                 "n2",

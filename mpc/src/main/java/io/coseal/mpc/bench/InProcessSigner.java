@@ -9,6 +9,7 @@ import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.protocol.KeyCreation;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.mpc.protocol.SigningGroup;
+import io.coseal.wire.KeySpec;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.time.Duration;
@@ -23,20 +24,23 @@ public final class InProcessSigner implements AutoCloseable {
     private final FullPublicKey publicKey;
     private final List<SigningGroup> groups;
 
-    public InProcessSigner(ParameterSet params, Committee committee) {
-        List<KeyShare> shares = createKey(params, committee);
+    public InProcessSigner(ParameterSet params, KeySpec.SigningMode mode, Committee committee) {
+        List<KeyShare> shares = createKey(params, mode, committee);
         publicKey = shares.get(0).publicKey();
         Members signers = committee.firstSigningSet();
         parties = new Parties(signers);
-        groups = parties.run(
-                i -> new SigningGroup(parties.runs().get(i), signers, TASK, shares.get(i), Duration.ZERO, e -> {}));
+        groups = parties.run(i -> new SigningGroup(
+                parties.runs().get(i),
+                new SigningGroup.Plan(signers, mode, TASK, Duration.ZERO),
+                shares.get(i),
+                e -> {}));
         shares.forEach(KeyShare::wipe);
     }
 
     /** Gives the shares in the committee's order. */
-    public static List<KeyShare> createKey(ParameterSet params, Committee committee) {
+    public static List<KeyShare> createKey(ParameterSet params, KeySpec.SigningMode mode, Committee committee) {
         try (Parties all = new Parties(committee.members())) {
-            return all.run(i -> KeyCreation.run(all.runs().get(i).lane(0), committee, params, TASK)
+            return all.run(i -> KeyCreation.generate(all.runs().get(i).lane(0), committee, params, mode, TASK)
                     .share()
                     .orElseThrow());
         }
@@ -47,7 +51,7 @@ public final class InProcessSigner implements AutoCloseable {
     }
 
     public byte[] sign(byte[] message) {
-        return parties.run(i -> groups.get(i).sign(publicKey.mu(new byte[0], message), () -> {}))
+        return parties.run(i -> groups.get(i).sign(publicKey.mu(new byte[0], message), false, () -> {}))
                 .get(0);
     }
 

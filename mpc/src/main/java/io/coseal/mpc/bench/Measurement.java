@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coseal.core.ParameterSet;
 import io.coseal.mpc.protocol.Committee;
+import io.coseal.wire.KeySpec;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.time.Duration;
@@ -16,9 +17,10 @@ public final class Measurement {
 
     private Measurement() {}
 
-    public static Figures run(ParameterSet params, Committee committee, Duration warmUp, Duration time) {
+    public static Figures run(
+            ParameterSet params, KeySpec.SigningMode mode, Committee committee, Duration warmUp, Duration time) {
         double baseline = baselineCpuMs(params);
-        try (InProcessSigner signer = new InProcessSigner(params, committee)) {
+        try (InProcessSigner signer = new InProcessSigner(params, mode, committee)) {
             repeat(warmUp, signer::sign);
             InProcessSigner.Counters before = signer.counters();
             long cpuBefore = processCpuNanos();

@@ -18,7 +18,10 @@ public sealed interface Call {
     record ListKeys() implements Call {}
 
     /** Goes to every node of the new key. Answered by an {@link Reply.Attestation} of its {@link KeyRecord}. */
-    record CreateKey(Bytes run, Signed approval) implements Call {}
+    record CreateKey(Bytes run, Signed approval, Optional<Signed> delivery) implements Call {}
+
+    /** The first step of an import. Answered by an {@link Reply.Attestation} of a {@link Statement.Inbox}. */
+    record OpenInbox(Signed approval) implements Call {}
 
     /** Shows a node that all others have stored their shares too. */
     record CommitKey(Signed key) implements Call {}

@@ -3,7 +3,6 @@ package io.coseal.mpc.circuit;
 import io.coseal.core.Field;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Lanes;
-import io.coseal.mpc.engine.Mask;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Word;
 import java.util.ArrayList;
@@ -31,8 +30,11 @@ public final class Comparand {
     }
 
     public static Comparand prepare(Gates gates, int count) {
-        Mask mask = gates.engine().mask(count / Long.SIZE);
-        Word r = Modular.sumModQ(gates, mask.summands(), Field.BITS);
+        return of(gates, ReducedMask.prepare(gates, count));
+    }
+
+    static Comparand of(Gates gates, ReducedMask mask) {
+        Word r = mask.bits();
         List<Word> digits = new ArrayList<>();
         for (int from = 0; from < Field.BITS; from += DIGIT_BITS) {
             digits.add(r.range(from, Math.min(from + DIGIT_BITS, Field.BITS)));

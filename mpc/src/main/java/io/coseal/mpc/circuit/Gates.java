@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 
 /** The gates that are not linear, and so need the engine. */
 public final class Gates {
@@ -73,6 +74,18 @@ public final class Gates {
     /** Many gates on vectors of one length, side by side. */
     public List<Bits> and(List<Bits> xs, List<Bits> ys) {
         return xs.isEmpty() ? List.of() : and(Bits.concat(xs), Bits.concat(ys)).split(xs.size());
+    }
+
+    /** The product of all, as a tree. */
+    public Bits all(List<Bits> factors) {
+        if (factors.size() == 1) {
+            return factors.get(0);
+        }
+        int half = factors.size() / 2;
+        return all(Stream.concat(
+                        and(factors.subList(0, half), factors.subList(half, 2 * half)).stream(),
+                        factors.stream().skip(2L * half))
+                .toList());
     }
 
     /** Takes ifSet where the condition is 1, and ifClear elsewhere. */

@@ -57,7 +57,12 @@ public final class Modular {
         for (int i = 0; i < weights.length; i++) {
             adder.add(x.bit(i), weights[i]);
         }
-        Word rest = adder.sum();
+        return reduceBelow(gates, adder.sum(), largest, modulus);
+    }
+
+    /** x mod the modulus by long division, for an x that is at most a few times as large. */
+    public static Word reduceBelow(Gates gates, Word x, int largest, int modulus) {
+        Word rest = x;
         for (int multiple = modulus * Integer.highestOneBit(largest / modulus); multiple >= modulus; multiple /= 2) {
             int width = rest.width();
             Word less = new Adder(gates, x.words(), width + 1)

@@ -46,6 +46,15 @@ public final class NormCheck {
      * @return one word for each vector: 1 if it is within all of its bounds, and otherwise 0
      */
     public Bits allBelow(Engine engine, Shares x, int[] bounds) {
+        return allWithin(
+                engine,
+                x,
+                Arrays.stream(bounds).map(bound -> Field.subtract(1, bound)).toArray(),
+                Arrays.stream(bounds).map(bound -> bound - 1).toArray());
+    }
+
+    /** The same for any intervals mod q, which include their ends. */
+    public Bits allWithin(Engine engine, Shares x, int[] lowest, int[] highest) {
         if (used) {
             throw new IllegalStateException("a mask must not be used twice");
         }
@@ -53,14 +62,13 @@ public final class NormCheck {
         Gates gates = new Gates(engine, TripleStock.of(triples));
         int[] masked = engine.open(Opening.MASKED, x.plus(r.value()));
 
-        // |x| < B exactly when r lies in the cyclic interval (masked − B, masked + B − 1].
+        // x is within exactly when r lies in the cyclic interval (masked − highest − 1, masked − lowest].
         int[] top = new int[masked.length];
         int[] bottom = new int[masked.length];
         long[] doesNotWrap = new long[masked.length / Long.SIZE];
         for (int i = 0; i < masked.length; i++) {
-            int bound = bounds[i % bounds.length];
-            top[i] = Field.add(masked[i], bound - 1);
-            bottom[i] = Field.subtract(masked[i], bound);
+            top[i] = Field.subtract(masked[i], lowest[i % lowest.length]);
+            bottom[i] = Field.subtract(masked[i], highest[i % lowest.length] + 1);
             doesNotWrap[i >> 6] |= (long) ((bottom[i] - top[i]) >>> 31) << i;
         }
         List<Bits> above = r.greaterThan(gates, List.of(top, bottom));

@@ -7,6 +7,7 @@ import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Word;
 import io.coseal.mpc.link.Opening;
+import java.util.Arrays;
 import java.util.BitSet;
 
 /** Secret vectors with exact distributions. They are built from random bits that no party knows. */
@@ -30,17 +31,30 @@ public final class Sampling {
         int words = 2 * count / Long.SIZE; // At least 9 candidates in 16 are kept.
         while (true) {
             Word candidates = gates.random(words, width);
-            Word shifted = new Adder(gates, words, width + 1)
-                    .add(candidates)
-                    .add((1 << width) - values)
-                    .sum();
-            BitSet kept = BitSet.valueOf(Lanes.not(gates.engine().open(Opening.DISCARD_FLAGS, shifted.bit(width))));
-            if (kept.cardinality() >= count) {
-                int[] lanes = kept.stream().limit(count).toArray();
-                Word chosen = candidates.map(bits -> bits.map(plane -> gather(plane, lanes)));
-                return subtractFrom(gates, params.eta(), Conversions.toField(gates, chosen));
+            int[] kept = keptBelow(gates, candidates, values);
+            if (kept.length >= count) {
+                return subtractFrom(
+                        gates,
+                        params.eta(),
+                        Conversions.toField(gates, gather(candidates, Arrays.copyOf(kept, count))));
             }
         }
+    }
+
+    /** Opens which candidates are below the bound, and gives their places. */
+    public static int[] keptBelow(Gates gates, Word candidates, int bound) {
+        int width = candidates.width();
+        Word shifted = new Adder(gates, candidates.words(), width + 1)
+                .add(candidates)
+                .add((1 << width) - bound)
+                .sum();
+        return BitSet.valueOf(Lanes.not(gates.engine().open(Opening.DISCARD_FLAGS, shifted.bit(width)))).stream()
+                .toArray();
+    }
+
+    /** The integers at these public places. */
+    public static Word gather(Word integers, int[] places) {
+        return integers.map(bits -> bits.map(plane -> gather(plane, places)));
     }
 
     private static long[] gather(long[] plane, int[] lanes) {

@@ -6,7 +6,6 @@ import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Word;
 import io.coseal.mpc.link.Opening;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -46,7 +45,7 @@ public final class ZeroTest {
         for (int level = 0, lanes = Long.SIZE / FAN_IN; level < LEVELS; level++, lanes /= FAN_IN) {
             List<Bits> digit = new ArrayList<>();
             for (int i = 0; i < FAN_IN; i++) {
-                digit.add(shiftedDown(nonZero, i * lanes));
+                digit.add(Layout.shiftDown(nonZero, i * lanes));
             }
             long[][] masked = gates.openSlices(Opening.MASKED, new Word(digit).xor(masks.get(level)));
             nonZero = gates.not(tables.get(level).equalTo(masked));
@@ -64,11 +63,6 @@ public final class ZeroTest {
     public void wipe() {
         masks.forEach(Word::wipe);
         tables.forEach(table -> table.entries().wipe());
-    }
-
-    private static Bits shiftedDown(Bits bits, int distance) {
-        return bits.map(
-                plane -> Arrays.stream(plane).map(word -> word >>> distance).toArray());
     }
 
     private static long[] parities(long[] plane, int vectors, long[] selections) {

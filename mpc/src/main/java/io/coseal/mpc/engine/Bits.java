@@ -2,6 +2,7 @@ package io.coseal.mpc.engine;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
@@ -62,6 +63,18 @@ public final class Bits {
             result[p] = Lanes.xor(planes[p], other.planes[p]);
         }
         return new Bits(result);
+    }
+
+    /** XORs the other into this share in place, which must not be in use elsewhere. */
+    public Bits add(Bits other) {
+        for (int p = 0; p < planes.length; p++) {
+            Lanes.xorInto(planes[p], other.planes[p]);
+        }
+        return this;
+    }
+
+    public Bits repeated(int times) {
+        return concat(Collections.nCopies(times, this));
     }
 
     public Bits and(long[] publicWords) {

@@ -21,6 +21,9 @@ public interface Engine extends AutoCloseable {
     /** Verified triples for 64 AND gates a word. */
     Triples triples(int words);
 
+    /** Verified triples for that many multiplications mod q. */
+    Products products(int count);
+
     /** Fresh masks, 64 to a word. */
     Mask mask(int words);
 

@@ -6,6 +6,7 @@ import io.coseal.core.Matrix;
 import io.coseal.core.NttVector;
 import io.coseal.core.PolyVector;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
@@ -60,6 +61,27 @@ public final class Shares {
 
     public Shares times(int factor) {
         return map(plane -> Residues.plus(new int[plane.length], factor, plane));
+    }
+
+    /** Value by value. */
+    public Shares times(int[] factors) {
+        return map(plane -> {
+            int[] products = new int[plane.length];
+            Arrays.setAll(products, i -> Field.multiply(plane[i], factors[i]));
+            return products;
+        });
+    }
+
+    public Shares ntt() {
+        return map(plane -> PolyVector.wrap(plane).ntt().values());
+    }
+
+    public Shares inverseNtt() {
+        return map(plane -> NttVector.wrap(plane).inverse().coefficients());
+    }
+
+    public Shares repeated(int times) {
+        return concat(Collections.nCopies(times, this));
     }
 
     /** The matrix times this vector. */

@@ -3,6 +3,7 @@ package io.coseal.mpc.majority;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Mask;
+import io.coseal.mpc.engine.Products;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.TripleStock;
 import io.coseal.mpc.engine.Triples;
@@ -21,6 +22,7 @@ public final class MajorityEngine implements Engine {
     private final ResidueOpener residueOpener;
     private final BitOpener bitOpener;
     private final TripleStock stock;
+    private final ProductFactory productFactory;
 
     /** @param lane names one thread's work within the group. Each lane needs links of its own. */
     public MajorityEngine(Links links, GroupSeeds group, String lane) {
@@ -33,6 +35,7 @@ public final class MajorityEngine implements Engine {
         bitOpener = new BitOpener(ring, field);
         Multiplier multiplier = new Multiplier(conversation, field, prss);
         stock = new TripleStock(() -> new TripleFactory(this, conversation, multiplier).batch());
+        productFactory = new ProductFactory(this, conversation, prss);
     }
 
     /** Sets up a group that has one lane, for a task that is run once. */
@@ -70,6 +73,11 @@ public final class MajorityEngine implements Engine {
     @Override
     public Triples triples(int words) {
         return stock.take(words);
+    }
+
+    @Override
+    public Products products(int count) {
+        return productFactory.make(count);
     }
 
     @Override

@@ -32,11 +32,13 @@ final class Prss {
     private final List<Members> subsets;
     private final Map<Members, Held> held = new LinkedHashMap<>();
     private final List<Generator> pairStreams = new ArrayList<>();
+    private final int lowerPeers;
 
     Prss(Conversation conversation, BinaryField field, Function<Members, Binding> seeds) {
         this.field = field;
         Members members = conversation.members();
         int self = conversation.self();
+        lowerPeers = members.indexOf(self);
         subsets = members.subsets(members.size() / 2 + 1);
         for (Members subset : subsets) {
             if (subset.contains(self)) {
@@ -105,6 +107,16 @@ final class Prss {
         for (Generator stream : pairStreams) {
             stream.fill(pad);
             Lanes.xorInto(part, pad);
+        }
+        return part;
+    }
+
+    /** This party's part of a fresh sharing of zero under addition mod q. */
+    int[] zeroResidues(int count) {
+        int[] part = new int[count];
+        for (int i = 0; i < pairStreams.size(); i++) {
+            Residues.addInto(
+                    part, i < lowerPeers ? 1 : Field.Q - 1, pairStreams.get(i).residues(count));
         }
         return part;
     }

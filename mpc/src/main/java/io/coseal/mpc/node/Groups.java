@@ -9,7 +9,9 @@ import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.mpc.protocol.SigningGroup;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.KeyRecord;
+import io.coseal.wire.KeySpec;
 import io.coseal.wire.Problem;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,11 +20,15 @@ import java.util.function.Predicate;
 
 /** This node's live groups. Each belongs to the connection that opened it, and ends with it. */
 final class Groups {
-    /** Each can take some 20 MB while it refills. */
+    /** A fast group can take some 20 MB while it refills. A strict one takes twice that, and counts as two. */
     private static final int MOST = 8;
 
     record Live(
-            Connection owner, ShareStore.Stored stored, FullPublicKey publicKey, Members signers, SigningGroup group) {}
+            Connection owner, ShareStore.Stored stored, FullPublicKey publicKey, Members signers, SigningGroup group) {
+        int weight() {
+            return stored.key().spec().mode() == KeySpec.SigningMode.STRICT ? 2 : 1;
+        }
+    }
 
     private final ShareStore shares;
     private final Runs runs;
@@ -49,10 +55,12 @@ final class Groups {
         try {
             SigningGroup group = new SigningGroup(
                     run,
-                    signers,
-                    stored.record().statement().toArray(),
+                    new SigningGroup.Plan(
+                            signers,
+                            key.spec().mode(),
+                            stored.record().statement().toArray(),
+                            runs.switchboard().slowestRoundTrip(signers)),
                     share,
-                    runs.switchboard().slowestRoundTrip(signers),
                     failure -> {
                         forget(call.run());
                         runs.quarantine().judge(signers, failure);
@@ -95,9 +103,11 @@ final class Groups {
     /** Gives the groups that must end: the least recently used, and any whose service has gone. */
     private synchronized List<Live> admit(Bytes id, Live group) {
         live.put(id, group);
-        Live eldest = live.values().iterator().next();
-        boolean full = live.size() > MOST;
-        return remove(each -> !each.owner.isOpen() || (full && each.equals(eldest)));
+        List<Live> ended = new ArrayList<>(remove(each -> !each.owner.isOpen()));
+        while (live.values().stream().mapToInt(Live::weight).sum() > MOST) {
+            ended.addAll(remove(live.values().iterator().next()::equals));
+        }
+        return ended;
     }
 
     private synchronized List<Live> remove(Predicate<Live> which) {

@@ -4,9 +4,9 @@ import io.coseal.core.ParameterSet;
 import io.coseal.mpc.audit.AuditLog;
 import io.coseal.mpc.call.Call;
 import io.coseal.mpc.link.AbortException;
+import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Run;
-import io.coseal.mpc.policy.Der;
 import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.protocol.KeyCreation;
 import io.coseal.mpc.protocol.KeyShare;
@@ -23,7 +23,6 @@ import io.coseal.wire.Signed;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
-import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 
 /** This node's part in making a key. */
 final class KeyCreator {
@@ -34,6 +33,7 @@ final class KeyCreator {
     private final ShareStore shares;
     private final Runs runs;
     private final AuditLog audit;
+    private final Inboxes inboxes;
     private final Set<String> underWay = new ConcurrentSkipListSet<>(String.CASE_INSENSITIVE_ORDER);
 
     KeyCreator(Roster roster, Identity identity, ShareStore shares, Runs runs, AuditLog audit) {
@@ -42,6 +42,11 @@ final class KeyCreator {
         this.shares = shares;
         this.runs = runs;
         this.audit = audit;
+        inboxes = new Inboxes(roster, identity);
+    }
+
+    Inboxes inboxes() {
+        return inboxes;
     }
 
     /** Gives this node's signature on the key's record, once its share is on disk. */
@@ -49,6 +54,9 @@ final class KeyCreator {
         Proposal proposal = roster.approved(call.approval());
         if (!(proposal.act() instanceof Act.CreateKey order) || proposal.epoch() != 0) {
             throw Problem.REFUSED.because("the approval is not for creating a key");
+        }
+        if (order.imported().isPresent() != call.delivery().isPresent()) {
+            throw Problem.REFUSED.because("shares must be delivered for an import, and for nothing else");
         }
         String name = proposal.key().orElseThrow();
         if (!underWay.add(name)) {
@@ -76,21 +84,34 @@ final class KeyCreator {
         KeySpec spec = order.spec();
         Committee committee = new Committee(new Members(order.nodes()), spec.tolerance());
         runs.quarantine().requireClear(committee.firstSigningSet());
+        int place = committee.firstSigningSet().indexOf(runs.self());
+        Optional<KeyShare> dealt = call.delivery()
+                .filter(any -> place >= 0)
+                .map(delivery -> inboxes.take(call.approval(), delivery, place));
         Reshare.Result result;
         try (Run run = runs.join(call.run(), committee.members())) {
             ParameterSet params = ParameterSet.named(spec.algorithm().toString());
-            result = KeyCreation.run(
-                    run.lane(0), committee, params, call.approval().statement().toArray());
+            byte[] task = Binding.of("new key")
+                    .with(call.approval().statement().toArray())
+                    .with(call.delivery()
+                            .map(Signed::digest)
+                            .orElse(Bytes.EMPTY)
+                            .toArray())
+                    .digest();
+            result = call.delivery().isPresent()
+                    ? KeyCreation.takeIn(run.lane(0), committee, params, dealt::orElseThrow, task)
+                    : KeyCreation.generate(run.lane(0), committee, params, spec.mode(), task);
         } catch (AbortException e) {
             runs.quarantine().judge(committee.members(), e);
             runs.quarantine().judge(committee.firstSigningSet(), e);
             throw e;
+        } finally {
+            dealt.ifPresent(KeyShare::wipe);
         }
 
         KeyShare share = result.share().orElseThrow();
         try {
-            byte[] publicKey = Der.encode(new SubjectPublicKeyInfo(
-                    spec.algorithm().identifier(), share.publicKey().encode()));
+
             Signed acknowledgement = identity.sign(new KeyRecord(
                     roster.cluster(),
                     name,
@@ -99,7 +120,8 @@ final class KeyCreator {
                     FIRST_EPOCH,
                     call.approval().digest(),
                     Bytes.of(result.transcript()),
-                    Bytes.of(publicKey)));
+                    order.imported().isPresent(),
+                    spec.algorithm().subjectPublicKeyInfo(share.publicKey().encode())));
             audit.append(Administration.event(roster, call.approval()));
             shares.putPending(acknowledgement, call.approval(), share);
             return acknowledgement;

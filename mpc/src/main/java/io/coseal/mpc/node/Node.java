@@ -96,6 +96,8 @@ public final class Node implements AutoCloseable {
             groups.close(service, close.run());
         } else if (call instanceof Call.CreateKey create) {
             return new Reply.Attestation(creator.create(create));
+        } else if (call instanceof Call.OpenInbox open) {
+            return new Reply.Attestation(creator.inboxes().open(open.approval()));
         } else if (call instanceof Call.CommitKey commit) {
             creator.commit(commit.key());
         } else if (call instanceof Call.Administer act) {

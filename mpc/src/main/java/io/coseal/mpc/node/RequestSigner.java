@@ -18,6 +18,7 @@ import io.coseal.wire.Problem;
 import io.coseal.wire.PublicIdentity;
 import io.coseal.wire.Roster;
 import io.coseal.wire.Serials;
+import io.coseal.wire.SignOptions;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Statement;
 import java.time.Duration;
@@ -58,7 +59,7 @@ final class RequestSigner {
             if (key.spec().purpose() == KeySpec.Purpose.RAW) {
                 requireMaySignRaw(call, requester);
             } else if (KeyTest.is(message)
-                    && request.context().length() == 0
+                    && request.options().context().length() == 0
                     && call.approval().isEmpty()) {
                 admitKeyTest(policy, requester);
             } else {
@@ -81,8 +82,11 @@ final class RequestSigner {
             throw e;
         }
 
-        byte[] mu = live.publicKey().mu(request.context().toArray(), message);
-        byte[] signature = live.group().sign(mu, () -> {
+        SignOptions options = request.options();
+        byte[] mu = options.externalMu()
+                ? message
+                : live.publicKey().mu(options.context().toArray(), message);
+        byte[] signature = live.group().sign(mu, options.deterministic(), () -> {
             // The call may have waited behind others.
             if (policies.of(live.stored()).sequence() != policy.sequence()
                     || request.expires().isBefore(Instant.now())) {
@@ -101,6 +105,7 @@ final class RequestSigner {
         if (!request.key().equals(key.name()) || !request.messageDigest().equals(Bytes.digestOf(message))) {
             throw Problem.REFUSED.because("the requester asked for another key or another message");
         }
+        request.options().requireFit(key, message);
         return request;
     }
 
@@ -143,7 +148,7 @@ final class RequestSigner {
         if (call.approval().isEmpty()) {
             check.requireServes(requester, roster);
         }
-        return check.admit(message, request.context(), call.approval().isPresent());
+        return check.admit(message, request.options().context(), call.approval().isPresent());
     }
 
     private static Optional<Event.IssuedCertificate> describe(ToBeSigned parsed) {

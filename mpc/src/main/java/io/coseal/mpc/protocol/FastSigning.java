@@ -17,9 +17,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Quorus, Protocol 5: the online phase, for a batch of attempts side by side, in eleven rounds. */
-public final class FastSigning {
+final class FastSigning implements Signing<Presignatures> {
     private final Engine engine;
     private final Conversation conversation;
     private final byte[] groupId;
@@ -31,7 +32,7 @@ public final class FastSigning {
     private long nextSerial;
 
     /** @param groupId binds the key, its epoch and the signing set */
-    public FastSigning(Engine engine, Conversation conversation, byte[] groupId, SharedKey key) {
+    FastSigning(Engine engine, Conversation conversation, byte[] groupId, SharedKey key) {
         this.engine = engine;
         this.conversation = conversation;
         this.groupId = groupId.clone();
@@ -43,13 +44,30 @@ public final class FastSigning {
         Arrays.fill(bounds, 0, zLength, params.zBound());
     }
 
+    @Override
+    public List<Presignatures> prepare(Engine producer, long firstSerial, int batches, int width) {
+        return Presignatures.make(producer, publicKey, firstSerial, batches, width);
+    }
+
+    @Override
+    public byte[] sign(byte[] mu, boolean deterministic, Supplier<Presignatures> batches, Runnable beforeRelease) {
+        if (deterministic) {
+            throw new IllegalArgumentException("a presignature is random");
+        }
+        Optional<byte[]> signature = Optional.empty();
+        while (signature.isEmpty()) {
+            signature = attempt(mu, batches.get(), beforeRelease);
+        }
+        return signature.get();
+    }
+
     /**
      * Spends the batch, whatever happens.
      *
      * @param beforeRelease runs before this party sends its share of a z, and may throw to prevent that
      * @return the signature, or nothing if every attempt was rejected
      */
-    public Optional<byte[]> attempt(byte[] mu, Presignatures batch, Runnable beforeRelease) {
+    Optional<byte[]> attempt(byte[] mu, Presignatures batch, Runnable beforeRelease) {
         if (batch.serial() < nextSerial) {
             throw new IllegalStateException("presignatures must not be used twice");
         }
@@ -94,6 +112,7 @@ public final class FastSigning {
         }
     }
 
+    @Override
     public void wipe() {
         s.wipe();
     }

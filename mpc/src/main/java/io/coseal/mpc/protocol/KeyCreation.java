@@ -1,25 +1,71 @@
 package io.coseal.mpc.protocol;
 
+import io.coseal.core.BitPacking;
 import io.coseal.core.ParameterSet;
+import io.coseal.core.WholeKey;
 import io.coseal.mpc.engine.Engine;
+import io.coseal.mpc.engine.Shamir;
 import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.majority.MajorityEngine;
+import io.coseal.wire.KeySpec;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
-/** Generates a key in a committee's first signing set, and spreads it to the whole committee. */
+/** Brings a key into a committee's first signing set, and spreads it from there to the whole committee. */
 public final class KeyCreation {
     private KeyCreation() {}
 
     /** @param task what the administrators approved, which every member must have been shown */
-    public static Reshare.Result run(Links links, Committee committee, ParameterSet params, byte[] task) {
-        Members generators = committee.firstSigningSet();
-        Reshare reshare = new Reshare(links, generators, committee, params);
-        if (!generators.contains(links.self())) {
+    public static Reshare.Result generate(
+            Links links, Committee committee, ParameterSet params, KeySpec.SigningMode mode, byte[] task) {
+        return spread(
+                links,
+                committee,
+                params,
+                task,
+                engine -> mode == KeySpec.SigningMode.STRICT
+                        ? StrictKeyGeneration.run(engine, params)
+                        : KeyGeneration.run(engine, params));
+    }
+
+    /**
+     * The reshare's checks show that the shares are consistent, and of a short secret that gives this public key.
+     *
+     * @param share from {@link #deal}; asked for only in the first signing set
+     */
+    public static Reshare.Result takeIn(
+            Links links, Committee committee, ParameterSet params, Supplier<KeyShare> share, byte[] task) {
+        return spread(links, committee, params, task, engine -> share.get().loadInto(engine));
+    }
+
+    /** The importing client's part: shares for the first signing set, in its order. */
+    public static List<KeyShare> deal(WholeKey key, Committee committee) {
+        int[] k = BitPacking.unpack(key.k(), SharedKey.K_VALUES, SharedKey.K_VALUE_BITS);
+        int[] secrets = Stream.of(key.s1().coefficients(), key.s2().coefficients(), k)
+                .flatMapToInt(Arrays::stream)
+                .toArray();
+        List<KeyShare> shares = Shamir.deal(secrets, committee.tolerance(), committee.firstSigningSet()).stream()
+                .map(values -> new KeyShare(key.publicKey(), values))
+                .toList();
+        Arrays.fill(k, 0);
+        Arrays.fill(secrets, 0);
+        return shares;
+    }
+
+    private static Reshare.Result spread(
+            Links links, Committee committee, ParameterSet params, byte[] task, Function<Engine, SharedKey> source) {
+        Members first = committee.firstSigningSet();
+        Reshare reshare = new Reshare(links, first, committee, params);
+        if (!first.contains(links.self())) {
             return reshare.run(task, Optional.empty());
         }
-        try (Engine engine = MajorityEngine.start(links, generators, task)) {
-            SharedKey key = KeyGeneration.run(engine, params);
+        try (Engine engine = MajorityEngine.start(links, first, task)) {
+            SharedKey key = source.apply(engine);
             try {
                 return reshare.run(task, Optional.of(new Reshare.Source(engine, key)));
             } finally {

@@ -23,7 +23,11 @@ public final class KeyGeneration {
         Shares s = Sampling.small(gates, params, SharedKey.shortLength(params));
         Shares k = Sampling.unsigned(gates, SharedKey.K_VALUES, SharedKey.K_VALUE_BITS);
 
-        // Steps 2 to 4.
+        return complete(engine, params, rho, s, k);
+    }
+
+    /** Steps 2 to 4, which are lines 3 and 5 of FIPS 204's Algorithm 6. It wipes s and k. */
+    static SharedKey complete(Engine engine, ParameterSet params, byte[] rho, Shares s, Shares k) {
         int[] t = engine.open(Opening.PUBLIC_KEY, SharedKey.publicImage(params, Matrix.expand(params, rho), s));
 
         SharedKey key = new SharedKey(new FullPublicKey(params, rho, PolyVector.wrap(t)), Shares.concat(List.of(s, k)));

@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
  * The message-independent part of a batch of attempts: Quorus, Protocol 6. A batch serves one message,
  * once. Each vector holds the attempts end to end.
  */
-public final class Presignatures {
+final class Presignatures implements Batch {
     private final long serial;
     private final int attempts;
     private final Shares y;
@@ -39,7 +39,7 @@ public final class Presignatures {
      * @param firstSerial the number of batches that the group has made before
      * @param width attempts in a batch
      */
-    public static List<Presignatures> make(Engine engine, FullPublicKey key, long firstSerial, int batches, int width) {
+    static List<Presignatures> make(Engine engine, FullPublicKey key, long firstSerial, int batches, int width) {
         Gates gates = new Gates(engine);
         ParameterSet params = key.params();
         int attempts = batches * width;
@@ -71,10 +71,11 @@ public final class Presignatures {
         return result;
     }
 
-    public int attempts() {
+    int attempts() {
         return attempts;
     }
 
+    @Override
     public void wipe() {
         y.wipe();
         w.wipe();

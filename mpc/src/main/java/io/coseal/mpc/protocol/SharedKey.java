@@ -32,6 +32,10 @@ public record SharedKey(FullPublicKey publicKey, Shares secrets) {
         return secrets.slice(0, shortLength(params()));
     }
 
+    Shares k() {
+        return secrets.slice(shortLength(params()), K_VALUES);
+    }
+
     /** A·s1 + s2. */
     static Shares publicImage(ParameterSet params, Matrix a, Shares s) {
         int s1Length = params.l() * ParameterSet.N;

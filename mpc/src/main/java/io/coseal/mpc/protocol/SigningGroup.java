@@ -1,6 +1,5 @@
 package io.coseal.mpc.protocol;
 
-import io.coseal.core.FullPublicKey;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
@@ -11,14 +10,14 @@ import io.coseal.mpc.link.Run;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.majority.GroupSeeds;
 import io.coseal.mpc.majority.MajorityEngine;
+import io.coseal.wire.KeySpec;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /**
  * One member's part of a signing set's live state. A background thread keeps a bounded pool of
- * presignatures full. All of it is in memory only, and the first failure ends it for good.
+ * preprocessed attempts full. All of it is in memory only, and the first failure ends it for good.
  */
 public final class SigningGroup implements AutoCloseable {
     public static final int SIGNING_LANE = 0;
@@ -27,14 +26,25 @@ public final class SigningGroup implements AutoCloseable {
     /** Attempts that are made at once. Every width divides this. */
     private static final int REFILL = 8;
 
-    private static final int POOL_ATTEMPTS = 32;
     private static final int NARROWEST = 2;
+
+    /**
+     * What a group is for.
+     *
+     * @param task names the key and its epoch
+     * @param roundTrip this member's slowest link
+     */
+    @SuppressWarnings("ArrayRecordComponent")
+    public record Plan(Members members, KeySpec.SigningMode mode, byte[] task, Duration roundTrip) {
+        private boolean strict() {
+            return mode == KeySpec.SigningMode.STRICT;
+        }
+    }
 
     private final Run run;
     private final int width;
     private final Engine engine;
-    private final FastSigning signing;
-    private final Pool<Presignatures> pool;
+    private final Line<?> line;
     private final Consumer<RuntimeException> onFailure;
     private final AtomicLong attemptsMade = new AtomicLong();
     private final AtomicLong attemptsSpent = new AtomicLong();
@@ -42,48 +52,45 @@ public final class SigningGroup implements AutoCloseable {
     /**
      * Agrees on the group with the other members, and starts preprocessing.
      *
-     * @param task names the key and its epoch
-     * @param roundTrip this member's slowest link
      * @param onFailure hears of every failure, on whichever thread met it, before the peers do
      */
-    public SigningGroup(
-            Run run,
-            Members members,
-            byte[] task,
-            KeyShare share,
-            Duration roundTrip,
-            Consumer<RuntimeException> onFailure) {
+    public SigningGroup(Run run, Plan plan, KeyShare share, Consumer<RuntimeException> onFailure) {
         this.run = run;
         this.onFailure = onFailure;
-        Conversation conversation = new Conversation(run.lane(SIGNING_LANE), members);
+        Conversation conversation = new Conversation(run.lane(SIGNING_LANE), plan.members);
         conversation.agree(
-                "the key, epoch or signing set", Binding.of("open group").with(task));
-        width = agreeOnWidth(conversation, roundTrip);
+                "the key, epoch or signing set",
+                Binding.of("open group").with(plan.task).with(plan.mode.toString()));
+        width = agreeOnWidth(conversation, plan);
         GroupSeeds seeds = GroupSeeds.agree(
-                conversation, Binding.of("signing group").with(task).with(width).digest());
+                conversation,
+                Binding.of("signing group").with(plan.task).with(width).digest());
         engine = new MajorityEngine(run.lane(SIGNING_LANE), seeds, "signing");
         Engine producer = new MajorityEngine(run.lane(PREPROCESSING_LANE), seeds, "preprocessing");
         seeds.wipe();
 
         SharedKey key = share.loadInto(engine);
-        signing = new FastSigning(engine, conversation, seeds.id(), key);
-        key.secrets().wipe();
-        pool = new Pool<>((POOL_ATTEMPTS - REFILL) / width, Presignatures::wipe);
-        FullPublicKey publicKey = share.publicKey();
-        Thread thread = new Thread(() -> refill(producer, publicKey), "preprocessing");
+        try {
+            // A strict attempt's preprocessing takes some ten times the memory.
+            line = plan.strict()
+                    ? new Line<>(new StrictSigning(engine, producer, conversation, seeds.id(), key), 2 * REFILL)
+                    : new Line<>(new FastSigning(engine, conversation, seeds.id(), key), 4 * REFILL);
+        } catch (RuntimeException e) {
+            engine.close();
+            producer.close();
+            throw e;
+        } finally {
+            key.secrets().wipe();
+        }
+        Thread thread = new Thread(() -> line.refill(producer), "preprocessing");
         thread.setDaemon(true);
         thread.start();
     }
 
     /** @param beforeRelease runs before this member gives out its part of a signature, and may throw to prevent that */
-    public synchronized byte[] sign(byte[] mu, Runnable beforeRelease) {
+    public synchronized byte[] sign(byte[] mu, boolean deterministic, Runnable beforeRelease) {
         try {
-            Optional<byte[]> signature = Optional.empty();
-            while (signature.isEmpty()) {
-                signature = signing.attempt(mu, pool.take(), beforeRelease);
-                attemptsSpent.addAndGet(width);
-            }
-            return signature.get();
+            return line.sign(mu, deterministic, beforeRelease);
         } catch (RuntimeException e) {
             throw fail(e);
         }
@@ -103,33 +110,19 @@ public final class SigningGroup implements AutoCloseable {
     }
 
     public int attemptsReady() {
-        return pool.size() * width;
+        return line.pool.size() * width;
     }
 
     @Override
     public void close() {
-        pool.close(new PeerLostException("the group has ended"));
+        line.pool.close(new PeerLostException("the group has ended"));
         run.close();
         wipe();
     }
 
-    private void refill(Engine producer, FullPublicKey key) {
-        try (producer) {
-            while (true) {
-                pool.awaitRoom();
-                pool.addAll(Presignatures.make(producer, key, attemptsMade() / width, REFILL / width, width));
-                attemptsMade.addAndGet(REFILL);
-            }
-        } catch (RuntimeException e) {
-            fail(e);
-        } finally {
-            close();
-        }
-    }
-
     /** Gives the group's first failure, of which a later one is usually just a consequence. */
     private RuntimeException fail(RuntimeException cause) {
-        RuntimeException first = pool.close(cause);
+        RuntimeException first = line.pool.close(cause);
         try {
             onFailure.accept(cause);
         } finally {
@@ -139,16 +132,17 @@ public final class SigningGroup implements AutoCloseable {
     }
 
     private synchronized void wipe() {
-        signing.wipe();
+        line.signing.wipe();
         engine.close();
     }
 
     /**
-     * A wider batch wastes presignatures, which take some milliseconds each, and saves batches of eleven
-     * rounds. The slowest link decides. The result goes into the group's task, so all must find the same.
+     * A wider batch wastes attempts, and saves batches of rounds. A strict attempt costs five times as much
+     * as a fast one, but its batch has fifty times the rounds. The slowest link decides. The result goes into
+     * the group's task, so all must find the same.
      */
-    private static int agreeOnWidth(Conversation conversation, Duration roundTrip) {
-        long millis = roundTrip.toMillis();
+    private static int agreeOnWidth(Conversation conversation, Plan plan) {
+        long millis = plan.roundTrip.multipliedBy(plan.strict() ? 10 : 1).toMillis();
         int proposal = millis < 3 ? NARROWEST : millis < 15 ? 4 : REFILL;
         int widest = conversation.exchange(Step.WIDTH, new byte[] {(byte) proposal}).stream()
                 .mapToInt(body -> body[0] & 0xff)
@@ -158,5 +152,41 @@ public final class SigningGroup implements AutoCloseable {
             throw new CheatingException("a member asked for " + widest + " attempts side by side");
         }
         return widest;
+    }
+
+    /** A mode, and the pool of its own kind of batch. */
+    private final class Line<B extends Batch> {
+        private final Signing<B> signing;
+        private final Pool<B> pool;
+
+        Line(Signing<B> signing, int poolAttempts) {
+            this.signing = signing;
+            pool = new Pool<>((poolAttempts - REFILL) / width, Batch::wipe);
+        }
+
+        byte[] sign(byte[] mu, boolean deterministic, Runnable beforeRelease) {
+            return signing.sign(
+                    mu,
+                    deterministic,
+                    () -> {
+                        attemptsSpent.addAndGet(width);
+                        return pool.take();
+                    },
+                    beforeRelease);
+        }
+
+        void refill(Engine producer) {
+            try (producer) {
+                while (true) {
+                    pool.awaitRoom();
+                    pool.addAll(signing.prepare(producer, attemptsMade() / width, REFILL / width, width));
+                    attemptsMade.addAndGet(REFILL);
+                }
+            } catch (RuntimeException e) {
+                fail(e);
+            } finally {
+                close();
+            }
+        }
     }
 }

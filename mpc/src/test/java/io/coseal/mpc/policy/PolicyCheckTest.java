@@ -74,6 +74,7 @@ class PolicyCheckTest {
             1,
             Bytes.EMPTY,
             Bytes.EMPTY,
+            false,
             Identity.generate("ca").publicPart().publicKey());
 
     private final PolicyCheck check = new PolicyCheck(KEY, Policy.standard(Draft.ISSUER, NAMES));

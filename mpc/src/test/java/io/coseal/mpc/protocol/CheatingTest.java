@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coseal.core.Field;
 import io.coseal.core.ParameterSet;
-import io.coseal.mpc.bench.InProcessSigner;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.DisagreementException;
@@ -17,6 +16,7 @@ import io.coseal.mpc.link.Topic;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Simulation.Outcome;
 import io.coseal.mpc.testing.Wiretap;
+import io.coseal.wire.KeySpec;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -32,7 +32,7 @@ import org.junit.jupiter.api.Test;
 class CheatingTest {
     private static final ParameterSet PARAMS = ParameterSet.ML_DSA_44;
     private static final Members THREE = Members.upTo(3);
-    private static final List<KeyShare> SHARES = InProcessSigner.createKey(PARAMS, new Committee(THREE, 1));
+    private static final List<KeyShare> SHARES = Simulation.createKey(PARAMS, new Committee(THREE, 1));
 
     /** The openings that depend on a secret, in the order in which a signature reaches them. */
     private static final List<Topic> SENSITIVE = List.of(Opening.COMMITMENT, Opening.VERDICT, Opening.RESPONSE);
@@ -48,7 +48,7 @@ class CheatingTest {
         alterEachKindWhileSigning(THREE, 1, SHARES);
         alterEachKindWhileSigning(THREE, 3, SHARES);
         Members five = Members.upTo(5);
-        alterEachKindWhileSigning(five, 4, InProcessSigner.createKey(PARAMS, new Committee(five, 2)));
+        alterEachKindWhileSigning(five, 4, Simulation.createKey(PARAMS, new Committee(five, 2)));
     }
 
     @Test
@@ -76,7 +76,8 @@ class CheatingTest {
     @Test
     void anyAlteredMessageOfKeyCreationLeavesNoKeyThatAllAcknowledge() {
         Committee committee = new Committee(Members.upTo(4), 1);
-        Function<Links, Reshare.Result> create = links -> KeyCreation.run(links, committee, PARAMS, Simulation.TASK);
+        Function<Links, Reshare.Result> create =
+                links -> KeyCreation.generate(links, committee, PARAMS, KeySpec.SigningMode.FAST, Simulation.TASK);
         for (int cheater : List.of(2, 4)) {
             Set<Wiretap.Sent> kinds = kindsSent(committee.members(), cheater, create);
             for (Wiretap.Sent kind : kinds) {

@@ -7,7 +7,6 @@ import io.coseal.core.Field;
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.PolyVector;
-import io.coseal.mpc.bench.InProcessSigner;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Residues;
@@ -29,7 +28,7 @@ import org.junit.jupiter.api.Test;
 class ReshareTest {
     private static final ParameterSet PARAMS = ParameterSet.ML_DSA_44;
     private static final Members THREE = Members.upTo(3);
-    private static final List<KeyShare> SHARES = InProcessSigner.createKey(PARAMS, new Committee(THREE, 1));
+    private static final List<KeyShare> SHARES = Simulation.createKey(PARAMS, new Committee(THREE, 1));
     private static final FullPublicKey KEY = SHARES.get(0).publicKey();
     private static final int S1_LENGTH = PARAMS.l() * 256;
 

@@ -15,6 +15,7 @@ import io.coseal.mpc.bench.Parties;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.PeerLostException;
 import io.coseal.mpc.testing.Simulation;
+import io.coseal.wire.KeySpec;
 import java.time.Duration;
 import java.util.List;
 import org.bouncycastle.crypto.params.MLDSAPublicKeyParameters;
@@ -30,8 +31,8 @@ class SigningTest {
     @ParameterizedTest
     @CsvSource({"ML_DSA_44, 1", "ML_DSA_65, 1", "ML_DSA_87, 1", "ML_DSA_44, 2", "ML_DSA_44, 3"})
     void bouncyCastleAcceptsTheSignatureForItsMessageAlone(ParameterSet params, int tolerance) {
-        try (InProcessSigner signer =
-                new InProcessSigner(params, new Committee(Members.upTo(2 * tolerance + 1), tolerance))) {
+        try (InProcessSigner signer = new InProcessSigner(
+                params, KeySpec.SigningMode.FAST, new Committee(Members.upTo(2 * tolerance + 1), tolerance))) {
             byte[] message = "to be signed".getBytes(UTF_8);
             byte[] signature = signer.sign(message);
             assertThat(verifies(signer.publicKey(), message, signature)).isTrue();
@@ -43,7 +44,7 @@ class SigningTest {
     @Test
     void everySigningSetOfACommitteeSigns() {
         Committee committee = new Committee(Members.of(1, 2, 5, 7), 1);
-        List<KeyShare> shares = InProcessSigner.createKey(ParameterSet.ML_DSA_44, committee);
+        List<KeyShare> shares = Simulation.createKey(ParameterSet.ML_DSA_44, committee);
         FullPublicKey key = shares.get(0).publicKey();
         for (Members set : committee.members().subsets(3)) {
             List<byte[]> signatures = Simulation.honest(
@@ -57,10 +58,13 @@ class SigningTest {
 
     @Test
     void thePoolRefillsInTheBackgroundUpToItsBoundAndWidensOnSlowLinks() throws InterruptedException {
-        List<KeyShare> shares = InProcessSigner.createKey(ParameterSet.ML_DSA_44, new Committee(THREE, 1));
+        List<KeyShare> shares = Simulation.createKey(ParameterSet.ML_DSA_44, new Committee(THREE, 1));
         try (Parties parties = new Parties(THREE)) {
             List<SigningGroup> groups = parties.run(i -> new SigningGroup(
-                    parties.runs().get(i), THREE, Simulation.TASK, shares.get(i), Duration.ofMillis(20L * i), e -> {}));
+                    parties.runs().get(i),
+                    new SigningGroup.Plan(THREE, KeySpec.SigningMode.FAST, Simulation.TASK, Duration.ofMillis(20L * i)),
+                    shares.get(i),
+                    e -> {}));
             SigningGroup group = groups.get(0);
             assertThat(groups).allMatch(each -> each.width() == 8);
             for (int round = 0; round < 2; round++) {
@@ -69,11 +73,11 @@ class SigningTest {
                 }
                 Thread.sleep(300);
                 assertThat(group.attemptsMade() - group.attemptsSpent()).isEqualTo(32);
-                parties.run(i -> groups.get(i).sign(new byte[64], () -> {}));
+                parties.run(i -> groups.get(i).sign(new byte[64], false, () -> {}));
             }
 
             groups.get(1).close();
-            assertThatThrownBy(() -> group.sign(new byte[64], () -> {})).isInstanceOf(PeerLostException.class);
+            assertThatThrownBy(() -> group.sign(new byte[64], false, () -> {})).isInstanceOf(PeerLostException.class);
             assertThat(group.attemptsReady()).isZero();
         }
     }
@@ -81,8 +85,12 @@ class SigningTest {
     @Test
     @Tag("slow")
     void hundredsOfSignaturesVerifyAtTheStandardsRateOfRejection() {
-        Figures figures =
-                Measurement.run(ParameterSet.ML_DSA_44, new Committee(THREE, 1), Duration.ZERO, Duration.ofSeconds(30));
+        Figures figures = Measurement.run(
+                ParameterSet.ML_DSA_44,
+                KeySpec.SigningMode.FAST,
+                new Committee(THREE, 1),
+                Duration.ZERO,
+                Duration.ofSeconds(30));
         double rejected = Math.pow(1 - 1 / 4.25, 2);
         assertThat(figures.attemptsPerSignature())
                 .isCloseTo(2 / (1 - rejected), within(25 / Math.sqrt(figures.signatures())));
@@ -90,11 +98,27 @@ class SigningTest {
 
     @Test
     void anAttemptStaysWithinItsBudgetOfRoundsAndBytes() {
-        Figures figures =
-                Measurement.run(ParameterSet.ML_DSA_65, new Committee(THREE, 1), Duration.ZERO, Duration.ofSeconds(2));
+        Figures figures = Measurement.run(
+                ParameterSet.ML_DSA_65,
+                KeySpec.SigningMode.FAST,
+                new Committee(THREE, 1),
+                Duration.ZERO,
+                Duration.ofSeconds(2));
         assertThat(figures.onlineRounds()).isBetween(10.0, 12.0);
         assertThat(figures.onlineBytes()).isBetween(10_000L, 60_000L);
         assertThat(figures.offlineBytes()).isBetween(100_000L, 3_000_000L);
+    }
+
+    @Test
+    void aStrictBatchStaysWithinItsBudgetOfRounds() {
+        assertThat(Measurement.run(
+                                ParameterSet.ML_DSA_65,
+                                KeySpec.SigningMode.STRICT,
+                                new Committee(THREE, 1),
+                                Duration.ZERO,
+                                Duration.ZERO)
+                        .onlineRounds())
+                .isBetween(400.0, 600.0);
     }
 
     private static boolean verifies(FullPublicKey key, byte[] message, byte[] signature) {

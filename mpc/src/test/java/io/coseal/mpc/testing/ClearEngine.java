@@ -6,6 +6,7 @@ import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Mask;
+import io.coseal.mpc.engine.Products;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Triples;
 import io.coseal.mpc.link.Opening;
@@ -55,6 +56,13 @@ public class ClearEngine implements Engine {
         Bits a = Bits.ofPlanes(Lanes.filled(words, random.nextLong()));
         long[] b = Lanes.filled(words, random.nextLong());
         return new Triples(a, Bits.ofPlanes(b), a.and(b));
+    }
+
+    @Override
+    public Products products(int count) {
+        Shares a = randomShares(count);
+        Shares b = randomShares(count);
+        return new Products(a, b, a.times(unload(b)));
     }
 
     @Override

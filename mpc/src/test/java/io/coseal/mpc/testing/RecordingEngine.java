@@ -4,6 +4,7 @@ import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Mask;
+import io.coseal.mpc.engine.Products;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Triples;
 import io.coseal.mpc.link.Opening;
@@ -62,6 +63,11 @@ public final class RecordingEngine implements Engine {
     @Override
     public Triples triples(int words) {
         return engine.triples(words);
+    }
+
+    @Override
+    public Products products(int count) {
+        return engine.products(count);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.coseal.mpc.testing;
 
+import io.coseal.core.ParameterSet;
+import io.coseal.mpc.bench.InProcessSigner;
 import io.coseal.mpc.bench.Parties;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Packing;
@@ -9,7 +11,9 @@ import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.PeerLostException;
 import io.coseal.mpc.link.Topic;
 import io.coseal.mpc.majority.MajorityEngine;
+import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.protocol.KeyShare;
+import io.coseal.wire.KeySpec;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -59,6 +63,10 @@ public final class Simulation {
                 }
             });
         }
+    }
+
+    public static List<KeyShare> createKey(ParameterSet params, Committee committee) {
+        return InProcessSigner.createKey(params, KeySpec.SigningMode.FAST, committee);
     }
 
     /** Assembles a secret, as only a test may. */

@@ -55,9 +55,10 @@ public final class CaClient {
         Roster roster = client.roster();
         List<X509CertificateHolder> claimed = claim.certificates();
         Proposal charter = roster.approvedOnce(claim.charter());
-        if (depth > DEEPEST
-                || !(charter.act() instanceof Act.SignForCa act)
-                || !act.newCa().equals(Optional.of(new Act.NewCa(name, claim.key())))) {
+        Optional<Act.NewCa> chartered = charter.act() instanceof Act.AdoptCa adoption
+                ? Optional.of(new Act.NewCa(adoption.name(), charter.key().orElseThrow()))
+                : charter.act() instanceof Act.SignForCa signing ? signing.newCa() : Optional.empty();
+        if (depth > DEEPEST || !chartered.equals(Optional.of(new Act.NewCa(name, claim.key())))) {
             throw forged(name);
         }
         if (claim.installation().isPresent()) {
@@ -68,6 +69,10 @@ public final class CaClient {
                 throw forged(name);
             }
             return new CaApi.Authority(name, claim.key(), claim.charter(), claim.installation(), claim.chain());
+        }
+        if (!(charter.act() instanceof Act.SignForCa act)) {
+            return new CaApi.Authority(
+                    name, claim.key(), claim.charter(), Optional.empty(), ((Act.AdoptCa) charter.act()).chain());
         }
         String issuerKey = charter.key().orElseThrow();
         List<Bytes> above = issuerKey.equals(claim.key())
@@ -148,6 +153,10 @@ public final class CaClient {
 
     public Bytes crl(String ca) {
         return transport.get(path(ca) + "/crl", CaApi.Crl.class).crl();
+    }
+
+    void inherit(String ca, Bytes crl) {
+        transport.post(path(ca) + "/crl", new CaApi.Crl(crl), CaApi.Crl.class);
     }
 
     private static String path(String ca) {

@@ -3,6 +3,7 @@ package io.coseal.signer.admin;
 import io.coseal.client.SignerClient;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.x509.Applicant;
+import io.coseal.signer.x509.Certificates;
 import io.coseal.signer.x509.Constraints;
 import io.coseal.signer.x509.Drafter;
 import io.coseal.signer.x509.Profile;
@@ -11,12 +12,14 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.Names;
+import io.coseal.wire.PermittedNames;
 import io.coseal.wire.Policy;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import java.util.List;
 import java.util.Optional;
 import org.bouncycastle.asn1.x500.X500Name;
+import org.bouncycastle.cert.X509CertificateHolder;
 
 /** Makes CAs. What is signed is drafted here, so that the service has no say in it. */
 public final class CaSetup {
@@ -67,6 +70,29 @@ public final class CaSetup {
     public Bytes request(Plan plan) {
         KeyRecord key = keyFor(plan);
         return proposer.signForCa(key, Drafter.request(applicant(plan, key), plan.profile), newCa(plan));
+    }
+
+    /**
+     * Carries on a CA whose key has been imported.
+     *
+     * @param lastCrl its entries stay revoked
+     */
+    public void adopt(String name, String keyName, List<X509CertificateHolder> certificates, Optional<Bytes> lastCrl) {
+        KeyRecord key = client.key(keyName);
+        List<X509CertificateHolder> chain = Certificates.chain(key, certificates);
+        Certificates.requireUsableCa(chain.get(0));
+        lastCrl.ifPresent(crl -> Certificates.readCrl(crl.toArray(), chain.get(0)));
+        X500Name subject = chain.get(0).getSubject();
+        if (client.policy(keyName)
+                .filter(policy -> Names.same(Names.parse(policy.issuer()), subject))
+                .isEmpty()) {
+            proposer.setPolicy(key, Policy.standard(Names.format(subject), PermittedNames.ANY));
+        }
+        proposer.adopt(
+                key,
+                new Act.AdoptCa(name, chain.stream().map(Certificates::encode).toList()));
+        cas.verified(name);
+        lastCrl.ifPresent(crl -> cas.inherit(name, crl));
     }
 
     public Bytes certifyOutside(String ca, Applicant applicant, Profile profile) {

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.coseal.mpc.policy.Der;
 import io.coseal.mpc.policy.GeneralNameText;
 import io.coseal.mpc.policy.ToBeSigned;
+import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.ExtendedUsages;
@@ -59,12 +60,24 @@ public final class PlainWords {
         List<String> lines = new ArrayList<>();
         if (proposal.act() instanceof Act.CreateKey order) {
             KeySpec spec = order.spec();
-            lines.add("Create key " + key);
+            lines.add((order.imported().isPresent() ? "Import key " : "Create key ") + key);
+            order.imported()
+                    .ifPresent(publicKey -> lines.add(
+                            "It exists whole elsewhere. Its public key's SHA-256 is " + publicKey.fingerprint()));
             lines.add("%s, %s mode, purpose %s, on nodes %s"
                     .formatted(spec.algorithm(), spec.mode(), spec.purpose(), order.nodes()));
             lines.add(spec.describeTrust(order.nodes().size()));
         } else if (proposal.act() instanceof Act.SetPolicy) {
             lines.add("Replace the policy of key " + key);
+        } else if (proposal.act() instanceof Act.AdoptCa adoption) {
+            lines.add("Run CA " + adoption.name() + " on key " + key + ", under a certificate that it has already");
+            adoption.chain()
+                    .forEach(der -> lines.add("Certificate of %s, SHA-256 %s"
+                            .formatted(
+                                    Names.format(Certificates.read(der.toArray())
+                                            .get(0)
+                                            .getSubject()),
+                                    der.fingerprint())));
         } else if (proposal.act() instanceof Act.SignForCa act) {
             lines.addAll(of(act.toBeSigned()));
             lines.set(0, "With key " + key + ", sign " + lines.get(0));

@@ -9,6 +9,7 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Policy;
 import io.coseal.wire.Proposal;
+import io.coseal.wire.Signed;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -22,12 +23,22 @@ import org.bouncycastle.asn1.ASN1Encodable;
  */
 public record Proposer(SignerClient client, Duration patience, Consumer<String> progress) {
     /** The proposal as it was signed, and what came of it. */
-    public record Result(Proposal proposal, Api.Outcome outcome) {}
+    private record Result(String id, Proposal proposal, Api.Outcome outcome) {}
 
     public KeyRecord createKey(String name, Act.CreateKey order) {
         progress.accept("Generating key %s on nodes %s...".formatted(name, order.nodes()));
         Result result = propose(Proposal.of(client.roster(), Optional.of(name), 0, order), order::equals);
         return client.roster().acknowledged(result.outcome.attestation().orElseThrow());
+    }
+
+    /** Gives the proposal with its quorum's signatures. */
+    Signed approveImport(String name, Act.CreateKey order) {
+        Result result = propose(Proposal.of(client.roster(), Optional.of(name), 0, order), order::equals);
+        return client.proposal(result.id).proposal();
+    }
+
+    void adopt(KeyRecord key, Act.AdoptCa act) {
+        propose(Proposal.on(key, client.roster(), act), act::equals);
     }
 
     /** Gives the nodes that have taken it. */
@@ -66,7 +77,10 @@ public record Proposer(SignerClient client, Duration patience, Consumer<String> 
             progress.accept("Waiting for %d approvals in all. Other administrators run: coseal approval approve %s"
                     .formatted(client.roster().quorum(), entry.proposal().id()));
         }
-        return new Result(client.roster().read(entry.proposal(), Proposal.class), client.await(entry, patience));
+        return new Result(
+                entry.proposal().id(),
+                client.roster().read(entry.proposal(), Proposal.class),
+                client.await(entry, patience));
     }
 
     private List<Integer> witnesses(Result result) {

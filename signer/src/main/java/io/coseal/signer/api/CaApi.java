@@ -25,7 +25,7 @@ public final class CaApi {
     }
 
     /**
-     * @param charter the approved proposal that signed its certificate, or its request to an outside CA
+     * @param charter the approved proposal that adopted it, or signed its certificate or its request
      * @param installation an administrator's {@link Statement.Installation} of the outside CA's answer
      * @param chain its own certificate, then its issuers'; empty while it waits for an outside CA
      */
@@ -98,6 +98,12 @@ public final class CaApi {
     public record Revocation(Optional<RevocationReason> reason) {}
 
     public record Crl(Bytes crl) {}
+
+    /** Each a node's signed {@link Statement.Inbox}. */
+    public record Inboxes(List<Signed> inboxes) {}
+
+    /** @param delivery an administrator's signed {@link Statement.Delivery} */
+    public record Import(Signed approval, Signed delivery) {}
 
     /** @param bytes empty at the log's end */
     public record LogPage(Bytes bytes) {}

@@ -21,11 +21,12 @@ public enum RevocationReason {
         this.code = code;
     }
 
+    /** Any other reason, as an inherited CRL may give, is unspecified. */
     public static RevocationReason ofCode(int code) {
         return Arrays.stream(values())
                 .filter(reason -> reason.code == code)
                 .findFirst()
-                .orElseThrow();
+                .orElse(UNSPECIFIED);
     }
 
     public int code() {

@@ -15,10 +15,8 @@ import io.coseal.wire.Roster;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Statement;
 import io.coseal.wire.Text;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import org.bouncycastle.asn1.x509.KeyUsage;
 import org.bouncycastle.cert.X509CertificateHolder;
 
 /** The CAs of this service. Each has a key of its own. */
@@ -65,6 +63,17 @@ public final class Authorities {
                         "CA " + wanted.name() + " has another key, or key " + wanted.key() + " has another CA"));
     }
 
+    /** Checks first, so that a certificate that will not do leaves no CA behind. */
+    public void adopt(Signed charter, String key, Act.AdoptCa act) {
+        List<X509CertificateHolder> chain = Certificates.chain(
+                keys.get(key),
+                act.chain().stream()
+                        .flatMap(der -> Certificates.read(der.toArray()).stream())
+                        .toList());
+        requireUsable(chain.get(0), key);
+        save(reserve(new Act.NewCa(act.name(), key), charter), charter, Optional.empty(), chain);
+    }
+
     /** For a CA that was certified here. */
     void certified(CaApi.Authority authority, Signed charter, List<X509CertificateHolder> chain) {
         save(authority, charter, Optional.empty(), chain);
@@ -90,7 +99,7 @@ public final class Authorities {
             Optional<Signed> installation,
             List<X509CertificateHolder> given) {
         List<X509CertificateHolder> chain = Certificates.chain(keyOf(authority), given);
-        requireUsable(chain.get(0), authority);
+        requireUsable(chain.get(0), authority.key());
         table.update(new CaApi.Authority(
                 authority.name(),
                 authority.key(),
@@ -106,17 +115,9 @@ public final class Authorities {
         }
     }
 
-    private void requireUsable(X509CertificateHolder own, CaApi.Authority authority) {
-        Certificates.requireCa(own);
-        KeyUsage usage = KeyUsage.fromExtensions(own.getExtensions());
-        if (usage != null && !usage.hasUsages(KeyUsage.keyCertSign | KeyUsage.cRLSign)) {
-            throw Problem.INVALID.because("the certificate's key usage must allow keyCertSign and cRLSign");
-        }
-        if (own.getNotAfter().toInstant().isBefore(Instant.now())) {
-            throw Problem.INVALID.because(
-                    "the certificate expired at " + own.getNotAfter().toInstant());
-        }
-        String issuer = policyOf(authority).map(Policy::issuer).orElse("");
+    private void requireUsable(X509CertificateHolder own, String key) {
+        Certificates.requireUsableCa(own);
+        String issuer = keys.policy(key).map(Policy::issuer).orElse("");
         if (issuer.isEmpty() || !Names.same(own.getSubject(), Names.parse(issuer))) {
             throw Problem.INVALID.because("the certificate is for " + Text.brief(Names.format(own.getSubject()))
                     + ", but the key's policy signs as '" + Text.brief(issuer)

@@ -59,6 +59,7 @@ final class BenchCommand implements Runnable {
         Committee committee = new Committee(Members.upTo(count), spec.tolerance());
         Figures figures = Measurement.run(
                 ParameterSet.named(spec.algorithm().toString()),
+                spec.mode(),
                 committee,
                 Duration.ofSeconds(warmUp),
                 Duration.ofSeconds(seconds));

@@ -6,6 +6,7 @@ import io.coseal.signer.admin.CaSetup;
 import io.coseal.signer.cluster.Home;
 import io.coseal.signer.x509.Applicant;
 import io.coseal.signer.x509.Certificates;
+import io.coseal.signer.x509.FileKind;
 import io.coseal.signer.x509.Pem;
 import io.coseal.signer.x509.Profile;
 import io.coseal.signer.x509.Profiles;
@@ -17,6 +18,7 @@ import io.coseal.wire.KeySpec;
 import io.coseal.wire.Names;
 import io.coseal.wire.Policy;
 import io.coseal.wire.Problem;
+import io.coseal.wire.Statement;
 import io.coseal.wire.Text;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -154,11 +156,45 @@ final class CaCommand {
                             required = true,
                             description = "Its certificate, and those above it. May be repeated.")
                     List<Path> files) {
-        List<X509CertificateHolder> certificates = files.stream()
-                .flatMap(file -> Console.read(file, Pem.LARGEST_FILE, Certificates::read).stream())
-                .toList();
+        List<X509CertificateHolder> certificates = certificates(files);
         console.progress("CA " + name + " is ready, with a chain of "
                 + console.cas().install(name, certificates).chain().size() + ".");
+    }
+
+    @Command(
+            description = "Carry on an existing CA, whose key has been imported.",
+            footer = "%nExample: coseal ca adopt root --in root.pem --crl last.crl")
+    void adopt(
+            @Parameters(paramLabel = "NAME") String name,
+            @Option(names = "--key", paramLabel = "NAME", description = "Default: the CA's name.") Optional<String> key,
+            @Option(
+                            names = "--in",
+                            paramLabel = "FILE",
+                            required = true,
+                            description = "Its certificate, and those above it. May be repeated.")
+                    List<Path> files,
+            @Option(
+                            names = "--crl",
+                            paramLabel = "FILE",
+                            description = "Its last full CRL, so that what it revoked stays revoked.")
+                    Optional<Path> crl,
+            @Mixin Waiting waiting) {
+        setup(waiting)
+                .adopt(
+                        name,
+                        key.orElse(name),
+                        certificates(files),
+                        crl.map(file -> Console.read(
+                                file,
+                                Statement.SignRequest.LARGEST_MESSAGE,
+                                bytes -> FileKind.select(bytes, FileKind.CRL)
+                                        .get(0)
+                                        .der())));
+        console.out().println("CA " + name + " is ready.");
+        if (crl.isEmpty()) {
+            console.progress(
+                    "warning: its CRLs list no earlier revocation. If there are any, run this again with --crl.");
+        }
     }
 
     @Command(description = "Certify an outside CA from its request, or cross-certify it from its certificate.")
@@ -220,6 +256,12 @@ final class CaCommand {
                                     ca.notAfter.map(Instant::toString).orElse("-"),
                                     ca.subject.orElse("(waits for its certificate)"))));
         }
+    }
+
+    private static List<X509CertificateHolder> certificates(List<Path> files) {
+        return files.stream()
+                .flatMap(file -> Console.read(file, Pem.LARGEST_FILE, Certificates::read).stream())
+                .toList();
     }
 
     private CaSetup setup(Waiting waiting) {

@@ -7,6 +7,7 @@ import io.coseal.signer.admin.CaClient;
 import io.coseal.signer.cluster.Home;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Documents;
+import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -50,6 +51,14 @@ public record Console(Home home, PrintWriter out, PrintWriter err) {
                                 .orElseThrow() + "s")
                 .collect(joining("  "));
         lines.forEach(line -> out.println(format.formatted(line.toArray()).stripTrailing()));
+    }
+
+    /** From a file, or else from the terminal. Never from the command line, which other users can read. */
+    static char[] passphrase(Optional<Path> file, String why) {
+        return file.map(path -> Text.readSecret(path).toCharArray())
+                .or(() -> Optional.ofNullable(System.console())
+                        .map(terminal -> terminal.readPassword("Passphrase, as %s: ", why)))
+                .orElseThrow(() -> Problem.INVALID.because(why + ". Give its passphrase with --passphrase-file."));
     }
 
     /** Reads a file, or standard input for "-", and names it in any complaint about what it holds. */

@@ -1,18 +1,24 @@
 package io.coseal.signer.cli;
 
+import io.coseal.core.WholeKey;
+import io.coseal.signer.admin.KeyImport;
 import io.coseal.signer.admin.Proposer;
 import io.coseal.signer.x509.Pem;
+import io.coseal.signer.x509.PrivateKeys;
 import io.coseal.wire.Act;
+import io.coseal.wire.Algorithm;
+import io.coseal.wire.Bytes;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.Policy;
+import io.coseal.wire.Roster;
 import io.coseal.wire.Text;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -20,7 +26,49 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "key", description = "Create and look at keys.")
 final class KeyCommand {
-    private record Listed(String name, KeySpec spec, List<Integer> nodes, long epoch, String trust, String sha256) {}
+    private record Listed(
+            String name,
+            KeySpec spec,
+            List<Integer> nodes,
+            long epoch,
+            boolean imported,
+            String trust,
+            String sha256) {}
+
+    static final class NewKey {
+        @Parameters(paramLabel = "NAME")
+        private String name;
+
+        @Mixin
+        private KeyOptions options;
+
+        @Option(
+                names = "--purpose",
+                paramLabel = "PURPOSE",
+                description = "ca signs only what its policy allows; raw signs any bytes. Default: ca.")
+        private KeySpec.Purpose purpose = KeySpec.Purpose.CA;
+
+        @Option(names = "--nodes", paramLabel = "ID", split = ",", description = "Its nodes. Default: all.")
+        private List<Integer> nodes = new ArrayList<>();
+
+        @Option(
+                names = "--policy",
+                paramLabel = "FILE",
+                description = "Its first policy. Making it a CA's key sets one otherwise.")
+        private Optional<Path> policy = Optional.empty();
+
+        String name() {
+            return Text.requireName("a key", name);
+        }
+
+        Act.CreateKey order(Roster roster, KeySpec spec, Optional<Bytes> imported) {
+            return new Act.CreateKey(
+                    spec,
+                    nodes.isEmpty() ? roster.nodeIds() : nodes.stream().sorted().toList(),
+                    policy.map(file -> Documents.read(file, Policy.class)),
+                    imported);
+        }
+    }
 
     private final Console console;
 
@@ -31,33 +79,46 @@ final class KeyCommand {
     @Command(
             description = "Have the nodes generate a key together, with no dealer.",
             footer = "%nExample: coseal key create release --alg ML-DSA-87 --purpose raw")
-    void create(
-            @Parameters(paramLabel = "NAME") String name,
-            @Mixin KeyOptions options,
-            @Option(
-                            names = "--purpose",
-                            paramLabel = "PURPOSE",
-                            defaultValue = "ca",
-                            description = "ca signs only what its policy allows; raw signs any bytes. Default: ca.")
-                    KeySpec.Purpose purpose,
-            @Option(names = "--nodes", paramLabel = "ID", split = ",", description = "Its nodes. Default: all.")
-                    @Nullable
-                    List<Integer> nodes,
-            @Option(
-                            names = "--policy",
-                            paramLabel = "FILE",
-                            description = "Its first policy. 'ca init --key' sets one otherwise.")
-                    Optional<Path> policy,
-            @Mixin Waiting waiting) {
+    void create(@Mixin NewKey wanted, @Mixin Waiting waiting) {
         Proposer proposer = waiting.proposer(console);
-        List<Integer> holders = nodes == null
-                ? proposer.client().roster().nodeIds()
-                : nodes.stream().sorted().toList();
         KeyRecord key = proposer.createKey(
-                Text.requireName("a key", name),
-                new Act.CreateKey(
-                        options.spec(purpose), holders, policy.map(file -> Documents.read(file, Policy.class))));
+                wanted.name(),
+                wanted.order(proposer.client().roster(), wanted.options.spec(wanted.purpose), Optional.empty()));
         console.out().println("Created key " + key.name() + ": " + key.describe());
+    }
+
+    @Command(
+            name = "import",
+            description =
+                    "Share an existing key to the nodes. Destroy the file afterwards. To carry on as a CA, follow with 'ca adopt'.",
+            footer = "%nExample: coseal key import root --in root-key.pem --mode strict")
+    void importKey(
+            @Mixin NewKey wanted,
+            @Option(names = "--in", paramLabel = "FILE", required = true, description = "PKCS#8, as PEM or DER.")
+                    Path in,
+            @Option(
+                            names = "--passphrase-file",
+                            paramLabel = "FILE",
+                            description = "For an encrypted key. Default: ask on the terminal.")
+                    Optional<Path> passphraseFile,
+            @Mixin Waiting waiting) {
+        WholeKey whole = Console.read(
+                in,
+                Pem.LARGEST_FILE,
+                file -> PrivateKeys.read(file, () -> Console.passphrase(passphraseFile, "the key is encrypted")));
+        try {
+            Algorithm algorithm = Algorithm.valueOf(whole.publicKey().params().name());
+            Proposer proposer = waiting.proposer(console);
+            Act.CreateKey order = wanted.order(
+                    proposer.client().roster(),
+                    wanted.options.spec(algorithm, wanted.purpose),
+                    Optional.of(algorithm.subjectPublicKeyInfo(whole.publicKey().encode())));
+            KeyRecord key = KeyImport.run(proposer, wanted.name(), order, whole);
+            console.out().println("Imported key " + key.name() + ": " + key.describe());
+            console.progress("Any copy of " + in + " can still sign alone. Destroy them all.");
+        } finally {
+            whole.wipe();
+        }
     }
 
     @Command(name = "public", description = "Print a public key as PEM, having checked its nodes' signatures on it.")
@@ -74,6 +135,7 @@ final class KeyCommand {
                         key.spec(),
                         key.nodes(),
                         key.epoch(),
+                        key.imported(),
                         key.spec().describeTrust(key.nodes().size()),
                         key.publicKey().fingerprint()))
                 .toList();
@@ -81,10 +143,15 @@ final class KeyCommand {
             console.out().print(Json.prettyWithNulls(keys));
         } else {
             console.table(
-                    List.of("NAME", "ALGORITHM", "MODE", "PURPOSE", "TRUST"),
+                    List.of("NAME", "ALGORITHM", "MODE", "PURPOSE", "ORIGIN", "TRUST"),
                     keys.stream()
                             .map(key -> List.of(
-                                    key.name, key.spec.algorithm(), key.spec.mode(), key.spec.purpose(), key.trust)));
+                                    key.name,
+                                    key.spec.algorithm(),
+                                    key.spec.mode(),
+                                    key.spec.purpose(),
+                                    key.imported ? "imported" : "generated",
+                                    key.trust)));
         }
     }
 }

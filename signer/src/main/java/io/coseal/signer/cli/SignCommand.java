@@ -2,6 +2,7 @@ package io.coseal.signer.cli;
 
 import io.coseal.client.SignerClient;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.SignOptions;
 import io.coseal.wire.Statement;
 import java.nio.file.Path;
 import java.util.HexFormat;
@@ -33,6 +34,12 @@ final class SignCommand implements Runnable {
             description = "FIPS 204's context, up to 255 bytes.")
     private Bytes context = Bytes.EMPTY;
 
+    @Option(names = "--deterministic", description = "With no fresh randomness. For keys in strict mode.")
+    private boolean deterministic;
+
+    @Option(names = "--external-mu", description = "The file holds the 64 bytes of FIPS 204's mu, not a message.")
+    private boolean externalMu;
+
     SignCommand(Console console) {
         this.console = console;
     }
@@ -42,7 +49,10 @@ final class SignCommand implements Runnable {
         byte[] message = Console.read(in, Statement.SignRequest.LARGEST_MESSAGE, bytes -> bytes);
         Output.requireApart(in, out);
         SignerClient client = console.home().client();
-        Output.write(out, client.sign(client.key(key), message, context).toArray());
+        Output.write(
+                out,
+                client.sign(client.key(key), message, new SignOptions(context, deterministic, externalMu))
+                        .toArray());
     }
 
     static final class Hex implements ITypeConverter<Bytes> {

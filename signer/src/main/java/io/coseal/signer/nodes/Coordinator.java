@@ -6,6 +6,7 @@ import io.coseal.wire.Identity;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
+import io.coseal.wire.SignOptions;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Statement;
 import java.time.Duration;
@@ -40,7 +41,7 @@ public final class Coordinator {
     public Order order(KeyRecord key, byte[] message, Optional<Signed> approval) {
         return new Order(
                 key,
-                identity.sign(Statement.SignRequest.of(roster, key.name(), message, Bytes.EMPTY)),
+                identity.sign(Statement.SignRequest.of(roster, key.name(), message, SignOptions.USUAL)),
                 approval,
                 message);
     }

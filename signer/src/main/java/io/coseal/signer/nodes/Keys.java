@@ -66,8 +66,29 @@ public final class Keys {
         }
     }
 
+    /** The one-time keys to which the importing client encrypts. */
+    public List<Signed> inboxes(Signed approval) {
+        Act.CreateKey order = orderOf(approval);
+        Answers answers = links.callAll(order.nodes().subList(0, order.spec().signers()), new Call.OpenInbox(approval));
+        if (!answers.allAre(Reply.Attestation.class)) {
+            throw answers.failure();
+        }
+        return answers.of(Reply.Attestation.class).values().stream()
+                .map(Reply.Attestation::signed)
+                .toList();
+    }
+
+    private Act.CreateKey orderOf(Signed approval) {
+        if (roster.approved(approval).act() instanceof Act.CreateKey order) {
+            return order;
+        }
+        throw Problem.REFUSED.because("the approval is not for creating a key");
+    }
+
     /** Gives the record that all of the key's nodes signed. */
-    public Signed create(Signed approval, String name, Act.CreateKey order) {
+    public Signed create(Signed approval, Optional<Signed> delivery) {
+        Act.CreateKey order = orderOf(approval);
+        String name = approval.unverified(Proposal.class).key().orElseThrow();
         Optional<Api.KeyEntry> made =
                 table.find(name).filter(entry -> entry.charter().statement().equals(approval.statement()));
         if (made.isPresent()) {
@@ -82,7 +103,9 @@ public final class Keys {
                     + Answers.name(down) + ". Start them, and try again.");
         }
         Answers answers = Answers.untilFailure(
-                links.ask(order.nodes(), Envelope.of(new Call.CreateKey(Bytes.random(Call.RUN_ID_BYTES), approval))),
+                links.ask(
+                        order.nodes(),
+                        Envelope.of(new Call.CreateKey(Bytes.random(Call.RUN_ID_BYTES), approval, delivery))),
                 CREATION_TIME);
         if (!answers.allAre(Reply.Attestation.class)) {
             throw answers.failure();

@@ -2,6 +2,7 @@ package io.coseal.signer.nodes;
 
 import io.coseal.wire.Bytes;
 import io.coseal.wire.KeyRecord;
+import io.coseal.wire.SignOptions;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Statement;
 import java.util.Optional;
@@ -15,7 +16,7 @@ import java.util.Optional;
 @SuppressWarnings("ArrayRecordComponent")
 public record Order(KeyRecord key, Signed request, Optional<Signed> approval, byte[] message) {
     boolean isMetBy(Bytes signature) {
-        Bytes context = request.unverified(Statement.SignRequest.class).context();
-        return key.spec().algorithm().verifies(key.publicKey(), context, message, signature);
+        SignOptions options = request.unverified(Statement.SignRequest.class).options();
+        return key.spec().algorithm().verifies(key.publicKey(), options, message, signature);
     }
 }

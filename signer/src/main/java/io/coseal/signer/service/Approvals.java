@@ -2,6 +2,7 @@ package io.coseal.signer.service;
 
 import io.coseal.client.Api;
 import io.coseal.mpc.policy.ToBeSigned;
+import io.coseal.signer.ca.Authorities;
 import io.coseal.signer.ca.Issuer;
 import io.coseal.signer.ca.Upkeep;
 import io.coseal.signer.nodes.Keys;
@@ -27,10 +28,12 @@ public final class Approvals {
     private final Roster roster;
     private final ProposalTable table;
     private final Keys keys;
+    private final Authorities authorities;
     private final Issuer issuer;
     private final Upkeep upkeep;
 
-    Approvals(Roster roster, ProposalTable table, Keys keys, Issuer issuer, Upkeep upkeep) {
+    Approvals(Roster roster, ProposalTable table, Keys keys, Authorities authorities, Issuer issuer, Upkeep upkeep) {
+        this.authorities = authorities;
         this.roster = roster;
         this.table = table;
         this.keys = keys;
@@ -67,7 +70,7 @@ public final class Approvals {
             }
             // A new CA then has a CRL and an OCSP responder before anyone relies on it.
             upkeep.forgetFailures();
-            if (proposal.act() instanceof Act.SignForCa) {
+            if (proposal.act() instanceof Act.SignForCa || proposal.act() instanceof Act.AdoptCa) {
                 upkeep.run();
             }
         }
@@ -106,9 +109,16 @@ public final class Approvals {
         if (proposal.act() instanceof Act.SignForCa act) {
             return new Api.Outcome(Optional.empty(), Optional.of(issuer.signApproved(approval, keys.get(key), act)));
         }
+        if (proposal.act() instanceof Act.AdoptCa adoption) {
+            authorities.adopt(approval, key, adoption);
+        }
+        // An import waits for the client's shares.
+        if (proposal.needsNoNodeYet()) {
+            return new Api.Outcome(Optional.empty(), Optional.empty());
+        }
         Signed attestation;
-        if (proposal.act() instanceof Act.CreateKey order) {
-            attestation = keys.create(approval, key, order);
+        if (proposal.act() instanceof Act.CreateKey) {
+            attestation = keys.create(approval, Optional.empty());
         } else if (proposal.act() instanceof Act.SetPolicy) {
             attestation = keys.setPolicy(approval, key);
         } else {

@@ -70,7 +70,7 @@ public final class Backend implements AutoCloseable {
         Responders responders = new Responders(authorityTable, authorities, issuer, profiles, storageKey);
         ocsp = new Ocsp(database, responders, profiles);
         upkeep = new Upkeep(authorities, responders, crls);
-        approvals = new Approvals(roster, new ProposalTable(database), keys, issuer, upkeep);
+        approvals = new Approvals(roster, new ProposalTable(database), keys, authorities, issuer, upkeep);
         // All nodes each time, since one that is behind needs others to vouch for what it missed.
         links.dial(connected -> chores.execute(logging(() -> {
             links.up().forEach(node -> logging(() -> keys.catchUp(node)).run());

@@ -92,6 +92,14 @@ public final class AuthorityTable {
                 .single();
     }
 
+    /** The next CRL is made at once, with a number above this one. */
+    public void continueAfter(String name, long number) {
+        database.write(
+                "UPDATE authority SET crl_number = GREATEST(crl_number, ?), revision = revision + 1 WHERE name = ?",
+                number,
+                name);
+    }
+
     public Optional<StoredCrl> crl(String name) {
         return database.sql()
                 .sql("SELECT number, revision, this_update, next_update FROM crl WHERE authority = ? AND number > 0")

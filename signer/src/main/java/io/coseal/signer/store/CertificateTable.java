@@ -158,6 +158,33 @@ public final class CertificateTable {
         });
     }
 
+    /** Adds revoked serials of which nothing else is known. A serial that is on record is left as it is. */
+    public void inherit(String authority, List<Revoked> entries, Instant latestExpiry) {
+        database.durably(() -> {
+            database.sql()
+                    .sql("UPDATE authority SET revision = revision + 1 WHERE name = ?")
+                    .param(authority)
+                    .update();
+            return entries.stream()
+                    .mapToInt(entry -> database.sql()
+                            .sql("""
+        INSERT INTO certificate (authority, serial, subject, names, search, profile, not_before, not_after,
+            digest, to_be_signed, revoked_at, reason)
+        VALUES (?, ?, '', ?, '', 'inherited', 0, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING""")
+                            .params(
+                                    authority,
+                                    Serials.hex(entry.serial),
+                                    Json.write(new AlternativeNames(List.of())),
+                                    latestExpiry.getEpochSecond(),
+                                    new byte[0],
+                                    new byte[0],
+                                    entry.time.getEpochSecond(),
+                                    entry.reason.code())
+                            .update())
+                    .sum();
+        });
+    }
+
     public List<Revoked> revoked(String authority, Instant expiringAfter) {
         return database.sql()
                 .sql(

@@ -3,6 +3,7 @@ package io.coseal.signer.web;
 import io.coseal.client.Api;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.api.RevocationReason;
+import io.coseal.signer.ca.Inheritance;
 import io.coseal.signer.service.Backend;
 import io.coseal.signer.store.CertificateTable;
 import io.coseal.wire.Json;
@@ -33,7 +34,10 @@ final class CaRoutes {
 
     private final Backend backend;
 
+    private final Inheritance inheritance;
+
     CaRoutes(Backend backend) {
+        inheritance = new Inheritance(backend.authorities(), backend.database());
         this.backend = backend;
     }
 
@@ -110,6 +114,9 @@ final class CaRoutes {
             @RequestBody CaApi.Revocation revocation,
             @RequestAttribute(Guard.CALLER) PublicIdentity caller) {
         backend.authorities().requireServes(ca, caller, backend.roster());
+        if (isAdministrator(caller)) {
+            inheritance.revokeIfUnknown(ca, serial, revocation.reason().orElse(RevocationReason.UNSPECIFIED));
+        }
         return backend.issuer()
                 .revoke(ca, serial, revocation.reason().orElse(RevocationReason.UNSPECIFIED), isAdministrator(caller));
     }
@@ -118,6 +125,20 @@ final class CaRoutes {
     @GetMapping("/{ca}/crl")
     CaApi.Crl crl(@PathVariable String ca) {
         return new CaApi.Crl(backend.crls().current(ca));
+    }
+
+    @Operation(
+            summary = "Take over the entries and the number of a CRL from before a CA moved here; for administrators")
+    @PostMapping("/{ca}/crl")
+    CaApi.Crl inherit(
+            @PathVariable String ca,
+            @RequestBody CaApi.Crl earlier,
+            @RequestAttribute(Guard.CALLER) PublicIdentity caller) {
+        if (!isAdministrator(caller)) {
+            throw Problem.REFUSED.because("only an administrator can bring in a CRL");
+        }
+        inheritance.takeOver(ca, earlier.crl());
+        return crl(ca);
     }
 
     private boolean isAdministrator(PublicIdentity caller) {

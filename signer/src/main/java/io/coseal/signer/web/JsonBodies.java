@@ -1,6 +1,7 @@
 package io.coseal.signer.web;
 
 import io.coseal.client.Api;
+import io.coseal.signer.api.CaApi;
 import io.coseal.wire.Json;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Statement;
@@ -29,7 +30,7 @@ final class JsonBodies extends AbstractHttpMessageConverter<Record> {
 
     @Override
     protected Record readInternal(Class<? extends Record> type, HttpInputMessage message) throws IOException {
-        int limit = type == Api.SignOrder.class ? LARGEST_SIGN_ORDER : LARGEST_BODY;
+        int limit = type == Api.SignOrder.class || type == CaApi.Crl.class ? LARGEST_SIGN_ORDER : LARGEST_BODY;
         byte[] body = message.getBody().readNBytes(limit + 1);
         if (body.length > limit) {
             throw Problem.TOO_LARGE.because("the body is over the limit of " + (limit >> 20) + " MiB");

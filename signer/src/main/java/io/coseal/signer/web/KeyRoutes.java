@@ -1,8 +1,11 @@
 package io.coseal.signer.web;
 
 import io.coseal.client.Api;
+import io.coseal.signer.api.CaApi;
 import io.coseal.signer.nodes.Order;
 import io.coseal.signer.service.Backend;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Proposal;
 import io.coseal.wire.Signed;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.security.SecurityRequirement;
@@ -46,6 +49,25 @@ final class KeyRoutes {
     @PostMapping("/keys/{name}/terms")
     Signed terms(@PathVariable String name, @RequestBody Api.Challenge challenge) {
         return backend.keys().terms(name, challenge.nonce());
+    }
+
+    @Operation(summary = "For an approved import, the nodes' one-time encryption keys")
+    @PostMapping("/keys/{name}/inboxes")
+    CaApi.Inboxes inboxes(@PathVariable String name, @RequestBody Signed approval) {
+        return new CaApi.Inboxes(backend.keys().inboxes(requireFor(name, approval)));
+    }
+
+    @Operation(summary = "Deliver an imported key's encrypted shares, and get its record")
+    @PostMapping("/keys/{name}/shares")
+    Signed deliver(@PathVariable String name, @RequestBody CaApi.Import order) {
+        return backend.keys().create(requireFor(name, order.approval()), Optional.of(order.delivery()));
+    }
+
+    private static Signed requireFor(String name, Signed approval) {
+        if (!approval.unverified(Proposal.class).key().equals(Optional.of(name))) {
+            throw Problem.INVALID.because("the approval is for another key");
+        }
+        return approval;
     }
 
     @Operation(summary = "Pass a requester's signed order to the nodes")

@@ -12,6 +12,7 @@ import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -26,10 +27,13 @@ import org.bouncycastle.asn1.pkcs.ContentInfo;
 import org.bouncycastle.asn1.pkcs.SignedData;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.Certificate;
+import org.bouncycastle.asn1.x509.CertificateList;
 import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.KeyUsage;
 import org.bouncycastle.asn1.x509.SubjectKeyIdentifier;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.cert.CertException;
+import org.bouncycastle.cert.X509CRLHolder;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.bouncycastle.operator.ContentVerifierProvider;
 import org.bouncycastle.operator.OperatorCreationException;
@@ -79,14 +83,48 @@ public final class Certificates {
         }
     }
 
+    /** For a CA of this service, which signs CRLs too. */
+    public static void requireUsableCa(X509CertificateHolder own) {
+        requireCa(own);
+        KeyUsage usage = KeyUsage.fromExtensions(own.getExtensions());
+        if (usage != null && !usage.hasUsages(KeyUsage.keyCertSign | KeyUsage.cRLSign)) {
+            throw Problem.INVALID.because("the certificate's key usage must allow keyCertSign and cRLSign");
+        }
+        if (own.getNotAfter().toInstant().isBefore(Instant.now())) {
+            throw Problem.INVALID.because(
+                    "the certificate expired at " + own.getNotAfter().toInstant());
+        }
+    }
+
+    /** The full CRL in a file, if this CA signed it. */
+    public static X509CRLHolder readCrl(byte[] file, X509CertificateHolder issuer) {
+        X509CRLHolder crl = new X509CRLHolder(CertificateList.getInstance(FileKind.sequence(
+                FileKind.select(file, FileKind.CRL).get(0).der().toArray())));
+        try {
+            if (crl.getExtension(Extension.deltaCRLIndicator) == null
+                    && crl.isSignatureValid(verifier(issuer.getSubjectPublicKeyInfo()))) {
+                return crl;
+            }
+        } catch (CertException | OperatorCreationException e) {
+            throw Problem.INVALID.because("the CRL is not signed with this CA's key", e);
+        }
+        throw Problem.INVALID.because("the CRL is a delta, or is not signed with this CA's key");
+    }
+
     /** Puts a key's own certificate first, and each issuer's after it. */
     public static List<X509CertificateHolder> chain(KeyRecord key, List<X509CertificateHolder> given) {
+        return chain(key.name(), key.publicKey(), given);
+    }
+
+    public static List<X509CertificateHolder> chain(
+            String keyName, Bytes publicKey, List<X509CertificateHolder> given) {
         List<X509CertificateHolder> chain = new ArrayList<>();
         chain.add(given.stream()
-                .filter(certificate -> isFor(certificate, key))
+                .filter(certificate -> Bytes.of(Der.encode(certificate.getSubjectPublicKeyInfo()))
+                        .equals(publicKey))
                 .findFirst()
-                .orElseThrow(() -> Problem.INVALID.because("no certificate here is for key " + key.name()
-                        + ". Give the one that was issued for this CA's request.")));
+                .orElseThrow(() -> Problem.INVALID.because(
+                        "no certificate here is for key " + keyName + ". Give the one that was issued for it.")));
         for (int length = 1; length < LONGEST_CHAIN && chain.size() == length; length++) {
             X509CertificateHolder last = chain.get(length - 1);
             given.stream()
@@ -99,10 +137,6 @@ public final class Certificates {
                     + ". Give only this CA's own, and those of its issuers.");
         }
         return chain;
-    }
-
-    public static boolean isFor(X509CertificateHolder certificate, KeyRecord key) {
-        return Bytes.of(Der.encode(certificate.getSubjectPublicKeyInfo())).equals(key.publicKey());
     }
 
     public static boolean isIssuedBy(X509CertificateHolder certificate, X509CertificateHolder issuer) {

@@ -12,6 +12,7 @@ import org.bouncycastle.asn1.ASN1Integer;
 import org.bouncycastle.asn1.ASN1Sequence;
 import org.bouncycastle.asn1.pkcs.CertificationRequest;
 import org.bouncycastle.asn1.pkcs.ContentInfo;
+import org.bouncycastle.asn1.pkcs.EncryptedPrivateKeyInfo;
 import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
 import org.bouncycastle.asn1.pkcs.Pfx;
 import org.bouncycastle.asn1.x509.Certificate;
@@ -81,7 +82,10 @@ public enum FileKind {
                             && CertificationRequest.getInstance(value) != null;
                 case CERTIFICATE -> Certificate.getInstance(value) != null;
                 case CRL -> CertificateList.getInstance(value) != null;
-                case PRIVATE_KEY -> value.getObjectAt(0) instanceof ASN1Integer first && !first.hasValue(3);
+                case PRIVATE_KEY ->
+                    value.getObjectAt(0) instanceof ASN1Integer first
+                            ? !first.hasValue(3)
+                            : EncryptedPrivateKeyInfo.getInstance(value) != null;
                 case PUBLIC_KEY -> SubjectPublicKeyInfo.getInstance(value) != null;
                 case BUNDLE -> ContentInfo.getInstance(value).getContentType().equals(PKCSObjectIdentifiers.signedData);
                 case KEY_STORE -> Pfx.getInstance(value) != null;

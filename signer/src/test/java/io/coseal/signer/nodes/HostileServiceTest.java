@@ -23,6 +23,7 @@ import io.coseal.wire.PermittedNames;
 import io.coseal.wire.Policy;
 import io.coseal.wire.Proposal;
 import io.coseal.wire.Roster;
+import io.coseal.wire.SignOptions;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Statement;
 import java.io.IOException;
@@ -40,6 +41,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.Extension;
@@ -146,13 +148,28 @@ class HostileServiceTest {
     }
 
     @Test
+    void aCaKeyTakesNoBareMuAndAFastKeyNoDeterministicRequest() {
+        byte[] mu = new byte[64];
+        BiConsumer<KeyRecord, SignOptions> ask = (key, options) -> new Coordinator(links, roster, service)
+                .sign(new Order(
+                        key,
+                        first.sign(Statement.SignRequest.of(roster, key.name(), mu, options)),
+                        Optional.empty(),
+                        mu));
+        assertThatThrownBy(() -> ask.accept(ca, new SignOptions(Bytes.EMPTY, false, true)))
+                .hasMessageContainingAll("node 1", "bare μ");
+        assertThatThrownBy(() -> ask.accept(raw, new SignOptions(Bytes.EMPTY, true, false)))
+                .hasMessageContainingAll("node 1", "strict mode");
+    }
+
+    @Test
     void itCannotSwapTheMessageOrTheKeyOrUseAStaleRequest() {
         byte[] asked = {1};
         Signed stale = first.sign(new Statement.SignRequest(
                 roster.cluster(),
                 "raw",
                 Bytes.digestOf(asked),
-                Bytes.EMPTY,
+                SignOptions.USUAL,
                 Instant.now().minusSeconds(1)));
         Map.of(
                         request(first, raw, new byte[] {2}),
@@ -207,7 +224,8 @@ class HostileServiceTest {
                                         roster,
                                         Optional.of("held"),
                                         0,
-                                        new Act.CreateKey(raw.spec(), SIGNERS, Optional.empty())))))
+                                        new Act.CreateKey(raw.spec(), SIGNERS, Optional.empty()))),
+                                Optional.empty()))
                 .of(Reply.Attestation.class)
                 .values()
                 .stream()
@@ -230,13 +248,17 @@ class HostileServiceTest {
         assertThat(links.callAll(
                                 SIGNERS,
                                 new Call.CreateKey(
-                                        Bytes.random(16), first.sign(Proposal.of(roster, Optional.of("new"), 0, act))))
+                                        Bytes.random(16),
+                                        first.sign(Proposal.of(roster, Optional.of("new"), 0, act)),
+                                        Optional.empty()))
                         .failure())
                 .hasMessageContaining("and has 1");
         assertThat(links.callAll(
                                 SIGNERS,
                                 new Call.CreateKey(
-                                        Bytes.random(16), approve(Proposal.of(roster, Optional.of("CA"), 0, act))))
+                                        Bytes.random(16),
+                                        approve(Proposal.of(roster, Optional.of("CA"), 0, act)),
+                                        Optional.empty()))
                         .failure())
                 .hasMessageContaining("exists");
     }
@@ -302,7 +324,8 @@ class HostileServiceTest {
     private KeyRecord create(Keys keys, String name, KeySpec.Purpose purpose, Optional<Policy> policy) {
         Act.CreateKey order = new Act.CreateKey(
                 new KeySpec(ALGORITHM, KeySpec.SigningMode.FAST, purpose, KeySpec.Trust.MAJORITY, 1), SIGNERS, policy);
-        return roster.acknowledged(keys.create(approve(Proposal.of(roster, Optional.of(name), 0, order)), name, order));
+        return roster.acknowledged(
+                keys.create(approve(Proposal.of(roster, Optional.of(name), 0, order)), Optional.empty()));
     }
 
     private Bytes sign(KeyRecord key, Identity requester, byte[] message, Optional<Signed> approval) {
@@ -323,7 +346,7 @@ class HostileServiceTest {
     }
 
     private Signed request(Identity requester, KeyRecord key, byte[] message) {
-        return requester.sign(Statement.SignRequest.of(roster, key.name(), message, Bytes.EMPTY));
+        return requester.sign(Statement.SignRequest.of(roster, key.name(), message, SignOptions.USUAL));
     }
 
     private Signed approve(Proposal proposal) {

@@ -1,0 +1,130 @@
+package io.coseal.core;
+
+import static io.coseal.core.ParameterSet.N;
+import static org.bouncycastle.util.Arrays.concatenate;
+
+import java.util.Arrays;
+
+/** A private key in one piece. Only the client that imports a key ever holds one. */
+@SuppressWarnings("ArrayRecordComponent")
+public record WholeKey(FullPublicKey publicKey, byte[] k, PolyVector s1, PolyVector s2) {
+    public static final int SEED_BYTES = 32;
+
+    private static final int HEADER_BYTES = 128;
+
+    /** KeyGen_internal: FIPS 204, Algorithm 6. */
+    public static WholeKey fromSeed(ParameterSet params, byte[] seed) {
+        if (seed.length != SEED_BYTES) {
+            throw new IllegalArgumentException("its seed has " + seed.length + " bytes, not " + SEED_BYTES);
+        }
+        Shake stream = Shake.h(seed, new byte[] {(byte) params.k(), (byte) params.l()});
+        byte[] rho = stream.squeeze(32);
+        byte[] rhoPrime = stream.squeeze(64);
+        WholeKey key = of(
+                params,
+                rho,
+                stream.squeeze(32),
+                expandS(params, rhoPrime, 0, params.l()),
+                expandS(params, rhoPrime, params.l(), params.k()));
+        Arrays.fill(rhoPrime, (byte) 0);
+        return key;
+    }
+
+    /**
+     * skDecode: Algorithm 25, with the checks that it leaves out.
+     *
+     * @throws IllegalArgumentException naming the part that does not fit the others
+     */
+    public static WholeKey decode(ParameterSet params, byte[] sk) {
+        int count = (params.l() + params.k()) * N;
+        int length = HEADER_BYTES
+                + BitPacking.packedLength(count, etaBits(params))
+                + BitPacking.packedLength(params.k() * N, ParameterSet.D);
+        if (sk.length != length) {
+            throw new IllegalArgumentException(
+                    "it has " + sk.length + " bytes, and an expanded " + params + " key has " + length);
+        }
+        int[] s = BitPacking.unpack(Arrays.copyOfRange(sk, HEADER_BYTES, sk.length), count, etaBits(params));
+        if (Arrays.stream(s).map(packed -> 2 * params.eta() - packed).reduce(0, (a, b) -> a | b) < 0) {
+            throw new IllegalArgumentException("a coefficient of s1 or s2 is out of range");
+        }
+        Arrays.setAll(s, i -> Field.subtract(params.eta(), s[i]));
+        WholeKey key = of(
+                params,
+                Arrays.copyOf(sk, 32),
+                Arrays.copyOfRange(sk, 32, 64),
+                PolyVector.wrap(Arrays.copyOf(s, params.l() * N)),
+                PolyVector.wrap(Arrays.copyOfRange(s, params.l() * N, count)));
+        Arrays.fill(s, 0);
+        byte[] expected = key.encode();
+        boolean trFits = Arrays.equals(expected, 64, HEADER_BYTES, sk, 64, HEADER_BYTES);
+        boolean allFits = org.bouncycastle.util.Arrays.constantTimeAreEqual(expected, sk);
+        Arrays.fill(expected, (byte) 0);
+        if (!allFits) {
+            throw new IllegalArgumentException(
+                    trFits
+                            ? "its t0 does not match its s1 and s2"
+                            : "its tr is not the hash of the public key that its s1 and s2 give");
+        }
+        return key;
+    }
+
+    /** skEncode: Algorithm 24. */
+    public byte[] encode() {
+        ParameterSet params = publicKey.params();
+        return concatenate(new byte[][] {
+            Arrays.copyOf(publicKey.encode(), 32),
+            k,
+            Shake.h(publicKey.encode()).squeeze(64),
+            pack(s1, params.eta(), etaBits(params)),
+            pack(s2, params.eta(), etaBits(params)),
+            pack(publicKey.t0(), 1 << (ParameterSet.D - 1), ParameterSet.D)
+        });
+    }
+
+    public void wipe() {
+        Arrays.fill(k, (byte) 0);
+        Arrays.fill(s1.coefficients(), 0);
+        Arrays.fill(s2.coefficients(), 0);
+    }
+
+    @Override
+    public String toString() {
+        return "a whole " + publicKey.params() + " key";
+    }
+
+    private static WholeKey of(ParameterSet params, byte[] rho, byte[] k, PolyVector s1, PolyVector s2) {
+        return new WholeKey(
+                new FullPublicKey(
+                        params, rho, Matrix.expand(params, rho).times(s1).plus(s2)),
+                k,
+                s1,
+                s2);
+    }
+
+    /** Algorithms 33, 31 and 15. The branch shows only which candidates are thrown away. */
+    private static PolyVector expandS(ParameterSet params, byte[] seed, int first, int count) {
+        int values = 2 * params.eta() + 1;
+        int[] s = new int[count * N];
+        for (int r = 0; r < count; r++) {
+            Shake stream = Shake.h(seed, new byte[] {(byte) (first + r), 0});
+            for (int j = 0; j < N; ) {
+                for (int nibble : BitPacking.unpack(stream.squeeze(1), 2, 4)) {
+                    if (j < N && nibble < 16 / values * values) {
+                        s[r * N + j++] =
+                                Field.subtract(params.eta(), nibble - (nibble * (1024 / values + 1) >> 10) * values);
+                    }
+                }
+            }
+        }
+        return PolyVector.wrap(s);
+    }
+
+    private static byte[] pack(PolyVector v, int top, int width) {
+        return BitPacking.pack(v.map(x -> Field.subtract(top, x)).coefficients(), width);
+    }
+
+    private static int etaBits(ParameterSet params) {
+        return BitPacking.bitLength(2 * params.eta());
+    }
+}

@@ -1,0 +1,64 @@
+package io.coseal.mpc.call;
+
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Sealed;
+import java.security.SecureRandom;
+import java.util.Arrays;
+import java.util.Optional;
+import javax.crypto.SecretKey;
+import javax.crypto.spec.SecretKeySpec;
+import org.bouncycastle.crypto.SecretWithEncapsulation;
+import org.bouncycastle.crypto.kems.MLKEMExtractor;
+import org.bouncycastle.crypto.kems.MLKEMGenerator;
+import org.bouncycastle.crypto.params.MLKEMParameters;
+import org.bouncycastle.crypto.params.MLKEMPrivateKeyParameters;
+import org.bouncycastle.crypto.params.MLKEMPublicKeyParameters;
+
+/** A secret for the holder of one ML-KEM-1024 key, under AES-256-GCM. It says nothing about its sender. */
+public record Parcel(Bytes encapsulation, Sealed sealed) {
+    /** A private key, in the form of FIPS 203's seed. */
+    public static final class Opener {
+        public static final int SEED_BYTES = 64;
+
+        private final MLKEMPrivateKeyParameters key;
+
+        public Opener(byte[] seed) {
+            key = new MLKEMPrivateKeyParameters(MLKEMParameters.ml_kem_1024, seed);
+        }
+
+        public Bytes publicKey() {
+            return Bytes.of(key.getPublicKey());
+        }
+
+        /** Empty if it is for another key or purpose, or was altered. The caller wipes the result. */
+        public Optional<byte[]> open(Parcel parcel, byte[] boundTo) {
+            MLKEMExtractor extractor = new MLKEMExtractor(key);
+            return parcel.encapsulation.length() == extractor.getEncapsulationLength()
+                    ? parcel.sealed.open(aes(extractor.extractSecret(parcel.encapsulation.toArray())), boundTo)
+                    : Optional.empty();
+        }
+
+        public void wipe() {
+            key.destroy();
+        }
+    }
+
+    public static Parcel of(Bytes publicKey, byte[] secret, byte[] boundTo) {
+        SecretWithEncapsulation shared;
+        try {
+            shared = new MLKEMGenerator(new SecureRandom())
+                    .generateEncapsulated(
+                            new MLKEMPublicKeyParameters(MLKEMParameters.ml_kem_1024, publicKey.toArray()));
+        } catch (IllegalArgumentException e) {
+            throw Problem.INVALID.because("not an ML-KEM-1024 public key", e);
+        }
+        return new Parcel(Bytes.of(shared.getEncapsulation()), Sealed.of(aes(shared.getSecret()), secret, boundTo));
+    }
+
+    private static SecretKey aes(byte[] sharedSecret) {
+        SecretKey key = new SecretKeySpec(sharedSecret, "AES");
+        Arrays.fill(sharedSecret, (byte) 0);
+        return key;
+    }
+}

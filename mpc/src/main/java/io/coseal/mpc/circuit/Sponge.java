@@ -1,0 +1,81 @@
+package io.coseal.mpc.circuit;
+
+import io.coseal.mpc.engine.Bits;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** SHAKE256 on several shared messages of one length, side by side. Messages and outputs lie end to end. */
+public final class Sponge {
+    /** 136 bytes. */
+    public static final int RATE_WORDS = 17;
+
+    private static final long DOMAIN_AND_FIRST_PAD_BIT = 0x1f;
+
+    private final Gates gates;
+    private final int messages;
+    private Bits state;
+    private int squeezed;
+
+    /** @param bytes in each message, which takes up whole words, and is zero past its end */
+    public Sponge(Gates gates, Bits input, int bytes) {
+        this.gates = gates;
+        messages = input.words() / ((bytes + Long.BYTES - 1) / Long.BYTES);
+        int blocks = bytes / (RATE_WORDS * Long.BYTES) + 1;
+        long[] padding = new long[blocks * RATE_WORDS * messages];
+        for (int message = 0; message < messages; message++) {
+            padding[bytes / Long.BYTES * messages + message] =
+                    DOMAIN_AND_FIRST_PAD_BIT << Byte.SIZE * (bytes % Long.BYTES);
+            padding[padding.length - messages + message] ^= Long.MIN_VALUE;
+        }
+        Bits padded = widened(Layout.transpose(input, messages), padding.length)
+                .xor(gates.engine().constant(padding));
+        state = gates.engine().constant(new long[Keccak.LANES * messages]);
+        for (Bits block : padded.split(blocks)) {
+            state = Keccak.permute(gates, state.xor(widened(block, state.words())));
+        }
+        padded.wipe();
+    }
+
+    /** The next words of each message's output. */
+    public Bits squeeze(int words) {
+        List<Bits> parts = new ArrayList<>();
+        for (int missing = words; missing > 0; ) {
+            if (squeezed == RATE_WORDS) {
+                state = Keccak.permute(gates, state);
+                squeezed = 0;
+            }
+            int taken = Math.min(missing, RATE_WORDS - squeezed);
+            parts.add(state.slice(squeezed * messages, taken * messages));
+            squeezed += taken;
+            missing -= taken;
+        }
+        return Layout.transpose(Bits.concat(parts), words);
+    }
+
+    /** For one use: gives that many words of each output, and wipes the state. */
+    public Bits finish(int words) {
+        Bits output = squeeze(words);
+        wipe();
+        return output;
+    }
+
+    public void wipe() {
+        state.wipe();
+    }
+
+    /** The messages seed ‖ i, for that many two-byte counters i, as ExpandS and ExpandMask hash them. */
+    public static Sponge ofCounters(Gates gates, Bits seed, int first, int count) {
+        List<Bits> parts = IntStream.range(first, first + count)
+                .boxed()
+                .flatMap(i -> Stream.of(seed, gates.engine().constant(new long[] {i & 0xffff})))
+                .toList();
+        return new Sponge(gates, Bits.concat(parts), seed.words() * Long.BYTES + 2);
+    }
+
+    private static Bits widened(Bits bits, int words) {
+        return bits.map(plane -> Arrays.copyOf(plane, words));
+    }
+}

@@ -1,0 +1,26 @@
+package io.coseal.mpc.circuit;
+
+import io.coseal.core.BitPacking;
+import io.coseal.mpc.engine.Bits;
+import io.coseal.mpc.engine.Lanes;
+import io.coseal.mpc.engine.Word;
+import java.util.stream.IntStream;
+
+/** Compares the number of ones in shared vectors with a public limit. */
+public final class Weight {
+    private Weight() {}
+
+    /** @return one word for each of the vectors, which lie end to end: 1 if it is within the limit, and otherwise 0 */
+    public static Bits atMost(Gates gates, Bits bits, int vectors, int limit) {
+        int words = bits.words() / vectors;
+        Adder byLane = new Adder(gates, vectors, BitPacking.bitLength(words));
+        Layout.transpose(bits, vectors).split(words).forEach(word -> byLane.add(word, 1));
+        Word counts = byLane.sum();
+
+        // The total carries into the top bit exactly when it is over the limit.
+        int top = BitPacking.bitLength(words * Long.SIZE);
+        Adder total = new Adder(gates, vectors, top + 1).add((1 << top) - 1 - limit);
+        IntStream.range(0, Long.SIZE).forEach(lane -> total.add(counts.map(slice -> Layout.shiftDown(slice, lane))));
+        return gates.not(total.sum().bit(top)).and(Lanes.filled(vectors, 1));
+    }
+}

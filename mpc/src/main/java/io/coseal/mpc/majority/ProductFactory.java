@@ -1,0 +1,71 @@
+package io.coseal.mpc.majority;
+
+import io.coseal.mpc.engine.Engine;
+import io.coseal.mpc.engine.Generator;
+import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.engine.Products;
+import io.coseal.mpc.engine.Residues;
+import io.coseal.mpc.engine.Shamir;
+import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.link.CheatingException;
+import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.Opening;
+import io.coseal.mpc.link.Step;
+import java.util.Arrays;
+
+/**
+ * Makes verified products mod q. A cheater can only add errors of its choice to them. Each kept product is
+ * checked against three more with the same b, under coins drawn afterwards: q^-3 ≈ 2^-69.
+ */
+final class ProductFactory {
+    private static final int SACRIFICES = 3;
+
+    private final Engine engine;
+    private final Conversation conversation;
+    private final Prss prss;
+
+    ProductFactory(Engine engine, Conversation conversation, Prss prss) {
+        this.engine = engine;
+        this.conversation = conversation;
+        this.prss = prss;
+    }
+
+    Products make(int count) {
+        Shares a = prss.residues((1 + SACRIFICES) * count);
+        Shares b = prss.residues(count);
+        Shares c = multiply(a, b.repeated(1 + SACRIFICES));
+        Products kept = new Products(a.slice(0, count), b, c.slice(0, count));
+
+        int[] coins = new Generator(Binding.of("product check").with(engine.coin())).residues(SACRIFICES * count);
+        int[] masked = engine.open(
+                Opening.SACRIFICE, kept.a().repeated(SACRIFICES).times(coins).minus(a.slice(count, coins.length)));
+        Shares errors = kept.c()
+                .repeated(SACRIFICES)
+                .times(coins)
+                .minus(c.slice(count, coins.length))
+                .minus(b.repeated(SACRIFICES).times(masked));
+        a.wipe();
+        c.wipe();
+        if (Arrays.stream(engine.open(Opening.CHECK, errors)).anyMatch(error -> error != 0)) {
+            throw new CheatingException("a product mod q is wrong");
+        }
+        return kept;
+    }
+
+    /** The 2t + 1 weighted local products add up to x·y. The parties open x·y + r, in parts that a sharing of zero hides. */
+    private Shares multiply(Shares x, Shares y) {
+        Shares r = prss.residues(x.count());
+        int[] part = prss.zeroResidues(x.count());
+        Residues.addInto(
+                part,
+                Shamir.lagrange(conversation.members(), conversation.self(), 0),
+                x.times(y.planes()[0]).plus(r).planes()[0]);
+        int[] sum = new int[part.length];
+        conversation
+                .exchange(Step.PRODUCT_SHARES, Packing.bytes(part))
+                .forEach(each -> Residues.addInto(sum, 1, Packing.residues(each)));
+        conversation.echo("products", Binding.of("products mod q").with(Packing.bytes(sum)));
+        return engine.constant(sum).minus(r);
+    }
+}

@@ -1,0 +1,74 @@
+package io.coseal.mpc.protocol;
+
+import io.coseal.core.ParameterSet;
+import io.coseal.mpc.circuit.DualBits;
+import io.coseal.mpc.circuit.FieldConversion;
+import io.coseal.mpc.circuit.Gates;
+import io.coseal.mpc.circuit.NormCheck;
+import io.coseal.mpc.circuit.Remainders;
+import io.coseal.mpc.engine.Engine;
+import io.coseal.mpc.engine.Products;
+import io.coseal.mpc.engine.Triples;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * All that a batch of strict attempts spends. None of it depends on the key or the message.
+ *
+ * @param commitment for w1, as {@code hint} is for the low bit of HighBits(w − c·s2 + c·t0)
+ * @param triples for all gates but the norm check's
+ */
+record StrictBatch(
+        long serial,
+        int attempts,
+        FieldConversion nonce,
+        Remainders commitment,
+        DualBits challenge,
+        Products products,
+        NormCheck normCheck,
+        Remainders hint,
+        Triples triples)
+        implements Batch {
+    /** @param tripleWords for each batch */
+    static List<StrictBatch> make(
+            Engine engine, ParameterSet params, long firstSerial, int batches, int width, int tripleWords) {
+        Gates gates = new Gates(engine);
+        int attempts = batches * width;
+        int coefficients = attempts * ParameterSet.N;
+        FieldConversion nonce = FieldConversion.prepare(gates, params.l() * coefficients);
+        Remainders commitment = Remainders.prepare(gates, params.k() * coefficients, params.delta());
+        DualBits challenge = DualBits.prepare(gates, 2 * coefficients);
+        Products products = engine.products((params.l() + params.k()) * coefficients);
+        NormCheck normCheck = NormCheck.prepare(gates, attempts, StrictAttempts.checkedLength(params));
+        Remainders hint = Remainders.prepare(gates, params.k() * coefficients, 2);
+        List<StrictBatch> result = IntStream.range(0, batches)
+                .mapToObj(i -> new StrictBatch(
+                        firstSerial + i,
+                        width,
+                        nonce.part(i, batches),
+                        commitment.part(i, batches),
+                        challenge.part(i, batches),
+                        products.part(i, batches),
+                        normCheck.part(i, batches),
+                        hint.part(i, batches),
+                        engine.triples(tripleWords)))
+                .toList();
+        Stream.<Runnable>of(nonce::wipe, commitment::wipe, challenge::wipe, products::wipe, normCheck::wipe, hint::wipe)
+                .forEach(Runnable::run);
+        return result;
+    }
+
+    @Override
+    public void wipe() {
+        Stream.<Runnable>of(
+                        nonce::wipe,
+                        commitment::wipe,
+                        challenge::wipe,
+                        products::wipe,
+                        normCheck::wipe,
+                        hint::wipe,
+                        triples::wipe)
+                .forEach(Runnable::run);
+    }
+}

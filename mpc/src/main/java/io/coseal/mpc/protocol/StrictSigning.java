@@ -1,0 +1,150 @@
+package io.coseal.mpc.protocol;
+
+import io.coseal.core.Challenge;
+import io.coseal.core.FullPublicKey;
+import io.coseal.core.ParameterSet;
+import io.coseal.core.PolyVector;
+import io.coseal.mpc.circuit.Conversions;
+import io.coseal.mpc.circuit.Gates;
+import io.coseal.mpc.circuit.Layout;
+import io.coseal.mpc.engine.Bits;
+import io.coseal.mpc.engine.Engine;
+import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.engine.TripleStock;
+import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.link.CheatingException;
+import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.Opening;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** FIPS 204's Sign_internal, byte for byte. Of a rejected attempt, one bit is opened: that it was rejected. */
+final class StrictSigning implements Signing<StrictBatch> {
+    private static final int RND_WORDS = 4;
+
+    private record Shape(ParameterSet params, int width) {}
+
+    private static final Map<Shape, Integer> TRIPLE_WORDS = new ConcurrentHashMap<>();
+
+    private final Engine engine;
+    private final Conversation conversation;
+    private final byte[] groupId;
+    private final FullPublicKey publicKey;
+    private final StrictAttempts attempts;
+    private final Bits k;
+    private long nextSerial;
+
+    /**
+     * @param producer moves K onto bits, before it turns to preprocessing
+     * @param groupId binds the key, its epoch and the signing set
+     */
+    StrictSigning(Engine engine, Engine producer, Conversation conversation, byte[] groupId, SharedKey key) {
+        this.engine = engine;
+        this.conversation = conversation;
+        this.groupId = groupId.clone();
+        publicKey = key.publicKey();
+        attempts = new StrictAttempts(key);
+        k = Layout.pack(Conversions.toBits(new Gates(producer), key.k(), SharedKey.K_VALUE_BITS));
+    }
+
+    @Override
+    public List<StrictBatch> prepare(Engine producer, long firstSerial, int batches, int width) {
+        int tripleWords = TRIPLE_WORDS.computeIfAbsent(new Shape(publicKey.params(), width), shape -> rehearse(width));
+        return StrictBatch.make(producer, publicKey.params(), firstSerial, batches, width, tripleWords);
+    }
+
+    /** Hedged, rnd is shared too, so no party can choose or learn it. */
+    @Override
+    public byte[] sign(byte[] mu, boolean deterministic, Supplier<StrictBatch> batches, Runnable beforeRelease) {
+        Bits rnd = deterministic ? engine.constant(new long[RND_WORDS]) : engine.randomBits(RND_WORDS);
+        return sign(mu, deterministic ? "deterministic" : "hedged", rnd, batches, beforeRelease);
+    }
+
+    /** @param variant names where rnd comes from, on which all members must agree */
+    byte[] sign(byte[] mu, String variant, Bits rnd, Supplier<StrictBatch> batches, Runnable beforeRelease) {
+        Bits seed = null;
+        try {
+            for (int made = 0; ; ) {
+                StrictBatch batch = batches.get();
+                try {
+                    bind(
+                            batch,
+                            Binding.of("sign strictly").with(mu).with(variant).with(made));
+                    Gates gates = new Gates(engine, TripleStock.of(batch.triples()));
+                    seed = seed == null ? StrictAttempts.seed(gates, k, rnd, mu) : seed;
+                    Optional<byte[]> signature = release(attempts.run(gates, batch, seed, mu, made), mu, beforeRelease);
+                    if (signature.isPresent()) {
+                        return signature.get();
+                    }
+                    made += batch.attempts();
+                } finally {
+                    batch.wipe();
+                }
+            }
+        } finally {
+            Stream.concat(Stream.of(rnd), Stream.ofNullable(seed)).forEach(Bits::wipe);
+        }
+    }
+
+    @Override
+    public void wipe() {
+        attempts.wipe();
+        k.wipe();
+    }
+
+    private void bind(StrictBatch batch, Binding task) {
+        if (batch.serial() < nextSerial) {
+            throw new IllegalStateException("preprocessing must not be used twice");
+        }
+        nextSerial = batch.serial() + 1;
+        conversation.agree(
+                "the message or the preprocessing", task.with(groupId).with(batch.serial()));
+    }
+
+    /** The accepted attempt with the lowest counter wins, as it would at one signer. */
+    private Optional<byte[]> release(StrictAttempts.Result result, byte[] mu, Runnable beforeRelease) {
+        try {
+            if (Arrays.stream(engine.open(Opening.CHECK, result.ranOut())).anyMatch(word -> word != 0)) {
+                throw new IllegalStateException("SampleInBall ran out of bytes, so this signature cannot be made");
+            }
+            long[] accepted = engine.open(Opening.VERDICT, result.passed());
+            OptionalInt winner = IntStream.range(0, accepted.length)
+                    .filter(i -> accepted[i] == 1)
+                    .findFirst();
+            if (winner.isEmpty()) {
+                return Optional.empty();
+            }
+            beforeRelease.run();
+            byte[] hash = Packing.bytes(
+                    engine.open(Opening.RESPONSE, result.hashes().part(winner.getAsInt(), accepted.length)));
+            int[] z = engine.open(Opening.RESPONSE, result.z().part(winner.getAsInt(), accepted.length));
+            return Optional.of(publicKey
+                    .completeSignature(Challenge.ofHash(publicKey.params(), hash), PolyVector.wrap(z))
+                    .filter(signature -> publicKey.verifies(mu, signature))
+                    .orElseThrow(() -> new CheatingException("the signature does not verify")));
+        } finally {
+            result.wipe();
+        }
+    }
+
+    /** The gates do not depend on any value, so a run on zeros counts them. */
+    private int rehearse(int width) {
+        Rehearsal zeros = new Rehearsal();
+        StrictBatch batch =
+                StrictBatch.make(zeros, publicKey.params(), 0, 1, width, 1).get(0);
+        int before = zeros.tripleWords();
+        Gates gates = new Gates(zeros);
+        byte[] mu = new byte[64];
+        Bits seed = StrictAttempts.seed(gates, zeros.randomBits(k.words()), zeros.randomBits(RND_WORDS), mu);
+        new StrictAttempts(new SharedKey(publicKey, zeros.randomShares(SharedKey.length(publicKey.params()))))
+                .run(gates, batch, seed, mu, 0);
+        return zeros.tripleWords() - before;
+    }
+}

@@ -1,0 +1,65 @@
+package io.coseal.signer.admin;
+
+import io.coseal.client.SignerClient;
+import io.coseal.core.WholeKey;
+import io.coseal.mpc.call.Dealing;
+import io.coseal.mpc.call.Parcel;
+import io.coseal.mpc.link.Members;
+import io.coseal.mpc.protocol.Committee;
+import io.coseal.mpc.protocol.KeyCreation;
+import io.coseal.mpc.protocol.KeyShare;
+import io.coseal.signer.api.CaApi;
+import io.coseal.wire.Act;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Json;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Roster;
+import io.coseal.wire.Signed;
+import io.coseal.wire.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** Shares an existing key straight to the nodes. The service carries only ciphertext. */
+public final class KeyImport {
+    private KeyImport() {}
+
+    /** @param order its {@code imported} is this key's public key */
+    public static KeyRecord run(Proposer proposer, String name, Act.CreateKey order, WholeKey key) {
+        SignerClient client = proposer.client();
+        Roster roster = client.roster();
+        Signed approval = proposer.approveImport(name, order);
+        Committee committee =
+                new Committee(new Members(order.nodes()), order.spec().tolerance());
+        List<Signed> inboxes = client.transport()
+                .post("/keys/" + name + "/inboxes", approval, CaApi.Inboxes.class)
+                .inboxes();
+
+        proposer.progress().accept("Sharing key %s to nodes %s...".formatted(name, order.nodes()));
+        List<KeyShare> shares = KeyCreation.deal(key, committee);
+        List<Parcel> parcels = new ArrayList<>();
+        for (int node : committee.firstSigningSet()) {
+            Bytes inbox = inboxes.stream()
+                    .filter(signed -> roster.nodesThatSigned(signed).contains(node))
+                    .map(signed -> roster.read(signed, Statement.Inbox.class))
+                    .filter(statement -> statement.proposalDigest().equals(approval.digest()))
+                    .findFirst()
+                    .orElseThrow(() -> Problem.INTERNAL.because("the service gave no inbox that node " + node
+                            + " has signed. Treat it as faulty or compromised."))
+                    .publicKey();
+            byte[] plain = shares.get(parcels.size()).encode();
+            parcels.add(Parcel.of(inbox, plain, approval.digest().toArray()));
+            Arrays.fill(plain, (byte) 0);
+        }
+        shares.forEach(KeyShare::wipe);
+
+        Dealing dealing = new Dealing(Bytes.of(key.publicKey().encodeInFull()), parcels);
+        Signed delivery = client.identity()
+                .sign(new Statement.Delivery(roster.cluster(), approval.digest(), Bytes.of(Json.bytes(dealing))));
+        return roster.chartered(
+                client.transport()
+                        .post("/keys/" + name + "/shares", new CaApi.Import(approval, delivery), Signed.class),
+                approval);
+    }
+}
