@@ -36,6 +36,7 @@
     <jmh.version>1.37</jmh.version>
     <coseal.root>${maven.multiModuleProjectDirectory}</coseal.root>
     <coseal.vectors>${coseal.root}/../shared/vectors</coseal.vectors>
+    <coseal.containers>false</coseal.containers>
     <excludedGroups>slow,ejbca</excludedGroups>
   </properties>
 
@@ -114,6 +115,7 @@
             <systemPropertyVariables>
               <coseal.root>${coseal.root}</coseal.root>
               <coseal.vectors>${coseal.vectors}</coseal.vectors>
+              <coseal.containers>${coseal.containers}</coseal.containers>
             </systemPropertyVariables>
           </configuration>
         </plugin>
@@ -216,6 +218,12 @@
       <id>slow</id>
       <properties>
         <excludedGroups>ejbca</excludedGroups>
+      </properties>
+    </profile>
+    <profile>
+      <id>containers</id>
+      <properties>
+        <coseal.containers>true</coseal.containers>
       </properties>
     </profile>
     <!-- Runs the acceptance test alone, against the EJBCA that is installed there. -->

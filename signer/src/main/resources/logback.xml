@@ -1,8 +1,15 @@
 <configuration>
+  <!-- One JSON object a line. -->
   <appender name="stderr" class="ch.qos.logback.core.ConsoleAppender">
     <target>System.err</target>
-    <encoder>
-      <pattern>%d{"yyyy-MM-dd'T'HH:mm:ss.SSSXXX", UTC} %-5level %logger{0}: %msg%n</pattern>
+    <encoder class="ch.qos.logback.classic.encoder.JsonEncoder">
+      <withSequenceNumber>false</withSequenceNumber>
+      <withNanoseconds>false</withNanoseconds>
+      <withContext>false</withContext>
+      <withMDC>false</withMDC>
+      <withMessage>false</withMessage>
+      <withArguments>false</withArguments>
+      <withFormattedMessage>true</withFormattedMessage>
     </encoder>
   </appender>
   <logger name="io.coseal" level="INFO"/>

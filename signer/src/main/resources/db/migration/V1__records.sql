@@ -1,11 +1,14 @@
 -- For H2 and PostgreSQL alike. Times are seconds since 1970.
 
 CREATE TABLE signing_key (
-    name           VARCHAR(64) PRIMARY KEY, -- in lower case
-    record         TEXT        NOT NULL,
-    charter        TEXT        NOT NULL,
-    terms          TEXT        NOT NULL,
-    terms_sequence BIGINT      NOT NULL
+    name            VARCHAR(64) PRIMARY KEY, -- in lower case
+    record          TEXT        NOT NULL,
+    charter         TEXT        NOT NULL,
+    epoch           BIGINT      NOT NULL,
+    terms           TEXT        NOT NULL,
+    terms_sequence  BIGINT      NOT NULL,
+    schedule        TEXT,
+    refresh_claimed BIGINT      DEFAULT 0 NOT NULL
 );
 
 CREATE TABLE proposal (

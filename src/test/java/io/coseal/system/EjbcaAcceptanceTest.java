@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coseal.ejbca.CosealCryptoToken;
-import io.coseal.signer.cluster.LocalCluster;
 import io.coseal.wire.Bytes;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -59,15 +58,15 @@ class EjbcaAcceptanceTest {
                 .contains("certificate revoked");
         awaitOcsp(ca, leaf, "revoked");
 
-        LocalCluster cluster = new LocalCluster(operator.home());
-        cluster.node(1).kill();
+        Cluster cluster = operator.cluster();
+        cluster.kill(1);
         say("killed", "node 1");
         issue(operator, ca);
-        cluster.node(2).kill();
+        cluster.kill(2);
         say("killed", "node 2");
         awaitToken("offline");
         assertThat(say("issuing", request(operator, operator.newFile()).all())).containsIgnoringCase("offline");
-        operator.run("cluster up").ok();
+        cluster.up();
         awaitToken("active");
         awaitOcsp(ca, issue(operator, ca), "good");
         say("audit", operator.run("audit verify").ok());

@@ -30,24 +30,24 @@ class FaultsTest {
 
     @Test
     void issuingGoesOnWithAnyOneNodeKilled(Operator operator) {
-        LocalCluster cluster = new LocalCluster(operator.home());
+        Cluster cluster = operator.cluster();
         for (int id = 1; id <= 4; id++) {
-            cluster.node(id).kill();
+            cluster.kill(id);
             Tool.openssl().run("verify -CAfile", root, issue(operator)).ok();
-            assertThat(cluster.state().nodes())
+            assertThat(new LocalCluster(operator.home()).state().nodes())
                     .filteredOn(node -> !node.up())
                     .extracting(LocalCluster.NodeState::id)
                     .containsExactly(id);
-            operator.run("cluster up").ok();
+            cluster.up();
         }
     }
 
     @Test
     void withTwoKilledIssuingFailsNamingThemOcspGoesOnAndAllRecovers(Operator operator) {
         Path leaf = issue(operator);
-        LocalCluster cluster = new LocalCluster(operator.home());
-        cluster.node(2).kill();
-        cluster.node(4).kill();
+        Cluster cluster = operator.cluster();
+        cluster.kill(2);
+        cluster.kill(4);
         assertThat(operator.run("issue --ca faults --csr", request).refused()).contains("no quorum", "node 2, node 4");
         CaApi.IssueOrder order = new CaApi.IssueOrder(
                 Text.decode(Documents.readBytes(request, 1 << 20)), Optional.empty(), Optional.empty());
@@ -70,7 +70,7 @@ class FaultsTest {
                         .ok())
                 .contains(": revoked");
         assertThat(operator.fetch("/crl/faults").statusCode()).isEqualTo(200);
-        operator.run("cluster up").ok();
+        cluster.up();
         Tool.openssl().run("verify -CAfile", root, issue(operator)).ok();
         assertThat(Tool.openssl()
                         .run("verify -crl_check -CAfile", root, "-CRLfile", operator.save("crl --ca faults"), leaf)
@@ -81,27 +81,26 @@ class FaultsTest {
     @Test
     void aFrozenNodeIsPassedOver(Operator operator) {
         issue(operator);
-        long pid = new LocalCluster(operator.home()).node(3).pid().orElseThrow();
-        Tool.named("sh").run("-c", "kill -STOP " + pid).ok();
+        operator.cluster().pause(3);
         try {
             Tool.openssl().run("verify -CAfile", root, issue(operator)).ok();
         } finally {
-            Tool.named("sh").run("-c", "kill -CONT " + pid).ok();
+            operator.cluster().resume(3);
         }
     }
 
     @Test
     void killingEverythingLosesNoKeyAndNoCertificateAndANodeLearnsThePolicyItMissed(Operator operator) {
-        LocalCluster cluster = new LocalCluster(operator.home());
-        cluster.node(4).kill();
+        Cluster cluster = operator.cluster();
+        cluster.kill(4);
         assertThat(operator.run("policy set faults --in", operator.save("policy show faults"))
                         .ok())
                 .contains("[1, 2, 3]");
         String serial = Operator.serialOf(issue(operator));
-        cluster.service().kill();
-        IntStream.rangeClosed(1, 3).forEach(id -> cluster.node(id).kill());
+        cluster.kill(Cluster.SERVICE);
+        IntStream.rangeClosed(1, 3).forEach(id -> cluster.kill(id));
         assertThat(operator.run("cert list --ca faults").refused()).contains("coseal cluster up");
-        operator.run("cluster up").ok();
+        cluster.up();
         assertThat(operator.run("cert show --ca faults --serial " + serial).ok())
                 .contains("valid");
         Tool.openssl().run("verify -CAfile", root, issue(operator)).ok();

@@ -35,6 +35,11 @@ record Operator(Home home) {
         return new Result(status, out.toString(), err.toString());
     }
 
+    /** The shared cluster's processes, or its containers. */
+    Cluster cluster() {
+        return Cluster.of(home);
+    }
+
     /** Saves what a command prints. */
     Path save(Object... arguments) {
         return file(run(arguments).ok().getBytes(UTF_8));

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.gson.JsonArray;
 import com.google.gson.JsonParser;
-import io.coseal.client.ServiceAddress;
 import io.coseal.client.SignerClient;
 import io.coseal.signer.admin.CaClient;
 import io.coseal.signer.api.CaApi;
@@ -19,6 +18,7 @@ import io.coseal.signer.store.Database;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Pause;
+import io.coseal.wire.ServiceAddress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -220,7 +220,8 @@ class OrganisationTest {
                         ports.get(1),
                         usual.publicUrl(),
                         usual.database(),
-                        usual.profiles()));
+                        usual.profiles(),
+                        usual.keyFile()));
         return copy;
     }
 

@@ -12,7 +12,6 @@ import com.keyfactor.util.keys.token.CryptoTokenOfflineException;
 import io.coseal.ejbca.CosealCryptoToken;
 import io.coseal.jca.CosealProvider;
 import io.coseal.jca.PluginSettings;
-import io.coseal.signer.cluster.LocalCluster;
 import io.coseal.signer.cluster.LocalSetup;
 import io.coseal.signer.x509.Pem;
 import io.coseal.wire.Algorithm;
@@ -199,15 +198,15 @@ class PluginTest {
         CryptoToken token = token();
         token.activate(pin.toCharArray());
         PrivateKey cached = token.getPrivateKey("plugin-raw");
-        LocalCluster cluster = new LocalCluster(operator.home());
-        cluster.node(1).kill();
-        cluster.node(2).kill();
+        Cluster cluster = operator.cluster();
+        cluster.kill(1);
+        cluster.kill(2);
         Operator.await("an offline token", () -> token.getTokenStatus() == CryptoToken.STATUS_OFFLINE);
         assertThatThrownBy(() -> token.getPrivateKey("plugin-raw"))
                 .isInstanceOf(CryptoTokenOfflineException.class)
                 .hasMessageContaining("no quorum");
-        cluster.service().kill();
-        operator.run("cluster up").ok();
+        cluster.kill(Cluster.SERVICE);
+        cluster.up();
         Operator.await("an active token", () -> token.getTokenStatus() == CryptoToken.STATUS_ACTIVE);
         assertThat(sign(cached, "again")).hasSize(2420);
     }

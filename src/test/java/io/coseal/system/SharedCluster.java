@@ -14,7 +14,7 @@ final class SharedCluster implements ParameterResolver {
     private record Running(Operator operator) implements AutoCloseable {
         @Override
         public void close() throws IOException {
-            operator.run("cluster down").ok();
+            operator.cluster().down();
             org.springframework.util.FileSystemUtils.deleteRecursively(
                     operator.home().path());
         }
@@ -31,7 +31,7 @@ final class SharedCluster implements ParameterResolver {
                 .getStore(Namespace.GLOBAL)
                 .getOrComputeIfAbsent(Running.class, type -> create(), Running.class)
                 .operator;
-        operator.run("cluster up").ok();
+        operator.cluster().up();
         return operator;
     }
 

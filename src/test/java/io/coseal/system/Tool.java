@@ -25,6 +25,10 @@ record Tool(List<String> command) {
         return found.get();
     }
 
+    static Tool compose() {
+        return named("docker-compose", CACHE.resolve("compose/bin"));
+    }
+
     static Tool java() {
         return new Tool(
                 List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));

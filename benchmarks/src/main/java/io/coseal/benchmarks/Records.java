@@ -12,6 +12,7 @@ import io.coseal.signer.web.SignerService;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Names;
 import io.coseal.wire.Pause;
+import io.coseal.wire.Seat;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -72,7 +73,7 @@ public class Records {
         nodes = home.roster().nodeIds().stream()
                 .map(id -> new Node(home.node(id)))
                 .toList();
-        service = SignerService.start(home.service());
+        service = SignerService.start(home.service(), Seat.in(home.service()));
         backend = service.getBean(Backend.class);
         while (!backend.links().status().nodes().stream()
                 .allMatch(node -> node.connectedPeers().size() == 2)) {

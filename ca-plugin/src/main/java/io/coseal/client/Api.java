@@ -12,6 +12,9 @@ import java.util.Optional;
 public final class Api {
     public static final String ROOT = "/api/v1";
 
+    /** On every answer, so that a client learns when its roster is behind. */
+    public static final String GENERATION = "Coseal-Roster-Generation";
+
     private Api() {}
 
     /**
@@ -31,9 +34,37 @@ public final class Api {
 
     public record SignatureResult(Bytes signature) {}
 
-    public record NodeStatus(int id, boolean up, List<Integer> connectedPeers, List<List<Integer>> quarantinedSets) {}
+    public record NodeStatus(
+            int id,
+            boolean up,
+            List<Integer> connectedPeers,
+            List<List<Integer>> quarantinedSets,
+            List<Stock> stocks) {}
+
+    /** A key's preprocessed attempts at one node. */
+    public record Stock(String key, long ready, long spent) {}
 
     public record ClusterStatus(List<NodeStatus> nodes) {
+        public boolean isQuarantined(List<Integer> set) {
+            return failedSets().contains(set);
+        }
+
+        /** The nodes that are in every set in which a check failed. With one cheater, it is among them. */
+        public List<Integer> suspects() {
+            List<List<Integer>> failed = failedSets();
+            return nodes.stream()
+                    .map(NodeStatus::id)
+                    .filter(id -> !failed.isEmpty() && failed.stream().allMatch(set -> set.contains(id)))
+                    .toList();
+        }
+
+        /** A node's word counts only for sets that it is in, so it cannot clear itself by blaming others. */
+        private List<List<Integer>> failedSets() {
+            return nodes.stream()
+                    .flatMap(node -> node.quarantinedSets.stream().filter(set -> set.contains(node.id)))
+                    .toList();
+        }
+
         public List<Integer> nodesUp() {
             return nodes.stream().filter(NodeStatus::up).map(NodeStatus::id).toList();
         }

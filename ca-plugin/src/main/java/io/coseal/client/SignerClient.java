@@ -4,12 +4,14 @@ import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Identity;
+import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Pause;
 import io.coseal.wire.Policy;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Proposal;
 import io.coseal.wire.Roster;
+import io.coseal.wire.ServiceAddress;
 import io.coseal.wire.SignOptions;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Statement;
@@ -19,17 +21,23 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** Keys, signatures and approvals, as one identity. Thread-safe. */
 public final class SignerClient {
     private static final Duration POLL = Duration.ofMillis(500);
 
     private final Roster roster;
-    private final Identity identity;
+    private final Supplier<Identity> identity;
     private final Transport transport;
 
     /** @param deadline for any one call to the service */
     public SignerClient(ServiceAddress address, Roster roster, Identity identity, Duration deadline) {
+        this(address, roster, () -> identity, deadline);
+    }
+
+    /** @param identity gives the one that the roster names now */
+    public SignerClient(ServiceAddress address, Roster roster, Supplier<Identity> identity, Duration deadline) {
         this.roster = roster;
         this.identity = identity;
         transport = new Transport(address, roster, identity, deadline);
@@ -40,7 +48,7 @@ public final class SignerClient {
     }
 
     public Identity identity() {
-        return identity;
+        return identity.get();
     }
 
     public Transport transport() {
@@ -82,19 +90,33 @@ public final class SignerClient {
         return roster.approvedOnce(terms).policy();
     }
 
+    /** A record shows only that its nodes have stored their shares. This shows that all have taken them into use. */
+    public KeyRecord requireCommitted(KeyRecord key) {
+        if (!confirming(key, entry(key.name()).terms()).containsAll(key.nodes())) {
+            throw Problem.UNAVAILABLE.because(
+                    "not all nodes confirm that they use epoch " + key.epoch().number() + " of key " + key.name()
+                            + ". Keep its backups and any file of it, start all nodes, and see 'coseal key list'.");
+        }
+        return key;
+    }
+
     private void requireInForce(KeyRecord key, Signed terms) {
-        Bytes nonce = Bytes.random(16);
-        Signed word = transport.post("/keys/" + key.name() + "/terms", new Api.Challenge(nonce), Signed.class);
-        boolean same = roster.read(word, Statement.Terms.class)
-                .equals(new Statement.Terms(roster.cluster(), key.name(), terms.digest(), nonce));
-        if (!same || !key.bindsEverySigningSet(roster.nodesThatSigned(word))) {
+        if (!key.bindsEverySigningSet(confirming(key, terms))) {
             throw Problem.UNAVAILABLE.because("too few nodes confirm this policy of key " + key.name()
                     + ". Start those that are down, or set the policy again.");
         }
     }
 
+    private List<Integer> confirming(KeyRecord key, Signed terms) {
+        Bytes nonce = Bytes.random(16);
+        Signed word = transport.post("/keys/" + key.name() + "/terms", new Api.Challenge(nonce), Signed.class);
+        Statement.Terms expected =
+                new Statement.Terms(roster.cluster(), Bytes.digestOf(Json.bytes(key)), terms.digest(), nonce);
+        return roster.read(word, Statement.Terms.class).equals(expected) ? roster.nodesThatSigned(word) : List.of();
+    }
+
     public Bytes sign(KeyRecord key, byte[] message, SignOptions options) {
-        Signed request = identity.sign(Statement.SignRequest.of(roster, key.name(), message, options));
+        Signed request = identity().sign(Statement.SignRequest.of(roster, key.name(), message, options));
         Bytes signature = transport
                 .post(
                         "/keys/" + key.name() + "/signatures",
@@ -137,7 +159,7 @@ public final class SignerClient {
                         entry.proposal().unverified(Proposal.class).expires().isAfter(Instant.now()))
                 .filter(entry -> wanted.test(roster.read(entry.proposal(), Proposal.class)))
                 .filter(entry -> !entry.proposal()
-                        .signersAmong(List.of(identity.publicPart()))
+                        .signersAmong(List.of(identity().publicPart()))
                         .isEmpty())
                 .findFirst();
     }
@@ -168,6 +190,14 @@ public final class SignerClient {
 
     private void check(Signed signed, Api.Outcome outcome) {
         Proposal proposal = roster.read(signed, Proposal.class);
+        if (proposal.act() instanceof Act.SetRoster change) {
+
+            requireHonest(
+                    roster.history().changes().stream()
+                            .anyMatch(taken -> taken.statement().equals(signed.statement())),
+                    "a roster without generation " + change.membership().generation());
+            return;
+        }
         if (proposal.needsNoNodeYet()) {
             return;
         }
@@ -180,8 +210,15 @@ public final class SignerClient {
             return;
         }
         Signed attestation = outcome.attestation().orElseThrow(() -> dishonest("no word from the nodes"));
-        if (proposal.act() instanceof Act.CreateKey) {
-            roster.chartered(attestation, signed);
+        if (proposal.act() instanceof Act.CreateKey || proposal.act() instanceof Act.Reshare) {
+            requireCommitted(roster.chartered(attestation, signed));
+        } else if (proposal.act() instanceof Act.Refresh) {
+            KeyRecord next = roster.acknowledged(attestation);
+            requireHonest(
+                    next.isOfSameKeyAs(key(proposal.key().orElseThrow()))
+                            && next.epoch().number() > proposal.epoch(),
+                    "no later epoch of this key");
+            requireCommitted(next);
         } else if (proposal.act() instanceof Act.SetPolicy) {
             requireInForce(key(proposal.key().orElseThrow()), signed);
         } else {
@@ -194,7 +231,8 @@ public final class SignerClient {
         }
     }
 
-    private Api.KeyEntry entry(String name) {
+    /** As the service gives it, unchecked. */
+    public Api.KeyEntry entry(String name) {
         return transport.get("/keys/" + Text.requireName("a key", name), Api.KeyEntry.class);
     }
 

@@ -8,6 +8,7 @@ import io.coseal.wire.Identity;
 import io.coseal.wire.Json;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
+import io.coseal.wire.ServiceAddress;
 import io.coseal.wire.Text;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -23,6 +24,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLException;
 
 /** JSON over pinned TLS, to whichever replica answers. Every route is safe to repeat. Thread-safe. */
@@ -30,18 +32,18 @@ public final class Transport {
     private static final Duration CONNECT_TIME = Duration.ofSeconds(3);
     private static final Duration TOKEN_LIFETIME = Duration.ofMinutes(10);
 
-    private record Token(String text, Instant renewAt) {}
+    private record Token(String text, Instant renewAt, int generation) {}
 
     private final List<String> urls;
     private final Roster roster;
-    private final Identity identity;
+    private final Supplier<Identity> identity;
     private final Duration deadline;
     private final HttpClient http;
     private final AtomicInteger preferred = new AtomicInteger();
-    private Token token = new Token("", Instant.MIN);
+    private Token token = new Token("", Instant.MIN, 0);
 
     /** @param deadline for one call, over all replicas */
-    public Transport(ServiceAddress address, Roster roster, Identity identity, Duration deadline) {
+    public Transport(ServiceAddress address, Roster roster, Supplier<Identity> identity, Duration deadline) {
         this.urls = address.urls();
         this.roster = roster;
         this.identity = identity;
@@ -67,7 +69,7 @@ public final class Transport {
     }
 
     private <T> T call(String path, HttpRequest.Builder request, Class<T> answer) {
-        request.header("Authorization", "Bearer " + token());
+
         long end = System.nanoTime() + deadline.toNanos();
         int first = preferred.get();
         Map<String, String> failures = new LinkedHashMap<>();
@@ -78,9 +80,31 @@ public final class Transport {
             // A replica that hangs must leave time for the next one.
             long patience = (end - System.nanoTime()) / (turn + 1 < urls.size() ? 2 : 1);
             try {
-                HttpResponse<byte[]> response =
-                        send(request.uri(URI.create(url + Api.ROOT + path)).build(), patience);
+                HttpResponse<byte[]> response = send(
+                        request.setHeader("Authorization", "Bearer " + token())
+                                .uri(URI.create(url + Api.ROOT + path))
+                                .build(),
+                        patience);
                 preferred.set(index);
+                if (response.headers()
+                        .firstValue(Api.GENERATION)
+                        .filter(text -> text.matches("\\d{1,9}") && Integer.parseInt(text) > roster.generation())
+                        .isPresent()) {
+                    roster.follow(read(
+                            url,
+                            send(
+                                    HttpRequest.newBuilder(URI.create(url + "/roster"))
+                                            .build(),
+                                    patience),
+                            Roster.History.class));
+                    // Our own identity may be among what has changed.
+                    if (response.statusCode() == Problem.UNAUTHENTICATED.status()) {
+                        response = send(
+                                request.setHeader("Authorization", "Bearer " + token())
+                                        .build(),
+                                patience);
+                    }
+                }
                 return read(url, response, answer);
             } catch (ExecutionException | TimeoutException e) {
                 failures.put(url, explain(e));
@@ -134,10 +158,12 @@ public final class Transport {
     }
 
     private synchronized String token() {
-        if (Instant.now().isAfter(token.renewAt)) {
+        int generation = roster.generation();
+        if (Instant.now().isAfter(token.renewAt) || token.generation != generation) {
             token = new Token(
-                    AccessToken.issue(identity, roster, TOKEN_LIFETIME),
-                    Instant.now().plus(TOKEN_LIFETIME.dividedBy(2)));
+                    AccessToken.issue(identity.get(), roster, TOKEN_LIFETIME),
+                    Instant.now().plus(TOKEN_LIFETIME.dividedBy(2)),
+                    generation);
         }
         return token.text;
     }

@@ -65,6 +65,7 @@ public final class CosealCryptoToken extends SigningOnlyToken {
         installProvider();
         id = tokenId;
         setProperties(given);
+        deactivate();
         session = null;
         if (data != null && data.length > 0) {
             TokenData stored = Json.read(data, TokenData.class);

@@ -49,8 +49,11 @@ final class ApprovedActs {
         }
     }
 
-    void createKey(String name, Act.CreateKey order) {
-        carryOut(Proposal.of(client.roster(), Optional.of(name), 0, order));
+    KeyRecord createKey(String name, Act.CreateKey order) {
+        return client.roster()
+                .acknowledged(carryOut(Proposal.of(client.roster(), Optional.of(name), 0, order))
+                        .attestation()
+                        .orElseThrow());
     }
 
     /** A key with no policy is offered the standard one first, for this requester alone and the name in these bytes. */

@@ -90,7 +90,9 @@ public final class ClusterSession {
         List<Integer> up = nodesUp();
         boolean enough = keys.isEmpty()
                 ? up.size() > 2 * settings.tolerance()
-                : keys.values().stream().anyMatch(key -> key.record().canSignWith(up));
+                : keys.values().stream().anyMatch(key -> key.record().canSignWith(up))
+                        || clients().status.keys().stream()
+                                .anyMatch(key -> keys.containsKey(key.name()) && key.canSignWith(up));
         if (!enough) {
             throw noQuorum(up);
         }
@@ -98,7 +100,9 @@ public final class ClusterSession {
 
     public void requireQuorum(ClusterKey key) {
         List<Integer> up = nodesUp();
-        if (!key.record().canSignWith(up)) {
+        // A reshare may have moved the key to other nodes.
+        if (!key.record().canSignWith(up)
+                && !pin(clients().status.key(key.alias())).record().canSignWith(up)) {
             throw noQuorum(up);
         }
     }
@@ -108,11 +112,10 @@ public final class ClusterSession {
         SignerClient client = clients().signing;
         KeySpec spec = new KeySpec(
                 algorithm, settings.mode(), KeySpec.Purpose.CA, KeySpec.Trust.MAJORITY, settings.tolerance());
-        new ApprovedActs(client, settings.approvalWait())
+        return pin(new ApprovedActs(client, settings.approvalWait())
                 .createKey(
                         Text.requireName("a key", alias),
-                        new Act.CreateKey(spec, client.roster().nodeIds(), Optional.empty()));
-        return key(alias);
+                        new Act.CreateKey(spec, client.roster().nodeIds(), Optional.empty())));
     }
 
     /** The signature is checked against the pinned key. */

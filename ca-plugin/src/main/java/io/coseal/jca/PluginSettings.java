@@ -1,6 +1,5 @@
 package io.coseal.jca;
 
-import io.coseal.client.ServiceAddress;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Documents;
@@ -10,6 +9,7 @@ import io.coseal.wire.KeySpec;
 import io.coseal.wire.Locked;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
+import io.coseal.wire.ServiceAddress;
 import io.coseal.wire.Text;
 import java.io.IOException;
 import java.io.StringReader;
@@ -54,7 +54,7 @@ public record PluginSettings(
                 new ServiceAddress(
                         setting(properties, "urls", urls -> List.of(urls.split("[,\\s]+"))),
                         setting(properties, "certificate", text -> Bytes.of(decode(text)))),
-                setting(properties, "roster", text -> Json.read(decode(text), Roster.class)),
+                setting(properties, "roster", text -> Roster.of(Json.read(decode(text), Roster.History.class))),
                 setting(properties, "credential", text -> Json.read(decode(text), Locked.class)),
                 Duration.ofSeconds(setting(properties, "approvalSeconds", Integer::valueOf)),
                 setting(properties, "mode", text -> Json.read(Json.write(text), KeySpec.SigningMode.class)),
@@ -95,7 +95,7 @@ public record PluginSettings(
                         tolerance,
                         service.certificate(),
                         Bytes.of(Json.bytes(credential)),
-                        Bytes.of(Json.bytes(roster)));
+                        Bytes.of(Json.bytes(roster.history())));
     }
 
     private static <T> T setting(Properties properties, String name, Function<String, T> parser) {

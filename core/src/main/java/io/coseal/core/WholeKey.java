@@ -112,7 +112,7 @@ public record WholeKey(FullPublicKey publicKey, byte[] k, PolyVector s1, PolyVec
                 for (int nibble : BitPacking.unpack(stream.squeeze(1), 2, 4)) {
                     if (j < N && nibble < 16 / values * values) {
                         s[r * N + j++] =
-                                Field.subtract(params.eta(), nibble - (nibble * (1024 / values + 1) >> 10) * values);
+                                Field.subtract(params.eta(), nibble - ((nibble * (1024 / values + 1)) >> 10) * values);
                     }
                 }
             }

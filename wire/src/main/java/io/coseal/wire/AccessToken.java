@@ -17,8 +17,13 @@ public final class AccessToken {
     private AccessToken() {}
 
     public static String issue(Identity caller, Roster roster, Duration lifetime) {
+        return issue(caller, roster, lifetime, false);
+    }
+
+    /** @param readOnly for a browser, where a token is more easily lost */
+    public static String issue(Identity caller, Roster roster, Duration lifetime, boolean readOnly) {
         Signed login =
-                caller.sign(new Statement.Login(roster.cluster(), Instant.now().plus(lifetime)));
+                caller.sign(new Statement.Login(roster.cluster(), Instant.now().plus(lifetime), readOnly));
         return Stream.of(
                         caller.name().getBytes(UTF_8),
                         login.statement().toArray(),
@@ -27,7 +32,8 @@ public final class AccessToken {
                 .collect(joining("."));
     }
 
-    public static PublicIdentity verify(String token, Roster roster) {
+    /** @param toChange whether the request would change anything */
+    public static PublicIdentity verify(String token, Roster roster, boolean toChange) {
         try {
             List<byte[]> parts = Arrays.stream(token.split("\\.", 3))
                     .map(Base64.getUrlDecoder()::decode)
@@ -36,8 +42,11 @@ public final class AccessToken {
                     Bytes.of(parts.get(1)),
                     List.of(new Signed.Endorsement(new String(parts.get(0), UTF_8), Bytes.of(parts.get(2)))));
             PublicIdentity caller = roster.callerOf(login);
-            Roster.requireUnexpired(
-                    "token", roster.read(login, Statement.Login.class).expires(), LONGEST);
+            Statement.Login terms = roster.read(login, Statement.Login.class);
+            Roster.requireUnexpired("token", terms.expires(), LONGEST);
+            if (terms.readOnly() && toChange) {
+                throw Problem.REFUSED.because("this token is only for reading. Get another from 'coseal token'.");
+            }
             return caller;
         } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
             throw Problem.UNAUTHENTICATED.because("the token is malformed. Get one from 'coseal token'.", e);

@@ -1,5 +1,7 @@
 package io.coseal.wire;
 
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -7,9 +9,9 @@ import java.util.Optional;
 public sealed interface Act {
     /**
      * @param policy the first policy of a {@code ca} key, which signs nothing until it has one
-     * @param imported the public key, if an administrator is to bring the key, and the nodes not to generate it
+     * @param imported present if an administrator is to bring the key, and the nodes not to generate it
      */
-    record CreateKey(KeySpec spec, List<Integer> nodes, Optional<Policy> policy, Optional<Bytes> imported)
+    record CreateKey(KeySpec spec, List<Integer> nodes, Optional<Policy> policy, Optional<Origin> imported)
             implements Act {
         public CreateKey(KeySpec spec, List<Integer> nodes, Optional<Policy> policy) {
             this(spec, nodes, policy, Optional.empty());
@@ -22,6 +24,34 @@ public sealed interface Act {
             }
         }
     }
+
+    /** Moves the key to these nodes and this tolerance. The other fields repeat what must not change. */
+    record Reshare(KeySpec spec, List<Integer> nodes, boolean imported, Bytes publicKey) implements Act {
+        public Reshare {
+            spec.requireEnough(nodes);
+        }
+
+        public static Reshare of(KeyRecord key, List<Integer> nodes, int tolerance) {
+            KeySpec old = key.spec();
+            return new Reshare(
+                    new KeySpec(old.algorithm(), old.mode(), old.purpose(), old.trust(), tolerance),
+                    nodes,
+                    key.imported(),
+                    key.publicKey());
+        }
+    }
+
+    /** New shares for the same nodes, once. */
+    record Refresh() implements Act {}
+
+    /** New shares for the same nodes, whenever they are this old. Zero ends that, and so does a {@link Reshare}. */
+    record ScheduleRefresh(long everySeconds) implements Act {
+        public boolean isDue(KeyRecord key, Instant now) {
+            return everySeconds > 0 && Duration.between(key.epoch().made(), now).toSeconds() >= everySeconds;
+        }
+    }
+
+    record SetRoster(Membership membership) implements Act {}
 
     record SetPolicy(Policy policy) implements Act {}
 
@@ -41,6 +71,9 @@ public sealed interface Act {
 
     /** Lets every signing set that failed a check before this proposal was made work again. */
     record ClearQuarantine() implements Act {}
+
+    /** @param importer the one administrator who may deliver the shares */
+    record Origin(Bytes publicKey, String importer) {}
 
     record NewCa(String name, String key) {
         public NewCa {

@@ -14,7 +14,7 @@ import org.bouncycastle.crypto.prng.FixedSecureRandom;
 public final class Identity {
     static final Algorithm ALGORITHM = Algorithm.ML_DSA_65;
 
-    private static final int SEED_BYTES = 32;
+    static final int SEED_BYTES = 32;
 
     /** The seed, because Bouncy Castle's versions disagree on ML-DSA's PKCS#8 form. */
     private record Stored(int version, PublicIdentity identity, Bytes seed) {}
@@ -23,7 +23,7 @@ public final class Identity {
     private final KeyPair keys;
     private final PublicIdentity publicPart;
 
-    private Identity(String name, Bytes seed) {
+    Identity(String name, Bytes seed) {
         this.seed = seed;
         try {
             KeyPairGenerator generator = KeyPairGenerator.getInstance(ALGORITHM.toString(), Algorithm.provider());

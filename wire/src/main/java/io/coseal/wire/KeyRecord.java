@@ -1,27 +1,36 @@
 package io.coseal.wire;
 
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * One epoch of a key. Each node signs it once its share is safely on disk, so a record that all of
- * them have signed shows that the key exists.
+ * them have signed shows that the epoch exists.
  *
+ * @param generation of the roster, under which its nodes signed
  * @param charter the digest of the approved proposal that named this spec and these nodes
- * @param transcript the hash of the run that made this epoch's shares
  * @param imported whether the key once existed whole
  * @param publicKey a DER SubjectPublicKeyInfo
  */
 public record KeyRecord(
         Bytes cluster,
+        int generation,
         String name,
         KeySpec spec,
         List<Integer> nodes,
-        long epoch,
         Bytes charter,
-        Bytes transcript,
+        Epoch epoch,
         boolean imported,
         Bytes publicKey)
         implements Statement {
+    /**
+     * @param number rises with each refresh or reshare; those that failed leave gaps
+     * @param since the number of the first epoch under this charter
+     * @param transcript the hash of the run that made the shares
+     */
+    public record Epoch(long number, long since, Instant made, Bytes transcript) {}
+
     public KeyRecord {
         Text.requireName("a key", name);
         spec.requireEnough(nodes);
@@ -40,6 +49,19 @@ public record KeyRecord(
                 > spec.tolerance();
     }
 
+    /** Whether more of its nodes are among these than can be compromised. */
+    public boolean hasAnHonestNodeAmong(List<Integer> witnesses) {
+        return nodes.stream().filter(witnesses::contains).count() > spec.tolerance();
+    }
+
+    public boolean isOfSameKeyAs(KeyRecord other) {
+        return name.equals(other.name) && publicKey.equals(other.publicKey);
+    }
+
+    public boolean precedes(KeyRecord other) {
+        return isOfSameKeyAs(other) && epoch.number < other.epoch.number;
+    }
+
     public String describe() {
         return "%s, %s mode, purpose %s; %s%s"
                 .formatted(
@@ -48,5 +70,16 @@ public record KeyRecord(
                         spec.purpose(),
                         spec.describeTrust(nodes.size()),
                         imported ? "; imported, so it once existed whole" : "");
+    }
+
+    boolean isOrderedBy(Act act) {
+        if (act instanceof Act.CreateKey order) {
+            return order.spec().equals(spec)
+                    && order.nodes().equals(nodes)
+                    && order.imported()
+                            .map(Act.Origin::publicKey)
+                            .equals(Optional.of(publicKey).filter(any -> imported));
+        }
+        return act.equals(new Act.Reshare(spec, nodes, imported, publicKey));
     }
 }

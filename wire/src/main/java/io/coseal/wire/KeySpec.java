@@ -10,6 +10,7 @@ import java.util.Locale;
  */
 public record KeySpec(Algorithm algorithm, SigningMode mode, Purpose purpose, Trust trust, int tolerance) {
     public static final int LARGEST_TOLERANCE = 3;
+    public static final int MOST_NODES = 7;
 
     public enum SigningMode {
         /** Nonces are shared ahead of time. Any verifier accepts the result, but the steps are not the standard's. */
@@ -63,6 +64,9 @@ public record KeySpec(Algorithm algorithm, SigningMode mode, Purpose purpose, Tr
     void requireEnough(List<Integer> nodes) {
         if (!nodes.equals(nodes.stream().distinct().sorted().toList())) {
             throw Problem.INVALID.because("list each node once, in rising order");
+        }
+        if (nodes.size() > MOST_NODES) {
+            throw Problem.INVALID.because("a key has at most " + MOST_NODES + " nodes. Choose them with --nodes.");
         }
         if (nodes.size() < signers()) {
             throw Problem.INVALID.because(

@@ -22,8 +22,8 @@ public record Proposal(Bytes cluster, Optional<String> key, long epoch, long seq
 
     public Proposal {
         key.ifPresent(name -> Text.requireName("a key", name));
-        if (key.isPresent() == act instanceof Act.ClearQuarantine) {
-            throw Problem.INVALID.because("every act but clearing a quarantine names a key");
+        if (key.isPresent() == (act instanceof Act.ClearQuarantine || act instanceof Act.SetRoster)) {
+            throw Problem.INVALID.because("every act but clearing a quarantine and changing the roster names a key");
         }
     }
 
@@ -32,6 +32,14 @@ public record Proposal(Bytes cluster, Optional<String> key, long epoch, long seq
         long sequence = LAST_SEQUENCE.updateAndGet(last -> Math.max(last + 1, now.toEpochMilli()));
         return new Proposal(
                 roster.cluster(), key, epoch, sequence, now.plus(LIFETIME).truncatedTo(ChronoUnit.SECONDS), act);
+    }
+
+    /** One that is dated ahead would overtake acts that are approved after it. */
+    public void requireTimely() {
+        Roster.requireUnexpired("approval", expires, LIFETIME);
+        if (sequence > Instant.now().plus(Roster.CLOCK_SKEW).toEpochMilli()) {
+            throw Problem.REFUSED.because("the approval is dated in the future. Check the clocks.");
+        }
     }
 
     /** Whether the approval itself is all that comes of it, for now. */
@@ -49,6 +57,6 @@ public record Proposal(Bytes cluster, Optional<String> key, long epoch, long seq
     }
 
     public static Proposal on(KeyRecord key, Roster roster, Act act) {
-        return of(roster, Optional.of(key.name()), key.epoch(), act);
+        return of(roster, Optional.of(key.name()), key.epoch().number(), act);
     }
 }

@@ -1,30 +1,20 @@
 package io.coseal.wire;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * Who belongs to a cluster, and as what. Every node and client holds its own copy, and judges
- * signatures by it alone.
- *
- * @param services may connect to nodes, and ask for what a {@code ca} key's policy allows
- * @param requesters may ask for that too, and for signatures by {@code raw} keys; so may administrators
- * @param quorum how many administrators must approve an act
+ * A cluster's membership through time: the founding one, which all founders signed, and each change,
+ * which the administrators before it approved. Every node and client holds its own copy, and judges
+ * signatures by it alone. Thread-safe.
  */
-public record Roster(
-        int version,
-        Bytes cluster,
-        List<NodeEntry> nodes,
-        List<PublicIdentity> services,
-        List<PublicIdentity> requesters,
-        List<PublicIdentity> administrators,
-        int quorum) {
-    public static final int MOST_NODES = 7;
-
+public final class Roster {
     /** How far ahead of this machine's clock another's may be. */
     public static final Duration CLOCK_SKEW = Duration.ofMinutes(5);
 
@@ -36,37 +26,124 @@ public record Roster(
         }
     }
 
-    public Roster {
-        if (nodes.size() < 3 || nodes.size() > MOST_NODES) {
-            throw Problem.INVALID.because("a cluster has 3 to " + MOST_NODES + " nodes, not " + nodes.size());
+    /** @param changes approved proposals, each of an {@link Act.SetRoster} */
+    public record History(int version, Signed founding, List<Signed> changes) {
+        public static History draft(Membership founding) {
+            return new History(Documents.VERSION, new Signed(Bytes.of(Json.bytes(founding)), List.of()), List.of());
         }
-        if (quorum < 1 || quorum > administrators.size()) {
-            throw Problem.INVALID.because("the quorum must be from 1 to the number of administrators");
-        }
-        // One key under two names would count twice towards a quorum.
-        List<PublicIdentity> all =
-                join(nodes.stream().map(NodeEntry::identity).toList(), services, requesters, administrators);
-        if (!distinct(all, PublicIdentity::name)
-                || !distinct(all, PublicIdentity::publicKey)
-                || !distinct(nodes, NodeEntry::id)) {
-            throw Problem.INVALID.because("a name, key or node id appears twice in the roster");
+
+        public History then(Signed change) {
+            return new History(
+                    version,
+                    founding,
+                    Stream.concat(changes.stream(), Stream.of(change)).toList());
         }
     }
 
-    public List<Integer> nodeIds() {
-        return nodes.stream().map(NodeEntry::id).sorted().toList();
+    private final Consumer<History> store;
+    private final List<Membership> generations = new CopyOnWriteArrayList<>();
+    private volatile History history;
+
+    private Roster(History trusted, Consumer<History> store) {
+        this.store = store;
+        history = trusted;
+        generations.add(trusted.founding.unverified(Membership.class));
+        trusted.changes.forEach(change -> generations.add(membershipIn(change)));
     }
 
-    public NodeEntry node(int id) {
-        return nodes.stream()
-                .filter(node -> node.id == id)
-                .findFirst()
-                .orElseThrow(() -> Problem.NOT_FOUND.because("there is no node " + id + ", only " + nodeIds()));
+    /** A copy that its holder trusts already. */
+    public static Roster of(History trusted) {
+        return new Roster(trusted, later -> {});
+    }
+
+    /** The holder's own file, which is kept up to date. */
+    public static Roster read(Path file) {
+        return new Roster(Documents.read(file, History.class), later -> Documents.write(file, later));
+    }
+
+    /** Checks every signature. The caller must still compare a fingerprint, since anyone can found a cluster. */
+    public static Roster verified(History history) {
+        Roster roster = of(new History(history.version, history.founding, List.of()));
+        List<PublicIdentity> signers =
+                history.founding.signersAmong(roster.current().founders());
+        List<String> missing = roster.current().founders().stream()
+                .filter(founder -> !signers.contains(founder))
+                .map(PublicIdentity::name)
+                .toList();
+        if (!missing.isEmpty()) {
+            throw Problem.INVALID.because(
+                    "the roster is not signed by " + String.join(", ", missing) + ". Each runs 'coseal roster sign'.");
+        }
+        roster.follow(history);
+        return roster;
+    }
+
+    /** Takes on the changes that are new, each on the word of the administrators before it. */
+    public synchronized void follow(History other) {
+        for (Signed change : other.changes.stream().skip(history.changes.size()).toList()) {
+            Membership next = membershipIn(change);
+            if (!current().hasQuorumOn(change)
+                    || next.generation() != generation() + 1
+                    || !next.cluster().equals(cluster())) {
+                throw Problem.REFUSED.because("the change to the roster is not approved, or another has overtaken it");
+            }
+            store.accept(history.then(change));
+            history = history.then(change);
+            generations.add(next);
+        }
+    }
+
+    public History history() {
+        return history;
+    }
+
+    public Membership current() {
+        return generations.get(generations.size() - 1);
+    }
+
+    public int generation() {
+        return generations.size() - 1;
+    }
+
+    public Bytes cluster() {
+        return current().cluster();
+    }
+
+    public List<NodeEntry> nodes() {
+        return current().nodes();
+    }
+
+    public List<PublicIdentity> services() {
+        return current().services();
+    }
+
+    public List<PublicIdentity> requesters() {
+        return current().requesters();
+    }
+
+    public List<PublicIdentity> administrators() {
+        return current().administrators();
+    }
+
+    public int quorum() {
+        return current().quorum();
     }
 
     /** Everyone who may call the service or ask for a signature. */
     public List<PublicIdentity> callers() {
-        return join(services, requesters, administrators);
+        return current().callers();
+    }
+
+    public List<Integer> nodeIds() {
+        return nodes().stream().map(NodeEntry::id).sorted().toList();
+    }
+
+    public NodeEntry node(int id) {
+        return nodes().stream()
+                .filter(node -> node.id == id)
+                .findFirst()
+                .orElseThrow(() ->
+                        Problem.NOT_FOUND.because("there is no node " + id + " in the roster, only " + nodeIds()));
     }
 
     /** The first caller who signed the statement. */
@@ -77,32 +154,43 @@ public record Roster(
                         () -> Problem.UNAUTHENTICATED.because("the request is not signed by anyone in the roster"));
     }
 
-    /** The proposal, if a quorum has signed it and it has not expired. */
+    /** The proposal, if today's quorum has signed it and it has not expired. */
     public Proposal approved(Signed signed) {
-        Proposal proposal = approvedOnce(signed);
-        requireUnexpired("approval", proposal.expires(), Proposal.LIFETIME);
-        // A sequence number far ahead would block every later act.
-        if (proposal.sequence() > Instant.now().plus(CLOCK_SKEW).toEpochMilli()) {
-            throw Problem.REFUSED.because("the approval is dated in the future. Check the clocks.");
-        }
+        Proposal proposal = standing(signed);
+        proposal.requireTimely();
         return proposal;
     }
 
-    /** The proposal, if a quorum has signed it, however long ago. */
-    public Proposal approvedOnce(Signed signed) {
-        int approvals = signed.signersAmong(administrators).size();
-        if (approvals < quorum) {
-            throw Problem.REFUSED.because(
-                    "this needs the approval of %d administrator(s), and has %d".formatted(quorum, approvals));
+    /** The proposal, if today's quorum has signed it, however long ago. */
+    public Proposal standing(Signed signed) {
+        if (!current().hasQuorumOn(signed)) {
+            throw Problem.REFUSED.because("this needs the approval of %d administrator(s), and has %d"
+                    .formatted(quorum(), signed.signersAmong(administrators()).size()));
         }
         return read(signed, Proposal.class);
+    }
+
+    /** The proposal, if any generation's quorum has signed it. Retired keys may be stolen, so this must not permit anything new. */
+    public Proposal approvedOnce(Signed signed) {
+        return generations.stream().anyMatch(generation -> generation.hasQuorumOn(signed))
+                ? read(signed, Proposal.class)
+                : standing(signed);
+    }
+
+    public boolean wasSignedByAnAdministrator(Signed signed) {
+        return generations.stream()
+                .anyMatch(generation ->
+                        !signed.signersAmong(generation.administrators()).isEmpty());
     }
 
     /** The record, if every node that it names has signed it. */
     public KeyRecord acknowledged(Signed signed) {
         KeyRecord key = read(signed, KeyRecord.class);
-        if (!nodesThatSigned(signed).containsAll(key.nodes())) {
-            throw Problem.REFUSED.because("the record of key " + key.name() + " is not signed by all of its nodes");
+        if (key.generation() < 0
+                || key.generation() > generation()
+                || !generations.get(key.generation()).nodesThatSigned(signed).containsAll(key.nodes())) {
+            throw Problem.REFUSED.because("the record of key " + key.name()
+                    + " is not signed by all of its nodes, as this roster knows them");
         }
         return key;
     }
@@ -113,10 +201,7 @@ public record Roster(
         Proposal proposal = approvedOnce(charter);
         if (!key.charter().equals(charter.digest())
                 || !proposal.key().equals(Optional.of(key.name()))
-                || !(proposal.act() instanceof Act.CreateKey order
-                        && order.spec().equals(key.spec())
-                        && order.nodes().equals(key.nodes())
-                        && order.imported().equals(Optional.of(key.publicKey()).filter(any -> key.imported())))) {
+                || !key.isOrderedBy(proposal.act())) {
             throw Problem.REFUSED.because(
                     "the record of key " + key.name() + " is not of a key that the administrators approved");
         }
@@ -124,16 +209,13 @@ public record Roster(
     }
 
     public List<Integer> nodesThatSigned(Signed signed) {
-        return nodes.stream()
-                .filter(node -> !signed.signersAmong(List.of(node.identity)).isEmpty())
-                .map(NodeEntry::id)
-                .toList();
+        return current().nodesThatSigned(signed);
     }
 
     /** Reads a statement that must be about this cluster. It checks no signature. */
     public <T extends Statement> T read(Signed signed, Class<T> type) {
         T statement = signed.unverified(type);
-        if (!statement.cluster().equals(cluster)) {
+        if (!statement.cluster().equals(cluster())) {
             throw Problem.REFUSED.because("the statement is for another cluster");
         }
         return statement;
@@ -151,12 +233,10 @@ public record Roster(
         }
     }
 
-    @SafeVarargs
-    private static List<PublicIdentity> join(List<PublicIdentity>... lists) {
-        return Stream.of(lists).flatMap(List::stream).toList();
-    }
-
-    private static <T> boolean distinct(List<T> items, Function<T, ?> property) {
-        return items.stream().map(property).distinct().count() == items.size();
+    private static Membership membershipIn(Signed change) {
+        if (change.unverified(Proposal.class).act() instanceof Act.SetRoster act) {
+            return act.membership();
+        }
+        throw Problem.INVALID.because("a change to the roster is some other act");
     }
 }

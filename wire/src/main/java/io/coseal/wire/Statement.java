@@ -15,11 +15,12 @@ public sealed interface Statement
                 Statement.Delivery,
                 Statement.Checkpoint,
                 Proposal,
-                KeyRecord {
+                KeyRecord,
+                Membership {
     Bytes cluster();
 
     /** Lets its bearer call the service as the signer. It is worth nothing at a node. */
-    record Login(Bytes cluster, Instant expires) implements Statement {}
+    record Login(Bytes cluster, Instant expires, boolean readOnly) implements Statement {}
 
     /**
      * A requester's order to sign one message.
@@ -49,11 +50,11 @@ public sealed interface Statement
     record Receipt(Bytes cluster, Bytes proposalDigest) implements Statement {}
 
     /**
-     * A node's word on which approved proposal sets a key's policy there now.
+     * A node's word on which epoch of a key it has committed, and which approved proposal sets its policy now.
      *
      * @param nonce the asker's, which shows that the word is fresh
      */
-    record Terms(Bytes cluster, String key, Bytes proposalDigest, Bytes nonce) implements Statement {}
+    record Terms(Bytes cluster, Bytes recordDigest, Bytes proposalDigest, Bytes nonce) implements Statement {}
 
     /** A node's one-time ML-KEM key, for its share of the key whose import was approved. */
     record Inbox(Bytes cluster, Bytes proposalDigest, Bytes publicKey) implements Statement {}

@@ -17,18 +17,11 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class RosterTest {
-    private static final Map<String, Identity> ALL = Stream.of("n1", "n2", "n3", "ann", "bob", "cy", "ejbca")
+    private static final Bytes CLUSTER = Bytes.random(16);
+    private static final Map<String, Identity> ALL = Stream.of(
+                    "n1", "n2", "n3", "ann", "bob", "cy", "dee", "ejbca", "service")
             .collect(Collectors.toMap(name -> name, Identity::generate));
-    private static final Roster ROSTER = new Roster(
-            1,
-            Bytes.random(16),
-            IntStream.rangeClosed(1, 3)
-                    .mapToObj(id -> new Roster.NodeEntry(id, "localhost", id, known("n" + id)))
-                    .toList(),
-            List.of(),
-            List.of(known("ejbca")),
-            List.of(known("ann"), known("bob"), known("cy")),
-            2);
+    private static final Roster ROSTER = Roster.of(Roster.History.draft(members(0, "ann", "bob", "cy")));
 
     private final Proposal proposal = Proposal.of(ROSTER, Optional.empty(), 0, new Act.ClearQuarantine());
 
@@ -73,7 +66,7 @@ class RosterTest {
 
     @Test
     void aTokenNamesItsCallerAndOnlyCallersHaveOne() {
-        assertThat(AccessToken.verify(AccessToken.issue(ALL.get("ejbca"), ROSTER, Duration.ofMinutes(1)), ROSTER))
+        assertThat(AccessToken.verify(AccessToken.issue(ALL.get("ejbca"), ROSTER, Duration.ofMinutes(1)), ROSTER, true))
                 .isEqualTo(known("ejbca"));
         for (String bad : List.of(
                 "",
@@ -81,7 +74,7 @@ class RosterTest {
                 "a.b.!",
                 AccessToken.issue(ALL.get("n1"), ROSTER, Duration.ofMinutes(1)),
                 AccessToken.issue(ALL.get("ann"), ROSTER, Duration.ofSeconds(-1)))) {
-            assertThat(catchThrowableOfType(CosealException.class, () -> AccessToken.verify(bad, ROSTER))
+            assertThat(catchThrowableOfType(CosealException.class, () -> AccessToken.verify(bad, ROSTER, false))
                             .problem())
                     .isEqualTo(Problem.UNAUTHENTICATED);
         }
@@ -91,13 +84,13 @@ class RosterTest {
     void aKeyExistsOnlyOnTheWordOfAllItsNodes() {
         KeyRecord key = new KeyRecord(
                 ROSTER.cluster(),
+                0,
                 "k",
                 new KeySpec(
                         Algorithm.ML_DSA_44, KeySpec.SigningMode.FAST, KeySpec.Purpose.CA, KeySpec.Trust.MAJORITY, 1),
                 List.of(1, 2, 3),
-                1,
                 Bytes.EMPTY,
-                Bytes.EMPTY,
+                new KeyRecord.Epoch(1, 1, Instant.EPOCH, Bytes.EMPTY),
                 false,
                 Bytes.EMPTY);
         assertThat(ROSTER.acknowledged(signed(key, "n1", "n2", "n3"))).isEqualTo(key);
@@ -123,12 +116,12 @@ class RosterTest {
         Function<Algorithm, Signed> record = algorithm -> signed(
                 new KeyRecord(
                         ROSTER.cluster(),
+                        0,
                         "k",
                         spec.apply(algorithm),
                         List.of(1, 2, 3),
-                        1,
                         charter.digest(),
-                        Bytes.EMPTY,
+                        new KeyRecord.Epoch(1, 1, Instant.EPOCH, Bytes.EMPTY),
                         false,
                         Bytes.EMPTY),
                 "n1",
@@ -140,6 +133,43 @@ class RosterTest {
                 .hasMessageContaining("not of a key that");
         assertThatThrownBy(() -> ROSTER.chartered(record.apply(Algorithm.ML_DSA_65), approval.get()))
                 .hasMessageContaining("not of a key that");
+    }
+
+    @Test
+    void aRosterIsFoundedByAllAndChangedByTheQuorumBeforeTheChange() {
+        Roster.History founded = new Roster.History(
+                1, signed(members(0, "ann", "bob", "cy"), "n1", "n2", "n3", "service", "ann", "bob", "cy"), List.of());
+        assertThatThrownBy(() -> Roster.verified(new Roster.History(
+                        1,
+                        signed(members(0, "ann", "bob", "cy"), "n1", "n3", "service", "ann", "bob", "cy"),
+                        List.of())))
+                .hasMessageContaining("not signed by n2");
+        Proposal change = Proposal.of(ROSTER, Optional.empty(), 0, new Act.SetRoster(members(1, "cy", "dee")));
+        assertThatThrownBy(() -> Roster.verified(founded.then(signed(change, "cy", "dee"))))
+                .hasMessageContaining("not approved");
+        Roster.History changed = founded.then(signed(change, "ann", "cy"));
+        assertThatThrownBy(() -> Roster.verified(changed.then(signed(change, "cy", "dee"))))
+                .hasMessageContaining("overtaken");
+
+        Roster later = Roster.verified(changed);
+        assertThat(later.approved(signed(proposal, "cy", "dee"))).isEqualTo(proposal);
+        assertThat(later.approvedOnce(signed(proposal, "ann", "bob"))).isEqualTo(proposal);
+        assertThatThrownBy(() -> later.approved(signed(proposal, "ann", "bob"))).hasMessageContaining("and has 0");
+    }
+
+    private static Membership members(int generation, String... administrators) {
+        return new Membership(
+                CLUSTER,
+                generation,
+                IntStream.rangeClosed(1, 3)
+                        .mapToObj(id -> new Roster.NodeEntry(id, "localhost", id, known("n" + id)))
+                        .toList(),
+                List.of(known("service")),
+                List.of(known("ejbca")),
+                Stream.of(administrators).map(RosterTest::known).toList(),
+                2,
+                new Membership.Frontage(
+                        new ServiceAddress(List.of("https://localhost"), Bytes.EMPTY), "http://localhost"));
     }
 
     private static Proposal like(Bytes cluster, long sequence, Instant expires) {

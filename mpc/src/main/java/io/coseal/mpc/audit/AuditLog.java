@@ -5,9 +5,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Documents;
-import io.coseal.wire.Identity;
 import io.coseal.wire.Json;
-import io.coseal.wire.Roster;
+import io.coseal.wire.Seat;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Statement;
 import java.io.IOException;
@@ -33,17 +32,15 @@ public final class AuditLog {
 
     private final Path file;
     private final Path checkpointFile;
-    private final Identity identity;
-    private final Roster roster;
+    private final Seat seat;
     private long entries;
     private Bytes head = Bytes.EMPTY;
 
     /** Carries on from the checkpoint if the log is shorter than that says, so the gap stays visible. */
-    public AuditLog(Path folder, Identity identity, Roster roster) {
+    public AuditLog(Path folder, Seat seat) {
         this.file = folder.resolve("audit.log");
         this.checkpointFile = folder.resolve("checkpoint.json");
-        this.identity = identity;
-        this.roster = roster;
+        this.seat = seat;
         if (!Files.exists(file)) {
             Documents.writeBytes(file, new byte[0]);
         }
@@ -84,7 +81,7 @@ public final class AuditLog {
     }
 
     public synchronized Signed checkpoint(Bytes nonce) {
-        return identity.sign(new Statement.Checkpoint(roster.cluster(), entries, head, nonce));
+        return seat.sign(new Statement.Checkpoint(seat.roster().cluster(), entries, head, nonce));
     }
 
     /** The file's bytes as they are now, whatever has been done to them. */

@@ -2,8 +2,10 @@ package io.coseal.mpc.call;
 
 import io.coseal.wire.Bytes;
 import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Roster;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Statement;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -23,7 +25,7 @@ public sealed interface Call {
     /** The first step of an import. Answered by an {@link Reply.Attestation} of a {@link Statement.Inbox}. */
     record OpenInbox(Signed approval) implements Call {}
 
-    /** Shows a node that all others have stored their shares too. */
+    /** Shows a node that all holders have stored their shares of an epoch, so that it can erase earlier ones. */
     record CommitKey(Signed key) implements Call {}
 
     /** Sets a policy or clears quarantines. Answered by an {@link Reply.Attestation} of a receipt. */
@@ -35,7 +37,20 @@ public sealed interface Call {
     /** @param witnesses other nodes' {@link Statement.Terms} */
     record CatchUpPolicy(Signed approval, Signed witnesses) implements Call {}
 
-    record OpenGroup(Bytes run, String key, List<Integer> signers) implements Call {}
+    /**
+     * Goes to the dealers and to every new holder. Answered by an {@link Reply.Attestation} of the new record.
+     *
+     * @param base the epoch that the dealers hold, and the policy that goes with the key
+     * @param epoch the new one's number
+     */
+    record Reshare(Bytes run, Reply.HeldKey base, Signed approval, List<Integer> dealers, long epoch, Instant time)
+            implements Call {}
+
+    /** Answered by {@link Reply.RosterHistory}, after the node has taken any changes that it lacked. */
+    record SyncRoster(Roster.History history) implements Call {}
+
+    /** @param transcript names the epoch */
+    record OpenGroup(Bytes run, String key, Bytes transcript, List<Integer> signers) implements Call {}
 
     /**
      * The message follows the call in its frame. Answered by {@link Reply.Result}.

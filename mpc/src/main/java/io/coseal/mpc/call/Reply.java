@@ -2,6 +2,7 @@ package io.coseal.mpc.call;
 
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
+import io.coseal.wire.Roster;
 import io.coseal.wire.Signed;
 import java.util.List;
 
@@ -11,9 +12,18 @@ public sealed interface Reply {
 
     record Failure(Problem problem, String message) implements Reply {}
 
-    record Health(List<Integer> connectedPeers, List<List<Integer>> quarantinedSets) implements Reply {}
+    record Health(List<Integer> connectedPeers, List<List<Integer>> quarantinedSets, List<Stock> stocks)
+            implements Reply {}
 
-    record Keys(List<HeldKey> keys) implements Reply {}
+    record Keys(List<HeldKey> keys, List<PendingEpoch> pending) implements Reply {}
+
+    record RosterHistory(Roster.History history) implements Reply {}
+
+    /** A key's preprocessed attempts: those that are ready, and those spent in the groups that are open. */
+    record Stock(String key, long ready, long spent) {}
+
+    /** One that the node has acknowledged, but not seen all others acknowledge. */
+    record PendingEpoch(String key, long number) {}
 
     /** A statement that the node has signed. */
     record Attestation(Signed signed) implements Reply {}

@@ -16,6 +16,7 @@ final class Keccak {
 
     private Keccak() {}
 
+    /** Wipes its input. */
     static Bits permute(Gates gates, Bits input) {
         int states = input.words() / LANES;
         Bits a = input;
@@ -26,10 +27,12 @@ final class Keccak {
             long[] iota = new long[input.words()];
             Arrays.fill(iota, 0, states, ROUND_CONSTANTS[round]);
             // χ, with ¬x ∧ y written as y ⊕ (x ∧ y).
+            a.wipe();
             a = gates.and(next, afterNext)
                     .add(afterNext)
                     .add(b)
                     .add(gates.engine().constant(iota));
+            b.wipe();
         }
         return a;
     }

@@ -11,13 +11,15 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * FIPS 204's Algorithm 29 on shared hashes, side by side, with nothing opened. After SHAKE256 it takes 41
+ * FIPS 204's Algorithm 29 on shared hashes, side by side, with nothing opened. After SHAKE256 it takes 52
  * rounds to find the bytes that are accepted, and one for each step of the shuffle. Counts and positions
  * are one-hot: a word with just that lane set.
  */
 public final class SampleInBall {
-    /** One block gives 128 bytes after the signs. They are too few with probability under 2^-86. */
-    private static final int BLOCKS = Sponge.RATE_WORDS - 1;
+    /** The signs, and then blocks of eight bytes. FIPS 204, Appendix C allows a limit of 221 bytes or more. */
+    static final int STREAM_WORDS = 28;
+
+    private static final int BLOCKS = STREAM_WORDS - 1;
 
     private static final int LANE_BITS = 6;
     private static final int QUARTERS = ParameterSet.N / Long.SIZE;
@@ -41,11 +43,11 @@ public final class SampleInBall {
     /** @param hashes each c̃, end to end */
     public static Result run(Gates gates, ParameterSet params, Bits hashes) {
         return fromStreams(
-                gates, params.tau(), new Sponge(gates, hashes, params.commitmentHashBytes()).finish(Sponge.RATE_WORDS));
+                gates, params.tau(), new Sponge(gates, hashes, params.commitmentHashBytes()).finish(STREAM_WORDS));
     }
 
     static Result fromStreams(Gates gates, int tau, Bits streams) {
-        return new SampleInBall(gates, tau, streams.words() / Sponge.RATE_WORDS).sample(streams);
+        return new SampleInBall(gates, tau, streams.words() / STREAM_WORDS).sample(streams);
     }
 
     private Result sample(Bits streams) {

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 /** SHAKE256 on several shared messages of one length, side by side. Messages and outputs lie end to end. */
 public final class Sponge {
     /** 136 bytes. */
-    public static final int RATE_WORDS = 17;
+    private static final int RATE_WORDS = 17;
 
     private static final long DOMAIN_AND_FIRST_PAD_BIT = 0x1f;
 
@@ -27,7 +27,7 @@ public final class Sponge {
         long[] padding = new long[blocks * RATE_WORDS * messages];
         for (int message = 0; message < messages; message++) {
             padding[bytes / Long.BYTES * messages + message] =
-                    DOMAIN_AND_FIRST_PAD_BIT << Byte.SIZE * (bytes % Long.BYTES);
+                    DOMAIN_AND_FIRST_PAD_BIT << (Byte.SIZE * (bytes % Long.BYTES));
             padding[padding.length - messages + message] ^= Long.MIN_VALUE;
         }
         Bits padded = widened(Layout.transpose(input, messages), padding.length)

@@ -9,7 +9,7 @@ import java.util.Deque;
 import java.util.concurrent.TimeUnit;
 
 /** An authenticated connection to one peer. It pings, and closes when the peer has been silent too long. */
-public final class Connection {
+public final class Connection implements Caller {
     /** Hears of a connection's life, on its I/O thread: none of these may block. */
     public interface Listener {
         void opened(Connection connection);
@@ -36,6 +36,7 @@ public final class Connection {
         return peer;
     }
 
+    @Override
     public boolean isOpen() {
         return channel.isActive();
     }

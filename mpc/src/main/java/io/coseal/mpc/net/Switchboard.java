@@ -24,7 +24,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 
 /** Carries any number of runs over a node's one connection to each other node. */
-public final class Switchboard {
+public final class Switchboard implements Network {
     /** Protocols move in step, so an honest peer is never more than a few messages ahead. */
     private static final long MOST_BYTES_FROM_A_PEER = 24 << 20;
 
@@ -45,10 +45,12 @@ public final class Switchboard {
         this.patience = patience;
     }
 
+    @Override
     public Members connectedPeers() {
         return new Members(List.copyOf(connections.keySet()));
     }
 
+    @Override
     public Duration slowestRoundTrip(Members members) {
         return members.ids().stream()
                 .map(connections::get)
@@ -59,6 +61,7 @@ public final class Switchboard {
     }
 
     /** A run keeps the connections that it starts with: after a new one, messages may be missing. */
+    @Override
     public synchronized Run join(UUID id, Members members) {
         Map<Integer, Connection> peers = new HashMap<>();
         for (int peer : members.without(self)) {

@@ -5,7 +5,6 @@ import io.coseal.mpc.audit.Event;
 import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.Identity;
 import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.KeySpec;
@@ -13,6 +12,7 @@ import io.coseal.wire.Problem;
 import io.coseal.wire.Proposal;
 import io.coseal.wire.PublicIdentity;
 import io.coseal.wire.Roster;
+import io.coseal.wire.Seat;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Statement;
 import java.util.List;
@@ -21,21 +21,23 @@ import java.util.Optional;
 /** The administrative acts that a node carries out alone. Repeating the latest one changes nothing. */
 final class Administration {
     private final Roster roster;
-    private final Identity identity;
+    private final Seat seat;
+    private final Schedules schedules;
     private final ShareStore shares;
     private final Policies policies;
     private final Quarantine quarantine;
     private final AuditLog audit;
 
     Administration(
-            Roster roster,
-            Identity identity,
+            Seat seat,
             ShareStore shares,
             Policies policies,
+            Schedules schedules,
             Quarantine quarantine,
             AuditLog audit) {
-        this.roster = roster;
-        this.identity = identity;
+        this.seat = seat;
+        this.roster = seat.roster();
+        this.schedules = schedules;
         this.shares = shares;
         this.policies = policies;
         this.quarantine = quarantine;
@@ -54,10 +56,34 @@ final class Administration {
                 .toList();
     }
 
+    /** An approval outlasts a refresh, which may come while it gathers signatures, but not a change of committee. */
     static void requireFor(KeyRecord key, Proposal proposal) {
-        if (!proposal.key().equals(Optional.of(key.name())) || proposal.epoch() != key.epoch()) {
-            throw Problem.REFUSED.because("the approval is not for epoch " + key.epoch() + " of key " + key.name());
+        if (!proposal.key().equals(Optional.of(key.name()))
+                || proposal.epoch() < key.epoch().since()
+                || proposal.epoch() > key.epoch().number()) {
+            throw Problem.REFUSED.because(
+                    "the approval is not for epoch " + key.epoch().number() + " of key " + key.name());
         }
+    }
+
+    /** Gives whether the roster has changed. */
+    synchronized boolean follow(Roster.History history) {
+        int before = roster.generation();
+        for (int next = before; next < history.changes().size(); next++) {
+            Event event = event(roster, history.changes().get(next));
+            try {
+                roster.follow(new Roster.History(
+                        history.version(), history.founding(), history.changes().subList(0, next + 1)));
+            } catch (CosealException e) {
+                // The links must still be made anew for the changes that were good.
+                if (next == before) {
+                    throw e;
+                }
+                break;
+            }
+            audit.append(event);
+        }
+        return roster.generation() > before;
     }
 
     static CosealException overtaken() {
@@ -68,20 +94,28 @@ final class Administration {
     synchronized Signed carryOut(Signed approval) {
         Proposal proposal = roster.approved(approval);
         if (proposal.act() instanceof Act.SetPolicy) {
+            requireFor(shares.requireCommitted(proposal.key().orElseThrow()).key(), proposal);
             setPolicy(proposal, approval);
+        } else if (proposal.act() instanceof Act.ScheduleRefresh) {
+            KeyRecord key =
+                    shares.requireCommitted(proposal.key().orElseThrow()).key();
+            requireFor(key, proposal);
+            schedules.accept(key.name(), approval);
+            audit.append(event(roster, approval));
         } else if (proposal.act() instanceof Act.ClearQuarantine) {
             clearQuarantine(proposal, approval);
         } else {
             throw Problem.INVALID.because("a node cannot carry out this act alone");
         }
-        return identity.sign(new Statement.Receipt(roster.cluster(), approval.digest()));
+        return seat.sign(new Statement.Receipt(roster.cluster(), approval.digest()));
     }
 
     Signed terms(String key, Bytes nonce) {
-        return identity.sign(new Statement.Terms(
+        ShareStore.Stored stored = shares.requireCommitted(key);
+        return seat.sign(new Statement.Terms(
                 roster.cluster(),
-                key,
-                policies.of(shares.requireCommitted(key)).approval().digest(),
+                stored.record().digest(),
+                policies.of(stored).approval().digest(),
                 nonce));
     }
 
@@ -93,10 +127,7 @@ final class Administration {
                 || !roster.read(witnesses, Statement.Terms.class)
                         .proposalDigest()
                         .equals(approval.digest())
-                || roster.nodesThatSigned(witnesses).stream()
-                                .filter(key.nodes()::contains)
-                                .count()
-                        <= key.spec().tolerance()) {
+                || !key.hasAnHonestNodeAmong(roster.nodesThatSigned(witnesses))) {
             throw Problem.REFUSED.because("too few nodes vouch for this policy");
         }
         setPolicy(proposal, approval);
@@ -105,7 +136,6 @@ final class Administration {
     private void setPolicy(Proposal proposal, Signed approval) {
         ShareStore.Stored stored = shares.requireCommitted(proposal.key().orElseThrow());
         KeyRecord key = stored.key();
-        requireFor(key, proposal);
         if (key.spec().purpose() != KeySpec.Purpose.CA) {
             throw Problem.INVALID.because("only a key of purpose ca has a policy");
         }

@@ -55,12 +55,22 @@ final class CallServer implements AutoCloseable {
                 bytesInFlight.release(size);
             }
         }
-        reply(service, frame, new Reply.Failure(Problem.BUSY, "it has too many calls at once. Try again later."));
+        reply(
+                service,
+                frame,
+                workers.isShutdown()
+                        ? new Reply.Failure(Problem.UNAVAILABLE, "it is stopping")
+                        : new Reply.Failure(Problem.BUSY, "it has too many calls at once. Try again later."));
     }
 
     @Override
     public void close() {
         workers.shutdown();
+        try {
+            workers.awaitTermination(5, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     private Reply answer(Connection service, byte[] body) {

@@ -2,9 +2,10 @@ package io.coseal.mpc.node;
 
 import io.coseal.core.FullPublicKey;
 import io.coseal.mpc.call.Call;
+import io.coseal.mpc.call.Reply;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Run;
-import io.coseal.mpc.net.Connection;
+import io.coseal.mpc.net.Caller;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.mpc.protocol.SigningGroup;
 import io.coseal.wire.Bytes;
@@ -17,14 +18,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** This node's live groups. Each belongs to the connection that opened it, and ends with it. */
 final class Groups {
     /** A fast group can take some 20 MB while it refills. A strict one takes twice that, and counts as two. */
     private static final int MOST = 8;
 
-    record Live(
-            Connection owner, ShareStore.Stored stored, FullPublicKey publicKey, Members signers, SigningGroup group) {
+    record Live(Caller owner, ShareStore.Stored stored, FullPublicKey publicKey, Members signers, SigningGroup group) {
         int weight() {
             return stored.key().spec().mode() == KeySpec.SigningMode.STRICT ? 2 : 1;
         }
@@ -41,8 +42,8 @@ final class Groups {
         this.runs = runs;
     }
 
-    void open(Connection owner, Call.OpenGroup call) {
-        ShareStore.Stored stored = shares.requireCommitted(call.key());
+    void open(Caller owner, Call.OpenGroup call) {
+        ShareStore.Stored stored = shares.require(call.key(), call.transcript());
         KeyRecord key = stored.key();
         if (!key.nodes().containsAll(call.signers())
                 || new Members(call.signers()).size() != key.spec().signers()) {
@@ -59,7 +60,7 @@ final class Groups {
                             signers,
                             key.spec().mode(),
                             stored.record().statement().toArray(),
-                            runs.switchboard().slowestRoundTrip(signers)),
+                            runs.network().slowestRoundTrip(signers)),
                     share,
                     failure -> {
                         forget(call.run());
@@ -78,21 +79,33 @@ final class Groups {
     }
 
     /** A failure in another group of the same nodes stops this one too. */
-    Live get(Connection owner, Bytes id) {
+    Live get(Caller owner, Bytes id) {
         Live found = find(owner, id).orElseThrow(() -> Problem.UNAVAILABLE.because("the group has ended"));
         runs.quarantine().requireClear(found.signers);
+        shares.require(found.stored.key().name(), found.stored.key().epoch().transcript());
         return found;
     }
 
-    void close(Connection owner, Bytes id) {
+    void close(Caller owner, Bytes id) {
         find(owner, id).flatMap(found -> forget(id)).ifPresent(ended -> ended.group.close());
+    }
+
+    synchronized List<Reply.Stock> stocks() {
+        return List.copyOf(live.values().stream()
+                .map(each -> new Reply.Stock(
+                        each.stored.key().name(), each.group.attemptsReady(), each.group.attemptsSpent()))
+                .collect(Collectors.toMap(
+                        Reply.Stock::key,
+                        stock -> stock,
+                        (a, b) -> new Reply.Stock(a.key(), a.ready() + b.ready(), a.spent() + b.spent())))
+                .values());
     }
 
     void closeAll(Predicate<Live> which) {
         remove(which).forEach(ended -> ended.group.close());
     }
 
-    private synchronized Optional<Live> find(Connection owner, Bytes id) {
+    private synchronized Optional<Live> find(Caller owner, Bytes id) {
         return Optional.ofNullable(live.get(id)).filter(found -> found.owner.equals(owner));
     }
 

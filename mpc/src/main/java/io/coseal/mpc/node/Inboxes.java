@@ -9,29 +9,33 @@ import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.wire.Act;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.Identity;
 import io.coseal.wire.Json;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Proposal;
 import io.coseal.wire.Roster;
+import io.coseal.wire.Seat;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Statement;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 
 /** One-time keys, in memory only, to which an importing client encrypts this node's share. */
 final class Inboxes {
+    private static final int LIFETIME_MINUTES = 5;
+
     private final Roster roster;
-    private final Identity identity;
+    private final Seat seat;
 
     /** By the key's name, so that there are never more than the administrators have approved. */
     private final Map<String, Parcel.Opener> open = new ConcurrentHashMap<>();
 
-    Inboxes(Roster roster, Identity identity) {
-        this.roster = roster;
-        this.identity = identity;
+    Inboxes(Seat seat) {
+        this.seat = seat;
+        roster = seat.roster();
     }
 
     Signed open(Signed approval) {
@@ -40,12 +44,18 @@ final class Inboxes {
             throw Problem.REFUSED.because("the approval is not for importing a key");
         }
         Parcel.Opener opener = new Parcel.Opener(Generator.freshBytes(Parcel.Opener.SEED_BYTES));
-        open.put(proposal.key().orElseThrow(), opener);
-        return identity.sign(new Statement.Inbox(roster.cluster(), approval.digest(), opener.publicKey()));
+        Signed inbox = seat.sign(new Statement.Inbox(roster.cluster(), approval.digest(), opener.publicKey()));
+        String name = proposal.key().orElseThrow();
+        open.put(name, opener);
+        CompletableFuture.delayedExecutor(LIFETIME_MINUTES, TimeUnit.MINUTES).execute(() -> {
+            open.remove(name, opener);
+            opener.wipe();
+        });
+        return inbox;
     }
 
     /**
-     * Spends the inbox. Only an administrator may deliver, since bad shares would look like a cheating node.
+     * Spends the inbox. Only the importer may deliver: another could mix shares of their own with the real ones.
      *
      * @param place this node's in the first signing set
      */
@@ -53,9 +63,11 @@ final class Inboxes {
         Proposal proposal = approval.unverified(Proposal.class);
         Act.CreateKey order = (Act.CreateKey) proposal.act();
         Statement.Delivery delivery = roster.read(delivered, Statement.Delivery.class);
-        if (delivered.signersAmong(roster.administrators()).isEmpty()
+        Act.Origin origin = order.imported().orElseThrow();
+        if (delivered.signersAmong(roster.administrators()).stream()
+                        .noneMatch(signer -> signer.name().equals(origin.importer()))
                 || !delivery.proposalDigest().equals(approval.digest())) {
-            throw Problem.REFUSED.because("the shares are not delivered by an administrator, for this approval");
+            throw Problem.REFUSED.because("the shares are not delivered by the importer that this approval names");
         }
         Dealing dealing = Json.read(delivery.dealing().toArray(), Dealing.class);
         Parcel.Opener opener =
@@ -70,8 +82,7 @@ final class Inboxes {
             FullPublicKey publicKey = FullPublicKey.decodeInFull(
                     ParameterSet.named(order.spec().algorithm().toString()),
                     dealing.fullPublicKey().toArray());
-            if (!order.imported()
-                    .equals(Optional.of(order.spec().algorithm().subjectPublicKeyInfo(publicKey.encode())))) {
+            if (!origin.publicKey().equals(order.spec().algorithm().subjectPublicKeyInfo(publicKey.encode()))) {
                 throw Problem.REFUSED.because("the shares are not of the public key that was approved");
             }
             return new KeyShare(publicKey, Packing.residues(plain));

@@ -3,46 +3,46 @@ package io.coseal.mpc.node;
 import io.coseal.core.ParameterSet;
 import io.coseal.mpc.audit.AuditLog;
 import io.coseal.mpc.call.Call;
-import io.coseal.mpc.link.AbortException;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.Members;
-import io.coseal.mpc.link.Run;
 import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.protocol.KeyCreation;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.mpc.protocol.Reshare;
 import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.Identity;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Proposal;
 import io.coseal.wire.Roster;
+import io.coseal.wire.Seat;
 import io.coseal.wire.Signed;
+import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
 
 /** This node's part in making a key. */
 final class KeyCreator {
-    private static final long FIRST_EPOCH = 1;
+    static final long FIRST_EPOCH = 1;
 
     private final Roster roster;
-    private final Identity identity;
+    private final Seat seat;
     private final ShareStore shares;
     private final Runs runs;
     private final AuditLog audit;
     private final Inboxes inboxes;
     private final Set<String> underWay = new ConcurrentSkipListSet<>(String.CASE_INSENSITIVE_ORDER);
 
-    KeyCreator(Roster roster, Identity identity, ShareStore shares, Runs runs, AuditLog audit) {
-        this.roster = roster;
-        this.identity = identity;
+    KeyCreator(Seat seat, ShareStore shares, Runs runs, AuditLog audit) {
+        this.seat = seat;
+        this.roster = seat.roster();
         this.shares = shares;
         this.runs = runs;
         this.audit = audit;
-        inboxes = new Inboxes(roster, identity);
+        inboxes = new Inboxes(seat);
     }
 
     Inboxes inboxes() {
@@ -63,7 +63,10 @@ final class KeyCreator {
             throw Problem.BUSY.because("key " + name + " is being created already");
         }
         try {
-            Optional<ShareStore.Stored> held = shares.madeUnder(call.approval());
+            // An import that only some nodes finished starts again from the importer's new shares.
+            Optional<ShareStore.Stored> held = shares.madeUnder(call.approval())
+                    .filter(stored ->
+                            call.delivery().isEmpty() || shares.find(name).isPresent());
             if (held.isPresent()) {
                 return held.get().record();
             }
@@ -76,50 +79,48 @@ final class KeyCreator {
         }
     }
 
-    void commit(Signed record) {
-        shares.commit(roster.acknowledged(record), record);
-    }
-
     private Signed generate(Call.CreateKey call, String name, Act.CreateKey order) {
         KeySpec spec = order.spec();
         Committee committee = new Committee(new Members(order.nodes()), spec.tolerance());
-        runs.quarantine().requireClear(committee.firstSigningSet());
+
         int place = committee.firstSigningSet().indexOf(runs.self());
         Optional<KeyShare> dealt = call.delivery()
                 .filter(any -> place >= 0)
                 .map(delivery -> inboxes.take(call.approval(), delivery, place));
+        int generation = roster.generation();
+        ParameterSet params = ParameterSet.named(spec.algorithm().toString());
+        byte[] task = Binding.of("new key")
+                .with(call.approval().digest().toArray())
+                .with(call.delivery().map(Signed::digest).orElse(Bytes.EMPTY).toArray())
+                .with(generation)
+                .digest();
         Reshare.Result result;
-        try (Run run = runs.join(call.run(), committee.members())) {
-            ParameterSet params = ParameterSet.named(spec.algorithm().toString());
-            byte[] task = Binding.of("new key")
-                    .with(call.approval().statement().toArray())
-                    .with(call.delivery()
-                            .map(Signed::digest)
-                            .orElse(Bytes.EMPTY)
-                            .toArray())
-                    .digest();
-            result = call.delivery().isPresent()
-                    ? KeyCreation.takeIn(run.lane(0), committee, params, dealt::orElseThrow, task)
-                    : KeyCreation.generate(run.lane(0), committee, params, spec.mode(), task);
-        } catch (AbortException e) {
-            runs.quarantine().judge(committee.members(), e);
-            runs.quarantine().judge(committee.firstSigningSet(), e);
-            throw e;
+        try {
+            result = runs.once(
+                    call.run(),
+                    committee.members(),
+                    List.of(committee.firstSigningSet()),
+                    links -> call.delivery().isPresent()
+                            ? KeyCreation.takeIn(links, committee, params, dealt::orElseThrow, task)
+                            : KeyCreation.generate(links, committee, params, spec.mode(), task));
         } finally {
             dealt.ifPresent(KeyShare::wipe);
         }
+        // All must sign the same time, and the proposal's is one that they share.
+        Instant made =
+                Instant.ofEpochSecond(call.approval().unverified(Proposal.class).sequence() / 1000);
 
         KeyShare share = result.share().orElseThrow();
         try {
 
-            Signed acknowledgement = identity.sign(new KeyRecord(
+            Signed acknowledgement = seat.sign(new KeyRecord(
                     roster.cluster(),
+                    generation,
                     name,
                     spec,
                     order.nodes(),
-                    FIRST_EPOCH,
                     call.approval().digest(),
-                    Bytes.of(result.transcript()),
+                    new KeyRecord.Epoch(FIRST_EPOCH, FIRST_EPOCH, made, Bytes.of(result.transcript())),
                     order.imported().isPresent(),
                     spec.algorithm().subjectPublicKeyInfo(share.publicKey().encode())));
             audit.append(Administration.event(roster, call.approval()));

@@ -1,130 +1,110 @@
 package io.coseal.mpc.node;
 
-import io.coseal.mpc.audit.AuditLog;
-import io.coseal.mpc.call.Call;
-import io.coseal.mpc.call.Envelope;
-import io.coseal.mpc.call.Reply;
 import io.coseal.mpc.net.Connection;
 import io.coseal.mpc.net.Endpoint;
 import io.coseal.mpc.net.Frame;
 import io.coseal.mpc.net.Switchboard;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.Documents;
-import io.coseal.wire.Identity;
+import io.coseal.wire.Membership;
 import io.coseal.wire.Problem;
 import io.coseal.wire.PublicIdentity;
 import io.coseal.wire.Roster;
-import io.coseal.wire.StorageKey;
+import io.coseal.wire.Seat;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** A running node. */
+/** A running node: its sockets, in front of its {@link Desk}. */
 public final class Node implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Node.class);
+
     /** A dead peer shows much sooner, through its connection. This is for one that pings but does not work. */
     private static final Duration PATIENCE = Duration.ofSeconds(20);
 
-    private final Roster roster;
+    /** Lets the answer to a change of the roster leave on the old connection. */
+    private static final Executor SHORTLY = CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS);
+
+    private final NodeFolder.Settings settings;
+    private final Seat seat;
     private final Switchboard switchboard;
-    private final AuditLog audit;
-    private final ShareStore shares;
-    private final Policies policies;
-    private final Quarantine quarantine;
-    private final Groups groups;
-    private final KeyCreator creator;
-    private final Administration administration;
-    private final RequestSigner signer;
+    private final Desk desk;
     private final CallServer calls;
-    private final Endpoint endpoint;
+    private Optional<Endpoint> endpoint = Optional.empty();
+    private boolean closed;
 
-    /** Opens the folder, and starts listening and dialling. */
     public Node(NodeFolder folder) {
-        NodeFolder.Settings settings = Documents.read(folder.settings(), NodeFolder.Settings.class);
-        Identity identity = Identity.read(folder.identity());
-        roster = Documents.read(folder.roster(), Roster.class);
-        Roster.NodeEntry self = roster.node(settings.id());
-        if (!self.identity().equals(identity.publicPart())) {
-            throw Problem.INVALID.because(folder.identity() + " is not the roster's identity for node " + self.id());
-        }
-
-        switchboard = new Switchboard(self.id(), PATIENCE);
-        audit = new AuditLog(folder.audit(), identity, roster);
-        shares = new ShareStore(folder.shares(), StorageKey.read(folder.storageKey()), self.id());
-        policies = new Policies(folder.policies(), roster);
-        quarantine = new Quarantine(folder.quarantine(), audit);
-        Runs runs = new Runs(self.id(), switchboard, quarantine);
-        groups = new Groups(shares, runs);
-        creator = new KeyCreator(roster, identity, shares, runs, audit);
-        administration = new Administration(roster, identity, shares, policies, quarantine, audit);
-        signer = new RequestSigner(roster, policies, audit);
-        calls = new CallServer(this::answer);
-        endpoint = new Endpoint(identity, new Router());
-        connect(self, settings.listenHost());
+        this(folder, Seat.in(folder));
     }
 
+    /** Opens the folder, and starts listening and dialling. */
+    public Node(NodeFolder folder, Seat seat) {
+        this.seat = seat;
+        settings = folder.settings();
+        switchboard = new Switchboard(settings.id(), PATIENCE);
+        desk = new Desk(folder, seat, switchboard, () -> SHORTLY.execute(this::reconnect));
+        calls = new CallServer(desk::answer);
+        connect();
+    }
+
+    /** Lets calls that are under way finish first. */
     @Override
-    public void close() {
-        endpoint.close();
-        groups.closeAll(group -> true);
+    public synchronized void close() {
+        closed = true;
         calls.close();
+        endpoint.ifPresent(Endpoint::close);
+        desk.groups().closeAll(group -> true);
+    }
+
+    /** Every link is made anew, so that none outlives the identity that it was made with. */
+    private synchronized void reconnect() {
+        endpoint.ifPresent(Endpoint::close);
+        try {
+            if (!closed) {
+                connect();
+            }
+        } catch (CosealException e) {
+            LOG.error("This node has left the cluster: {}", e.getMessage());
+        }
     }
 
     /** Of two nodes, the one with the higher id dials. */
-    private void connect(Roster.NodeEntry self, String listenHost) {
+    private synchronized void connect() {
+        Membership members = seat.roster().current();
+        Roster.NodeEntry self = seat.roster().node(settings.id());
+        if (!self.identity().equals(seat.identity().publicPart())) {
+            throw Problem.INVALID.because("the keyring does not hold the roster's identity for node " + self.id()
+                    + ". Give it the current roster with 'coseal roster install'.");
+        }
+        Endpoint opened = new Endpoint(seat.identity(), new Router(members));
         Stream<PublicIdentity> higher =
-                roster.nodes().stream().filter(node -> node.id() > self.id()).map(Roster.NodeEntry::identity);
+                members.nodes().stream().filter(node -> node.id() > self.id()).map(Roster.NodeEntry::identity);
         try {
-            endpoint.listen(
-                    listenHost,
+            opened.listen(
+                    settings.listenHost(),
                     self.port(),
-                    Stream.concat(higher, roster.services().stream()).toList());
+                    Stream.concat(higher, members.services().stream()).toList());
         } catch (CosealException e) {
-            close();
+            opened.close();
             throw e;
         }
-        roster.nodes().stream().filter(node -> node.id() < self.id()).forEach(endpoint::dial);
-    }
-
-    private Reply answer(Connection service, Envelope envelope) {
-        Call call = envelope.call();
-        if (call instanceof Call.Sign sign) {
-            return new Reply.Result(signer.sign(groups.get(service, sign.run()), sign, envelope.message()));
-        } else if (call instanceof Call.OpenGroup open) {
-            groups.open(service, open);
-        } else if (call instanceof Call.CloseGroup close) {
-            groups.close(service, close.run());
-        } else if (call instanceof Call.CreateKey create) {
-            return new Reply.Attestation(creator.create(create));
-        } else if (call instanceof Call.OpenInbox open) {
-            return new Reply.Attestation(creator.inboxes().open(open.approval()));
-        } else if (call instanceof Call.CommitKey commit) {
-            creator.commit(commit.key());
-        } else if (call instanceof Call.Administer act) {
-            return new Reply.Attestation(administration.carryOut(act.approval()));
-        } else if (call instanceof Call.AttestTerms attest) {
-            return new Reply.Attestation(administration.terms(attest.key(), attest.nonce()));
-        } else if (call instanceof Call.CatchUpPolicy missed) {
-            administration.catchUp(missed.approval(), missed.witnesses());
-        } else if (call instanceof Call.AttestLog attest) {
-            return new Reply.Attestation(audit.checkpoint(attest.nonce()));
-        } else if (call instanceof Call.ReadLog read) {
-            return new Reply.Result(audit.read(read.offset()));
-        } else if (call instanceof Call.ListKeys) {
-            return new Reply.Keys(shares.committed().stream()
-                    .map(stored -> new Reply.HeldKey(
-                            stored.record(),
-                            stored.charter(),
-                            policies.of(stored).approval()))
-                    .toList());
-        } else if (call instanceof Call.Status) {
-            return new Reply.Health(switchboard.connectedPeers().ids(), quarantine.sets());
-        }
-        return new Reply.Done();
+        members.nodes().stream().filter(node -> node.id() < self.id()).forEach(opened::dial);
+        endpoint = Optional.of(opened);
     }
 
     /** Sends other nodes' frames to the switchboard, and services' to the call server. */
     private final class Router implements Connection.Listener {
+        private final Membership members;
+
+        Router(Membership members) {
+            this.members = members;
+        }
+
         @Override
         public void opened(Connection connection) {
             nodeAt(connection).ifPresent(id -> switchboard.connected(id, connection));
@@ -143,14 +123,13 @@ public final class Node implements AutoCloseable {
                             id -> switchboard.disconnected(id, connection),
                             // Closing a group waits for its signing thread, which the I/O thread must not do.
                             () -> ForkJoinPool.commonPool()
-                                    .execute(() -> groups.closeAll(
-                                            group -> group.owner().equals(connection))));
+                                    .execute(() -> desk.groups()
+                                            .closeAll(group -> group.owner().equals(connection))));
         }
 
         private Optional<Integer> nodeAt(Connection connection) {
-            return roster.nodes().stream()
-                    .filter(node ->
-                            node.identity().name().equals(connection.peer().name()))
+            return members.nodes().stream()
+                    .filter(node -> node.identity().equals(connection.peer()))
                     .map(Roster.NodeEntry::id)
                     .findFirst();
         }

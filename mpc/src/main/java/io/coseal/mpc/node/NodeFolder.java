@@ -1,39 +1,32 @@
 package io.coseal.mpc.node;
 
 import io.coseal.wire.Documents;
-import io.coseal.wire.Identity;
-import io.coseal.wire.Roster;
-import io.coseal.wire.StorageKey;
+import io.coseal.wire.ServerFolder;
 import java.nio.file.Path;
+import java.util.Optional;
 
 /** Where a node keeps everything. */
-public record NodeFolder(Path path) {
+public record NodeFolder(Path path) implements ServerFolder {
     /** @param listenHost the address to bind; others dial the one in the roster */
-    record Settings(int version, int id, String listenHost) {}
+    public record Settings(int version, int id, String listenHost, Optional<String> keyFile) {}
 
-    /** Sets up a new node's folder. */
-    public void create(int id, Identity identity, Roster roster) {
-        Documents.write(
-                settings(), new Settings(Documents.VERSION, id, roster.node(id).host()));
-        identity.write(identity());
-        Documents.write(roster(), roster);
-        StorageKey.generate(storageKey());
+    public Settings settings() {
+        return Documents.read(settingsFile(), Settings.class);
     }
 
-    Path settings() {
+    public Path settingsFile() {
         return path.resolve("node.json");
     }
 
-    Path identity() {
-        return path.resolve("identity.json");
+    @Override
+    public Optional<String> keyFile() {
+        return settings().keyFile;
     }
 
-    Path roster() {
-        return path.resolve("roster.json");
-    }
-
-    Path storageKey() {
-        return path.resolve("storage-key.json");
+    @Override
+    public void setKeyFile(Optional<String> keyFile) {
+        Settings old = settings();
+        Documents.write(settingsFile(), new Settings(old.version, old.id, old.listenHost, keyFile));
     }
 
     Path shares() {
@@ -42,6 +35,10 @@ public record NodeFolder(Path path) {
 
     Path policies() {
         return path.resolve("policies");
+    }
+
+    Path schedules() {
+        return path.resolve("schedules");
     }
 
     Path quarantine() {

@@ -1,7 +1,6 @@
 package io.coseal.mpc.node;
 
 import io.coseal.mpc.policy.PolicyCheck;
-import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Documents;
 import io.coseal.wire.KeyRecord;
@@ -25,7 +24,7 @@ final class Policies {
 
     private final Path folder;
     private final Roster roster;
-    private final Map<Bytes, InForce> byTranscript = new HashMap<>();
+    private final Map<String, InForce> byName = new HashMap<>();
 
     Policies(Path folder, Roster roster) {
         this.folder = folder;
@@ -34,7 +33,7 @@ final class Policies {
 
     synchronized InForce of(ShareStore.Stored stored) {
         KeyRecord key = stored.key();
-        return byTranscript.computeIfAbsent(key.transcript(), transcript -> {
+        return byName.computeIfAbsent(key.name(), name -> {
             Path file = fileOf(key);
             Signed approval = Files.exists(file) ? Documents.read(file, Stored.class).approval : stored.charter();
             try {
@@ -49,7 +48,18 @@ final class Policies {
     synchronized void replace(KeyRecord key, Signed approval) {
         InForce next = read(key, approval);
         Documents.write(fileOf(key), new Stored(Documents.VERSION, approval));
-        byTranscript.put(key.transcript(), next);
+        byName.put(key.name(), next);
+    }
+
+    /** Stores the terms that come with a new epoch, unless this node knows later ones. */
+    synchronized void adopt(KeyRecord key, Optional<ShareStore.Stored> held, Signed terms) {
+        long sequence = read(key, terms).sequence;
+        replace(
+                key,
+                held.map(this::of)
+                        .filter(own -> own.sequence > sequence)
+                        .map(InForce::approval)
+                        .orElse(terms));
     }
 
     private InForce read(KeyRecord key, Signed approval) {

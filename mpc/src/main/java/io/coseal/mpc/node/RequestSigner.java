@@ -24,7 +24,9 @@ import io.coseal.wire.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Rule 7: authenticates the requester, parses the bytes, applies the policy, computes μ, logs, and only then signs. */
 final class RequestSigner {
@@ -35,7 +37,7 @@ final class RequestSigner {
 
     private static final int KEY_TESTS_A_MINUTE = 300;
 
-    private final RateLimit keyTests = new RateLimit(KEY_TESTS_A_MINUTE, System::nanoTime);
+    private final Map<PublicIdentity, RateLimit> keyTests = new ConcurrentHashMap<>();
     private final Roster roster;
     private final Policies policies;
     private final AuditLog audit;
@@ -121,7 +123,8 @@ final class RequestSigner {
     /** A new key is tested before it has a policy. */
     private void admitKeyTest(Policies.InForce policy, PublicIdentity requester) {
         policy.check().ifPresent(check -> check.requireServes(requester, roster));
-        if (!keyTests.tryAcquire()) {
+        if (!keyTests.computeIfAbsent(requester, any -> new RateLimit(KEY_TESTS_A_MINUTE, System::nanoTime))
+                .tryAcquire()) {
             throw Problem.BUSY.because("over " + KEY_TESTS_A_MINUTE + " key tests a minute. Try again later.");
         }
     }

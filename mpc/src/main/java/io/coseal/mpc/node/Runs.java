@@ -1,22 +1,38 @@
 package io.coseal.mpc.node;
 
 import io.coseal.mpc.call.Call;
+import io.coseal.mpc.link.AbortException;
+import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Run;
-import io.coseal.mpc.net.Switchboard;
+import io.coseal.mpc.net.Network;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Joins runs, for sets of nodes that are allowed to work together. */
-record Runs(int self, Switchboard switchboard, Quarantine quarantine) {
+record Runs(int self, Network network, Quarantine quarantine) {
     Run join(Bytes id, Members members) {
         if (id.length() != Call.RUN_ID_BYTES || !members.contains(self)) {
             throw Problem.INVALID.because("the run's id is malformed, or this node has no part in the run");
         }
         quarantine.requireClear(members);
         ByteBuffer halves = ByteBuffer.wrap(id.toArray());
-        return switchboard.join(new UUID(halves.getLong(), halves.getLong()), members);
+        return network.join(new UUID(halves.getLong(), halves.getLong()), members);
+    }
+
+    /** @param signingSets those that work on shares within the run, and so are quarantined along with it */
+    <T> T once(Bytes id, Members members, List<Members> signingSets, Function<Links, T> protocol) {
+        signingSets.forEach(quarantine::requireClear);
+        try (Run run = join(id, members)) {
+            return protocol.apply(run.lane(0));
+        } catch (AbortException e) {
+            Stream.concat(Stream.of(members), signingSets.stream()).forEach(set -> quarantine.judge(set, e));
+            throw e;
+        }
     }
 }

@@ -2,6 +2,7 @@ package io.coseal.mpc.node;
 
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
+import io.coseal.mpc.call.Reply;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.protocol.KeyShare;
@@ -25,12 +26,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import javax.crypto.SecretKey;
 
 /**
  * A node's shares on disk, each sealed and bound to its key's record. A share that the node has
- * acknowledged is pending until all nodes have, and nothing but a commit replaces it.
+ * acknowledged is pending until all of its nodes have.
+ *
+ * <p>Rule 9. The node acknowledges a key's epochs in rising order, each number once, and erases a share only
+ * on a later epoch that all of its holders have acknowledged. So the latest such epoch is whole at all of its
+ * honest holders, whatever crashed or lied, and nothing ever has to be given up on a timeout.
  */
 final class ShareStore {
     private static final String SUFFIX = ".json";
@@ -43,6 +49,23 @@ final class ShareStore {
     record Stored(int version, Signed record, Signed charter, Bytes fullPublicKey, Sealed share) {
         KeyRecord key() {
             return record.unverified(KeyRecord.class);
+        }
+
+        /** The caller wipes the share. */
+        KeyShare open(SecretKey storageKey, int self, Path file) {
+            byte[] plain = share.open(storageKey, binding(self, record, charter, fullPublicKey))
+                    .orElseThrow(
+                            () -> Problem.INTERNAL.because(
+                                    file
+                                            + " is damaged, or is not this node's. Restore a backup; or move it away, and repair the node with 'coseal key refresh'."));
+            try {
+                return new KeyShare(
+                        FullPublicKey.decodeInFull(
+                                ParameterSet.named(key().spec().algorithm().toString()), fullPublicKey.toArray()),
+                        Packing.residues(plain));
+            } finally {
+                Arrays.fill(plain, (byte) 0);
+            }
         }
     }
 
@@ -64,7 +87,10 @@ final class ShareStore {
                 .forEach(stored -> committed.put(stored.key().name(), stored));
         readAll(folder.resolve("pending"), this::pendingFile)
                 .forEach(stored -> pending.put(stored.record.digest(), stored));
-        committed.values().forEach(this::dropPending);
+        committed
+                .values()
+                .forEach(stored -> dropPending(other -> other.record.statement().equals(stored.record.statement())
+                        || other.key().precedes(stored.key())));
     }
 
     synchronized Optional<Stored> find(String name) {
@@ -77,8 +103,7 @@ final class ShareStore {
 
     /** The share, pending or not, that this approval has led to already. */
     synchronized Optional<Stored> madeUnder(Signed approval) {
-        return Stream.concat(committed.values().stream(), pending.values().stream())
-                .filter(stored -> stored.charter.statement().equals(approval.statement()))
+        return all().filter(stored -> stored.charter.statement().equals(approval.statement()))
                 .findFirst();
     }
 
@@ -88,52 +113,78 @@ final class ShareStore {
                 .orElseThrow(() -> Problem.NOT_FOUND.because("it holds no share of key " + Text.brief(name)));
     }
 
+    /** @param transcript names the epoch */
+    Stored require(String name, Bytes transcript) {
+        return find(name)
+                .filter(stored -> stored.key().epoch().transcript().equals(transcript))
+                .orElseThrow(() -> Problem.UNAVAILABLE.because("it holds no share of this epoch of key "
+                        + Text.brief(name) + ". Repair it with 'coseal key refresh'."));
+    }
+
+    synchronized List<Reply.PendingEpoch> pendingEpochs() {
+        return pending.values().stream()
+                .map(Stored::key)
+                .map(key -> new Reply.PendingEpoch(key.name(), key.epoch().number()))
+                .toList();
+    }
+
     synchronized void putPending(Signed acknowledgement, Signed charter, KeyShare share) {
+        KeyRecord key = acknowledgement.unverified(KeyRecord.class);
+        boolean firstEpoch = key.epoch().number() == KeyCreator.FIRST_EPOCH;
+        if ((firstEpoch ? committed.values().stream() : all())
+                .map(Stored::key)
+                .anyMatch(held -> held.isOfSameKeyAs(key) && !held.precedes(key))) {
+            throw Problem.CONFLICT.because("it has acknowledged this epoch's number, or a later one, already");
+        }
         Bytes publicKey = Bytes.of(share.publicKey().encodeInFull());
         byte[] plain = share.encode();
-        Sealed sealed = Sealed.of(storageKey, plain, binding(acknowledgement, charter, publicKey));
+        Sealed sealed = Sealed.of(storageKey, plain, binding(self, acknowledgement, charter, publicKey));
         Arrays.fill(plain, (byte) 0);
         Stored stored = new Stored(Documents.VERSION, acknowledgement, charter, publicKey, sealed);
         Documents.write(pendingFile(stored), stored);
         pending.put(acknowledgement.digest(), stored);
     }
 
-    /** @param record which the caller has found to be signed by all of its nodes */
-    synchronized void commit(KeyRecord key, Signed record) {
+    /**
+     * @param record which the caller has found to be signed by all of its nodes
+     * @param witnesses the nodes that have signed it with the identities that they have now
+     */
+    synchronized void commit(KeyRecord key, Signed record, List<Integer> witnesses) {
+        if (!key.nodes().contains(self)) {
+            // Other nodes could invent a committee, but not the word of an honest one of our own.
+            Predicate<Stored> superseded =
+                    stored -> stored.key().precedes(key) && stored.key().hasAnHonestNodeAmong(witnesses);
+            dropPending(superseded);
+            find(key.name()).filter(superseded).ifPresent(stored -> {
+                Documents.delete(committedFile(stored));
+                committed.remove(key.name());
+            });
+            return;
+        }
         Optional<Stored> current = find(key.name());
-        if (current.filter(held -> held.record.statement().equals(record.statement()))
+        if (current.filter(held -> held.record.statement().equals(record.statement()) || key.precedes(held.key()))
                 .isPresent()) {
             return;
         }
-        if (current.isPresent()) {
+        if (current.filter(held -> !held.key().precedes(key)).isPresent()) {
             throw Problem.CONFLICT.because("another key " + key.name() + " exists");
         }
         Stored held = Optional.ofNullable(pending.get(record.digest()))
-                .orElseThrow(() -> Problem.NOT_FOUND.because("it holds no share of this epoch of key " + key.name()));
+                .orElseThrow(() -> Problem.NOT_FOUND.because(
+                        "it holds no share of epoch " + key.epoch().number() + " of key " + key.name()));
         Stored stored = new Stored(held.version, record, held.charter, held.fullPublicKey, held.share);
         Documents.write(committedFile(stored), stored);
         committed.put(key.name(), stored);
-        dropPending(stored);
+        dropPending(other -> other.equals(held) || other.key().precedes(key));
     }
 
     /** The caller wipes the share. */
     KeyShare open(Stored stored) {
-        return open(stored, committedFile(stored));
+        return stored.open(storageKey, self, committedFile(stored));
     }
 
-    private KeyShare open(Stored stored, Path file) {
-        byte[] plain = stored.share
-                .open(storageKey, binding(stored.record, stored.charter, stored.fullPublicKey))
-                .orElseThrow(() -> Problem.INTERNAL.because(file
-                        + " is damaged, or is not sealed under this node's storage key. Restore both from a backup."));
-        try {
-            ParameterSet params =
-                    ParameterSet.named(stored.key().spec().algorithm().toString());
-            return new KeyShare(
-                    FullPublicKey.decodeInFull(params, stored.fullPublicKey.toArray()), Packing.residues(plain));
-        } finally {
-            Arrays.fill(plain, (byte) 0);
-        }
+    private Stream<Stored> all() {
+        return Stream.concat(committed.values().stream(), pending.values().stream());
     }
 
     /** Passes over a copy that someone left under another name. */
@@ -142,7 +193,7 @@ final class ShareStore {
         try (DirectoryStream<Path> files = Files.newDirectoryStream(Files.createDirectories(from), "[!.]*" + SUFFIX)) {
             for (Path file : files) {
                 Stored stored = Documents.read(file, Stored.class);
-                open(stored, file).wipe();
+                stored.open(storageKey, self, file).wipe();
                 if (file.equals(properFile.apply(stored))) {
                     all.add(stored);
                 }
@@ -153,9 +204,10 @@ final class ShareStore {
         return all;
     }
 
-    private void dropPending(Stored stored) {
-        if (pending.remove(stored.record.digest()) != null) {
+    private void dropPending(Predicate<Stored> which) {
+        for (Stored stored : pending.values().stream().filter(which).toList()) {
             Documents.delete(pendingFile(stored));
+            pending.remove(stored.record.digest());
         }
     }
 
@@ -167,7 +219,7 @@ final class ShareStore {
         return folder.resolve("pending").resolve(stored.record.id() + SUFFIX);
     }
 
-    private byte[] binding(Signed record, Signed charter, Bytes publicKey) {
+    private static byte[] binding(int self, Signed record, Signed charter, Bytes publicKey) {
         return Binding.of("stored share")
                 .with(self)
                 .with(record.statement().toArray())

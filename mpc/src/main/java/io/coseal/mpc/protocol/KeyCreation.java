@@ -3,16 +3,11 @@ package io.coseal.mpc.protocol;
 import io.coseal.core.BitPacking;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.WholeKey;
-import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Shamir;
 import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
-import io.coseal.mpc.majority.MajorityEngine;
 import io.coseal.wire.KeySpec;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -23,8 +18,9 @@ public final class KeyCreation {
     /** @param task what the administrators approved, which every member must have been shown */
     public static Reshare.Result generate(
             Links links, Committee committee, ParameterSet params, KeySpec.SigningMode mode, byte[] task) {
-        return spread(
+        return Reshare.from(
                 links,
+                committee.firstSigningSet(),
                 committee,
                 params,
                 task,
@@ -40,7 +36,13 @@ public final class KeyCreation {
      */
     public static Reshare.Result takeIn(
             Links links, Committee committee, ParameterSet params, Supplier<KeyShare> share, byte[] task) {
-        return spread(links, committee, params, task, engine -> share.get().loadInto(engine));
+        return Reshare.from(
+                links,
+                committee.firstSigningSet(),
+                committee,
+                params,
+                task,
+                engine -> share.get().loadInto(engine));
     }
 
     /** The importing client's part: shares for the first signing set, in its order. */
@@ -55,22 +57,5 @@ public final class KeyCreation {
         Arrays.fill(k, 0);
         Arrays.fill(secrets, 0);
         return shares;
-    }
-
-    private static Reshare.Result spread(
-            Links links, Committee committee, ParameterSet params, byte[] task, Function<Engine, SharedKey> source) {
-        Members first = committee.firstSigningSet();
-        Reshare reshare = new Reshare(links, first, committee, params);
-        if (!first.contains(links.self())) {
-            return reshare.run(task, Optional.empty());
-        }
-        try (Engine engine = MajorityEngine.start(links, first, task)) {
-            SharedKey key = source.apply(engine);
-            try {
-                return reshare.run(task, Optional.of(new Reshare.Source(engine, key)));
-            } finally {
-                key.secrets().wipe();
-            }
-        }
     }
 }

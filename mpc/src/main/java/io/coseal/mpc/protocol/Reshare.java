@@ -22,6 +22,7 @@ import io.coseal.mpc.majority.MajorityEngine;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -60,6 +61,28 @@ public final class Reshare {
         this.committee = committee;
         this.params = params;
         this.holder = committee.members().contains(links.self());
+    }
+
+    /** @param source gives the key inside a dealer's engine, and is not called at other parties */
+    public static Result from(
+            Links links,
+            Members dealers,
+            Committee committee,
+            ParameterSet params,
+            byte[] task,
+            Function<Engine, SharedKey> source) {
+        Reshare reshare = new Reshare(links, dealers, committee, params);
+        if (!dealers.contains(links.self())) {
+            return reshare.run(task, Optional.empty());
+        }
+        try (Engine engine = MajorityEngine.start(links, dealers, task)) {
+            SharedKey key = source.apply(engine);
+            try {
+                return reshare.run(task, Optional.of(new Source(engine, key)));
+            } finally {
+                key.secrets().wipe();
+            }
+        }
     }
 
     /** @param source present exactly at the dealers */

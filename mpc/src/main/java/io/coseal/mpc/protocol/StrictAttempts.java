@@ -73,7 +73,11 @@ final class StrictAttempts {
     /** Line 7. */
     static Bits seed(Gates gates, Bits k, Bits rnd, byte[] mu) {
         Bits input = Bits.concat(List.of(k, rnd, gates.engine().constant(Packing.words(mu))));
-        return new Sponge(gates, input, input.words() * Long.BYTES).finish(8);
+        try {
+            return new Sponge(gates, input, input.words() * Long.BYTES).finish(8);
+        } finally {
+            input.wipe();
+        }
     }
 
     /** @param first how many attempts at this signature came before */

@@ -2,9 +2,8 @@ package io.coseal.mpc.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coseal.mpc.testing.Founding;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.Identity;
-import io.coseal.wire.Roster;
 import io.coseal.wire.Statement;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,7 +16,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -25,19 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class AuditLogTest {
-    private static final List<Identity> NODES =
-            Stream.of("a", "b", "c", "admin").map(Identity::generate).toList();
-    private static final Roster ROSTER = new Roster(
-            1,
-            Bytes.random(16),
-            IntStream.rangeClosed(1, 3)
-                    .mapToObj(id -> new Roster.NodeEntry(
-                            id, "localhost", id, NODES.get(id - 1).publicPart()))
-                    .toList(),
-            List.of(),
-            List.of(),
-            List.of(NODES.get(3).publicPart()),
-            1);
+    private static final Founding CLUSTER = Founding.of(3);
 
     @TempDir
     Path folder;
@@ -120,6 +106,6 @@ class AuditLogTest {
     }
 
     private AuditLog open() {
-        return new AuditLog(folder, NODES.get(0), ROSTER);
+        return new AuditLog(folder, CLUSTER.seat(1));
     }
 }

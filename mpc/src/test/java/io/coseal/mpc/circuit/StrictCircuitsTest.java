@@ -76,8 +76,8 @@ class StrictCircuitsTest {
     void sampleInBallSaysWhenItRunsOutByEvenOneByte() {
         int tau = ParameterSet.ML_DSA_87.tau();
         Function<Integer, Bits> withUsableBytes = usable -> {
-            byte[] stream = new byte[136];
-            Arrays.fill(stream, 8, 136 - usable, (byte) 255);
+            byte[] stream = new byte[8 * SampleInBall.STREAM_WORDS];
+            Arrays.fill(stream, 8, stream.length - usable, (byte) 255);
             return shared(stream);
         };
         assertThat(open(SampleInBall.fromStreams(

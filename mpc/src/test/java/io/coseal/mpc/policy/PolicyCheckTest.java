@@ -18,6 +18,7 @@ import io.coseal.wire.PermittedNames;
 import io.coseal.wire.Policy;
 import java.math.BigInteger;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -68,12 +69,12 @@ class PolicyCheckTest {
             false);
     private static final KeyRecord KEY = new KeyRecord(
             Bytes.EMPTY,
+            0,
             "ca",
             new KeySpec(ALGORITHM, KeySpec.SigningMode.FAST, KeySpec.Purpose.CA, KeySpec.Trust.MAJORITY, 1),
             List.of(1, 2, 3),
-            1,
             Bytes.EMPTY,
-            Bytes.EMPTY,
+            new KeyRecord.Epoch(1, 1, Instant.EPOCH, Bytes.EMPTY),
             false,
             Identity.generate("ca").publicPart().publicKey());
 

@@ -63,7 +63,7 @@ public final class CaClient {
         }
         if (claim.installation().isPresent()) {
             Signed installation = claim.installation().get();
-            if (installation.signersAmong(roster.administrators()).isEmpty()
+            if (!roster.wasSignedByAnAdministrator(installation)
                     || !roster.read(installation, Statement.Installation.class)
                             .equals(new Statement.Installation(roster.cluster(), name, claim.chain()))) {
                 throw forged(name);

@@ -57,9 +57,8 @@ public final class KeyImport {
         Dealing dealing = new Dealing(Bytes.of(key.publicKey().encodeInFull()), parcels);
         Signed delivery = client.identity()
                 .sign(new Statement.Delivery(roster.cluster(), approval.digest(), Bytes.of(Json.bytes(dealing))));
-        return roster.chartered(
-                client.transport()
-                        .post("/keys/" + name + "/shares", new CaApi.Import(approval, delivery), Signed.class),
-                approval);
+        Signed record = client.transport()
+                .post("/keys/" + name + "/shares", new CaApi.Import(approval, delivery), Signed.class);
+        return client.requireCommitted(roster.chartered(record, approval));
     }
 }

@@ -6,12 +6,15 @@ import static java.util.stream.Collectors.joining;
 import io.coseal.mpc.policy.Der;
 import io.coseal.mpc.policy.GeneralNameText;
 import io.coseal.mpc.policy.ToBeSigned;
+import io.coseal.signer.cluster.Card;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.CosealException;
 import io.coseal.wire.ExtendedUsages;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.KeyType;
+import io.coseal.wire.Membership;
 import io.coseal.wire.Names;
 import io.coseal.wire.PermittedNames;
 import io.coseal.wire.Policy;
@@ -62,11 +65,32 @@ public final class PlainWords {
             KeySpec spec = order.spec();
             lines.add((order.imported().isPresent() ? "Import key " : "Create key ") + key);
             order.imported()
-                    .ifPresent(publicKey -> lines.add(
-                            "It exists whole elsewhere. Its public key's SHA-256 is " + publicKey.fingerprint()));
+                    .ifPresent(origin ->
+                            lines.add("It exists whole, with " + origin.importer() + ". Its public key's SHA-256 is "
+                                    + origin.publicKey().fingerprint()));
             lines.add("%s, %s mode, purpose %s, on nodes %s"
                     .formatted(spec.algorithm(), spec.mode(), spec.purpose(), order.nodes()));
             lines.add(spec.describeTrust(order.nodes().size()));
+        } else if (proposal.act() instanceof Act.Reshare order) {
+            lines.add("Move key " + key + " to nodes " + order.nodes());
+            lines.add(order.spec().describeTrust(order.nodes().size()));
+            lines.add("Whoever controls " + (order.spec().tolerance() + 1) + " of those nodes will have the key");
+        } else if (proposal.act() instanceof Act.Refresh) {
+            lines.add("Replace the shares of key " + key + ", on the same nodes");
+        } else if (proposal.act() instanceof Act.ScheduleRefresh schedule) {
+            lines.add(
+                    schedule.everySeconds() > 0
+                            ? "Replace the shares of key " + key + " whenever they are " + schedule.everySeconds()
+                                    + " seconds old"
+                            : "Stop the scheduled refresh of key " + key);
+        } else if (proposal.act() instanceof Act.SetRoster change) {
+            Membership next = change.membership();
+            lines.add("Change the roster to generation %d, in which an act needs %d of %d administrators"
+                    .formatted(
+                            next.generation(),
+                            next.quorum(),
+                            next.administrators().size()));
+            Card.allIn(next).forEach(card -> lines.add(card.describe()));
         } else if (proposal.act() instanceof Act.SetPolicy) {
             lines.add("Replace the policy of key " + key);
         } else if (proposal.act() instanceof Act.AdoptCa adoption) {
@@ -88,6 +112,14 @@ public final class PlainWords {
         }
         proposal.policy().ifPresent(policy -> lines.addAll(of(policy)));
         return lines.stream().map(Text::printable).toList();
+    }
+
+    public static List<String> orUnreadable(Proposal proposal) {
+        try {
+            return of(proposal);
+        } catch (CosealException e) {
+            return List.of("Unreadable: " + e.getMessage());
+        }
     }
 
     /** All but the serial and the start, which differ between two drafts of the same thing. */

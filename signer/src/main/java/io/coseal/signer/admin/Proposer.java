@@ -7,6 +7,7 @@ import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Membership;
 import io.coseal.wire.Policy;
 import io.coseal.wire.Proposal;
 import io.coseal.wire.Signed;
@@ -41,6 +42,26 @@ public record Proposer(SignerClient client, Duration patience, Consumer<String> 
         propose(Proposal.on(key, client.roster(), act), act::equals);
     }
 
+    /** @param act a refresh or a reshare */
+    public KeyRecord advance(KeyRecord key, Act act) {
+        progress.accept("Making new shares of key " + key.name() + "...");
+        return client.roster()
+                .acknowledged(propose(Proposal.on(key, client.roster(), act), act::equals)
+                        .outcome
+                        .attestation()
+                        .orElseThrow());
+    }
+
+    public List<Integer> schedule(KeyRecord key, Duration every) {
+        Act act = new Act.ScheduleRefresh(every.toSeconds());
+        return witnesses(propose(Proposal.on(key, client.roster(), act), act::equals));
+    }
+
+    void setRoster(Membership next) {
+        Act act = new Act.SetRoster(next);
+        propose(Proposal.of(client.roster(), Optional.empty(), 0, act), act::equals);
+    }
+
     /** Gives the nodes that have taken it. */
     public List<Integer> setPolicy(KeyRecord key, Policy policy) {
         Act act = new Act.SetPolicy(policy);
@@ -48,8 +69,9 @@ public record Proposer(SignerClient client, Duration patience, Consumer<String> 
     }
 
     public List<Integer> clearQuarantine() {
-        return witnesses(
-                propose(Proposal.of(client.roster(), Optional.empty(), 0, new Act.ClearQuarantine()), act -> true));
+        return witnesses(propose(
+                Proposal.of(client.roster(), Optional.empty(), 0, new Act.ClearQuarantine()),
+                Act.ClearQuarantine.class::isInstance));
     }
 
     /** Gives the signed certificate or request. */

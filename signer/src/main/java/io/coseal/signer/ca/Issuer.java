@@ -60,6 +60,7 @@ public final class Issuer {
      */
     public CaApi.Detail issue(String ca, CaApi.IssueOrder order, Optional<String> retryKey, boolean administrator) {
         CaApi.Authority authority = authorities.get(ca);
+        coordinator.requireRoom(authority.key());
         Bytes request = Requests.extract(order.request().getBytes(UTF_8));
         Optional<CertificateTable.Retry> retry = retryKey.map(key -> new CertificateTable.Retry(
                 key,

@@ -5,9 +5,9 @@ import io.coseal.client.SignerClient;
 import io.coseal.mpc.policy.ToBeSigned;
 import io.coseal.signer.admin.PlainWords;
 import io.coseal.signer.admin.Proposer;
+import io.coseal.signer.cluster.Card;
 import io.coseal.signer.x509.Pem;
 import io.coseal.wire.Act;
-import io.coseal.wire.CosealException;
 import io.coseal.wire.Json;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Proposal;
@@ -18,6 +18,7 @@ import io.coseal.wire.Text;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -79,7 +80,9 @@ final class ApprovalCommand {
             throw Problem.CONFLICT.because("proposal " + id + " is " + entry.state() + ". Propose it again.");
         }
         // Reading it first makes sure that only a proposal of this cluster is ever signed.
-        PlainWords.of(client.roster().read(entry.proposal(), Proposal.class));
+        Proposal proposal = client.roster().read(entry.proposal(), Proposal.class);
+        proposal.requireTimely();
+        PlainWords.of(proposal);
         Api.ProposalEntry after = client.submit(client.identity().countersign(entry.proposal()));
         if (!after.state().isOpen()) {
             client.await(after, Duration.ZERO);
@@ -116,11 +119,17 @@ final class ApprovalCommand {
     private static Listed describe(Roster roster, Api.ProposalEntry entry) {
         Signed signed = entry.proposal();
         Proposal proposal = roster.read(signed, Proposal.class);
-        List<String> description;
-        try {
-            description = PlainWords.of(proposal);
-        } catch (CosealException e) {
-            description = List.of("Unreadable: " + e.getMessage());
+        List<String> description = new ArrayList<>(PlainWords.orUnreadable(proposal));
+        if (proposal.act() instanceof Act.SetRoster change
+                && change.membership().generation() > roster.generation()) {
+            List<Card> before = Card.allIn(roster.current());
+            List<Card> after = Card.allIn(change.membership());
+            after.stream()
+                    .filter(card -> !before.contains(card))
+                    .forEach(card -> description.add("NEW: " + card.describe()));
+            before.stream()
+                    .filter(card -> !after.contains(card))
+                    .forEach(card -> description.add("GONE: " + card.describe()));
         }
         return new Listed(
                 signed.id(),

@@ -8,7 +8,6 @@ import io.coseal.mpc.protocol.Committee;
 import io.coseal.wire.Json;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.Problem;
-import io.coseal.wire.Roster;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -50,8 +49,8 @@ final class BenchCommand implements Runnable {
     public void run() {
         KeySpec spec = options.spec(purpose);
         int count = nodes.orElse(spec.signers());
-        if (count < spec.signers() || count > Roster.MOST_NODES || seconds < 1 || warmUp < 0) {
-            throw Problem.INVALID.because("--nodes must be from " + spec.signers() + " to " + Roster.MOST_NODES
+        if (count < spec.signers() || count > KeySpec.MOST_NODES || seconds < 1 || warmUp < 0) {
+            throw Problem.INVALID.because("--nodes must be from " + spec.signers() + " to " + KeySpec.MOST_NODES
                     + ", and the times must be positive");
         }
         console.progress("%s, %s mode; %s. Warming up for %d s, then measuring for %d s..."

@@ -1,9 +1,14 @@
 package io.coseal.signer.cli;
 
+import io.coseal.signer.admin.RosterChange;
 import io.coseal.signer.cluster.Home;
 import io.coseal.signer.cluster.LocalCluster;
 import io.coseal.signer.cluster.LocalSetup;
+import io.coseal.wire.AccessToken;
 import io.coseal.wire.Json;
+import io.coseal.wire.Roster;
+import io.coseal.wire.ServiceAddress;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -21,7 +26,11 @@ final class ClusterCommand {
 
     @Command(description = "Set up a cluster on this machine's free loopback ports.")
     void init(
-            @Option(names = "--nodes", paramLabel = "N", defaultValue = "4", description = "3 to 7. Default: 4.")
+            @Option(
+                            names = "--nodes",
+                            paramLabel = "N",
+                            defaultValue = "4",
+                            description = "3 to 16, of which a key is on at most 7. Default: 4.")
                     int nodes,
             @Option(
                             names = "--admins",
@@ -38,9 +47,11 @@ final class ClusterCommand {
                             names = "--database",
                             paramLabel = "URL",
                             description = "A PostgreSQL JDBC URL, in place of embedded H2.")
-                    Optional<String> database) {
+                    Optional<String> database,
+            @Option(names = "--compose", description = "For the hosts and ports of docker/compose.yaml.")
+                    boolean compose) {
         Home home = console.home();
-        new LocalSetup(nodes, admins, approvals.orElse(admins / 2 + 1), database).create(home);
+        new LocalSetup(nodes, admins, approvals.orElse(admins / 2 + 1), database, compose).create(home);
         console.progress("Set up " + nodes + " nodes and a service in " + home.path()
                 + ". Start them with 'coseal cluster up'.");
         if (admins > 1) {
@@ -78,9 +89,12 @@ final class ClusterCommand {
                                         "node " + node.id(),
                                         node.up(),
                                         node.pid(),
-                                        node.quarantinedSets().isEmpty()
-                                                ? ""
-                                                : "has quarantined " + node.quarantinedSets()))));
+                                        (state.suspects().contains(node.id())
+                                                        ? "SUSPECT: it is in every set that failed a check. "
+                                                        : "")
+                                                + (node.quarantinedSets().isEmpty()
+                                                        ? ""
+                                                        : "It has quarantined " + node.quarantinedSets())))));
     }
 
     @Command(
@@ -88,6 +102,28 @@ final class ClusterCommand {
             description = "Let sets of nodes in which a check failed sign again. Find the cause first.")
     void clearQuarantine(@Mixin Waiting waiting) {
         console.progress("Cleared at nodes " + waiting.proposer(console).clearQuarantine() + ".");
+    }
+
+    @Command(
+            name = "add-node",
+            description = "Add a node on this machine, and start it. 'key reshare' then moves keys to it.")
+    void addNode(@Mixin Waiting waiting) {
+        int id = Collections.max(console.home().roster().nodeIds()) + 1;
+        RosterChange.addLocalNode(waiting.proposer(console), console.home(), id);
+        up();
+        console.out().println("Added node " + id + ".");
+    }
+
+    @Command(description = "Print a link to the status page. It lasts an hour, and can change nothing.")
+    void page() {
+        Home home = console.home();
+        Roster roster = home.roster();
+        ServiceAddress service = home.settings().service();
+        console.progress("The browser will not know the certificate. Its SHA-256 is "
+                + service.certificate().fingerprint());
+        console.out()
+                .println(service.urls().get(0) + "/status/index.html#"
+                        + AccessToken.issue(home.identity(), roster, AccessToken.LONGEST, true));
     }
 
     private static List<Object> row(String part, boolean up, Optional<Long> pid, String note) {

@@ -54,11 +54,15 @@ public record Console(Home home, PrintWriter out, PrintWriter err) {
     }
 
     /** From a file, or else from the terminal. Never from the command line, which other users can read. */
-    static char[] passphrase(Optional<Path> file, String why) {
+    static char[] passphrase(Optional<Path> file, String prompt, String ifNone) {
         return file.map(path -> Text.readSecret(path).toCharArray())
-                .or(() -> Optional.ofNullable(System.console())
-                        .map(terminal -> terminal.readPassword("Passphrase, as %s: ", why)))
-                .orElseThrow(() -> Problem.INVALID.because(why + ". Give its passphrase with --passphrase-file."));
+                .or(() -> Optional.ofNullable(System.console()).map(terminal -> terminal.readPassword("%s: ", prompt)))
+                .orElseThrow(() -> Problem.INVALID.because(ifNone));
+    }
+
+    static char[] passphrase(Optional<Path> file, String ofWhat) {
+        return passphrase(
+                file, "Passphrase of " + ofWhat, ofWhat + " is locked. Give its passphrase with --passphrase-file.");
     }
 
     /** Reads a file, or standard input for "-", and names it in any complaint about what it holds. */

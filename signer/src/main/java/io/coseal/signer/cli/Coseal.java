@@ -49,8 +49,11 @@ public final class Coseal {
                         new PluginCommand(console),
                         new TokenCommand(console),
                         new BenchCommand(console),
-                        new NodeCommand(console),
-                        new ServiceCommand(console))
+                        new IdentityCommand(console),
+                        new RosterCommand(console),
+                        new BackupCommand(console),
+                        new NodeCommand(),
+                        new ServiceCommand())
                 .forEach(line::addSubcommand);
         line.getCommandSpec().usageMessage().footer(HINT);
         int status = line.setOut(console.out())

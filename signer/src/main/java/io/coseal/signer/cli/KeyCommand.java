@@ -1,28 +1,39 @@
 package io.coseal.signer.cli;
 
+import io.coseal.client.Api;
+import io.coseal.client.SignerClient;
 import io.coseal.core.WholeKey;
 import io.coseal.signer.admin.KeyImport;
 import io.coseal.signer.admin.Proposer;
+import io.coseal.signer.admin.RosterChange;
+import io.coseal.signer.cluster.Ceremony;
+import io.coseal.signer.cluster.LocalCluster;
 import io.coseal.signer.x509.Pem;
 import io.coseal.signer.x509.PrivateKeys;
 import io.coseal.wire.Act;
 import io.coseal.wire.Algorithm;
-import io.coseal.wire.Bytes;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.KeySpec;
+import io.coseal.wire.Membership;
 import io.coseal.wire.Policy;
 import io.coseal.wire.Roster;
+import io.coseal.wire.Signed;
 import io.coseal.wire.Text;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.TypeConversionException;
 
 @Command(name = "key", description = "Create and look at keys.")
 final class KeyCommand {
@@ -34,6 +45,18 @@ final class KeyCommand {
             boolean imported,
             String trust,
             String sha256) {}
+
+    private record Evidence(int version, Roster.History roster, Signed record, Signed charter) {}
+
+    static final class Interval implements ITypeConverter<Duration> {
+        @Override
+        public Duration convert(String text) {
+            if (!text.matches("never|[1-9]\\d{0,5}[dhms]")) {
+                throw new TypeConversionException("write a time such as 30d, 12h or 90m; or never");
+            }
+            return text.equals("never") ? Duration.ZERO : Duration.parse((text.endsWith("d") ? "P" : "PT") + text);
+        }
+    }
 
     static final class NewKey {
         @Parameters(paramLabel = "NAME")
@@ -61,7 +84,7 @@ final class KeyCommand {
             return Text.requireName("a key", name);
         }
 
-        Act.CreateKey order(Roster roster, KeySpec spec, Optional<Bytes> imported) {
+        Act.CreateKey order(Roster roster, KeySpec spec, Optional<Act.Origin> imported) {
             return new Act.CreateKey(
                     spec,
                     nodes.isEmpty() ? roster.nodeIds() : nodes.stream().sorted().toList(),
@@ -105,14 +128,16 @@ final class KeyCommand {
         WholeKey whole = Console.read(
                 in,
                 Pem.LARGEST_FILE,
-                file -> PrivateKeys.read(file, () -> Console.passphrase(passphraseFile, "the key is encrypted")));
+                file -> PrivateKeys.read(file, () -> Console.passphrase(passphraseFile, "the key")));
         try {
             Algorithm algorithm = Algorithm.valueOf(whole.publicKey().params().name());
             Proposer proposer = waiting.proposer(console);
             Act.CreateKey order = wanted.order(
                     proposer.client().roster(),
                     wanted.options.spec(algorithm, wanted.purpose),
-                    Optional.of(algorithm.subjectPublicKeyInfo(whole.publicKey().encode())));
+                    Optional.of(new Act.Origin(
+                            algorithm.subjectPublicKeyInfo(whole.publicKey().encode()),
+                            proposer.client().identity().name())));
             KeyRecord key = KeyImport.run(proposer, wanted.name(), order, whole);
             console.out().println("Imported key " + key.name() + ": " + key.describe());
             console.progress("Any copy of " + in + " can still sign alone. Destroy them all.");
@@ -127,6 +152,97 @@ final class KeyCommand {
                 console, Pem.of("PUBLIC KEY", console.home().client().key(name).publicKey()));
     }
 
+    @Command(
+            description =
+                    "Replace all shares, so that those stolen before are of no use with later ones. It also repairs nodes that lack theirs.",
+            footer = "%nExample: coseal key refresh root --every 30d")
+    void refresh(
+            @Parameters(paramLabel = "NAME") String name,
+            @Option(
+                            names = "--every",
+                            paramLabel = "TIME",
+                            converter = Interval.class,
+                            description = "Not now, but whenever they are this old: 30d, 12h or 90m; or never.")
+                    Optional<Duration> every,
+            @Mixin Waiting waiting) {
+        Proposer proposer = waiting.proposer(console);
+        KeyRecord key = proposer.client().key(name);
+        if (every.isPresent()) {
+            console.out()
+                    .println("The schedule of key " + name + " is set at nodes " + proposer.schedule(key, every.get())
+                            + ".");
+        } else {
+            report(proposer.advance(key, new Act.Refresh()));
+        }
+    }
+
+    @Command(
+            description = "Move a key to other nodes, or change what it tolerates. Its public key stays.",
+            footer = "%nExample: coseal key reshare root --nodes 1,2,3,5")
+    void reshare(
+            @Parameters(paramLabel = "NAME") String name,
+            @Option(
+                            names = "--nodes",
+                            paramLabel = "ID",
+                            split = ",",
+                            description = "Default: the same. A local cluster adds its next node if that is named.")
+                    @Nullable
+                    List<Integer> nodes,
+            @Option(names = "--tolerate", paramLabel = "t", description = "Default: the same.")
+                    Optional<Integer> tolerance,
+            @Mixin Waiting waiting) {
+        Proposer proposer = waiting.proposer(console);
+        KeyRecord key = proposer.client().key(name);
+        Act.Reshare act = Act.Reshare.of(
+                key,
+                nodes == null ? key.nodes() : nodes.stream().sorted().toList(),
+                tolerance.orElse(key.spec().tolerance()));
+        for (int id : act.nodes()) {
+            List<Integer> known = proposer.client().roster().nodeIds();
+            if (id == Collections.max(known) + 1 && console.home().nodeFolders().containsAll(known)) {
+                RosterChange.addLocalNode(proposer, console.home(), id);
+                new LocalCluster(console.home()).up(List.of(id), console::progress);
+            }
+        }
+        report(proposer.advance(key, act));
+    }
+
+    private void report(KeyRecord key) {
+        console.out()
+                .println("Key %s is at epoch %d on nodes %s: %s"
+                        .formatted(key.name(), key.epoch().number(), key.nodes(), key.describe()));
+        console.progress("Make new backups, then destroy the old ones: enough of those still hold the key.");
+    }
+
+    @Command(description = "Print a key's record, with its nodes' and the administrators' signatures, for an auditor.")
+    void record(@Parameters(paramLabel = "NAME") String name, @Mixin Output output) {
+        SignerClient client = console.home().client();
+        Api.KeyEntry entry = client.entry(name);
+        output.write(
+                console,
+                Json.pretty(
+                        new Evidence(Documents.VERSION, client.roster().history(), entry.record(), entry.charter())));
+    }
+
+    @Command(description = "Check a key's record offline, and print its public key.")
+    void verify(
+            @Parameters(paramLabel = "RECORD") Path file,
+            @Option(
+                            names = "--fingerprint",
+                            paramLabel = "HEX",
+                            required = true,
+                            description = "Of the founding roster, from the ceremony.")
+                    String fingerprint) {
+        Evidence evidence = Documents.read(file, Evidence.class);
+        Ceremony.requireFingerprint(evidence.roster.founding().unverified(Membership.class), fingerprint);
+        KeyRecord key = Roster.verified(evidence.roster).chartered(evidence.record, evidence.charter);
+        console.out()
+                .printf(
+                        "Nodes %s all signed epoch %d of key %s, as the administrators approved it.%n%s%n",
+                        key.nodes(), key.epoch().number(), key.name(), key.describe());
+        console.out().print(Pem.of("PUBLIC KEY", key.publicKey()));
+    }
+
     @Command(description = "List the keys.")
     void list(@Option(names = "--json", description = "For scripts.") boolean json) {
         List<Listed> keys = console.home().client().keys().stream()
@@ -134,7 +250,7 @@ final class KeyCommand {
                         key.name(),
                         key.spec(),
                         key.nodes(),
-                        key.epoch(),
+                        key.epoch().number(),
                         key.imported(),
                         key.spec().describeTrust(key.nodes().size()),
                         key.publicKey().fingerprint()))
@@ -143,7 +259,7 @@ final class KeyCommand {
             console.out().print(Json.prettyWithNulls(keys));
         } else {
             console.table(
-                    List.of("NAME", "ALGORITHM", "MODE", "PURPOSE", "ORIGIN", "TRUST"),
+                    List.of("NAME", "ALGORITHM", "MODE", "PURPOSE", "ORIGIN", "EPOCH", "NODES", "TRUST"),
                     keys.stream()
                             .map(key -> List.of(
                                     key.name,
@@ -151,6 +267,8 @@ final class KeyCommand {
                                     key.spec.mode(),
                                     key.spec.purpose(),
                                     key.imported ? "imported" : "generated",
+                                    key.epoch,
+                                    key.nodes,
                                     key.trust)));
         }
     }

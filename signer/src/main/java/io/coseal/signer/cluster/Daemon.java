@@ -30,7 +30,7 @@ import java.util.stream.Stream;
  */
 public record Daemon(String name, String role, Path folder, String heap) {
     private static final String MAIN_CLASS = "io.coseal.signer.cli.Coseal";
-    private static final Duration GRACE = Duration.ofSeconds(20);
+    private static final Duration GRACE = Duration.ofSeconds(45);
     private static final Duration POLL = Duration.ofMillis(50);
 
     public static Daemon node(int id, NodeFolder folder) {

@@ -1,17 +1,20 @@
 package io.coseal.signer.cluster;
 
-import io.coseal.client.ServiceAddress;
 import io.coseal.client.SignerClient;
 import io.coseal.mpc.node.NodeFolder;
 import io.coseal.signer.service.ServiceFolder;
 import io.coseal.signer.x509.Profiles;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Identity;
+import io.coseal.wire.Membership;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
+import io.coseal.wire.ServiceAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** The folder with an operator's credentials and, for a local cluster, the nodes' and the service's folders. */
 public record Home(Path path) {
@@ -25,12 +28,17 @@ public record Home(Path path) {
         path = path.toAbsolutePath().normalize();
     }
 
-    public void create(Roster roster, Identity identity, ClientSettings settings) {
-        identity.write(identityFile());
-        Documents.write(settingsFile(), settings);
-        Profiles.writeDefaults(profilesFile());
-        // Last, since it marks the home as complete.
-        Documents.write(rosterFile(), roster);
+    /** Takes a roster that names this home's identity. Settings and profiles that exist are kept. */
+    public void join(Roster roster) {
+        Membership.Frontage frontage = roster.current().frontage();
+        Ceremony.install(roster, rosterFile(), identityIn(roster));
+        if (!Files.exists(settingsFile())) {
+            Documents.write(
+                    settingsFile(), new ClientSettings(Documents.VERSION, frontage.api(), frontage.publicUrl()));
+        }
+        if (!Files.exists(profilesFile())) {
+            Profiles.writeDefaults(profilesFile());
+        }
     }
 
     public boolean exists() {
@@ -42,11 +50,32 @@ public record Home(Path path) {
             throw Problem.NOT_FOUND.because(
                     "there is no cluster in " + path + ". Run 'coseal cluster init', or set COSEAL_HOME.");
         }
-        return Documents.read(rosterFile(), Roster.class);
+        return Roster.read(rosterFile());
     }
 
     public Identity identity() {
+        return Files.exists(nextIdentityFile()) ? identityIn(roster()) : Identity.read(identityFile());
+    }
+
+    /** Once the roster names the next identity, it takes the place of the old one. */
+    public Identity identityIn(Roster roster) {
+        if (Files.exists(nextIdentityFile())
+                && roster.current()
+                        .members()
+                        .contains(Identity.read(nextIdentityFile()).publicPart())) {
+            Identity.read(nextIdentityFile()).write(identityFile());
+            Documents.delete(nextIdentityFile());
+        }
         return Identity.read(identityFile());
+    }
+
+    /** The same one until it has taken over, since its card may be in a proposal already. */
+    public Identity renewIdentity() {
+        String name = identity().name();
+        if (!Files.exists(nextIdentityFile())) {
+            Identity.generate(name).write(nextIdentityFile());
+        }
+        return Identity.read(nextIdentityFile());
     }
 
     public ClientSettings settings() {
@@ -59,7 +88,7 @@ public record Home(Path path) {
 
     public SignerClient client(Duration deadline) {
         Roster roster = roster();
-        return new SignerClient(settings().service(), roster, identity(), deadline);
+        return new SignerClient(settings().service(), roster, () -> identityIn(roster), deadline);
     }
 
     public Path settingsFile() {
@@ -79,6 +108,16 @@ public record Home(Path path) {
         return new NodeFolder(path.resolve("nodes").resolve(String.valueOf(id)));
     }
 
+    /** The ids of the nodes that have a folder here. */
+    public List<Integer> nodeFolders() {
+        return Stream.ofNullable(path.resolve("nodes").toFile().list())
+                .flatMap(Stream::of)
+                .filter(name -> name.matches("[1-9]\\d{0,2}"))
+                .map(Integer::valueOf)
+                .sorted()
+                .toList();
+    }
+
     public ServiceFolder service() {
         return new ServiceFolder(path.resolve("service"));
     }
@@ -92,7 +131,16 @@ public record Home(Path path) {
         return path.resolve("roster.json");
     }
 
-    private Path identityFile() {
+    /** Apart from the folders that they unlock, so that a copy of one of those gives nothing away. */
+    Path keyFile(String server) {
+        return path.resolve("secrets").resolve(server + ".key");
+    }
+
+    private Path nextIdentityFile() {
+        return path.resolve("next-identity.json");
+    }
+
+    public Path identityFile() {
         return path.resolve("identity.json");
     }
 }

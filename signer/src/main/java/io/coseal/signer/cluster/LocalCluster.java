@@ -27,7 +27,8 @@ public final class LocalCluster {
 
     public record NodeState(int id, Optional<Long> pid, boolean up, List<List<Integer>> quarantinedSets) {}
 
-    public record State(ServiceState service, List<NodeState> nodes) {}
+    /** @param suspects the nodes that are in every set in which a check failed */
+    public record State(ServiceState service, List<NodeState> nodes, List<Integer> suspects) {}
 
     private final Home home;
     private final Roster roster;
@@ -47,21 +48,39 @@ public final class LocalCluster {
 
     /** Returns once the service reaches every local node, and those reach each other. */
     public void up(Consumer<String> progress) {
-        if (daemons().isEmpty()) {
+        up(localNodes(), progress);
+    }
+
+    /** The same for just these nodes, and the service. */
+    public void up(List<Integer> nodes, Consumer<String> progress) {
+        if (daemons(nodes).isEmpty()) {
             throw Problem.NOT_FOUND.because(
                     home.path() + " holds credentials only. Start the cluster where its folders are.");
         }
         Map<Daemon, Process> started = new LinkedHashMap<>();
-        daemons().stream()
+        daemons(nodes).stream()
                 .filter(daemon -> daemon.pid().isEmpty())
                 .forEach(daemon -> started.put(daemon, daemon.start()));
         if (!started.isEmpty()) {
             progress.accept(
                     "Starting " + started.keySet().stream().map(Daemon::name).collect(joining(", ")) + "...");
         }
+        await(
+                started,
+                localNodes().stream()
+                        .filter(id -> nodes.contains(id) || node(id).pid().isPresent())
+                        .toList());
+    }
+
+    /** The same wait, for processes that something else has started. */
+    public void await() {
+        await(Map.of(), localNodes());
+    }
+
+    private void await(Map<Daemon, Process> started, List<Integer> nodes) {
         SignerClient client = home.client(Duration.ofSeconds(10));
         Instant end = Instant.now().plus(START_TIME);
-        while (!ask(client).filter(this::isComplete).isPresent()) {
+        while (!ask(client).filter(status -> isComplete(status, nodes)).isPresent()) {
             started.forEach((daemon, process) -> {
                 if (!process.isAlive() && daemon.pid().isEmpty()) {
                     throw Problem.UNAVAILABLE.because(
@@ -76,9 +95,13 @@ public final class LocalCluster {
         }
     }
 
+    /** The service first, so that it can finish its requests. Nodes that have left the roster stop too. */
     public void down() {
-        daemons().forEach(Daemon::askToStop);
-        daemons().forEach(Daemon::awaitExit);
+        service().askToStop();
+        service().awaitExit();
+        List<Daemon> nodes = home.nodeFolders().stream().map(this::node).toList();
+        nodes.forEach(Daemon::askToStop);
+        nodes.forEach(Daemon::awaitExit);
     }
 
     /** A node is up if the service reaches it; or, with the service down, if its process runs. */
@@ -91,7 +114,7 @@ public final class LocalCluster {
                         settings.service().urls(),
                         service().pid(),
                         status.isPresent()),
-                roster.nodeIds().stream()
+                home.roster().nodeIds().stream()
                         .map(id -> {
                             Optional<Api.NodeStatus> seen = status.stream()
                                     .flatMap(all -> all.nodes().stream())
@@ -104,11 +127,11 @@ public final class LocalCluster {
                                     seen.map(Api.NodeStatus::up).orElse(pid.isPresent()),
                                     seen.map(Api.NodeStatus::quarantinedSets).orElse(List.of()));
                         })
-                        .toList());
+                        .toList(),
+                status.map(Api.ClusterStatus::suspects).orElse(List.of()));
     }
 
-    private boolean isComplete(Api.ClusterStatus status) {
-        List<Integer> local = localNodes();
+    private static boolean isComplete(Api.ClusterStatus status, List<Integer> local) {
         return status.nodes().stream()
                 .filter(node -> local.contains(node.id()))
                 .allMatch(node -> node.up()
@@ -118,15 +141,13 @@ public final class LocalCluster {
     }
 
     private List<Integer> localNodes() {
-        return roster.nodeIds().stream()
-                .filter(id -> Files.isDirectory(home.node(id).path()))
-                .toList();
+        return roster.nodeIds().stream().filter(home.nodeFolders()::contains).toList();
     }
 
-    private List<Daemon> daemons() {
+    private List<Daemon> daemons(List<Integer> nodes) {
         return Stream.concat(
                         Stream.of(service()).filter(daemon -> Files.isDirectory(daemon.folder())),
-                        localNodes().stream().map(this::node))
+                        nodes.stream().map(this::node))
                 .toList();
     }
 

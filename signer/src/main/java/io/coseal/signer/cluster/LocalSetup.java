@@ -1,85 +1,113 @@
 package io.coseal.signer.cluster;
 
-import io.coseal.client.ServiceAddress;
+import io.coseal.mpc.node.NodeFolder;
 import io.coseal.signer.service.ServiceFolder;
-import io.coseal.wire.Bytes;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Identity;
+import io.coseal.wire.Keyring;
+import io.coseal.wire.Locked;
+import io.coseal.wire.Membership;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
+import io.coseal.wire.ServerFolder;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * Writes the folders of a cluster on this machine's loopback ports.
+ * The whole {@link Ceremony} on one machine.
  *
  * @param approvals how many of the administrators an act needs
  * @param database a PostgreSQL JDBC URL, in place of H2
+ * @param compose for the hosts and ports of docker/compose.yaml, in place of free loopback ports
  */
-public record LocalSetup(int nodes, int administrators, int approvals, Optional<String> database) {
-    private static final String HOST = "127.0.0.1";
-    private static final int MOST_ADMINISTRATORS = 32;
+public record LocalSetup(int nodes, int administrators, int approvals, Optional<String> database, boolean compose) {
+    private static final String LOOPBACK = "127.0.0.1";
+    private static final String ANY = "0.0.0.0";
+    private static final List<Integer> COMPOSE_PORTS = List.of(8443, 8080, 7000);
 
     public LocalSetup {
-        if (nodes < 3 || nodes > Roster.MOST_NODES) {
-            throw Problem.INVALID.because("a cluster has 3 to " + Roster.MOST_NODES + " nodes, not " + nodes);
+        if (nodes < 3 || nodes > Membership.MOST_NODES) {
+            throw Problem.INVALID.because("a cluster has 3 to " + Membership.MOST_NODES + " nodes, not " + nodes);
         }
-        if (approvals < 1 || approvals > administrators || administrators > MOST_ADMINISTRATORS) {
-            throw Problem.INVALID.because("there are 1 to " + MOST_ADMINISTRATORS
+        if (approvals < 1 || approvals > administrators || administrators > Membership.MOST_ADMINISTRATORS) {
+            throw Problem.INVALID.because("there are 1 to " + Membership.MOST_ADMINISTRATORS
                     + " administrators, and an act needs from 1 to all of them");
         }
     }
 
     public static LocalSetup of(int nodes) {
-        return new LocalSetup(nodes, 1, 1, Optional.empty());
+        return new LocalSetup(nodes, 1, 1, Optional.empty(), false);
     }
 
     public void create(Home home) {
-        if (home.exists() || Files.exists(home.node(1).path().resolve("shares"))) {
+        if (home.exists()
+                || Files.exists(home.identityFile())
+                || Files.exists(home.node(1).path())) {
             throw Problem.CONFLICT.because(
-                    home.path() + " holds a cluster already. Set COSEAL_HOME to another folder.");
+                    home.path() + " holds a cluster or an identity already. Set COSEAL_HOME to another folder.");
         }
-        List<Integer> ports = freePorts(nodes + 2);
-        List<Identity> members = identities("node", nodes);
-        List<Identity> admins = identities("admin", administrators);
-        Identity service = Identity.generate("service");
-        Identity requester = Identity.generate("plugin");
-        requester.write(home.requesterFile());
-        Roster roster = new Roster(
+        List<Integer> ports = compose ? COMPOSE_PORTS : freePorts(2 + nodes);
+        List<Card> cards = new ArrayList<>();
+        for (int id = 1; id <= nodes; id++) {
+            cards.add(
+                    compose
+                            ? createNode(home, id, ANY, "node-" + id, ports.get(2))
+                            : createNode(home, id, LOOPBACK, LOOPBACK, ports.get(1 + id)));
+        }
+        ServiceFolder.Settings settings = new ServiceFolder.Settings(
                 Documents.VERSION,
-                Bytes.random(16),
-                IntStream.range(0, nodes)
-                        .mapToObj(i -> new Roster.NodeEntry(
-                                i + 1, HOST, ports.get(i), members.get(i).publicPart()))
-                        .toList(),
-                List.of(service.publicPart()),
-                List.of(requester.publicPart()),
-                admins.stream().map(Identity::publicPart).toList(),
-                approvals);
-        roster.nodeIds().forEach(id -> home.node(id).create(id, members.get(id - 1), roster));
-        int apiPort = ports.get(nodes);
-        int publicPort = ports.get(nodes + 1);
-        String publicUrl = "http://" + HOST + ":" + publicPort;
-        Bytes certificate = home.service()
-                .create(
-                        new ServiceFolder.Settings(
-                                Documents.VERSION, HOST, apiPort, publicPort, publicUrl, database, "../profiles.json"),
-                        service,
-                        roster);
-        Home.ClientSettings settings = new Home.ClientSettings(
-                Documents.VERSION,
-                new ServiceAddress(List.of("https://" + HOST + ":" + apiPort), certificate),
-                publicUrl);
-        admins.stream()
-                .skip(1)
-                .forEach(admin -> home.administrator(admin.name()).create(roster, admin, settings));
-        home.create(roster, admins.get(0), settings);
+                compose ? ANY : LOOPBACK,
+                ports.get(0),
+                ports.get(1),
+                "http://" + LOOPBACK + ":" + ports.get(1),
+                database,
+                "../profiles.json",
+                Optional.of("../secrets/service.key"));
+        cards.add(Ceremony.createService(home.service(), settings, LOOPBACK, Locked.keyFile(home.keyFile("service"))));
+        cards.add(Ceremony.createPerson(home.requesterFile(), Card.Role.REQUESTER, "plugin"));
+        List<Home> homes = IntStream.rangeClosed(1, administrators)
+                .mapToObj(i -> i == 1 ? home : home.administrator("admin-" + i))
+                .toList();
+        for (Home each : homes) {
+            cards.add(Ceremony.createPerson(
+                    each.identityFile(), Card.Role.ADMINISTRATOR, "admin-" + (homes.indexOf(each) + 1)));
+        }
+
+        Roster.History draft = Ceremony.draft(cards, approvals);
+        List<ServerFolder> servers = Stream.<ServerFolder>concat(
+                        IntStream.rangeClosed(1, nodes).mapToObj(home::node), Stream.of(home.service()))
+                .toList();
+        Roster roster = Ceremony.assemble(Stream.concat(
+                        servers.stream().map(LocalSetup::identityOf),
+                        homes.stream().map(Home::identity))
+                .map(member -> Ceremony.sign(draft, member))
+                .toList());
+        servers.forEach(server -> Ceremony.install(roster, server.rosterFile(), identityOf(server)));
+        homes.forEach(each -> each.join(roster));
+    }
+
+    /** The folder of a further node on this machine, made now or by an earlier try. */
+    public static Card prepareNode(Home home, int id) {
+        Path card = home.node(id).path().resolve("card.json");
+        if (!Files.exists(card)) {
+            Documents.write(
+                    card, createNode(home, id, LOOPBACK, LOOPBACK, freePorts(1).get(0)));
+        }
+        return Documents.read(card, Card.class);
+    }
+
+    public static Identity identityOf(ServerFolder folder) {
+        return Keyring.open(folder.keyringFile(), folder.secretFromKeyFile().orElseThrow())
+                .newest();
     }
 
     /** Below the range that systems give to outgoing connections, so that one never takes a stopped node's port. */
@@ -92,9 +120,15 @@ public record LocalSetup(int nodes, int administrators, int approvals, Optional<
                 .boxed()
                 .toList();
         if (ports.size() < count) {
-            throw Problem.UNAVAILABLE.because("found no free ports on " + HOST);
+            throw Problem.UNAVAILABLE.because("found no free ports on " + LOOPBACK);
         }
         return ports;
+    }
+
+    private static Card createNode(Home home, int id, String listenHost, String host, int port) {
+        NodeFolder.Settings settings = new NodeFolder.Settings(
+                Documents.VERSION, id, listenHost, Optional.of("../../secrets/node-" + id + ".key"));
+        return Ceremony.createNode(home.node(id), settings, host, port, Locked.keyFile(home.keyFile("node-" + id)));
     }
 
     private static boolean isFree(int port) {
@@ -103,11 +137,5 @@ public record LocalSetup(int nodes, int administrators, int approvals, Optional<
         } catch (IOException e) {
             return false;
         }
-    }
-
-    private static List<Identity> identities(String role, int count) {
-        return IntStream.rangeClosed(1, count)
-                .mapToObj(i -> Identity.generate(role + "-" + i))
-                .toList();
     }
 }

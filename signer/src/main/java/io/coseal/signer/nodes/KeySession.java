@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,13 +26,18 @@ final class KeySession {
     private static final Duration RETRY = Duration.ofMillis(250);
     private static final Duration GIVE_UP = Duration.ofSeconds(45);
 
-    private record Group(Bytes run, List<Integer> signers) {}
+    private record Group(Bytes run, KeyRecord key, List<Integer> signers) {}
 
     private final NodeLinks links;
     private @Nullable Group group;
 
-    KeySession(NodeLinks links) {
+    private final Supplier<KeyRecord> currentEpoch;
+    private final Runnable onAbort;
+
+    KeySession(NodeLinks links, Supplier<KeyRecord> currentEpoch, Runnable onAbort) {
         this.links = links;
+        this.currentEpoch = currentEpoch;
+        this.onAbort = onAbort;
     }
 
     Bytes sign(Order order, Instant arrival, Runnable onDoubt) {
@@ -39,9 +45,15 @@ final class KeySession {
         Instant graceEnd = arrival.plus(GRACE);
         while (Instant.now().isBefore(arrival.plus(GIVE_UP))) {
             if (group == null) {
+                // A refresh ends the group, and the request then waits for the new epoch.
+                KeyRecord key = currentEpoch.get();
+                if (!key.equals(search.key())) {
+                    search = new Search(key);
+                    graceEnd = Instant.now().plus(GRACE);
+                }
                 Optional<List<Integer>> signers = search.next(links.up());
                 if (signers.isPresent()) {
-                    open(order.key(), signers.get(), search);
+                    open(key, signers.get(), search);
                 } else if (search.mayImprove() && Instant.now().isBefore(graceEnd)) {
                     Pause.of(RETRY);
                     search.restart();
@@ -59,9 +71,12 @@ final class KeySession {
     }
 
     private void open(KeyRecord key, List<Integer> signers, Search search) {
-        group = new Group(Bytes.random(Call.RUN_ID_BYTES), signers);
+        group = new Group(Bytes.random(Call.RUN_ID_BYTES), key, signers);
         Answers answers = Answers.untilFailure(
-                links.ask(signers, Envelope.of(new Call.OpenGroup(group.run, key.name(), signers))),
+                links.ask(
+                        signers,
+                        Envelope.of(new Call.OpenGroup(
+                                group.run, key.name(), key.epoch().transcript(), signers))),
                 NodeLinks.CALL_TIME);
         if (!answers.allAre(Reply.Done.class)) {
             close(group);
@@ -70,7 +85,7 @@ final class KeySession {
     }
 
     private Optional<Bytes> attempt(Group open, Order order, Search search, Runnable onDoubt) {
-        if (!links.up().containsAll(open.signers)) {
+        if (!links.up().containsAll(open.signers) || open.key.precedes(order.key())) {
             close(open);
             return Optional.empty();
         }
@@ -91,6 +106,7 @@ final class KeySession {
                     open.signers,
                     order.key().name(),
                     answers.failure().getMessage());
+            onAbort.run();
             close(open);
         }
         if (signature.isEmpty()) {

@@ -18,7 +18,6 @@ import io.coseal.wire.Signed;
 import io.coseal.wire.Statement;
 import io.coseal.wire.Text;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,6 +42,10 @@ public final class Keys {
 
     public List<Api.KeyEntry> all() {
         return table.all();
+    }
+
+    public List<KeyRecord> records() {
+        return all().stream().map(Keys::recordOf).toList();
     }
 
     public Api.KeyEntry entry(String name) {
@@ -110,12 +113,23 @@ public final class Keys {
         if (!answers.allAre(Reply.Attestation.class)) {
             throw answers.failure();
         }
-        Signed record =
-                merge(answers.of(Reply.Attestation.class).values().stream().map(Reply.Attestation::signed));
-        // Stored first: a node that misses the commit gets it when it connects again.
-        table.put(roster.chartered(record, approval), new Api.KeyEntry(record, approval, approval));
-        links.callAll(order.nodes(), new Call.CommitKey(record));
+        return commit(answers, approval, approval);
+    }
+
+    /** Joins the nodes' acknowledgements. The record is stored first: a node that misses it gets it when it connects again. */
+    Signed commit(Answers acknowledgements, Signed charter, Signed terms) {
+        Signed record = merge(
+                acknowledgements.of(Reply.Attestation.class).values().stream().map(Reply.Attestation::signed));
+        table.put(roster.chartered(record, charter), new Api.KeyEntry(record, charter, terms));
+        links.callAll(links.up(), new Call.CommitKey(record));
         return record;
+    }
+
+    public Signed schedule(Signed approval, String name) {
+        Answers answers = links.callAll(get(name).nodes(), new Call.Administer(approval));
+        Signed receipts = receipts(approval, answers).orElseThrow(answers::failure);
+        table.setSchedule(name, approval);
+        return receipts;
     }
 
     /** Gives the nodes' receipts. */
@@ -135,7 +149,10 @@ public final class Keys {
         Answers answers = links.callAll(recordOf(entry).nodes(), new Call.AttestTerms(name, nonce));
         return attested(
                         new Statement.Terms(
-                                roster.cluster(), name, entry.terms().digest(), nonce),
+                                roster.cluster(),
+                                entry.record().digest(),
+                                entry.terms().digest(),
+                                nonce),
                         answers)
                 .orElseThrow(
                         () -> Problem.UNAVAILABLE.because("no node confirms the service's copy of the policy of key "
@@ -147,36 +164,50 @@ public final class Keys {
         return receipts(approval, answers).orElseThrow(answers::failure);
     }
 
-    /** Tells a node what it missed while it was away, and learns what the database lacks. */
-    public void catchUp(int node) {
-        Map<String, Long> sequences = new HashMap<>();
-        for (Reply.HeldKey held :
-                links.call(node, new Call.ListKeys(), Reply.Keys.class).keys()) {
+    /** Learns what the database lacks, and then tells each node what it missed while it was away. */
+    public void catchUp() {
+        Map<Integer, Reply.Keys> held =
+                links.callAll(links.up(), new Call.ListKeys()).of(Reply.Keys.class);
+        held.forEach((node, reply) -> reply.keys().forEach(key -> warnOnFailure(node, () -> learn(key))));
+        for (Api.KeyEntry entry : table.all()) {
+            held.forEach((node, reply) -> warnOnFailure(node, () -> tell(node, reply, entry)));
+        }
+    }
+
+    private void learn(Reply.HeldKey held) {
+        Api.KeyEntry entry = new Api.KeyEntry(held.key(), held.charter(), held.terms());
+        if (!table.find(recordOf(entry).name()).equals(Optional.of(entry))) {
             KeyRecord key = roster.chartered(held.key(), held.charter());
-            Proposal terms = roster.approvedOnce(held.terms());
-            if (terms.key().equals(Optional.of(key.name()))) {
-                sequences.put(key.name(), terms.sequence());
-                table.put(key, new Api.KeyEntry(held.key(), held.charter(), held.terms()));
+            if (roster.approvedOnce(held.terms()).key().equals(Optional.of(key.name()))) {
+                table.put(key, entry);
             }
         }
-        for (Api.KeyEntry entry : table.all()) {
-            KeyRecord key = recordOf(entry);
-            Proposal terms = entry.terms().unverified(Proposal.class);
-            try {
-                if (key.nodes().contains(node) && !sequences.containsKey(key.name())) {
-                    links.call(node, new Call.CommitKey(entry.record()), Reply.Done.class);
-                }
-                if (key.nodes().contains(node)
-                        && terms.act() instanceof Act.SetPolicy
-                        && sequences.getOrDefault(key.name(), 0L) < terms.sequence()) {
-                    links.call(
-                            node,
-                            new Call.CatchUpPolicy(entry.terms(), terms(key.name(), Bytes.EMPTY)),
-                            Reply.Done.class);
-                }
-            } catch (CosealException e) {
-                LOG.warn("Could not bring key {} up to date at {}", key.name(), e.getMessage());
-            }
+    }
+
+    private void tell(int node, Reply.Keys reply, Api.KeyEntry entry) {
+        KeyRecord key = recordOf(entry);
+        Optional<Reply.HeldKey> held = reply.keys().stream()
+                .filter(each -> each.key().unverified(KeyRecord.class).name().equals(key.name()))
+                .findFirst();
+        if (held.map(own -> !own.key().statement().equals(entry.record().statement()))
+                .orElse(key.nodes().contains(node))) {
+            links.call(node, new Call.CommitKey(entry.record()), Reply.Done.class);
+        }
+        Proposal terms = entry.terms().unverified(Proposal.class);
+        if (key.nodes().contains(node)
+                && terms.act() instanceof Act.SetPolicy
+                && held.map(own -> own.terms().unverified(Proposal.class).sequence())
+                                .orElse(0L)
+                        < terms.sequence()) {
+            links.call(node, new Call.CatchUpPolicy(entry.terms(), terms(key.name(), Bytes.EMPTY)), Reply.Done.class);
+        }
+    }
+
+    private static void warnOnFailure(int node, Runnable step) {
+        try {
+            step.run();
+        } catch (CosealException e) {
+            LOG.warn("Node {} is out of step: {}", node, e.getMessage());
         }
     }
 

@@ -10,10 +10,12 @@ import io.coseal.mpc.net.Connection;
 import io.coseal.mpc.net.Endpoint;
 import io.coseal.mpc.net.Frame;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.Identity;
 import io.coseal.wire.Json;
+import io.coseal.wire.Membership;
+import io.coseal.wire.Pause;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
+import io.coseal.wire.Seat;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +26,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntConsumer;
-import java.util.stream.Collectors;
 
 /** One connection to each node, with any number of calls in flight. */
 public final class NodeLinks implements AutoCloseable {
@@ -33,26 +34,69 @@ public final class NodeLinks implements AutoCloseable {
 
     private static final Duration STATUS_TIME = Duration.ofSeconds(2);
 
+    private static final int MESH_POLLS = 40;
+
     private record Pending(Connection connection, CompletableFuture<Reply> reply) {}
 
     private final Roster roster;
-    private final Endpoint endpoint;
-    private final Map<String, Integer> idsByName;
+    private final Seat seat;
+    private Optional<Endpoint> endpoint = Optional.empty();
+    private int dialledGeneration = -1;
+    private boolean closed;
     private final Map<Integer, Connection> connections = new ConcurrentHashMap<>();
     private final Map<UUID, Pending> pending = new ConcurrentHashMap<>();
     private volatile IntConsumer onConnect = node -> {};
 
-    public NodeLinks(Roster roster, Identity identity) {
-        this.roster = roster;
-        idsByName = roster.nodes().stream()
-                .collect(Collectors.toMap(node -> node.identity().name(), Roster.NodeEntry::id));
-        endpoint = new Endpoint(identity, new Replies());
+    public NodeLinks(Seat seat) {
+        this.seat = seat;
+        roster = seat.roster();
     }
 
     /** @param onConnect must not block */
     public void dial(IntConsumer onConnect) {
         this.onConnect = onConnect;
-        roster.nodes().forEach(endpoint::dial);
+        redial();
+    }
+
+    /** Gives the nodes any changes to the roster that they lack, takes any that they have, and makes links to match. */
+    public List<Integer> syncRoster(Roster.History proposed) {
+        Map<Integer, Reply.RosterHistory> replies =
+                callAll(up(), new Call.SyncRoster(proposed)).of(Reply.RosterHistory.class);
+        try {
+            replies.values().forEach(reply -> roster.follow(reply.history()));
+        } finally {
+            redial();
+        }
+        return replies.keySet().stream()
+                .filter(node ->
+                        requireNonNull(replies.get(node)).history().changes().size()
+                                >= proposed.changes().size())
+                .toList();
+    }
+
+    /** Waits a little for these nodes to be up and to reach each other. */
+    public void awaitMesh(List<Integer> nodes) {
+        for (int tries = 0;
+                tries < MESH_POLLS
+                        && !status().nodes().stream()
+                                .filter(node -> nodes.contains(node.id()))
+                                .allMatch(node -> node.connectedPeers().stream()
+                                                .filter(nodes::contains)
+                                                .count()
+                                        == nodes.size() - 1);
+                tries++) {
+            Pause.of(Duration.ofMillis(250));
+        }
+    }
+
+    private synchronized void redial() {
+        Membership members = roster.current();
+        if (!closed && members.generation() != dialledGeneration) {
+            dialledGeneration = members.generation();
+            endpoint.ifPresent(Endpoint::close);
+            endpoint = Optional.of(new Endpoint(seat.identity(), new Replies(members)));
+            members.nodes().forEach(endpoint.get()::dial);
+        }
     }
 
     public List<Integer> up() {
@@ -64,8 +108,15 @@ public final class NodeLinks implements AutoCloseable {
         Map<Integer, Reply.Health> healthy = answers.of(Reply.Health.class);
         return new Api.ClusterStatus(roster.nodeIds().stream()
                 .map(id -> Optional.ofNullable(healthy.get(id))
-                        .map(health -> new Api.NodeStatus(id, true, health.connectedPeers(), health.quarantinedSets()))
-                        .orElse(new Api.NodeStatus(id, false, List.of(), List.of())))
+                        .map(health -> new Api.NodeStatus(
+                                id,
+                                true,
+                                health.connectedPeers(),
+                                health.quarantinedSets(),
+                                health.stocks().stream()
+                                        .map(stock -> new Api.Stock(stock.key(), stock.ready(), stock.spent()))
+                                        .toList()))
+                        .orElse(new Api.NodeStatus(id, false, List.of(), List.of(), List.of())))
                 .toList());
     }
 
@@ -88,8 +139,9 @@ public final class NodeLinks implements AutoCloseable {
     }
 
     @Override
-    public void close() {
-        endpoint.close();
+    public synchronized void close() {
+        closed = true;
+        endpoint.ifPresent(Endpoint::close);
     }
 
     private CompletableFuture<Reply> ask(int node, byte[] body) {
@@ -113,6 +165,12 @@ public final class NodeLinks implements AutoCloseable {
     }
 
     private final class Replies implements Connection.Listener {
+        private final Membership members;
+
+        Replies(Membership members) {
+            this.members = members;
+        }
+
         @Override
         public void opened(Connection connection) {
             connections.put(idOf(connection), connection);
@@ -136,7 +194,11 @@ public final class NodeLinks implements AutoCloseable {
         }
 
         private int idOf(Connection connection) {
-            return requireNonNull(idsByName.get(connection.peer().name()));
+            return members.nodes().stream()
+                    .filter(node -> node.identity().equals(connection.peer()))
+                    .findFirst()
+                    .orElseThrow()
+                    .id();
         }
     }
 }

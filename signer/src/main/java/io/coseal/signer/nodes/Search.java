@@ -23,6 +23,10 @@ final class Search {
         this.key = key;
     }
 
+    KeyRecord key() {
+        return key;
+    }
+
     /** A set of live nodes that has not been tried, and in which none has refused. */
     Optional<List<Integer>> next(List<Integer> up) {
         List<Integer> willing = key.nodes().stream()

@@ -2,19 +2,19 @@ package io.coseal.signer.service;
 
 import io.coseal.client.Api;
 import io.coseal.mpc.policy.ToBeSigned;
-import io.coseal.signer.ca.Authorities;
-import io.coseal.signer.ca.Issuer;
-import io.coseal.signer.ca.Upkeep;
 import io.coseal.signer.nodes.Keys;
 import io.coseal.signer.store.ProposalTable;
 import io.coseal.wire.Act;
 import io.coseal.wire.CosealException;
+import io.coseal.wire.Membership;
+import io.coseal.wire.Pause;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Proposal;
 import io.coseal.wire.PublicIdentity;
 import io.coseal.wire.Roster;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Text;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
@@ -28,17 +28,13 @@ public final class Approvals {
     private final Roster roster;
     private final ProposalTable table;
     private final Keys keys;
-    private final Authorities authorities;
-    private final Issuer issuer;
-    private final Upkeep upkeep;
+    private final Backend backend;
 
-    Approvals(Roster roster, ProposalTable table, Keys keys, Authorities authorities, Issuer issuer, Upkeep upkeep) {
-        this.authorities = authorities;
-        this.roster = roster;
-        this.table = table;
-        this.keys = keys;
-        this.issuer = issuer;
-        this.upkeep = upkeep;
+    Approvals(Backend backend) {
+        this.backend = backend;
+        roster = backend.roster();
+        table = new ProposalTable(backend.database());
+        keys = backend.keys();
     }
 
     public List<Api.ProposalEntry> list(boolean onlyOpen) {
@@ -54,7 +50,7 @@ public final class Approvals {
     public Api.ProposalEntry submit(Signed signed) {
         roster.callerOf(signed);
         Proposal proposal = roster.read(signed, Proposal.class);
-        Roster.requireUnexpired("proposal", proposal.expires(), Proposal.LIFETIME);
+        proposal.requireTimely();
         if (table.find(signed.id()).isEmpty()) {
             requireWorthAsking(signed, proposal);
         }
@@ -69,9 +65,9 @@ public final class Approvals {
                 throw e;
             }
             // A new CA then has a CRL and an OCSP responder before anyone relies on it.
-            upkeep.forgetFailures();
+            backend.upkeep().forgetFailures();
             if (proposal.act() instanceof Act.SignForCa || proposal.act() instanceof Act.AdoptCa) {
-                upkeep.run();
+                backend.upkeep().run();
             }
         }
         return get(signed.id());
@@ -99,18 +95,43 @@ public final class Approvals {
         if (proposal.act() instanceof Act.CreateKey order) {
             order.nodes().forEach(roster::node);
         }
+        if (proposal.act() instanceof Act.Reshare order) {
+            order.nodes().forEach(roster::node);
+        }
         if (proposal.act() instanceof Act.SignForCa act) {
             ToBeSigned.parse(act.toBeSigned().toArray());
         }
     }
 
+    /** The nodes hear of it first, over the links that the change may end. */
+    private void changeRoster(Signed approval, Membership next) {
+        if (next.generation() != roster.generation() + 1) {
+            throw Problem.CONFLICT.because("another change to the roster has overtaken this one. Propose it again.");
+        }
+
+        List<Integer> informed = backend.links().syncRoster(roster.history().then(approval));
+        if (informed.isEmpty()) {
+            throw Problem.UNAVAILABLE.because("no node took the new roster. See 'coseal cluster status'.");
+        }
+        Pause.of(Duration.ofMillis(500));
+        backend.links()
+                .awaitMesh(next.nodes().stream()
+                        .map(Roster.NodeEntry::id)
+                        .filter(informed::contains)
+                        .toList());
+    }
+
     private Api.Outcome carryOut(Signed approval, Proposal proposal) {
         String key = proposal.key().orElse("");
         if (proposal.act() instanceof Act.SignForCa act) {
-            return new Api.Outcome(Optional.empty(), Optional.of(issuer.signApproved(approval, keys.get(key), act)));
+            return new Api.Outcome(
+                    Optional.empty(), Optional.of(backend.issuer().signApproved(approval, keys.get(key), act)));
         }
         if (proposal.act() instanceof Act.AdoptCa adoption) {
-            authorities.adopt(approval, key, adoption);
+            backend.authorities().adopt(approval, key, adoption);
+        } else if (proposal.act() instanceof Act.SetRoster change) {
+            changeRoster(approval, change.membership());
+            return new Api.Outcome(Optional.empty(), Optional.empty());
         }
         // An import waits for the client's shares.
         if (proposal.needsNoNodeYet()) {
@@ -119,6 +140,10 @@ public final class Approvals {
         Signed attestation;
         if (proposal.act() instanceof Act.CreateKey) {
             attestation = keys.create(approval, Optional.empty());
+        } else if (proposal.act() instanceof Act.Reshare || proposal.act() instanceof Act.Refresh) {
+            attestation = backend.epochs().advance(approval);
+        } else if (proposal.act() instanceof Act.ScheduleRefresh) {
+            attestation = keys.schedule(approval, key);
         } else if (proposal.act() instanceof Act.SetPolicy) {
             attestation = keys.setPolicy(approval, key);
         } else {

@@ -7,27 +7,29 @@ import io.coseal.signer.ca.Ocsp;
 import io.coseal.signer.ca.Responders;
 import io.coseal.signer.ca.Upkeep;
 import io.coseal.signer.nodes.Coordinator;
+import io.coseal.signer.nodes.Epochs;
 import io.coseal.signer.nodes.Keys;
+import io.coseal.signer.nodes.Monitor;
 import io.coseal.signer.nodes.NodeLinks;
 import io.coseal.signer.store.AuthorityTable;
 import io.coseal.signer.store.CertificateTable;
 import io.coseal.signer.store.Database;
 import io.coseal.signer.store.KeyTable;
-import io.coseal.signer.store.ProposalTable;
 import io.coseal.signer.x509.Profiles;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.Documents;
-import io.coseal.wire.Identity;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
-import io.coseal.wire.StorageKey;
+import io.coseal.wire.Seat;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.nio.file.Path;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
-import javax.crypto.SecretKey;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -47,36 +49,51 @@ public final class Backend implements AutoCloseable {
     private final Ocsp ocsp;
     private final Upkeep upkeep;
     private final Approvals approvals;
+    private final Epochs epochs;
+    private final Monitor monitor;
+    private final Metrics metrics;
     private final ScheduledExecutorService chores =
-            Executors.newScheduledThreadPool(2, new DefaultThreadFactory("chores", true));
+            Executors.newScheduledThreadPool(3, new DefaultThreadFactory("chores", true));
 
     @SuppressWarnings("FutureReturnValueIgnored") // A chore logs its own failure.
-    public Backend(ServiceFolder folder) {
+    public Backend(ServiceFolder folder, Seat seat) {
         ServiceFolder.Settings settings = folder.settings();
-        roster = Documents.read(folder.roster(), Roster.class);
-        Identity identity = Identity.read(folder.identity());
-        SecretKey storageKey = StorageKey.read(folder.storageKey());
+        roster = seat.roster();
         Path profilesFile = folder.path().resolve(settings.profiles()).normalize();
         Profiles.read(profilesFile);
         Supplier<Profiles> profiles = () -> readProfiles(profilesFile);
         database = settings.database().map(Database::postgres).orElseGet(() -> Database.embedded(folder.records()));
         AuthorityTable authorityTable = new AuthorityTable(database);
-        links = new NodeLinks(roster, identity);
-        keys = new Keys(links, roster, new KeyTable(database));
-        coordinator = new Coordinator(links, roster, identity);
+        KeyTable keyTable = new KeyTable(database);
+        PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+        links = new NodeLinks(seat);
+        monitor = new Monitor(links);
+        keys = new Keys(links, roster, keyTable);
+        epochs = new Epochs(links, roster, keys, keyTable);
+        coordinator = new Coordinator(links, seat, keys::get, registry);
         authorities = new Authorities(authorityTable, keys);
         issuer = new Issuer(authorities, new CertificateTable(database), coordinator, profiles, settings.publicUrl());
         crls = new Crls(database, authorities, coordinator, profiles);
-        Responders responders = new Responders(authorityTable, authorities, issuer, profiles, storageKey);
+        Responders responders = new Responders(authorityTable, authorities, issuer, profiles, seat.sealingKey());
         ocsp = new Ocsp(database, responders, profiles);
         upkeep = new Upkeep(authorities, responders, crls);
-        approvals = new Approvals(roster, new ProposalTable(database), keys, authorities, issuer, upkeep);
-        // All nodes each time, since one that is behind needs others to vouch for what it missed.
-        links.dial(connected -> chores.execute(logging(() -> {
-            links.up().forEach(node -> logging(() -> keys.catchUp(node)).run());
-            upkeep.forgetFailures();
-        })));
-        chores.scheduleWithFixedDelay(logging(upkeep::run), UPKEEP_SECONDS, UPKEEP_SECONDS, TimeUnit.SECONDS);
+        approvals = new Approvals(this);
+        metrics = new Metrics(this, registry);
+        // With all nodes each time, since one that is behind needs others to vouch for what it missed.
+        AtomicBoolean queued = new AtomicBoolean();
+        links.dial(connected -> {
+            if (!queued.getAndSet(true)) {
+                chores.execute(logging(() -> {
+                    queued.set(false);
+                    links.syncRoster(roster.history());
+                    keys.catchUp();
+                    upkeep.forgetFailures();
+                }));
+            }
+        });
+        Stream.<Runnable>of(upkeep::run, epochs::refreshDue)
+                .forEach(chore -> chores.scheduleWithFixedDelay(
+                        logging(chore), UPKEEP_SECONDS, UPKEEP_SECONDS, TimeUnit.SECONDS));
     }
 
     public Roster roster() {
@@ -117,6 +134,18 @@ public final class Backend implements AutoCloseable {
 
     public Upkeep upkeep() {
         return upkeep;
+    }
+
+    public Epochs epochs() {
+        return epochs;
+    }
+
+    public Monitor monitor() {
+        return monitor;
+    }
+
+    public Metrics metrics() {
+        return metrics;
     }
 
     public Approvals approvals() {

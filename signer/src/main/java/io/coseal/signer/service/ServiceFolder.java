@@ -6,12 +6,9 @@ import io.coseal.signer.x509.Certificates;
 import io.coseal.signer.x509.Pem;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Documents;
-import io.coseal.wire.Identity;
 import io.coseal.wire.Names;
-import io.coseal.wire.Roster;
-import io.coseal.wire.StorageKey;
+import io.coseal.wire.ServerFolder;
 import java.math.BigInteger;
-import java.net.URI;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
@@ -31,7 +28,7 @@ import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 
 /** Where a service keeps everything. Replicas start from copies of one folder. */
-public record ServiceFolder(Path path) {
+public record ServiceFolder(Path path) implements ServerFolder {
     /**
      * @param apiPort TLS, for callers in the roster
      * @param publicPort plain HTTP, for CRLs, OCSP and CA certificates, which are signed
@@ -46,20 +43,18 @@ public record ServiceFolder(Path path) {
             int publicPort,
             String publicUrl,
             Optional<String> database,
-            String profiles) {}
+            String profiles,
+            Optional<String> keyFile) {}
 
-    /** Sets up a new service's folder, and gives its TLS certificate. */
-    public Bytes create(Settings settings, Identity identity, Roster roster) {
+    /** Writes the settings and a TLS key, and gives that key's certificate. */
+    public Bytes create(Settings settings, String host) {
         Documents.write(settingsFile(), settings);
-        identity.write(identity());
-        Documents.write(roster(), roster);
-        StorageKey.generate(storageKey());
         try {
             KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
             generator.initialize(new ECGenParameterSpec("secp256r1"));
             KeyPair keys = generator.generateKeyPair();
             X500Name name = new X500Name("CN=Coseal signer service");
-            String host = URI.create(settings.publicUrl).getHost();
+
             Instant now = Instant.now();
             Bytes certificate = Certificates.encode(new JcaX509v3CertificateBuilder(
                             name,
@@ -72,8 +67,7 @@ public record ServiceFolder(Path path) {
                             Extension.subjectAlternativeName,
                             false,
                             new GeneralNames(new GeneralName(
-                                    Names.isHostName(host) ? GeneralName.dNSName : GeneralName.iPAddress,
-                                    host.replaceAll("[\\[\\]]", ""))))
+                                    Names.isHostName(host) ? GeneralName.dNSName : GeneralName.iPAddress, host)))
                     .build(new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate())));
             Documents.writeBytes(
                     tlsKey(),
@@ -102,16 +96,25 @@ public record ServiceFolder(Path path) {
         return path.resolve("tls-key.pem");
     }
 
-    Path identity() {
-        return path.resolve("identity.json");
+    @Override
+    public Optional<String> keyFile() {
+        return settings().keyFile;
     }
 
-    Path roster() {
-        return path.resolve("roster.json");
-    }
-
-    Path storageKey() {
-        return path.resolve("storage-key.json");
+    @Override
+    public void setKeyFile(Optional<String> keyFile) {
+        Settings old = settings();
+        Documents.write(
+                settingsFile(),
+                new Settings(
+                        old.version,
+                        old.listenHost,
+                        old.apiPort,
+                        old.publicPort,
+                        old.publicUrl,
+                        old.database,
+                        old.profiles,
+                        keyFile));
     }
 
     Path records() {

@@ -32,6 +32,8 @@ public final class CertificateTable {
 
     public record Revoked(BigInteger serial, Instant time, RevocationReason reason) {}
 
+    public record Recent(String ca, CaApi.Summary summary) {}
+
     private record AlternativeNames(List<String> names) {}
 
     private final Database database;
@@ -127,6 +129,15 @@ public final class CertificateTable {
                 .param("name", Text.printable(filter.name().orElse("")).toLowerCase(Locale.ROOT))
                 .param("before", filter.expiresBefore().orElse(Instant.EPOCH).getEpochSecond())
                 .query(CertificateTable::summary)
+                .list();
+    }
+
+    /** Of all CAs, the newest first. */
+    public List<Recent> recent(int limit) {
+        return database.sql()
+                .sql("SELECT authority, " + SUMMARY + " FROM certificate ORDER BY id DESC LIMIT ?")
+                .param(limit)
+                .query((row, number) -> new Recent(row.getString("authority"), summary(row, number)))
                 .list();
     }
 

@@ -4,9 +4,11 @@ import io.coseal.client.Api;
 import io.coseal.signer.service.Approvals;
 import io.coseal.signer.service.Backend;
 import io.coseal.wire.PublicIdentity;
+import io.coseal.wire.Roster;
 import io.coseal.wire.Signed;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.security.SecurityRequirement;
+import jakarta.servlet.http.HttpServletResponse;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -22,7 +24,10 @@ import org.springframework.web.bind.annotation.RestController;
 final class ApprovalRoutes {
     private final Approvals approvals;
 
+    private final Roster roster;
+
     ApprovalRoutes(Backend backend) {
+        roster = backend.roster();
         approvals = backend.approvals();
     }
 
@@ -40,8 +45,11 @@ final class ApprovalRoutes {
 
     @Operation(summary = "File a proposal or add signatures to it; at the quorum it is carried out")
     @PostMapping
-    Api.ProposalEntry submit(@RequestBody Signed proposal) {
-        return approvals.submit(proposal);
+    Api.ProposalEntry submit(@RequestBody Signed proposal, HttpServletResponse response) {
+        Api.ProposalEntry entry = approvals.submit(proposal);
+        // This very call may have changed the roster.
+        response.setIntHeader(Api.GENERATION, roster.generation());
+        return entry;
     }
 
     @Operation(summary = "Reject a proposal")

@@ -2,6 +2,7 @@ package io.coseal.signer.web;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.coseal.client.Api;
 import io.coseal.signer.service.Backend;
 import io.coseal.wire.AccessToken;
 import io.coseal.wire.Problem;
@@ -39,6 +40,8 @@ final class Guard implements HandlerInterceptor, WebMvcConfigurer {
 
     @Override
     public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
+        response.setHeader("X-Content-Type-Options", "nosniff");
+        response.setIntHeader(Api.GENERATION, roster.generation());
         boolean open = handler instanceof HandlerMethod route
                 ? route.getBeanType() == PublicRoutes.class
                 : !request.getRequestURI().startsWith("/api");
@@ -51,7 +54,11 @@ final class Guard implements HandlerInterceptor, WebMvcConfigurer {
                     "send the header 'Authorization: Bearer' with a token from 'coseal token'");
         }
         request.setAttribute(
-                CALLER, AccessToken.verify(header.substring(SCHEME.length()).strip(), roster));
+                CALLER,
+                AccessToken.verify(
+                        header.substring(SCHEME.length()).strip(),
+                        roster,
+                        !request.getMethod().equals("GET")));
         if (!request.isSecure()) {
             throw Problem.REFUSED.because("the API is served only on the TLS port");
         }

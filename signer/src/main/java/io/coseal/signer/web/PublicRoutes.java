@@ -5,7 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.coseal.signer.ca.Ocsp;
 import io.coseal.signer.service.Backend;
 import io.coseal.signer.x509.Certificates;
-import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Roster;
 import io.swagger.v3.oas.annotations.Operation;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -37,14 +38,29 @@ final class PublicRoutes {
     @Operation(summary = "200 if every key can sign, and 503 if not")
     @GetMapping("/health")
     ResponseEntity<Health> health() {
-        List<Integer> up = backend.links().up();
-        long stuck = backend.keys().all().stream()
-                .map(entry -> entry.record().unverified(KeyRecord.class))
-                .filter(key -> !key.canSignWith(up))
+        List<Integer> up = backend.monitor().status().nodesUp();
+        long stuck = backend.keys().records().stream()
+                .filter(key -> !backend.monitor().canSign(key))
                 .count();
         boolean healthy = stuck == 0 && !up.isEmpty();
         return ResponseEntity.status(healthy ? 200 : 503)
                 .body(new Health(healthy, up.size(), backend.roster().nodes().size(), stuck));
+    }
+
+    @Operation(summary = "For Prometheus")
+    @GetMapping(path = "/metrics", produces = "text/plain;version=0.0.4;charset=utf-8")
+    String metrics() {
+        return backend.metrics().scrape();
+    }
+
+    /** With no token, since a caller whose own identity has changed learns that from here. */
+    @Operation(summary = "The roster and its signed history; only on the TLS port")
+    @GetMapping("/roster")
+    Roster.History roster(HttpServletRequest request) {
+        if (!request.isSecure()) {
+            throw Problem.REFUSED.because("the roster is served only on the TLS port");
+        }
+        return backend.roster().history();
     }
 
     @Operation(summary = "A CA's certificate, in DER")

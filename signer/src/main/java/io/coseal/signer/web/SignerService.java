@@ -6,6 +6,7 @@ import io.coseal.signer.x509.Pem;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Problem;
+import io.coseal.wire.Seat;
 import io.coseal.wire.Text;
 import io.swagger.v3.oas.models.Components;
 import io.swagger.v3.oas.models.OpenAPI;
@@ -41,6 +42,7 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
     ApprovalRoutes.class,
     CaRoutes.class,
     AuditRoutes.class,
+    StatusRoutes.class,
     PublicRoutes.class
 })
 public class SignerService implements WebMvcConfigurer {
@@ -52,9 +54,9 @@ public class SignerService implements WebMvcConfigurer {
     private static final int THREADS = 64;
 
     /** Returns once both ports are open. Closing the result stops the service. */
-    public static ConfigurableApplicationContext start(ServiceFolder folder) {
+    public static ConfigurableApplicationContext start(ServiceFolder folder, Seat seat) {
         ServiceFolder.Settings settings = folder.settings();
-        Backend backend = new Backend(folder);
+        Backend backend = new Backend(folder, seat);
         SpringApplication application = new SpringApplication(SignerService.class);
         application.setBannerMode(Banner.Mode.OFF);
         application.setRegisterShutdownHook(false);

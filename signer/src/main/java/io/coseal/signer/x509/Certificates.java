@@ -29,6 +29,7 @@ import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.Certificate;
 import org.bouncycastle.asn1.x509.CertificateList;
 import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.IssuingDistributionPoint;
 import org.bouncycastle.asn1.x509.KeyUsage;
 import org.bouncycastle.asn1.x509.SubjectKeyIdentifier;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
@@ -100,15 +101,28 @@ public final class Certificates {
     public static X509CRLHolder readCrl(byte[] file, X509CertificateHolder issuer) {
         X509CRLHolder crl = new X509CRLHolder(CertificateList.getInstance(FileKind.sequence(
                 FileKind.select(file, FileKind.CRL).get(0).der().toArray())));
+        if (crl.getExtension(Extension.deltaCRLIndicator) != null
+                || Der.extension(
+                                crl.getExtensions(),
+                                Extension.issuingDistributionPoint,
+                                IssuingDistributionPoint::getInstance)
+                        .filter(point -> point.isIndirectCRL()
+                                || point.onlyContainsCACerts()
+                                || point.onlyContainsUserCerts()
+                                || point.getOnlySomeReasons() != null)
+                        .isPresent()) {
+            throw Problem.INVALID.because(
+                    "the CRL is a delta, is indirect, or covers only some certificates or reasons. Give a full one.");
+        }
         try {
-            if (crl.getExtension(Extension.deltaCRLIndicator) == null
+            if (Names.same(crl.getIssuer(), issuer.getSubject())
                     && crl.isSignatureValid(verifier(issuer.getSubjectPublicKeyInfo()))) {
                 return crl;
             }
         } catch (CertException | OperatorCreationException e) {
             throw Problem.INVALID.because("the CRL is not signed with this CA's key", e);
         }
-        throw Problem.INVALID.because("the CRL is a delta, or is not signed with this CA's key");
+        throw Problem.INVALID.because("the CRL is not this CA's");
     }
 
     /** Puts a key's own certificate first, and each issuer's after it. */

@@ -23,6 +23,7 @@ import io.coseal.wire.PermittedNames;
 import io.coseal.wire.Policy;
 import io.coseal.wire.Proposal;
 import io.coseal.wire.Roster;
+import io.coseal.wire.Seat;
 import io.coseal.wire.SignOptions;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Statement;
@@ -63,6 +64,7 @@ class HostileServiceTest {
     private final Map<Integer, Node> nodes = new HashMap<>();
     private Home home;
     private Roster roster;
+    private Seat seat;
     private Identity service;
     private Identity first;
     private Identity second;
@@ -73,13 +75,14 @@ class HostileServiceTest {
     @BeforeAll
     void start(@TempDir Path folder) {
         home = new Home(folder);
-        new LocalSetup(3, 3, 2, Optional.empty()).create(home);
+        new LocalSetup(3, 3, 2, Optional.empty(), false).create(home);
         roster = home.roster();
         first = home.identity();
         second = home.administrator("admin-2").identity();
-        service = Identity.read(home.service().path().resolve("identity.json"));
+        seat = Seat.in(home.service());
+        service = seat.identity();
         SIGNERS.forEach(id -> nodes.put(id, new Node(home.node(id))));
-        links = new NodeLinks(roster, service);
+        links = new NodeLinks(seat);
         links.dial(node -> {});
         awaitMesh();
         try (Database database = Database.embedded(folder.resolve("records"))) {
@@ -150,15 +153,11 @@ class HostileServiceTest {
     @Test
     void aCaKeyTakesNoBareMuAndAFastKeyNoDeterministicRequest() {
         byte[] mu = new byte[64];
-        BiConsumer<KeyRecord, SignOptions> ask = (key, options) -> new Coordinator(links, roster, service)
-                .sign(new Order(
-                        key,
-                        first.sign(Statement.SignRequest.of(roster, key.name(), mu, options)),
-                        Optional.empty(),
-                        mu));
-        assertThatThrownBy(() -> ask.accept(ca, new SignOptions(Bytes.EMPTY, false, true)))
+        BiConsumer<KeyRecord, SignOptions> send = (key, options) -> ask(new Order(
+                key, first.sign(Statement.SignRequest.of(roster, key.name(), mu, options)), Optional.empty(), mu));
+        assertThatThrownBy(() -> send.accept(ca, new SignOptions(Bytes.EMPTY, false, true)))
                 .hasMessageContainingAll("node 1", "bare μ");
-        assertThatThrownBy(() -> ask.accept(raw, new SignOptions(Bytes.EMPTY, true, false)))
+        assertThatThrownBy(() -> send.accept(raw, new SignOptions(Bytes.EMPTY, true, false)))
                 .hasMessageContainingAll("node 1", "strict mode");
     }
 
@@ -178,8 +177,8 @@ class HostileServiceTest {
                         "another key",
                         stale,
                         "expired")
-                .forEach((request, why) -> assertThatThrownBy(() -> new Coordinator(links, roster, service)
-                                .sign(new Order(raw, request, Optional.empty(), asked)))
+                .forEach((request, why) -> assertThatThrownBy(
+                                () -> ask(new Order(raw, request, Optional.empty(), asked)))
                         .hasMessageContaining(why));
     }
 
@@ -207,8 +206,8 @@ class HostileServiceTest {
                 Long.MAX_VALUE,
                 Instant.EPOCH,
                 new Act.SetPolicy(Policy.standard(Draft.ISSUER, PermittedNames.ANY))));
-        Signed word = Identity.read(home.node(1).path().resolve("identity.json"))
-                .sign(new Statement.Terms(roster.cluster(), "ca", expired.digest(), Bytes.EMPTY));
+        Signed word = Seat.in(home.node(1))
+                .sign(new Statement.Terms(roster.cluster(), Bytes.EMPTY, expired.digest(), Bytes.EMPTY));
         assertThat(links.callAll(SIGNERS, new Call.CatchUpPolicy(expired, word)).refusals())
                 .hasSize(3);
     }
@@ -292,11 +291,15 @@ class HostileServiceTest {
                         .toArray(),
                 32));
         Set<Bytes> seen = new HashSet<>(List.of(commitment.get(), commitment.get()));
-        assertThat(links.callAll(SIGNERS, new Call.OpenGroup(run, "raw", SIGNERS))
+        assertThat(links.callAll(
+                                SIGNERS,
+                                new Call.OpenGroup(run, "raw", raw.epoch().transcript(), SIGNERS))
                         .failure())
                 .hasMessageContaining("used before");
         SIGNERS.forEach(this::restart);
-        assertThat(links.callAll(SIGNERS, new Call.OpenGroup(run, "raw", SIGNERS))
+        assertThat(links.callAll(
+                                SIGNERS,
+                                new Call.OpenGroup(run, "raw", raw.epoch().transcript(), SIGNERS))
                         .allAre(Reply.Done.class))
                 .isTrue();
         seen.add(commitment.get());
@@ -305,7 +308,10 @@ class HostileServiceTest {
 
     @Test
     void aSigningSetOfAnotherSizeIsRefused() {
-        assertThat(links.callAll(List.of(1, 2), new Call.OpenGroup(Bytes.random(16), "raw", List.of(1, 2)))
+        assertThat(links.callAll(
+                                List.of(1, 2),
+                                new Call.OpenGroup(
+                                        Bytes.random(16), "raw", raw.epoch().transcript(), List.of(1, 2)))
                         .failure())
                 .hasMessageContaining("exactly 3");
     }
@@ -329,13 +335,23 @@ class HostileServiceTest {
     }
 
     private Bytes sign(KeyRecord key, Identity requester, byte[] message, Optional<Signed> approval) {
-        return new Coordinator(links, roster, service)
-                .sign(new Order(key, request(requester, key, message), approval, message));
+        return ask(new Order(key, request(requester, key, message), approval, message));
+    }
+
+    private Bytes ask(Order order) {
+        return new Coordinator(
+                        links,
+                        seat,
+                        name -> order.key(),
+                        new io.micrometer.core.instrument.simple.SimpleMeterRegistry())
+                .sign(order);
     }
 
     private Bytes open(KeyRecord key) {
         Bytes run = Bytes.random(Call.RUN_ID_BYTES);
-        assertThat(links.callAll(SIGNERS, new Call.OpenGroup(run, key.name(), SIGNERS))
+        assertThat(links.callAll(
+                                SIGNERS,
+                                new Call.OpenGroup(run, key.name(), key.epoch().transcript(), SIGNERS))
                         .allAre(Reply.Done.class))
                 .isTrue();
         return run;

@@ -1,8 +1,5 @@
-package io.coseal.client;
+package io.coseal.wire;
 
-import io.coseal.wire.Bytes;
-import io.coseal.wire.Problem;
-import io.coseal.wire.Text;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.List;

@@ -1,0 +1,133 @@
+package io.coseal.mpc.node;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.coseal.mpc.call.Parcel;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Documents;
+import io.coseal.wire.Json;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Keyring;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Roster;
+import io.coseal.wire.Text;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * A node's keyring, roster, shares and policies, encrypted to an offline recovery key. With that key it is
+ * as good as the node was, so it counts as that node towards what a key tolerates.
+ */
+public record Backup(int version, int node, Instant made, Parcel contents) {
+    private static final byte[] PURPOSE = "coseal backup".getBytes(UTF_8);
+    private static final Pattern STORED_FILE =
+            Pattern.compile("(shares/pending|shares|policies|schedules)/[a-z0-9][a-z0-9._-]*\\.json|quarantine\\.json");
+
+    private record Item(String path, Bytes bytes) {}
+
+    private record Contents(NodeFolder.Settings settings, Keyring keyring, Roster.History roster, List<Item> files) {}
+
+    /** Safe while the node runs: pending shares are read first, so one that is committed meanwhile is not missed. */
+    public static Backup of(NodeFolder folder, Keyring keyring, Bytes recoveryKey) {
+        List<Item> files = new ArrayList<>();
+        for (Path place : List.of(
+                folder.shares().resolve("pending"),
+                folder.shares(),
+                folder.policies(),
+                folder.schedules(),
+                folder.path())) {
+            for (File file : requireNonNullElse(place.toFile().listFiles(), new File[0])) {
+                String path = folder.path().relativize(file.toPath()).toString().replace(File.separatorChar, '/');
+                if (STORED_FILE.matcher(path).matches()) {
+                    read(file.toPath()).ifPresent(bytes -> files.add(new Item(path, bytes)));
+                }
+            }
+        }
+        Contents contents =
+                new Contents(folder.settings(), keyring, folder.roster().history(), files);
+        keysIn(contents);
+        byte[] json = Json.bytes(contents);
+        Backup backup = new Backup(
+                Documents.VERSION, contents.settings.id(), Instant.now(), Parcel.of(recoveryKey, json, PURPOSE));
+        Arrays.fill(json, (byte) 0);
+        return backup;
+    }
+
+    /** Opens every share as a node would, checks its record against the roster, and writes nothing. */
+    public List<KeyRecord> verify(Parcel.Opener recoveryKey) {
+        return keysIn(open(recoveryKey));
+    }
+
+    /** @param keyFile what node.json is to name as the source of the new secret */
+    public List<KeyRecord> restore(
+            Parcel.Opener recoveryKey, NodeFolder folder, char[] secret, Optional<String> keyFile) {
+        if (Files.exists(folder.keyringFile())) {
+            throw Problem.CONFLICT.because(folder.path() + " holds a node already. Restore into an empty folder.");
+        }
+        Contents opened = open(recoveryKey);
+        List<KeyRecord> keys = keysIn(opened);
+        opened.files.forEach(item -> Documents.writeBytes(folder.path().resolve(item.path), item.bytes.toArray()));
+        Documents.write(folder.rosterFile(), opened.roster);
+        Documents.write(
+                folder.settingsFile(),
+                new NodeFolder.Settings(
+                        Documents.VERSION, opened.settings.id(), opened.settings.listenHost(), keyFile));
+        // Last, so that a restore that was cut off can be run again.
+        opened.keyring.write(folder.keyringFile(), secret);
+        return keys;
+    }
+
+    private Contents open(Parcel.Opener recoveryKey) {
+        byte[] json = recoveryKey
+                .open(contents, PURPOSE)
+                .orElseThrow(() -> Problem.INVALID.because("the backup is damaged, or is for another recovery key"));
+        Contents opened = Json.read(json, Contents.class);
+        Arrays.fill(json, (byte) 0);
+        if (opened.settings.id() != node
+                || !opened.files.stream()
+                        .allMatch(item -> STORED_FILE.matcher(item.path).matches())) {
+            throw Problem.INVALID.because("the backup holds what this node never stored");
+        }
+        return opened;
+    }
+
+    private static List<KeyRecord> keysIn(Contents contents) {
+        Roster roster = Roster.verified(contents.roster);
+        if (!roster.node(contents.settings.id())
+                .identity()
+                .equals(contents.keyring.identityIn(roster.current()).publicPart())) {
+            throw Problem.INVALID.because("the keyring does not hold the roster's identity for this node");
+        }
+        return contents.files.stream()
+                .filter(item -> item.path.matches("shares/[^/]+"))
+                .map(item -> {
+                    ShareStore.Stored stored = Json.read(Text.decode(item.bytes.toArray()), ShareStore.Stored.class);
+                    stored.open(contents.keyring.sealingKey(), contents.settings.id(), Path.of(item.path))
+                            .wipe();
+                    return roster.chartered(stored.record(), stored.charter());
+                })
+                .sorted(Comparator.comparing(KeyRecord::name))
+                .toList();
+    }
+
+    private static Optional<Bytes> read(Path file) {
+        try {
+            return Optional.of(Bytes.of(Files.readAllBytes(file)));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        } catch (IOException e) {
+            throw Documents.failure("read", file, e);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package io.coseal.mpc.node;
+
+import io.coseal.mpc.audit.AuditLog;
+import io.coseal.mpc.call.Call;
+import io.coseal.mpc.call.Envelope;
+import io.coseal.mpc.call.Reply;
+import io.coseal.mpc.net.Caller;
+import io.coseal.mpc.net.Network;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Seat;
+import io.coseal.wire.Signed;
+
+/** All of a node but its sockets. It hands each of a service's calls to the part that judges it. */
+final class Desk {
+    private final Seat seat;
+    private final Network network;
+    private final Runnable onNewRoster;
+    private final AuditLog audit;
+    private final ShareStore shares;
+    private final Policies policies;
+    private final Quarantine quarantine;
+    private final Groups groups;
+    private final KeyCreator creator;
+    private final Resharer resharer;
+    private final Administration administration;
+    private final RequestSigner signer;
+
+    Desk(NodeFolder folder, Seat seat, Network network, Runnable onNewRoster) {
+        this.seat = seat;
+        this.network = network;
+        this.onNewRoster = onNewRoster;
+        int self = folder.settings().id();
+        shares = new ShareStore(folder.shares(), seat.sealingKey(), self);
+        audit = new AuditLog(folder.audit(), seat);
+        policies = new Policies(folder.policies(), seat.roster());
+        quarantine = new Quarantine(folder.quarantine(), audit);
+        Schedules schedules = new Schedules(folder.schedules(), seat.roster());
+        Runs runs = new Runs(self, network, quarantine);
+        groups = new Groups(shares, runs);
+        creator = new KeyCreator(seat, shares, runs, audit);
+        resharer = new Resharer(seat, shares, policies, schedules, runs, audit);
+        administration = new Administration(seat, shares, policies, schedules, quarantine, audit);
+        signer = new RequestSigner(seat.roster(), policies, audit);
+    }
+
+    Groups groups() {
+        return groups;
+    }
+
+    Reply answer(Caller service, Envelope envelope) {
+        Call call = envelope.call();
+        if (call instanceof Call.Sign sign) {
+            return new Reply.Result(signer.sign(groups.get(service, sign.run()), sign, envelope.message()));
+        } else if (call instanceof Call.OpenGroup open) {
+            groups.open(service, open);
+        } else if (call instanceof Call.CloseGroup close) {
+            groups.close(service, close.run());
+        } else if (call instanceof Call.CommitKey commit) {
+            commit(commit.key());
+        } else if (call instanceof Call.CatchUpPolicy missed) {
+            administration.catchUp(missed.approval(), missed.witnesses());
+        } else if (call instanceof Call.SyncRoster sync) {
+            if (administration.follow(sync.history())) {
+                onNewRoster.run();
+            }
+            return new Reply.RosterHistory(seat.roster().history());
+        } else if (call instanceof Call.ReadLog read) {
+            return new Reply.Result(audit.read(read.offset()));
+        } else if (call instanceof Call.ListKeys) {
+            return new Reply.Keys(
+                    shares.committed().stream()
+                            .map(stored -> new Reply.HeldKey(
+                                    stored.record(),
+                                    stored.charter(),
+                                    policies.of(stored).approval()))
+                            .toList(),
+                    shares.pendingEpochs());
+        } else if (call instanceof Call.Status) {
+            return new Reply.Health(network.connectedPeers().ids(), quarantine.sets(), groups.stocks());
+        } else {
+            return new Reply.Attestation(attest(call));
+        }
+        return new Reply.Done();
+    }
+
+    private Signed attest(Call call) {
+        if (call instanceof Call.CreateKey create) {
+            return creator.create(create);
+        } else if (call instanceof Call.OpenInbox open) {
+            return creator.inboxes().open(open.approval());
+        } else if (call instanceof Call.Reshare reshare) {
+            return resharer.run(reshare);
+        } else if (call instanceof Call.Administer act) {
+            return administration.carryOut(act.approval());
+        } else if (call instanceof Call.AttestTerms attest) {
+            return administration.terms(attest.key(), attest.nonce());
+        }
+        return audit.checkpoint(((Call.AttestLog) call).nonce());
+    }
+
+    /** Rule 6: a group dies with its epoch. */
+    private void commit(Signed record) {
+        KeyRecord key = seat.roster().acknowledged(record);
+        shares.commit(key, record, seat.roster().nodesThatSigned(record));
+        groups.closeAll(group ->
+                group.stored().key().precedes(key) && !shares.committed().contains(group.stored()));
+    }
+}

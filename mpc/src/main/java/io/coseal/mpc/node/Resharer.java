@@ -1,0 +1,181 @@
+package io.coseal.mpc.node;
+
+import io.coseal.core.ParameterSet;
+import io.coseal.mpc.audit.AuditLog;
+import io.coseal.mpc.call.Call;
+import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.link.Members;
+import io.coseal.mpc.policy.RateLimit;
+import io.coseal.mpc.protocol.Committee;
+import io.coseal.mpc.protocol.KeyShare;
+import io.coseal.mpc.protocol.Reshare;
+import io.coseal.wire.Act;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Json;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Proposal;
+import io.coseal.wire.Roster;
+import io.coseal.wire.Seat;
+import io.coseal.wire.Signed;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * This node's part in a key's next epoch, as a dealer, a holder or both. One protocol refreshes, repairs
+ * and changes the committee.
+ */
+final class Resharer {
+    /** Each try can leave a pending share on disk. */
+    private static final int TRIES_A_MINUTE = 30;
+
+    private final Seat seat;
+    private final Roster roster;
+    private final ShareStore shares;
+    private final Policies policies;
+    private final Schedules schedules;
+    private final Runs runs;
+    private final AuditLog audit;
+    private final RateLimit tries = new RateLimit(TRIES_A_MINUTE, System::nanoTime);
+
+    Resharer(Seat seat, ShareStore shares, Policies policies, Schedules schedules, Runs runs, AuditLog audit) {
+        this.seat = seat;
+        this.roster = seat.roster();
+        this.shares = shares;
+        this.policies = policies;
+        this.schedules = schedules;
+        this.runs = runs;
+        this.audit = audit;
+    }
+
+    /** Gives this node's signature on the new record. A holder signs only once its share is on disk. */
+    Signed run(Call.Reshare call) {
+        KeyRecord base = roster.chartered(call.base().key(), call.base().charter());
+        Proposal proposal = authority(call, base);
+        Act.Reshare target = proposal.act() instanceof Act.Reshare change
+                ? change
+                : new Act.Reshare(base.spec(), base.nodes(), base.imported(), base.publicKey());
+        if (!target.equals(Act.Reshare.of(base, target.nodes(), target.spec().tolerance()))) {
+            throw Problem.REFUSED.because("the approval is for another key");
+        }
+        Members dealers = new Members(call.dealers());
+        if (dealers.size() != base.spec().signers() || !base.nodes().containsAll(call.dealers())) {
+            throw Problem.INVALID.because("the dealers are not a signing set of key " + base.name());
+        }
+        Optional<ShareStore.Stored> held = shares.find(base.name());
+        held.ifPresent(stored -> requireNoStepBack(stored, call, base, proposal));
+        if (!tries.tryAcquire()) {
+            throw Problem.BUSY.because("over " + TRIES_A_MINUTE + " reshares a minute. Try again later.");
+        }
+
+        Signed charter = proposal.act() instanceof Act.Reshare
+                ? call.approval()
+                : call.base().charter();
+        long since = proposal.act() instanceof Act.Reshare
+                ? call.epoch()
+                : base.epoch().since();
+        int generation = roster.generation();
+        Reshare.Result result = reshare(
+                call,
+                base,
+                generation,
+                dealers,
+                new Committee(new Members(target.nodes()), target.spec().tolerance()));
+        try {
+            KeyRecord next = new KeyRecord(
+                    roster.cluster(),
+                    generation,
+                    base.name(),
+                    target.spec(),
+                    target.nodes(),
+                    charter.digest(),
+                    new KeyRecord.Epoch(call.epoch(), since, call.time(), Bytes.of(result.transcript())),
+                    base.imported(),
+                    base.publicKey());
+            Signed acknowledgement = seat.sign(next);
+            audit.append(Administration.event(roster, call.approval()));
+            result.share().ifPresent(share -> {
+                if (!base.spec()
+                        .algorithm()
+                        .subjectPublicKeyInfo(share.publicKey().encode())
+                        .equals(base.publicKey())) {
+                    throw Problem.REFUSED.because("the dealers shared another key");
+                }
+                policies.adopt(next, held, call.base().terms());
+                shares.putPending(acknowledgement, charter, share);
+            });
+            return acknowledgement;
+        } finally {
+            result.share().ifPresent(KeyShare::wipe);
+        }
+    }
+
+    /** An approval serves once, since the epoch that it leads to is past the one that it names. */
+    private Proposal authority(Call.Reshare call, KeyRecord base) {
+        boolean scheduled = call.approval().unverified(Proposal.class).act() instanceof Act.ScheduleRefresh;
+        Proposal proposal =
+                scheduled ? schedules.accept(base.name(), call.approval()) : roster.approved(call.approval());
+        boolean allowed = proposal.act() instanceof Act.ScheduleRefresh schedule
+                ? proposal.epoch() >= base.epoch().since() && schedule.isDue(base, call.time())
+                : (proposal.act() instanceof Act.Refresh || proposal.act() instanceof Act.Reshare)
+                        && proposal.epoch() >= base.epoch().number()
+                        && call.epoch() > proposal.epoch();
+        if (!allowed || !proposal.key().equals(Optional.of(base.name()))) {
+            throw Problem.REFUSED.because("the approval does not allow a new epoch of key " + base.name()
+                    + " after epoch " + base.epoch().number() + ". Propose it again.");
+        }
+        // The bound rises by the second, so that no number can use up all later ones.
+        if (call.epoch() <= base.epoch().number()
+                || call.epoch() > Instant.now().getEpochSecond()
+                || Duration.between(call.time(), Instant.now()).abs().compareTo(Roster.CLOCK_SKEW) > 0) {
+            throw Problem.REFUSED.because("the new epoch's number or time is out of range. Check the clocks.");
+        }
+        return proposal;
+    }
+
+    /** Nodes that were restored from backups may deal from an older epoch, but only if the administrators know of ours. */
+    private void requireNoStepBack(ShareStore.Stored stored, Call.Reshare call, KeyRecord base, Proposal proposal) {
+        KeyRecord own = stored.key();
+        boolean informed = proposal.epoch() >= own.epoch().number()
+                && (proposal.act() instanceof Act.Reshare
+                        || (proposal.act() instanceof Act.Refresh
+                                && own.charter().equals(base.charter())));
+        if (!own.isOfSameKeyAs(base) || (base.precedes(own) && !informed)) {
+            throw Problem.CONFLICT.because("it holds another key " + base.name() + ", or a later epoch of it");
+        }
+        Policies.InForce policy = policies.of(stored);
+        if (call.dealers().contains(runs.self())
+                && !policy.approval().statement().equals(call.base().terms().statement())
+                && roster.standing(call.base().terms()).sequence() < policy.sequence()) {
+            throw Problem.CONFLICT.because("it holds a later policy for key " + base.name());
+        }
+    }
+
+    private Reshare.Result reshare(
+            Call.Reshare call, KeyRecord base, int generation, Members dealers, Committee committee) {
+        ParameterSet params = ParameterSet.named(base.spec().algorithm().toString());
+        byte[] task =
+                Binding.of("next epoch").with(Json.bytes(call)).with(generation).digest();
+        Optional<KeyShare> own = Optional.of(runs.self())
+                .filter(dealers::contains)
+                .map(self ->
+                        shares.open(shares.require(base.name(), base.epoch().transcript())));
+        try {
+            return runs.once(
+                    call.run(),
+                    dealers.union(committee.members()),
+                    List.of(dealers, committee.firstSigningSet()),
+                    links -> Reshare.from(
+                            links,
+                            dealers,
+                            committee,
+                            params,
+                            task,
+                            engine -> own.orElseThrow().loadInto(engine)));
+        } finally {
+            own.ifPresent(KeyShare::wipe);
+        }
+    }
+}

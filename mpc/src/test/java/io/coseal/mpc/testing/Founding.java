@@ -1,0 +1,57 @@
+package io.coseal.mpc.testing;
+
+import io.coseal.wire.Act;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Identity;
+import io.coseal.wire.Keyring;
+import io.coseal.wire.Membership;
+import io.coseal.wire.Proposal;
+import io.coseal.wire.Roster;
+import io.coseal.wire.Seat;
+import io.coseal.wire.ServiceAddress;
+import io.coseal.wire.Signed;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The members of a cluster that is on no network, with one administrator. */
+public record Founding(Roster.History history, List<Keyring> nodes, Identity administrator) {
+    public static Founding of(int count) {
+        List<Keyring> nodes = IntStream.rangeClosed(1, count)
+                .mapToObj(id -> Keyring.generate("node-" + id))
+                .toList();
+        Identity administrator = Identity.generate("admin");
+        Identity service = Identity.generate("service");
+        Membership members = new Membership(
+                Bytes.random(16),
+                0,
+                IntStream.rangeClosed(1, count)
+                        .mapToObj(id -> new Roster.NodeEntry(
+                                id, "localhost", id, nodes.get(id - 1).newest().publicPart()))
+                        .toList(),
+                List.of(service.publicPart()),
+                List.of(),
+                List.of(administrator.publicPart()),
+                1,
+                new Membership.Frontage(
+                        new ServiceAddress(List.of("https://localhost"), Bytes.EMPTY), "http://localhost"));
+        Signed founding = Stream.concat(nodes.stream().map(Keyring::newest), Stream.of(service, administrator))
+                .map(member -> member.sign(members))
+                .reduce(Signed::merge)
+                .orElseThrow();
+        return new Founding(new Roster.History(1, founding, List.of()), nodes, administrator);
+    }
+
+    public Roster roster() {
+        return Roster.of(history);
+    }
+
+    public Seat seat(int node) {
+        return new Seat(roster(), () -> nodes.get(node - 1));
+    }
+
+    public Signed approve(String key, long epoch, Act act) {
+        return administrator.sign(Proposal.of(roster(), Optional.of(key), epoch, act));
+    }
+}

@@ -1,0 +1,59 @@
+package io.coseal.signer.admin;
+
+import io.coseal.signer.cluster.Card;
+import io.coseal.signer.cluster.Ceremony;
+import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.LocalSetup;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Membership;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Roster;
+import io.coseal.wire.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Drafts and proposes the roster's next generation. */
+public final class RosterChange {
+    private RosterChange() {}
+
+    /** @param added a card with the name of a member replaces that member */
+    public static void propose(Proposer proposer, List<Card> added, List<String> removed, Optional<Integer> quorum) {
+        // First, as the answer brings this client's roster up to date.
+        List<KeyRecord> keys = proposer.client().keys();
+        Membership now = proposer.client().roster().current();
+        List<Card> cards = new ArrayList<>(Card.allIn(now));
+        for (String name : removed) {
+            if (!cards.removeIf(card -> card.identity().name().equals(name))) {
+                throw Problem.NOT_FOUND.because(
+                        "the roster has no '" + Text.brief(name) + "'. See 'coseal roster show'.");
+            }
+        }
+        added.forEach(card -> cards.removeIf(
+                old -> old.identity().name().equals(card.identity().name())));
+        Membership next = Card.membership(
+                now.cluster(),
+                now.generation() + 1,
+                Stream.concat(added.stream(), cards.stream()).toList(),
+                quorum.orElse(now.quorum()));
+        List<Integer> staying = next.nodes().stream().map(Roster.NodeEntry::id).toList();
+        for (KeyRecord key : keys) {
+            if (!staying.containsAll(key.nodes())) {
+                throw Problem.CONFLICT.because("key " + key.name() + " is on nodes " + key.nodes()
+                        + ". Move it first, with 'coseal key reshare'.");
+            }
+        }
+        proposer.setRoster(next);
+    }
+
+    /** Makes a node on this machine, has it added, and starts it. */
+    public static void addLocalNode(Proposer proposer, Home home, int id) {
+        Card card = LocalSetup.prepareNode(home, id);
+        proposer.client().status();
+        if (!Card.allIn(proposer.client().roster().current()).contains(card)) {
+            propose(proposer, List.of(card), List.of(), Optional.empty());
+        }
+        Ceremony.install(proposer.client().roster(), home.node(id).rosterFile(), LocalSetup.identityOf(home.node(id)));
+    }
+}

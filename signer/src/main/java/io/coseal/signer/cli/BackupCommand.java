@@ -1,0 +1,129 @@
+package io.coseal.signer.cli;
+
+import io.coseal.mpc.call.Parcel;
+import io.coseal.mpc.node.Backup;
+import io.coseal.mpc.node.NodeFolder;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Documents;
+import io.coseal.wire.Json;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Text;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "backup", description = "Back up a node to an offline recovery key, and restore it.")
+final class BackupCommand {
+    private static final int LARGEST_BACKUP = 256 << 20;
+
+    private record RecoveryKey(int version, Bytes seed) {
+        RecoveryKey {
+            if (seed.length() != Parcel.Opener.SEED_BYTES) {
+                throw Problem.INVALID.because("the recovery key is damaged");
+            }
+        }
+    }
+
+    private record RecoveryAddress(int version, Bytes publicKey) {}
+
+    /** A backup, and the key that opens it. */
+    static final class Source {
+        @Parameters(paramLabel = "BACKUP")
+        private Path file;
+
+        @Option(names = "--recovery-key", paramLabel = "FILE", required = true, description = "The secret one.")
+        private Path key;
+
+        Backup backup() {
+            return Console.read(file, LARGEST_BACKUP, bytes -> Json.read(Text.decode(bytes), Backup.class));
+        }
+
+        Parcel.Opener opener() {
+            return new Parcel.Opener(Documents.read(key, RecoveryKey.class).seed.toArray());
+        }
+    }
+
+    private final Console console;
+
+    BackupCommand(Console console) {
+        this.console = console;
+    }
+
+    @Command(description = "Make an ML-KEM recovery key, and print its public half. Give each node a key of its own.")
+    void keygen(
+            @Option(
+                            names = "--recovery-key",
+                            paramLabel = "FILE",
+                            required = true,
+                            description = "For the secret half, to be kept offline.")
+                    Path file,
+            @Mixin Output output) {
+        if (Files.exists(file)) {
+            throw Problem.CONFLICT.because(file + " exists, and backups may depend on it. Name another file.");
+        }
+        output.requireWritable();
+        RecoveryKey key = new RecoveryKey(Documents.VERSION, Bytes.random(Parcel.Opener.SEED_BYTES));
+        Documents.write(file, key);
+        output.write(
+                console,
+                Json.pretty(new RecoveryAddress(Documents.VERSION, new Parcel.Opener(key.seed.toArray()).publicKey())));
+    }
+
+    @Command(description = "Back up a node, running or not.")
+    void create(
+            @Option(names = "--dir", paramLabel = "FOLDER", required = true) Path path,
+            @Option(
+                            names = "--to",
+                            paramLabel = "FILE",
+                            required = true,
+                            description = "The recovery key's public half.")
+                    Path to,
+            @Option(names = "--out", paramLabel = "FILE", required = true) Path out,
+            @Mixin Unlocking unlocking) {
+        NodeFolder folder = new NodeFolder(path);
+        Documents.write(
+                out,
+                Backup.of(folder, unlocking.keyringOf(folder), Documents.read(to, RecoveryAddress.class).publicKey));
+        console.progress("Wrote " + out + ". Prove it usable with 'coseal backup verify'.");
+    }
+
+    @Command(description = "Prove a backup usable: open every share in it, and check its record. Nothing is written.")
+    void verify(@Mixin Source source) {
+        Backup backup = source.backup();
+        list(backup, backup.verify(source.opener()));
+    }
+
+    @Command(description = "Rebuild a node in an empty folder.")
+    void restore(
+            @Mixin Source source,
+            @Option(names = "--dir", paramLabel = "FOLDER", required = true) Path path,
+            @Mixin Locking locking) {
+        Backup backup = source.backup();
+        Parcel.Opener opener = source.opener();
+        backup.verify(opener);
+        list(backup, backup.restore(opener, new NodeFolder(path), locking.secret(), locking.keyFile()));
+        console.progress("Restored. Start the node, then run 'coseal key refresh' for each key.");
+    }
+
+    private void list(Backup backup, List<KeyRecord> keys) {
+        console.out()
+                .println("The backup of node " + backup.node() + " from "
+                        + backup.made().truncatedTo(ChronoUnit.SECONDS)
+                        + " is whole. Only shares of one epoch work together.");
+        console.table(
+                List.of("KEY", "EPOCH", "MADE", "NODES", "NEEDED"),
+                keys.stream()
+                        .map(key -> List.of(
+                                key.name(),
+                                key.epoch().number(),
+                                key.epoch().made(),
+                                key.nodes(),
+                                key.spec().signers())));
+    }
+}

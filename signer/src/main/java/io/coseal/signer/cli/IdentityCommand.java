@@ -1,0 +1,181 @@
+package io.coseal.signer.cli;
+
+import io.coseal.mpc.node.NodeFolder;
+import io.coseal.signer.cluster.Card;
+import io.coseal.signer.cluster.Ceremony;
+import io.coseal.signer.service.ServiceFolder;
+import io.coseal.signer.x509.Profiles;
+import io.coseal.wire.Documents;
+import io.coseal.wire.Json;
+import io.coseal.wire.Keyring;
+import io.coseal.wire.Membership;
+import io.coseal.wire.Names;
+import io.coseal.wire.Problem;
+import io.coseal.wire.PublicIdentity;
+import io.coseal.wire.ServerFolder;
+import io.coseal.wire.Text;
+import java.nio.file.Path;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "identity", description = "Make a member's identity on its own machine, and print its public card.")
+final class IdentityCommand {
+    private final Console console;
+
+    IdentityCommand(Console console) {
+        this.console = console;
+    }
+
+    @Command(
+            description = "Set up a node's folder.",
+            footer =
+                    "%nExample: coseal identity node --dir /var/lib/coseal --id 1 --host n1.example.com --key-file /run/keys/coseal")
+    void node(
+            @Option(names = "--dir", paramLabel = "FOLDER", required = true) Path folder,
+            @Option(names = "--id", paramLabel = "N", required = true) int id,
+            @Option(
+                            names = "--host",
+                            paramLabel = "HOST",
+                            required = true,
+                            description = "By which the others reach it.")
+                    String host,
+            @Option(names = "--port", paramLabel = "PORT", defaultValue = "7000", description = "Default: 7000.")
+                    int port,
+            @Option(names = "--listen", paramLabel = "HOST", description = "The address to bind. Default: --host.")
+                    Optional<String> listen,
+            @Mixin Locking locking,
+            @Mixin Output output) {
+        output.requireWritable();
+        print(
+                Ceremony.createNode(
+                        new NodeFolder(folder),
+                        new NodeFolder.Settings(Documents.VERSION, id, listen.orElse(host), locking.keyFile()),
+                        requireHost(host),
+                        port,
+                        locking.secret()),
+                output);
+    }
+
+    @Command(description = "Set up the service's folder.")
+    void service(
+            @Option(names = "--dir", paramLabel = "FOLDER", required = true) Path folder,
+            @Mixin ServiceOptions options,
+            @Mixin Locking locking,
+            @Mixin Output output) {
+        output.requireWritable();
+        ServiceFolder.Settings settings = new ServiceFolder.Settings(
+                Documents.VERSION,
+                options.listen.orElse(options.host),
+                options.apiPort,
+                options.publicPort,
+                options.publicUrl
+                        .orElse("http://" + options.host + ":" + options.publicPort)
+                        .replaceFirst("/+$", ""),
+                options.database,
+                "profiles.json",
+                locking.keyFile());
+        Card card = Ceremony.createService(
+                new ServiceFolder(folder), settings, requireHost(options.host), locking.secret());
+        Profiles.writeDefaults(folder.resolve(settings.profiles()));
+        print(card, output);
+    }
+
+    @Command(description = "Make your own identity as an administrator, in COSEAL_HOME.")
+    void admin(@Parameters(paramLabel = "NAME") String name, @Mixin Output output) {
+        output.requireWritable();
+        print(Ceremony.createPerson(console.home().identityFile(), Card.Role.ADMINISTRATOR, name), output);
+    }
+
+    @Command(description = "Make an identity in COSEAL_HOME that can ask for signatures, but approve nothing.")
+    void requester(@Parameters(paramLabel = "NAME") String name, @Mixin Output output) {
+        output.requireWritable();
+        print(Ceremony.createPerson(console.home().identityFile(), Card.Role.REQUESTER, name), output);
+    }
+
+    @Command(
+            description =
+                    "Make a member's next identity. It takes over once 'roster change --add' has put its card in the roster.")
+    void renew(
+            @Option(names = "--dir", paramLabel = "FOLDER", description = "A server's. Default: your own identity.")
+                    Optional<Path> path,
+            @Mixin Unlocking unlocking,
+            @Mixin Output output) {
+        output.requireWritable();
+        Optional<ServerFolder> folder = path.map(Unlocking::folderAt);
+        Membership members = folder.map(ServerFolder::roster)
+                .orElseGet(() -> console.home().roster())
+                .current();
+        PublicIdentity next = folder.map(server -> {
+                    char[] secret = unlocking.secretOf(server);
+                    Keyring renewed = Keyring.open(server.keyringFile(), secret).renewed(members);
+                    renewed.write(server.keyringFile(), secret);
+                    return renewed.newest();
+                })
+                .orElseGet(() -> console.home().renewIdentity())
+                .publicPart();
+        print(
+                Card.allIn(members).stream()
+                        .filter(card -> card.identity().name().equals(next.name()))
+                        .findFirst()
+                        .orElseThrow(() -> Problem.NOT_FOUND.because(next.name() + " is not in the roster"))
+                        .with(next),
+                output);
+    }
+
+    @Command(
+            description = "Lock a server's folder under another passphrase or key file. Restart the server afterwards.")
+    void relock(
+            @Option(names = "--dir", paramLabel = "FOLDER", required = true) Path path,
+            @Mixin Unlocking unlocking,
+            @Mixin Locking locking) {
+        ServerFolder folder = Unlocking.folderAt(path);
+        unlocking.keyringOf(folder).write(folder.keyringFile(), locking.secret());
+        folder.setKeyFile(locking.keyFile());
+        console.progress(
+                "Locked anew. Old copies of the folder still open with the old secret, until the keys are refreshed.");
+    }
+
+    private void print(Card card, Output output) {
+        console.progress("Made " + card.describe());
+        output.write(console, Json.pretty(card));
+    }
+
+    private static String requireHost(String host) {
+        if (!Names.isHostName(host) && !org.bouncycastle.util.IPAddress.isValidIPv4(host)) {
+            throw Problem.INVALID.because("'" + Text.brief(host) + "' is not a host name or an IPv4 address");
+        }
+        return host;
+    }
+
+    static final class ServiceOptions {
+        @Option(names = "--host", paramLabel = "HOST", required = true, description = "By which clients reach it.")
+        private String host;
+
+        @Option(names = "--listen", paramLabel = "HOST", description = "The address to bind. Default: --host.")
+        private Optional<String> listen = Optional.empty();
+
+        @Option(names = "--api-port", paramLabel = "PORT", description = "Default: ${DEFAULT-VALUE}.")
+        private int apiPort = 8443;
+
+        @Option(
+                names = "--public-port",
+                paramLabel = "PORT",
+                description = "For CRLs and OCSP. Default: ${DEFAULT-VALUE}.")
+        private int publicPort = 8080;
+
+        @Option(
+                names = "--public-url",
+                paramLabel = "URL",
+                description = "What certificates name, if a proxy stands in front.")
+        private Optional<String> publicUrl = Optional.empty();
+
+        @Option(
+                names = "--database",
+                paramLabel = "URL",
+                description = "A PostgreSQL JDBC URL, in place of embedded H2.")
+        private Optional<String> database = Optional.empty();
+    }
+}

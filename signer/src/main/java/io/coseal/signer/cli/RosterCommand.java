@@ -1,0 +1,145 @@
+package io.coseal.signer.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.coseal.client.SignerClient;
+import io.coseal.signer.admin.RosterChange;
+import io.coseal.signer.cluster.Card;
+import io.coseal.signer.cluster.Ceremony;
+import io.coseal.signer.cluster.Home;
+import io.coseal.wire.Documents;
+import io.coseal.wire.Identity;
+import io.coseal.wire.Json;
+import io.coseal.wire.Membership;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Roster;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "roster", description = "Found a cluster from its members' cards, and change who belongs to it.")
+final class RosterCommand {
+    /** Whose copy of the roster a command is about, and the fingerprint that they have heard. */
+    static final class Holder {
+        @Option(
+                names = "--fingerprint",
+                paramLabel = "HEX",
+                required = true,
+                description = "As the others have told it to you, in person or by voice.")
+        private String fingerprint;
+
+        @Option(names = "--dir", paramLabel = "FOLDER", description = "A server's. Default: your own identity.")
+        private Optional<Path> path = Optional.empty();
+
+        @Mixin
+        private Unlocking unlocking;
+
+        Identity identityIn(Roster roster, Home home) {
+            Ceremony.requireFingerprint(roster.current(), fingerprint);
+            return path.map(Unlocking::folderAt)
+                    .map(folder -> unlocking.keyringOf(folder).identityIn(roster.current()))
+                    .orElseGet(() -> home.identityIn(roster));
+        }
+    }
+
+    private final Console console;
+
+    RosterCommand(Console console) {
+        this.console = console;
+    }
+
+    @Command(
+            description = "Draft the founding roster.",
+            footer = "%nExample: coseal roster draft cards/*.json --approvals 2 --out draft.json")
+    void draft(
+            @Parameters(paramLabel = "CARD", arity = "1..*") List<Path> cards,
+            @Option(
+                            names = "--approvals",
+                            paramLabel = "M",
+                            required = true,
+                            description = "How many administrators an act needs.")
+                    int approvals,
+            @Mixin Output output) {
+        Roster.History draft = Ceremony.draft(cards(cards), approvals);
+        output.write(console, Json.pretty(draft));
+        console.progress("Fingerprint: " + Roster.of(draft).current().fingerprint());
+    }
+
+    @Command(description = "List a roster's members, and its fingerprint.")
+    void show(
+            @Option(names = "--in", paramLabel = "FILE", description = "Default: your own copy.") Optional<Path> file) {
+        Membership members = file.map(RosterCommand::history)
+                .map(Roster::of)
+                .orElseGet(() -> console.home().roster())
+                .current();
+        Card.allIn(members).forEach(card -> console.out().println(card.describe()));
+        console.out()
+                .printf(
+                        "An act needs %d of %d administrators. Generation %d.%nFingerprint: %s%n",
+                        members.quorum(), members.administrators().size(), members.generation(), members.fingerprint());
+    }
+
+    @Command(description = "Sign the draft, as one of its nodes, services or administrators.")
+    void sign(@Parameters(paramLabel = "DRAFT") Path file, @Mixin Holder holder, @Mixin Output output) {
+        Roster.History draft = history(file);
+        if (!draft.changes().isEmpty()) {
+            throw Problem.INVALID.because(file + " is not a draft, but a cluster's roster");
+        }
+        output.write(console, Json.pretty(Ceremony.sign(draft, holder.identityIn(Roster.of(draft), console.home()))));
+    }
+
+    @Command(description = "Join with the founders' signed copies, or with an exported roster.")
+    void install(@Parameters(paramLabel = "FILE", arity = "1..*") List<Path> files, @Mixin Holder holder) {
+        Roster roster =
+                Ceremony.assemble(files.stream().map(RosterCommand::history).toList());
+        Identity member = holder.identityIn(roster, console.home());
+        holder.path
+                .map(Unlocking::folderAt)
+                .ifPresentOrElse(
+                        folder -> Ceremony.install(roster, folder.rosterFile(), member),
+                        () -> console.home().join(roster));
+        console.progress(member.name() + " has generation " + roster.generation() + " of the roster.");
+    }
+
+    @Command(description = "Print the current roster with its history, for a new member or an auditor.")
+    void export(@Mixin Output output) {
+        SignerClient client = console.home().client();
+        client.status();
+        output.write(console, Json.pretty(client.roster().history()));
+        console.progress("Fingerprint: " + client.roster().current().fingerprint());
+    }
+
+    @Command(
+            description = "Add, replace or remove members, or change the quorum.",
+            footer = "%nExample: coseal roster change --add node-5.json --remove admin-3")
+    void change(
+            @Option(names = "--add", paramLabel = "CARD", description = "It replaces a member of the same name.")
+                    @Nullable
+                    List<Path> added,
+            @Option(names = "--remove", paramLabel = "NAME") @Nullable List<String> removed,
+            @Option(names = "--approvals", paramLabel = "M") Optional<Integer> approvals,
+            @Mixin Waiting waiting) {
+        if (added == null && removed == null && approvals.isEmpty()) {
+            throw Problem.INVALID.because("give --add, --remove or --approvals");
+        }
+        RosterChange.propose(
+                waiting.proposer(console),
+                cards(requireNonNullElse(added, List.of())),
+                requireNonNullElse(removed, List.of()),
+                approvals);
+        show(Optional.empty());
+    }
+
+    private static List<Card> cards(List<Path> files) {
+        return files.stream().map(file -> Documents.read(file, Card.class)).toList();
+    }
+
+    private static Roster.History history(Path file) {
+        return Documents.read(file, Roster.History.class);
+    }
+}

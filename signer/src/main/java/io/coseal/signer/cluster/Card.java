@@ -1,0 +1,110 @@
+package io.coseal.signer.cluster;
+
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Documents;
+import io.coseal.wire.Membership;
+import io.coseal.wire.Problem;
+import io.coseal.wire.PublicIdentity;
+import io.coseal.wire.Roster;
+import io.coseal.wire.Text;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The public file by which a member makes itself known to those who draft the roster. */
+public record Card(
+        int version,
+        Role role,
+        PublicIdentity identity,
+        Optional<Roster.NodeEntry> node,
+        Optional<Membership.Frontage> frontage) {
+    public enum Role {
+        NODE,
+        SERVICE,
+        ADMINISTRATOR,
+        REQUESTER;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public Card {
+        if ((role == Role.NODE) != node.map(Roster.NodeEntry::identity).equals(Optional.of(identity))
+                || (role == Role.SERVICE) != frontage.isPresent()) {
+            throw Problem.INVALID.because("the card's parts do not fit its role");
+        }
+    }
+
+    public static Card of(Roster.NodeEntry node) {
+        return new Card(Documents.VERSION, Role.NODE, node.identity(), Optional.of(node), Optional.empty());
+    }
+
+    public static Card ofService(PublicIdentity identity, Membership.Frontage frontage) {
+        return new Card(Documents.VERSION, Role.SERVICE, identity, Optional.empty(), Optional.of(frontage));
+    }
+
+    public static Card ofPerson(Role role, PublicIdentity identity) {
+        return new Card(Documents.VERSION, role, identity, Optional.empty(), Optional.empty());
+    }
+
+    public static List<Card> allIn(Membership members) {
+        return Stream.of(
+                        members.nodes().stream().map(Card::of),
+                        members.services().stream().map(service -> ofService(service, members.frontage())),
+                        members.administrators().stream().map(person -> ofPerson(Role.ADMINISTRATOR, person)),
+                        members.requesters().stream().map(person -> ofPerson(Role.REQUESTER, person)))
+                .flatMap(cards -> cards)
+                .toList();
+    }
+
+    public static Membership membership(Bytes cluster, int generation, List<Card> cards, int quorum) {
+        Function<Role, List<PublicIdentity>> with = role -> cards.stream()
+                .filter(card -> card.role == role)
+                .map(Card::identity)
+                .toList();
+        return new Membership(
+                cluster,
+                generation,
+                cards.stream()
+                        .flatMap(card -> card.node.stream())
+                        .sorted(Comparator.comparing(Roster.NodeEntry::id))
+                        .toList(),
+                with.apply(Role.SERVICE),
+                with.apply(Role.REQUESTER),
+                with.apply(Role.ADMINISTRATOR),
+                quorum,
+                cards.stream()
+                        .flatMap(card -> card.frontage.stream())
+                        .findFirst()
+                        .orElseThrow(() -> Problem.INVALID.because("a cluster needs a service. Add its card.")));
+    }
+
+    /** The same member, with another key. */
+    public Card with(PublicIdentity renewed) {
+        return new Card(
+                version,
+                role,
+                renewed,
+                node.map(entry -> new Roster.NodeEntry(entry.id(), entry.host(), entry.port(), renewed)),
+                frontage);
+    }
+
+    public String describe() {
+        String place = node.map(entry -> " at " + entry.host() + ":" + entry.port())
+                .or(() -> frontage.map(front -> " at " + front.api().urls() + " and " + front.publicUrl() + ", TLS "
+                        + front.api().certificate().fingerprint()))
+                .orElse("");
+        return Text.printable("%s%s %s%s, key %s"
+                .formatted(
+                        role,
+                        node.map(entry -> " " + entry.id()).orElse(""),
+                        identity.name(),
+                        place,
+                        identity.publicKey().fingerprint()));
+    }
+}

@@ -1,0 +1,117 @@
+package io.coseal.signer.cluster;
+
+import io.coseal.mpc.node.NodeFolder;
+import io.coseal.signer.service.ServiceFolder;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Documents;
+import io.coseal.wire.Identity;
+import io.coseal.wire.Keyring;
+import io.coseal.wire.Membership;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Roster;
+import io.coseal.wire.ServerFolder;
+import io.coseal.wire.ServiceAddress;
+import io.coseal.wire.Signed;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+
+/** Each member's steps in founding a cluster. Only cards and the roster pass between them, and both are public. */
+public final class Ceremony {
+    private Ceremony() {}
+
+    public static Card createNode(
+            NodeFolder folder, NodeFolder.Settings settings, String host, int port, char[] secret) {
+        requireEmpty(folder);
+        Keyring keyring = Keyring.generate("node-" + settings.id());
+        Card card = Card.of(
+                new Roster.NodeEntry(settings.id(), host, port, keyring.newest().publicPart()));
+        Documents.write(folder.settingsFile(), settings);
+        keyring.write(folder.keyringFile(), secret);
+        return card;
+    }
+
+    /** @param host by which clients reach it */
+    public static Card createService(
+            ServiceFolder folder, ServiceFolder.Settings settings, String host, char[] secret) {
+        requireEmpty(folder);
+        Keyring keyring = Keyring.generate("service");
+        ServiceAddress api = new ServiceAddress(
+                List.of("https://" + host + ":" + settings.apiPort()), folder.create(settings, host));
+        keyring.write(folder.keyringFile(), secret);
+        return Card.ofService(keyring.newest().publicPart(), new Membership.Frontage(api, settings.publicUrl()));
+    }
+
+    public static Card createPerson(Path identityFile, Card.Role role, String name) {
+        if (Files.exists(identityFile)) {
+            throw Problem.CONFLICT.because(identityFile + " exists. To replace it, run 'coseal identity renew'.");
+        }
+        Identity identity = Identity.generate(name);
+        identity.write(identityFile);
+        return Card.ofPerson(role, identity.publicPart());
+    }
+
+    public static Roster.History draft(List<Card> cards, int quorum) {
+        return Roster.History.draft(Card.membership(Bytes.random(16), 0, cards, quorum));
+    }
+
+    public static Roster.History sign(Roster.History draft, Identity member) {
+        requireMember(Roster.of(draft), member);
+        return new Roster.History(
+                draft.version(), draft.founding().merge(member.countersign(draft.founding())), draft.changes());
+    }
+
+    /** Joins copies that different members have signed, and checks that all have. */
+    public static Roster assemble(List<Roster.History> copies) {
+        Roster.History longest = Collections.max(
+                copies, Comparator.comparing(copy -> copy.changes().size()));
+        return Roster.verified(new Roster.History(
+                longest.version(),
+                copies.stream()
+                        .map(Roster.History::founding)
+                        .reduce(Signed::merge)
+                        .orElseThrow(),
+                longest.changes()));
+    }
+
+    /** A folder that has a roster takes only later generations of that same one. */
+    public static void install(Roster roster, Path rosterFile, Identity member) {
+        requireMember(roster, member);
+        if (Files.exists(rosterFile)) {
+            Roster own = Roster.read(rosterFile);
+            if (!own.history()
+                    .founding()
+                    .statement()
+                    .equals(roster.history().founding().statement())) {
+                throw Problem.CONFLICT.because(rosterFile + " is another cluster's roster");
+            }
+            own.follow(roster.history());
+        } else {
+            Documents.write(rosterFile, roster.history());
+        }
+    }
+
+    /** Takes the fingerprint in either case, and with spaces or colons. */
+    public static void requireFingerprint(Membership members, String heard) {
+        if (!heard.replaceAll("[\\s:]", "").equalsIgnoreCase(members.fingerprint())) {
+            throw Problem.REFUSED.because(
+                    "this file's roster does not have that fingerprint. Do not use it. Compare 'coseal roster show --in FILE' with the others.");
+        }
+    }
+
+    private static void requireMember(Roster roster, Identity member) {
+        if (!roster.current().members().contains(member.publicPart())) {
+            throw Problem.REFUSED.because(
+                    "the roster does not hold this key of " + member.name() + ". Check which card went into it.");
+        }
+    }
+
+    private static void requireEmpty(ServerFolder folder) {
+        if (Files.exists(folder.keyringFile())) {
+            throw Problem.CONFLICT.because(
+                    folder.path() + " is in use. To replace its identity, run 'coseal identity renew'.");
+        }
+    }
+}

@@ -1,0 +1,139 @@
+package io.coseal.signer.nodes;
+
+import io.coseal.client.Api;
+import io.coseal.mpc.call.Call;
+import io.coseal.mpc.call.Envelope;
+import io.coseal.mpc.call.Reply;
+import io.coseal.mpc.link.Members;
+import io.coseal.signer.store.KeyTable;
+import io.coseal.wire.Act;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Proposal;
+import io.coseal.wire.Roster;
+import io.coseal.wire.Signed;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** Takes a key to its next epoch: picks the dealers, gathers the acknowledgements, and spreads the commit. */
+public final class Epochs {
+    private static final Duration RUN_TIME = Duration.ofSeconds(60);
+    private static final int MOST_TRIES = 4;
+
+    private final NodeLinks links;
+    private final Roster roster;
+    private final Keys keys;
+    private final KeyTable table;
+
+    public Epochs(NodeLinks links, Roster roster, Keys keys, KeyTable table) {
+        this.links = links;
+        this.roster = roster;
+        this.keys = keys;
+        this.table = table;
+    }
+
+    /** Gives the new record. */
+    public Signed advance(Signed approval) {
+        Proposal proposal = approval.unverified(Proposal.class);
+        String name = proposal.key().orElseThrow();
+        keys.catchUp();
+        Api.KeyEntry entry = keys.entry(name);
+        KeyRecord known = keys.get(name);
+        Map<Integer, Reply.Keys> held =
+                links.callAll(links.up(), new Call.ListKeys()).of(Reply.Keys.class);
+
+        // The latest epoch that a signing set still holds. After a restore, that is not the latest that there was.
+        Reply.HeldKey base = held.values().stream()
+                .flatMap(reply -> reply.keys().stream())
+                .filter(key -> isGenuine(key, known) && recordOf(key).canSignWith(holders(held, key)))
+                .max(Comparator.comparing(key -> recordOf(key).epoch().number()))
+                .orElseThrow(() ->
+                        Problem.UNAVAILABLE.because("no quorum: too few nodes that are up hold the same epoch of key "
+                                + name + ". Start more, or restore backups of one epoch."));
+        List<Integer> nodes = proposal.act() instanceof Act.Reshare change
+                ? change.nodes()
+                : recordOf(base).nodes();
+        List<Integer> down =
+                nodes.stream().filter(node -> !held.containsKey(node)).toList();
+        if (!down.isEmpty()) {
+            throw Problem.UNAVAILABLE.because("a new epoch needs all of its nodes, and these are down: "
+                    + Answers.name(down) + ". Start them, or reshare without them.");
+        }
+        long epoch = LongStream.concat(
+                        LongStream.of(known.epoch().number(), proposal.epoch()),
+                        held.values().stream()
+                                .flatMap(reply -> reply.pending().stream())
+                                .filter(pending -> pending.key().equals(name))
+                                .mapToLong(Reply.PendingEpoch::number))
+                .filter(number -> number < Instant.now().getEpochSecond() - MOST_TRIES)
+                .max()
+                .orElseThrow();
+
+        Api.ClusterStatus status = links.status();
+        List<Members> dealerSets = new Members(holders(held, base))
+                .subsets(recordOf(base).spec().signers()).stream()
+                        .sorted(Comparator.comparing(set -> status.isQuarantined(set.ids())))
+                        .limit(MOST_TRIES)
+                        .toList();
+        CosealException failure = Problem.UNAVAILABLE.because("no dealers");
+        for (Members dealers : dealerSets) {
+            List<Integer> everyone = dealers.union(new Members(nodes)).ids();
+            Call call = new Call.Reshare(
+                    Bytes.random(Call.RUN_ID_BYTES),
+                    new Reply.HeldKey(base.key(), base.charter(), entry.terms()),
+                    approval,
+                    dealers.ids(),
+                    ++epoch,
+                    Instant.now().truncatedTo(ChronoUnit.SECONDS));
+            Answers answers = Answers.untilFailure(links.ask(everyone, Envelope.of(call)), RUN_TIME);
+            if (answers.allAre(Reply.Attestation.class)) {
+                return keys.commit(
+                        answers, proposal.act() instanceof Act.Reshare ? approval : base.charter(), entry.terms());
+            }
+            failure = answers.failure();
+        }
+        throw failure;
+    }
+
+    /** Runs the refreshes that the administrators have scheduled, at just one replica. */
+    public void refreshDue() {
+        for (Signed schedule : links.up().isEmpty() ? List.<Signed>of() : table.schedules()) {
+            Proposal proposal = schedule.unverified(Proposal.class);
+            KeyRecord key = keys.get(proposal.key().orElseThrow());
+            if (((Act.ScheduleRefresh) proposal.act()).isDue(key, Instant.now().minusSeconds(1))
+                    && table.claimRefresh(key.name())) {
+                advance(schedule);
+            }
+        }
+    }
+
+    private boolean isGenuine(Reply.HeldKey key, KeyRecord known) {
+        try {
+            return recordOf(key).isOfSameKeyAs(known)
+                    && roster.chartered(key.key(), key.charter()).isOfSameKeyAs(known);
+        } catch (CosealException e) {
+            return false;
+        }
+    }
+
+    private static List<Integer> holders(Map<Integer, Reply.Keys> held, Reply.HeldKey key) {
+        return recordOf(key).nodes().stream()
+                .filter(node -> Stream.ofNullable(held.get(node))
+                        .flatMap(reply -> reply.keys().stream())
+                        .anyMatch(other ->
+                                other.key().statement().equals(key.key().statement())))
+                .toList();
+    }
+
+    private static KeyRecord recordOf(Reply.HeldKey key) {
+        return key.key().unverified(KeyRecord.class);
+    }
+}

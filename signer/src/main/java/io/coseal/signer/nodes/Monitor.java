@@ -1,0 +1,35 @@
+package io.coseal.signer.nodes;
+
+import io.coseal.client.Api;
+import io.coseal.mpc.link.Members;
+import io.coseal.wire.KeyRecord;
+import java.time.Duration;
+import java.util.List;
+
+/** The cluster's state, for health checks and Prometheus. Anyone may ask, so the nodes are asked at most once a second. */
+public final class Monitor {
+    private static final long CACHE_NANOS = Duration.ofSeconds(1).toNanos();
+
+    private final NodeLinks links;
+    private Api.ClusterStatus status = new Api.ClusterStatus(List.of());
+    private long asked = System.nanoTime() - CACHE_NANOS;
+
+    public Monitor(NodeLinks links) {
+        this.links = links;
+    }
+
+    public synchronized Api.ClusterStatus status() {
+        if (System.nanoTime() - asked >= CACHE_NANOS || !status.nodesUp().equals(links.up())) {
+            status = links.status();
+            asked = System.nanoTime();
+        }
+        return status;
+    }
+
+    /** Whether some signing set is up, and is not quarantined. */
+    public boolean canSign(KeyRecord key) {
+        Api.ClusterStatus now = status();
+        return new Members(key.nodes().stream().filter(now.nodesUp()::contains).toList())
+                .subsets(key.spec().signers()).stream().anyMatch(set -> !now.isQuarantined(set.ids()));
+    }
+}

@@ -1,0 +1,42 @@
+package io.coseal.system;
+
+import io.coseal.core.Field;
+import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.node.NodeFolder;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Documents;
+import io.coseal.wire.Sealed;
+import io.coseal.wire.Seat;
+import io.coseal.wire.Signed;
+import java.nio.file.Path;
+import javax.crypto.SecretKey;
+
+/** Turns a stopped node into one that computes on a wrong share, as whoever controls it could. */
+final class Cheater {
+    private record ShareFile(int version, Signed record, Signed charter, Bytes fullPublicKey, Sealed share) {}
+
+    private Cheater() {}
+
+    static void shiftShare(NodeFolder node, String key) {
+        Path path = node.path().resolve("shares/" + key + ".json");
+        ShareFile file = Documents.read(path, ShareFile.class);
+        SecretKey sealingKey = Seat.in(node).sealingKey();
+        byte[] binding = Binding.of("stored share")
+                .with(node.settings().id())
+                .with(file.record.statement().toArray())
+                .with(file.charter.statement().toArray())
+                .with(file.fullPublicKey.toArray())
+                .digest();
+        int[] values = Packing.residues(file.share.open(sealingKey, binding).orElseThrow());
+        values[0] = Field.add(values[0], 1);
+        Documents.write(
+                path,
+                new ShareFile(
+                        file.version,
+                        file.record,
+                        file.charter,
+                        file.fullPublicKey,
+                        Sealed.of(sealingKey, Packing.bytes(values), binding)));
+    }
+}
