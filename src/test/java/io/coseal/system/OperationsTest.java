@@ -18,7 +18,6 @@ import io.coseal.wire.Proposal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
@@ -27,9 +26,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -94,28 +96,36 @@ class OperationsTest {
         }
     }
 
-    /** One key signs some ten times a second here. These clients together ask far more than ten times as often. */
+    /** Requests arrive at ten times the rate that the service has just been seen to sustain. */
     @Test
+    @Tag("slow")
     void anOverloadGetsTryLaterAnswersAndTheServiceGoesOn(Operator operator) throws Exception {
         CaClient cas = new CaClient(operator.home().client());
         CaApi.IssueOrder order = new CaApi.IssueOrder(Files.readString(request), Optional.empty(), Optional.empty());
+        Runnable issue = () -> cas.issue("watched", order, UUID.randomUUID().toString());
+        IntStream.range(0, 150).forEach(i -> issue.run());
+        long before = System.nanoTime();
+        IntStream.range(0, 30).forEach(i -> issue.run());
+        long gap = (System.nanoTime() - before) / 30 / 10;
+
         Map<String, Queue<Long>> millis = new ConcurrentHashMap<>();
-        AtomicInteger left = new AtomicInteger(1500);
-        ExecutorService clients = Executors.newFixedThreadPool(100);
-        clients.invokeAll(Collections.nCopies(100, Executors.callable(() -> {
-            while (left.decrementAndGet() >= 0) {
+        ExecutorService clients = Executors.newCachedThreadPool();
+        for (long due = System.nanoTime(), sent = 0; sent < 1500; sent++, due += gap) {
+            LockSupport.parkNanos(due - System.nanoTime());
+            clients.execute(() -> {
                 long start = System.nanoTime();
-                Throwable refusal = catchThrowable(
-                        () -> cas.issue("watched", order, UUID.randomUUID().toString()));
+                Throwable refusal = catchThrowable(issue::run);
                 millis.computeIfAbsent(
                                 refusal instanceof CosealException known
                                         ? known.problem().name()
                                         : String.valueOf(refusal),
                                 any -> new ConcurrentLinkedQueue<>())
                         .add((System.nanoTime() - start) / 1_000_000);
-            }
-        })));
+            });
+        }
         clients.shutdown();
+        assertThat(clients.awaitTermination(3, TimeUnit.MINUTES)).isTrue();
+        System.out.printf("Overload: %d requests a second%n", 1_000_000_000 / gap);
         millis.forEach((outcome, times) -> System.out.printf(
                 "Overload: %d answers %s, median %d ms%n",
                 times.size(), outcome, times.stream().sorted().toList().get(times.size() / 2)));

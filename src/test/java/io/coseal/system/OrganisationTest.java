@@ -201,7 +201,7 @@ class OrganisationTest {
             database.sql().sql("UPDATE signing_key SET terms = charter").update();
             database.sql().sql("UPDATE authority SET name = 'web'").update();
         }
-        assertThat(first.run("policy show root").refused()).contains("no node confirms");
+        assertThat(first.run("policy show root").refused()).contains("too few nodes confirm");
         assertThat(first.run("ca cert web").refused()).contains("not what the administrators signed");
     }
 

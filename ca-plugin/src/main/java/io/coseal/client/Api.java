@@ -27,6 +27,9 @@ public final class Api {
     /** Makes a node's answer fresh. */
     public record Challenge(Bytes nonce) {}
 
+    /** Each a node's signed {@link Statement.Terms}. */
+    public record Words(List<Signed> words) {}
+
     public record KeyList(List<KeyEntry> keys) {}
 
     /** @param request a signed {@link Statement.SignRequest} for the message */

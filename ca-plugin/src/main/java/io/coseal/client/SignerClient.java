@@ -6,6 +6,7 @@ import io.coseal.wire.CosealException;
 import io.coseal.wire.Identity;
 import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Membership;
 import io.coseal.wire.Pause;
 import io.coseal.wire.Policy;
 import io.coseal.wire.Problem;
@@ -92,7 +93,8 @@ public final class SignerClient {
 
     /** A record shows only that its nodes have stored their shares. This shows that all have taken them into use. */
     public KeyRecord requireCommitted(KeyRecord key) {
-        if (!confirming(key, entry(key.name()).terms()).containsAll(key.nodes())) {
+        if (!nodesSaying(key.name(), word -> word.recordDigest().equals(digestOf(key)) && !word.pending())
+                .containsAll(key.nodes())) {
             throw Problem.UNAVAILABLE.because(
                     "not all nodes confirm that they use epoch " + key.epoch().number() + " of key " + key.name()
                             + ". Keep its backups and any file of it, start all nodes, and see 'coseal key list'.");
@@ -101,18 +103,48 @@ public final class SignerClient {
     }
 
     private void requireInForce(KeyRecord key, Signed terms) {
-        if (!key.bindsEverySigningSet(confirming(key, terms))) {
+        if (!key.bindsEverySigningSet(nodesSaying(
+                key.name(),
+                word -> word.recordDigest().equals(digestOf(key))
+                        && word.proposalDigest().equals(terms.digest())))) {
             throw Problem.UNAVAILABLE.because("too few nodes confirm this policy of key " + key.name()
                     + ". Start those that are down, or set the policy again.");
         }
     }
 
-    private List<Integer> confirming(KeyRecord key, Signed terms) {
+    /** Those of these nodes that do not confirm that they hold no share of the key. */
+    public List<Integer> notErasedAmong(List<Integer> nodes, String key) {
+        List<Integer> clean = nodesSaying(key, word -> word.recordDigest().length() == 0 && !word.pending());
+        return nodes.stream().filter(node -> !clean.contains(node)).toList();
+    }
+
+    /** Until an honest node of every signing set has the roster, the keys that it retires still count. */
+    private void requireRosterTaken(Membership members) {
+        for (KeyRecord key : keys()) {
+            List<Integer> informed =
+                    nodesSaying(key.name(), word -> word.rosterFingerprint().equals(members.fingerprint()));
+            if (!key.bindsEverySigningSet(informed)) {
+                throw Problem.UNAVAILABLE.because(
+                        "the roster has changed, but of the nodes of key " + key.name() + " only " + informed
+                                + " confirm that. Start the others, or give them 'coseal roster install'.");
+            }
+        }
+    }
+
+    private List<Integer> nodesSaying(String key, Predicate<Statement.Terms> claim) {
         Bytes nonce = Bytes.random(16);
-        Signed word = transport.post("/keys/" + key.name() + "/terms", new Api.Challenge(nonce), Signed.class);
-        Statement.Terms expected =
-                new Statement.Terms(roster.cluster(), Bytes.digestOf(Json.bytes(key)), terms.digest(), nonce);
-        return roster.read(word, Statement.Terms.class).equals(expected) ? roster.nodesThatSigned(word) : List.of();
+        return transport.post("/keys/" + key + "/terms", new Api.Challenge(nonce), Api.Words.class).words().stream()
+                .filter(signed -> {
+                    Statement.Terms word = roster.read(signed, Statement.Terms.class);
+                    return word.nonce().equals(nonce) && word.key().equals(key) && claim.test(word);
+                })
+                .flatMap(signed -> roster.nodesThatSigned(signed).stream())
+                .distinct()
+                .toList();
+    }
+
+    private static Bytes digestOf(KeyRecord key) {
+        return Bytes.digestOf(Json.bytes(key));
     }
 
     public Bytes sign(KeyRecord key, byte[] message, SignOptions options) {
@@ -196,6 +228,10 @@ public final class SignerClient {
                     roster.history().changes().stream()
                             .anyMatch(taken -> taken.statement().equals(signed.statement())),
                     "a roster without generation " + change.membership().generation());
+            // One who has just left the roster can ask no more.
+            if (roster.callers().contains(identity().publicPart())) {
+                requireRosterTaken(roster.current());
+            }
             return;
         }
         if (proposal.needsNoNodeYet()) {
@@ -216,8 +252,8 @@ public final class SignerClient {
             KeyRecord next = roster.acknowledged(attestation);
             requireHonest(
                     next.isOfSameKeyAs(key(proposal.key().orElseThrow()))
-                            && next.epoch().number() > proposal.epoch(),
-                    "no later epoch of this key");
+                            && next.epoch().approval().equals(signed.digest()),
+                    "an epoch that this proposal did not make");
             requireCommitted(next);
         } else if (proposal.act() instanceof Act.SetPolicy) {
             requireInForce(key(proposal.key().orElseThrow()), signed);

@@ -29,7 +29,7 @@ import javax.net.ssl.SSLException;
 
 /** JSON over pinned TLS, to whichever replica answers. Every route is safe to repeat. Thread-safe. */
 public final class Transport {
-    private static final Duration CONNECT_TIME = Duration.ofSeconds(3);
+    private static final Duration CONNECT_TIME = Duration.ofSeconds(6);
     private static final Duration TOKEN_LIFETIME = Duration.ofMinutes(10);
 
     private record Token(String text, Instant renewAt, int generation) {}

@@ -31,10 +31,10 @@ public sealed interface Act {
             spec.requireEnough(nodes);
         }
 
-        public static Reshare of(KeyRecord key, List<Integer> nodes, int tolerance) {
+        public static Reshare of(KeyRecord key, List<Integer> nodes, KeySpec.Trust trust, int tolerance) {
             KeySpec old = key.spec();
             return new Reshare(
-                    new KeySpec(old.algorithm(), old.mode(), old.purpose(), old.trust(), tolerance),
+                    new KeySpec(old.algorithm(), old.mode(), old.purpose(), trust, tolerance),
                     nodes,
                     key.imported(),
                     key.publicKey());

@@ -27,9 +27,10 @@ public record KeyRecord(
     /**
      * @param number rises with each refresh or reshare; those that failed leave gaps
      * @param since the number of the first epoch under this charter
+     * @param approval the digest of the approved proposal that let it be made
      * @param transcript the hash of the run that made the shares
      */
-    public record Epoch(long number, long since, Instant made, Bytes transcript) {}
+    public record Epoch(long number, long since, Instant made, Bytes approval, Bytes transcript) {}
 
     public KeyRecord {
         Text.requireName("a key", name);

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -80,6 +81,15 @@ public final class Roster {
 
     /** Takes on the changes that are new, each on the word of the administrators before it. */
     public synchronized void follow(History other) {
+        int shared = Math.min(history.changes.size(), other.changes.size());
+        if (!IntStream.range(0, shared)
+                .allMatch(i -> history.changes
+                        .get(i)
+                        .statement()
+                        .equals(other.changes.get(i).statement()))) {
+            throw Problem.CONFLICT.because(
+                    "two copies of the roster have different histories. Compare their fingerprints with the administrators.");
+        }
         for (Signed change : other.changes.stream().skip(history.changes.size()).toList()) {
             Membership next = membershipIn(change);
             if (!current().hasQuorumOn(change)

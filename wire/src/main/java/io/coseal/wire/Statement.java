@@ -50,11 +50,22 @@ public sealed interface Statement
     record Receipt(Bytes cluster, Bytes proposalDigest) implements Statement {}
 
     /**
-     * A node's word on which epoch of a key it has committed, and which approved proposal sets its policy now.
+     * A node's word on what it holds now of one key, and on its roster.
      *
+     * @param recordDigest of the epoch that it has committed, and empty if there is none
+     * @param proposalDigest of the approved proposal that sets the key's policy
+     * @param pending whether it holds a share of another epoch too
      * @param nonce the asker's, which shows that the word is fresh
      */
-    record Terms(Bytes cluster, Bytes recordDigest, Bytes proposalDigest, Bytes nonce) implements Statement {}
+    record Terms(
+            Bytes cluster,
+            String rosterFingerprint,
+            String key,
+            Bytes recordDigest,
+            Bytes proposalDigest,
+            boolean pending,
+            Bytes nonce)
+            implements Statement {}
 
     /** A node's one-time ML-KEM key, for its share of the key whose import was approved. */
     record Inbox(Bytes cluster, Bytes proposalDigest, Bytes publicKey) implements Statement {}

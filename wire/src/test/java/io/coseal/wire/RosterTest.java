@@ -90,7 +90,7 @@ class RosterTest {
                         Algorithm.ML_DSA_44, KeySpec.SigningMode.FAST, KeySpec.Purpose.CA, KeySpec.Trust.MAJORITY, 1),
                 List.of(1, 2, 3),
                 Bytes.EMPTY,
-                new KeyRecord.Epoch(1, 1, Instant.EPOCH, Bytes.EMPTY),
+                new KeyRecord.Epoch(1, 1, Instant.EPOCH, Bytes.EMPTY, Bytes.EMPTY),
                 false,
                 Bytes.EMPTY);
         assertThat(ROSTER.acknowledged(signed(key, "n1", "n2", "n3"))).isEqualTo(key);
@@ -121,7 +121,7 @@ class RosterTest {
                         spec.apply(algorithm),
                         List.of(1, 2, 3),
                         charter.digest(),
-                        new KeyRecord.Epoch(1, 1, Instant.EPOCH, Bytes.EMPTY),
+                        new KeyRecord.Epoch(1, 1, Instant.EPOCH, Bytes.EMPTY, Bytes.EMPTY),
                         false,
                         Bytes.EMPTY),
                 "n1",

@@ -31,5 +31,10 @@ public sealed interface Reply {
     record Result(Bytes bytes) implements Reply {}
 
     /** @param terms the approved proposal that set the key's policy last, or else the one that made the key */
-    record HeldKey(Signed key, Signed charter, Signed terms) {}
+    record HeldKey(Signed key, Signed charter, Signed terms) {
+        public boolean isSameAs(HeldKey other) {
+            return key.statement().equals(other.key.statement())
+                    && terms.statement().equals(other.terms.statement());
+        }
+    }
 }

@@ -52,7 +52,7 @@ public final class Connection implements Caller {
      */
     @SuppressWarnings("FutureReturnValueIgnored")
     public void send(Frame frame) {
-        if (!isOpen()) {
+        if (!isOpen() || channel.eventLoop().isShuttingDown()) {
             return;
         }
         if (channel.eventLoop().inEventLoop() ? channel.bytesBeforeWritable() < 2L * Frame.LARGEST : awaitRoom()) {

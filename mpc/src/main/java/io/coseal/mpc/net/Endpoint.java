@@ -16,6 +16,8 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.WriteBufferWaterMark;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
@@ -24,6 +26,7 @@ import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.timeout.IdleStateHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.GlobalEventExecutor;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -46,6 +49,9 @@ public final class Endpoint implements AutoCloseable {
     private final EventLoopGroup io =
             new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("links", true), NioIoHandler.newFactory());
 
+    /** Once closed, it closes whatever is added. */
+    private final ChannelGroup channels = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE, true);
+
     private final Set<Channel> handshaking = new LinkedHashSet<>();
 
     public Endpoint(Identity identity, Connection.Listener listener) {
@@ -61,6 +67,7 @@ public final class Endpoint implements AutoCloseable {
                 .childHandler(pipeline(false, accepted))
                 .bind(host, port)
                 .awaitUninterruptibly();
+        channels.add(bound.channel());
         if (!bound.isSuccess()) {
             throw Problem.UNAVAILABLE.because(
                     "cannot listen on " + host + ":" + port + ": "
@@ -88,6 +95,8 @@ public final class Endpoint implements AutoCloseable {
 
     @Override
     public void close() {
+        // The event loop alone can leave a socket open as it ends.
+        channels.close().awaitUninterruptibly(2, TimeUnit.SECONDS);
         io.shutdownGracefully(0, 2, TimeUnit.SECONDS).awaitUninterruptibly();
     }
 
@@ -96,6 +105,7 @@ public final class Endpoint implements AutoCloseable {
         return new ChannelInitializer<SocketChannel>() {
             @Override
             protected void initChannel(SocketChannel channel) {
+                channels.add(channel);
                 channel.config().setTcpNoDelay(true).setWriteBufferWaterMark(UNSENT_BYTES);
                 channel.pipeline().addLast(new ChannelInboundHandlerAdapter() {
                     @Override

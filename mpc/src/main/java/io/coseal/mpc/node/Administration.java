@@ -111,11 +111,14 @@ final class Administration {
     }
 
     Signed terms(String key, Bytes nonce) {
-        ShareStore.Stored stored = shares.requireCommitted(key);
+        Optional<ShareStore.Stored> stored = shares.find(key);
         return seat.sign(new Statement.Terms(
                 roster.cluster(),
-                stored.record().digest(),
-                policies.of(stored).approval().digest(),
+                roster.current().fingerprint(),
+                key,
+                stored.map(held -> held.record().digest()).orElse(Bytes.EMPTY),
+                stored.map(held -> policies.of(held).approval().digest()).orElse(Bytes.EMPTY),
+                shares.hasPending(key),
                 nonce));
     }
 

@@ -9,6 +9,7 @@ import io.coseal.wire.Documents;
 import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Keyring;
+import io.coseal.wire.Membership;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
 import io.coseal.wire.Text;
@@ -64,6 +65,11 @@ public record Backup(int version, int node, Instant made, Parcel contents) {
         return backup;
     }
 
+    /** Anyone can encrypt to a recovery key, so the reader should know this to be their cluster's. */
+    public Membership roster(Parcel.Opener recoveryKey) {
+        return Roster.verified(open(recoveryKey).roster).current();
+    }
+
     /** Opens every share as a node would, checks its record against the roster, and writes nothing. */
     public List<KeyRecord> verify(Parcel.Opener recoveryKey) {
         return keysIn(open(recoveryKey));
@@ -109,6 +115,15 @@ public record Backup(int version, int node, Instant made, Parcel contents) {
                 .equals(contents.keyring.identityIn(roster.current()).publicPart())) {
             throw Problem.INVALID.because("the keyring does not hold the roster's identity for this node");
         }
+        contents.files.stream()
+                .filter(item -> item.path.startsWith("shares/pending/"))
+                .forEach(item -> Json.read(Text.decode(item.bytes.toArray()), ShareStore.Stored.class)
+                        .open(contents.keyring.sealingKey(), contents.settings.id(), Path.of(item.path))
+                        .wipe());
+        contents.files.stream()
+                .filter(item -> item.path.startsWith("policies/"))
+                .forEach(item -> roster.approvedOnce(Json.read(Text.decode(item.bytes.toArray()), Policies.Stored.class)
+                        .approval()));
         return contents.files.stream()
                 .filter(item -> item.path.matches("shares/[^/]+"))
                 .map(item -> {

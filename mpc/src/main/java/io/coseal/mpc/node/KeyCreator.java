@@ -120,7 +120,8 @@ final class KeyCreator {
                     spec,
                     order.nodes(),
                     call.approval().digest(),
-                    new KeyRecord.Epoch(FIRST_EPOCH, FIRST_EPOCH, made, Bytes.of(result.transcript())),
+                    new KeyRecord.Epoch(
+                            FIRST_EPOCH, FIRST_EPOCH, made, call.approval().digest(), Bytes.of(result.transcript())),
                     order.imported().isPresent(),
                     spec.algorithm().subjectPublicKeyInfo(share.publicKey().encode())));
             audit.append(Administration.event(roster, call.approval()));

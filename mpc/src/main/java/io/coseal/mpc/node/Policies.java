@@ -17,7 +17,7 @@ import java.util.Optional;
 
 /** The policy in force for each {@code ca} key. On disk it is the approval that set it, so an edit shows. */
 final class Policies {
-    private record Stored(int version, Signed approval) {}
+    record Stored(int version, Signed approval) {}
 
     /** @param check empty while the key has no policy */
     record InForce(Signed approval, long sequence, Optional<PolicyCheck> check) {}

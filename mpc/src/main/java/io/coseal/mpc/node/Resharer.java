@@ -57,7 +57,8 @@ final class Resharer {
         Act.Reshare target = proposal.act() instanceof Act.Reshare change
                 ? change
                 : new Act.Reshare(base.spec(), base.nodes(), base.imported(), base.publicKey());
-        if (!target.equals(Act.Reshare.of(base, target.nodes(), target.spec().tolerance()))) {
+        if (!target.equals(Act.Reshare.of(
+                base, target.nodes(), target.spec().trust(), target.spec().tolerance()))) {
             throw Problem.REFUSED.because("the approval is for another key");
         }
         Members dealers = new Members(call.dealers());
@@ -91,7 +92,8 @@ final class Resharer {
                     target.spec(),
                     target.nodes(),
                     charter.digest(),
-                    new KeyRecord.Epoch(call.epoch(), since, call.time(), Bytes.of(result.transcript())),
+                    new KeyRecord.Epoch(
+                            call.epoch(), since, call.time(), call.approval().digest(), Bytes.of(result.transcript())),
                     base.imported(),
                     base.publicKey());
             Signed acknowledgement = seat.sign(next);
@@ -145,11 +147,19 @@ final class Resharer {
         if (!own.isOfSameKeyAs(base) || (base.precedes(own) && !informed)) {
             throw Problem.CONFLICT.because("it holds another key " + base.name() + ", or a later epoch of it");
         }
-        Policies.InForce policy = policies.of(stored);
+        if (!Act.Reshare.of(own, base.nodes(), base.spec().trust(), base.spec().tolerance())
+                .spec()
+                .equals(base.spec())) {
+            throw Problem.REFUSED.because("the record is of another kind of key");
+        }
+        // The new holders believe the record and the policy on the word of the honest dealer among these.
         if (call.dealers().contains(runs.self())
-                && !policy.approval().statement().equals(call.base().terms().statement())
-                && roster.standing(call.base().terms()).sequence() < policy.sequence()) {
-            throw Problem.CONFLICT.because("it holds a later policy for key " + base.name());
+                && !(stored.record().statement().equals(call.base().key().statement())
+                        && policies.of(stored)
+                                .approval()
+                                .statement()
+                                .equals(call.base().terms().statement()))) {
+            throw Problem.CONFLICT.because("it holds another epoch or another policy of key " + base.name());
         }
     }
 

@@ -121,6 +121,14 @@ final class ShareStore {
                         + Text.brief(name) + ". Repair it with 'coseal key refresh'."));
     }
 
+    /** Leaves out a first epoch that another key of that name has overtaken, as it can never be committed. */
+    synchronized boolean hasPending(String name) {
+        return pending.values().stream()
+                .map(Stored::key)
+                .anyMatch(key -> key.name().equals(name)
+                        && find(name).map(held -> held.key().precedes(key)).orElse(true));
+    }
+
     synchronized List<Reply.PendingEpoch> pendingEpochs() {
         return pending.values().stream()
                 .map(Stored::key)
@@ -152,8 +160,9 @@ final class ShareStore {
     synchronized void commit(KeyRecord key, Signed record, List<Integer> witnesses) {
         if (!key.nodes().contains(self)) {
             // Other nodes could invent a committee, but not the word of an honest one of our own.
-            Predicate<Stored> superseded =
-                    stored -> stored.key().precedes(key) && stored.key().hasAnHonestNodeAmong(witnesses);
+            Predicate<Stored> superseded = stored -> stored.key().precedes(key)
+                    && stored.key().hasAnHonestNodeAmong(witnesses)
+                    && witnesses.containsAll(key.nodes());
             dropPending(superseded);
             find(key.name()).filter(superseded).ifPresent(stored -> {
                 Documents.delete(committedFile(stored));
@@ -201,6 +210,10 @@ final class ShareStore {
         } catch (IOException e) {
             throw Documents.failure("read", from, e);
         }
+        // A crash while writing can leave a share behind in one of these.
+        Stream.ofNullable(from.toFile().listFiles((parent, name) -> name.endsWith(".tmp")))
+                .flatMap(Stream::of)
+                .forEach(file -> Documents.delete(file.toPath()));
         return all;
     }
 

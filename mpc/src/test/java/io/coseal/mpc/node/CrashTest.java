@@ -11,6 +11,7 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
+import io.coseal.wire.KeySpec;
 import io.coseal.wire.Pause;
 import io.coseal.wire.Signed;
 import java.io.File;
@@ -118,7 +119,8 @@ class CrashTest {
         Supplier<Call> call = () -> switch (schedule.task) {
             case GENERATE -> Lab.creation("other-" + schedule.seed, holders);
             case REFRESH -> Lab.reshare(base, new Act.Refresh(), dealers, ++epoch);
-            case RESHARE -> Lab.reshare(base, Act.Reshare.of(key, holders, 1), dealers, ++epoch);
+            case RESHARE ->
+                Lab.reshare(base, Act.Reshare.of(key, holders, KeySpec.Trust.MAJORITY, 1), dealers, ++epoch);
         };
         // The first three are the dealers, and the fourth only holds.
         int victim = Stream.concat(
@@ -183,7 +185,7 @@ class CrashTest {
                 next.spec(),
                 next.nodes(),
                 next.charter(),
-                new KeyRecord.Epoch(next.epoch().number(), 1, Instant.now(), Bytes.random(32)),
+                new KeyRecord.Epoch(next.epoch().number(), 1, Instant.now(), Bytes.EMPTY, Bytes.random(32)),
                 false,
                 next.publicKey());
         assertThat(lab.commit(

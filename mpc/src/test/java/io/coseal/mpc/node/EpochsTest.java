@@ -21,6 +21,7 @@ import io.coseal.wire.Documents;
 import io.coseal.wire.Identity;
 import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
+import io.coseal.wire.KeySpec;
 import io.coseal.wire.Pause;
 import io.coseal.wire.Roster;
 import io.coseal.wire.Signed;
@@ -90,7 +91,7 @@ class EpochsTest {
         List<Integer> holders = List.of(4, 5, 6);
         Map<Integer, Signed> acknowledged = lab.attest(
                 List.of(1, 2, 3, 4, 5, 6),
-                Lab.reshare(base, Act.Reshare.of(key, holders, 1), THREE, 2),
+                Lab.reshare(base, Act.Reshare.of(key, holders, KeySpec.Trust.MAJORITY, 1), THREE, 2),
                 (from, index, message) -> {
                     if (from != 2 || message.topic() != Step.DEAL || !(forAll || first.getAndSet(false))) {
                         return List.of(message);
@@ -115,11 +116,35 @@ class EpochsTest {
         }
     }
 
+    /** Retired identities could sign such a record, to have a refresh deal the key to an earlier committee. */
+    @Test
+    void aDealerRefusesARecordOrAPolicyThatIsNotItsOwn() {
+        List<Integer> others = List.of(1, 2, 3, 5, 6);
+        Signed charter = Lab.CLUSTER.approve("key", 1, Act.Reshare.of(key, others, KeySpec.Trust.MAJORITY, 1));
+        KeyRecord forged = new KeyRecord(
+                key.cluster(), 0, "key", key.spec(), others, charter.digest(), key.epoch(), false, key.publicKey());
+        Signed record = others.stream()
+                .map(id -> Lab.CLUSTER.seat(id).sign(forged))
+                .reduce(Signed::merge)
+                .orElseThrow();
+        assertThat(lab.attest(
+                        others,
+                        Lab.reshare(new Reply.HeldKey(record, charter, base.terms()), new Act.Refresh(), THREE, 2),
+                        (from, index, message) -> List.of(message)))
+                .isEmpty();
+        assertThat(lab.attest(
+                        FOUR,
+                        Lab.reshare(
+                                new Reply.HeldKey(base.key(), base.charter(), charter), new Act.Refresh(), THREE, 2),
+                        (from, index, message) -> List.of(message)))
+                .isEmpty();
+    }
+
     @Test
     void aRemovedNodeErasesOnlyOnTheWordOfItsOwnCommittee() {
         Map<Integer, Signed> all = lab.attest(
                 List.of(1, 2, 3, 4, 5, 6),
-                Lab.reshare(base, Act.Reshare.of(key, List.of(4, 5, 6), 1), THREE, 2),
+                Lab.reshare(base, Act.Reshare.of(key, List.of(4, 5, 6), KeySpec.Trust.MAJORITY, 1), THREE, 2),
                 Lab.Fault.NONE);
         lab.commit(THREE, all.get(4).merge(all.get(5)).merge(all.get(6)));
         assertThat(lab.held(1, "key")).isPresent();

@@ -45,11 +45,21 @@ public record Proposer(SignerClient client, Duration patience, Consumer<String> 
     /** @param act a refresh or a reshare */
     public KeyRecord advance(KeyRecord key, Act act) {
         progress.accept("Making new shares of key " + key.name() + "...");
-        return client.roster()
-                .acknowledged(propose(Proposal.on(key, client.roster(), act), act::equals)
-                        .outcome
-                        .attestation()
-                        .orElseThrow());
+        // A refresh is never resumed: the service could pass off an earlier one as this one.
+        Result result = propose(
+                Proposal.on(key, client.roster(), act), earlier -> act instanceof Act.Reshare && act.equals(earlier));
+        KeyRecord next =
+                client.roster().acknowledged(result.outcome.attestation().orElseThrow());
+        List<Integer> keeping = client.notErasedAmong(
+                key.nodes().stream()
+                        .filter(node -> !next.nodes().contains(node))
+                        .toList(),
+                key.name());
+        if (!keeping.isEmpty()) {
+            progress.accept("warning: nodes " + keeping + " do not confirm that they have erased their shares. "
+                    + (key.spec().tolerance() + 1) + " old shares are the key, so wipe their disks.");
+        }
+        return next;
     }
 
     public List<Integer> schedule(KeyRecord key, Duration every) {

@@ -97,6 +97,9 @@ final class BackupCommand {
     void verify(@Mixin Source source) {
         Backup backup = source.backup();
         list(backup, backup.verify(source.opener()));
+        console.out()
+                .println("Its roster's fingerprint must be one that you know: "
+                        + backup.roster(source.opener()).fingerprint());
     }
 
     @Command(description = "Rebuild a node in an empty folder.")

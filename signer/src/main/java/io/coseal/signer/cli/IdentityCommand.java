@@ -135,7 +135,7 @@ final class IdentityCommand {
         unlocking.keyringOf(folder).write(folder.keyringFile(), locking.secret());
         folder.setKeyFile(locking.keyFile());
         console.progress(
-                "Locked anew. Old copies of the folder still open with the old secret, until the keys are refreshed.");
+                "Locked anew. An old copy of the keyring, with the old secret, still opens this node's shares. If both may be stolen, replace the node.");
     }
 
     private void print(Card card, Output output) {

@@ -196,6 +196,7 @@ final class KeyCommand {
         Act.Reshare act = Act.Reshare.of(
                 key,
                 nodes == null ? key.nodes() : nodes.stream().sorted().toList(),
+                key.spec().trust(),
                 tolerance.orElse(key.spec().tolerance()));
         for (int id : act.nodes()) {
             List<Integer> known = proposer.client().roster().nodeIds();

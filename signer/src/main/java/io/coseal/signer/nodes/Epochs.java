@@ -45,7 +45,7 @@ public final class Epochs {
         Proposal proposal = approval.unverified(Proposal.class);
         String name = proposal.key().orElseThrow();
         keys.catchUp();
-        Api.KeyEntry entry = keys.entry(name);
+
         KeyRecord known = keys.get(name);
         Map<Integer, Reply.Keys> held =
                 links.callAll(links.up(), new Call.ListKeys()).of(Reply.Keys.class);
@@ -54,7 +54,10 @@ public final class Epochs {
         Reply.HeldKey base = held.values().stream()
                 .flatMap(reply -> reply.keys().stream())
                 .filter(key -> isGenuine(key, known) && recordOf(key).canSignWith(holders(held, key)))
-                .max(Comparator.comparing(key -> recordOf(key).epoch().number()))
+                .max(Comparator.<Reply.HeldKey>comparingLong(
+                                key -> recordOf(key).epoch().number())
+                        .thenComparingLong(
+                                key -> key.terms().unverified(Proposal.class).sequence()))
                 .orElseThrow(() ->
                         Problem.UNAVAILABLE.because("no quorum: too few nodes that are up hold the same epoch of key "
                                 + name + ". Start more, or restore backups of one epoch."));
@@ -88,7 +91,7 @@ public final class Epochs {
             List<Integer> everyone = dealers.union(new Members(nodes)).ids();
             Call call = new Call.Reshare(
                     Bytes.random(Call.RUN_ID_BYTES),
-                    new Reply.HeldKey(base.key(), base.charter(), entry.terms()),
+                    base,
                     approval,
                     dealers.ids(),
                     ++epoch,
@@ -96,7 +99,7 @@ public final class Epochs {
             Answers answers = Answers.untilFailure(links.ask(everyone, Envelope.of(call)), RUN_TIME);
             if (answers.allAre(Reply.Attestation.class)) {
                 return keys.commit(
-                        answers, proposal.act() instanceof Act.Reshare ? approval : base.charter(), entry.terms());
+                        answers, proposal.act() instanceof Act.Reshare ? approval : base.charter(), base.terms());
             }
             failure = answers.failure();
         }
@@ -128,8 +131,7 @@ public final class Epochs {
         return recordOf(key).nodes().stream()
                 .filter(node -> Stream.ofNullable(held.get(node))
                         .flatMap(reply -> reply.keys().stream())
-                        .anyMatch(other ->
-                                other.key().statement().equals(key.key().statement())))
+                        .anyMatch(key::isSameAs))
                 .toList();
     }
 

@@ -1,5 +1,7 @@
 package io.coseal.signer.nodes;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coseal.client.Api;
 import io.coseal.mpc.call.Call;
 import io.coseal.mpc.call.Envelope;
@@ -18,9 +20,11 @@ import io.coseal.wire.Signed;
 import io.coseal.wire.Statement;
 import io.coseal.wire.Text;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -143,20 +147,29 @@ public final class Keys {
                 .orElseThrow(() -> answers.failure().in("too few nodes took the policy"));
     }
 
-    /** The word of the nodes that hold the policy that the database has. */
-    public Signed terms(String name, Bytes nonce) {
-        Api.KeyEntry entry = entry(name);
-        Answers answers = links.callAll(recordOf(entry).nodes(), new Call.AttestTerms(name, nonce));
-        return attested(
-                        new Statement.Terms(
-                                roster.cluster(),
-                                entry.record().digest(),
-                                entry.terms().digest(),
-                                nonce),
-                        answers)
-                .orElseThrow(
-                        () -> Problem.UNAVAILABLE.because("no node confirms the service's copy of the policy of key "
-                                + name + ". See 'coseal cluster status'."));
+    /** Each node's signed {@link Statement.Terms}. */
+    public List<Signed> terms(String name, Bytes nonce) {
+        return links
+                .callAll(links.up(), new Call.AttestTerms(name, nonce))
+                .of(Reply.Attestation.class)
+                .values()
+                .stream()
+                .map(Reply.Attestation::signed)
+                .toList();
+    }
+
+    /** The largest group of nodes that say, in the same words, that they hold these terms. */
+    private Signed witnessesOf(String name, Signed terms) {
+        return terms(name, Bytes.EMPTY).stream()
+                .filter(word ->
+                        word.unverified(Statement.Terms.class).proposalDigest().equals(terms.digest()))
+                .map(this::byNodes)
+                .collect(Collectors.toMap(Signed::statement, word -> word, Signed::merge))
+                .values()
+                .stream()
+                .max(Comparator.comparing(word -> word.endorsements().size()))
+                .orElseThrow(() -> Problem.UNAVAILABLE.because(
+                        "no node holds the policy of key " + name + " any more. Set it again."));
     }
 
     public Signed clearQuarantine(Signed approval) {
@@ -168,19 +181,25 @@ public final class Keys {
     public void catchUp() {
         Map<Integer, Reply.Keys> held =
                 links.callAll(links.up(), new Call.ListKeys()).of(Reply.Keys.class);
-        held.forEach((node, reply) -> reply.keys().forEach(key -> warnOnFailure(node, () -> learn(key))));
+        held.forEach((node, reply) -> reply.keys().forEach(key -> warnOnFailure(node, () -> learn(key, held))));
         for (Api.KeyEntry entry : table.all()) {
             held.forEach((node, reply) -> warnOnFailure(node, () -> tell(node, reply, entry)));
         }
     }
 
-    private void learn(Reply.HeldKey held) {
-        Api.KeyEntry entry = new Api.KeyEntry(held.key(), held.charter(), held.terms());
-        if (!table.find(recordOf(entry).name()).equals(Optional.of(entry))) {
+    /** A record proves itself. Which policy is in force does not, so that takes the word of an honest node. */
+    private void learn(Reply.HeldKey held, Map<Integer, Reply.Keys> all) {
+        Api.KeyEntry claim = new Api.KeyEntry(held.key(), held.charter(), held.terms());
+        Optional<Api.KeyEntry> known = table.find(recordOf(claim).name());
+        if (!known.equals(Optional.of(claim))) {
             KeyRecord key = roster.chartered(held.key(), held.charter());
-            if (roster.approvedOnce(held.terms()).key().equals(Optional.of(key.name()))) {
-                table.put(key, entry);
-            }
+            List<Integer> witnesses = all.keySet().stream()
+                    .filter(node ->
+                            requireNonNull(all.get(node)).keys().stream().anyMatch(held::isSameAs))
+                    .toList();
+            Optional<Signed> terms =
+                    key.hasAnHonestNodeAmong(witnesses) ? Optional.of(held.terms()) : known.map(Api.KeyEntry::terms);
+            terms.ifPresent(trusted -> table.put(key, new Api.KeyEntry(held.key(), held.charter(), trusted)));
         }
     }
 
@@ -199,7 +218,10 @@ public final class Keys {
                 && held.map(own -> own.terms().unverified(Proposal.class).sequence())
                                 .orElse(0L)
                         < terms.sequence()) {
-            links.call(node, new Call.CatchUpPolicy(entry.terms(), terms(key.name(), Bytes.EMPTY)), Reply.Done.class);
+            links.call(
+                    node,
+                    new Call.CatchUpPolicy(entry.terms(), witnessesOf(key.name(), entry.terms())),
+                    Reply.Done.class);
         }
     }
 

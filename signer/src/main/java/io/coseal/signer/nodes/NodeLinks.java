@@ -26,6 +26,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One connection to each node, with any number of calls in flight. */
 public final class NodeLinks implements AutoCloseable {
@@ -34,6 +36,7 @@ public final class NodeLinks implements AutoCloseable {
 
     private static final Duration STATUS_TIME = Duration.ofSeconds(2);
 
+    private static final Logger LOG = LoggerFactory.getLogger(NodeLinks.class);
     private static final int MESH_POLLS = 40;
 
     private record Pending(Connection connection, CompletableFuture<Reply> reply) {}
@@ -62,11 +65,14 @@ public final class NodeLinks implements AutoCloseable {
     public List<Integer> syncRoster(Roster.History proposed) {
         Map<Integer, Reply.RosterHistory> replies =
                 callAll(up(), new Call.SyncRoster(proposed)).of(Reply.RosterHistory.class);
-        try {
-            replies.values().forEach(reply -> roster.follow(reply.history()));
-        } finally {
-            redial();
-        }
+        replies.forEach((node, reply) -> {
+            try {
+                roster.follow(reply.history());
+            } catch (CosealException e) {
+                LOG.warn("Node {} has a roster that cannot be followed: {}", node, e.getMessage());
+            }
+        });
+        redial();
         return replies.keySet().stream()
                 .filter(node ->
                         requireNonNull(replies.get(node)).history().changes().size()

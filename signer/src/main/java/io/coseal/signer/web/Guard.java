@@ -6,9 +6,13 @@ import io.coseal.client.Api;
 import io.coseal.signer.service.Backend;
 import io.coseal.wire.AccessToken;
 import io.coseal.wire.Problem;
+import io.coseal.wire.PublicIdentity;
 import io.coseal.wire.Roster;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
@@ -23,6 +27,11 @@ final class Guard implements HandlerInterceptor, WebMvcConfigurer {
 
     private static final String HOLDS_PLACE = "io.coseal.large";
     private static final String SCHEME = "Bearer ";
+
+    private record Claim(String token, boolean toChange, int generation, long second) {}
+
+    /** A token is verified once a second, so that turning away a flood costs little. */
+    private final Map<Claim, PublicIdentity> verified = new ConcurrentHashMap<>();
 
     private final Roster roster;
 
@@ -55,10 +64,11 @@ final class Guard implements HandlerInterceptor, WebMvcConfigurer {
         }
         request.setAttribute(
                 CALLER,
-                AccessToken.verify(
+                callerOf(new Claim(
                         header.substring(SCHEME.length()).strip(),
-                        roster,
-                        !request.getMethod().equals("GET")));
+                        !request.getMethod().equals("GET"),
+                        roster.generation(),
+                        Instant.now().getEpochSecond())));
         if (!request.isSecure()) {
             throw Problem.REFUSED.because("the API is served only on the TLS port");
         }
@@ -70,6 +80,11 @@ final class Guard implements HandlerInterceptor, WebMvcConfigurer {
             request.setAttribute(HOLDS_PLACE, true);
         }
         return true;
+    }
+
+    private PublicIdentity callerOf(Claim claim) {
+        verified.keySet().removeIf(earlier -> earlier.second < claim.second);
+        return verified.computeIfAbsent(claim, fresh -> AccessToken.verify(fresh.token, roster, fresh.toChange));
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.coseal.signer.service.Backend;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Proposal;
 import io.coseal.wire.Signed;
+import io.coseal.wire.Text;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.security.SecurityRequirement;
 import java.util.Optional;
@@ -45,10 +46,10 @@ final class KeyRoutes {
         return backend.keys().entry(name);
     }
 
-    @Operation(summary = "The nodes' fresh, signed word on which policy is in force")
+    @Operation(summary = "Each node's fresh, signed word on its roster, and on the epoch and the policy that it holds")
     @PostMapping("/keys/{name}/terms")
-    Signed terms(@PathVariable String name, @RequestBody Api.Challenge challenge) {
-        return backend.keys().terms(name, challenge.nonce());
+    Api.Words terms(@PathVariable String name, @RequestBody Api.Challenge challenge) {
+        return new Api.Words(backend.keys().terms(Text.requireName("a key", name), challenge.nonce()));
     }
 
     @Operation(summary = "For an approved import, the nodes' one-time encryption keys")

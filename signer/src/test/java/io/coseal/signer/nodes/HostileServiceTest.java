@@ -207,7 +207,8 @@ class HostileServiceTest {
                 Instant.EPOCH,
                 new Act.SetPolicy(Policy.standard(Draft.ISSUER, PermittedNames.ANY))));
         Signed word = Seat.in(home.node(1))
-                .sign(new Statement.Terms(roster.cluster(), Bytes.EMPTY, expired.digest(), Bytes.EMPTY));
+                .sign(new Statement.Terms(
+                        roster.cluster(), "", "ca", Bytes.EMPTY, expired.digest(), false, Bytes.EMPTY));
         assertThat(links.callAll(SIGNERS, new Call.CatchUpPolicy(expired, word)).refusals())
                 .hasSize(3);
     }
