@@ -95,11 +95,11 @@ class BoundariesTest {
                 .should()
                 .onlyHaveDependentClassesThat()
                 .haveNameMatching(
-                        "io\\.coseal\\.mpc\\.(majority\\..*|engine\\.Shamir|protocol\\.(Reshare|KeyCreation))")
+                        "io\\.coseal\\.mpc\\.(majority\\..*|threshold\\..*|engine\\.Shamir|protocol\\.(Reshare|KeyCreation|Release))")
                 .check(SHIPPED);
         noClasses()
                 .that()
-                .resideOutsideOfPackages("..mpc.engine..", "..mpc.majority..")
+                .resideOutsideOfPackages("..mpc.engine..", "..mpc.majority..", "..mpc.threshold..")
                 .should()
                 .callMethodWhere(com.tngtech.archunit.base.DescribedPredicate.describe(
                         "a share's raw planes", call -> call.getName().equals("planes")))

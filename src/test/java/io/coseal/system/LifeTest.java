@@ -120,7 +120,7 @@ class LifeTest {
                         .ok())
                 .contains("Generation 1");
         assertThat(thief.run("key create theirs").refused()).contains("not signed by anyone in the roster");
-        assertThat(ann.run("roster change --remove node-3").refused()).contains("3 to 16 nodes");
+        assertThat(ann.run("roster change --remove node-3").refused()).contains("key reshare");
         ann.run("audit verify").ok();
     }
 

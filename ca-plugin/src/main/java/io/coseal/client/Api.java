@@ -41,6 +41,7 @@ public final class Api {
             int id,
             boolean up,
             List<Integer> connectedPeers,
+            boolean reachesProvider,
             List<List<Integer>> quarantinedSets,
             List<Stock> stocks) {}
 
@@ -48,6 +49,10 @@ public final class Api {
     public record Stock(String key, long ready, long spent) {}
 
     public record ClusterStatus(List<NodeStatus> nodes) {
+        public boolean providerUp() {
+            return nodes.stream().anyMatch(NodeStatus::reachesProvider);
+        }
+
         public boolean isQuarantined(List<Integer> set) {
             return failedSets().contains(set);
         }

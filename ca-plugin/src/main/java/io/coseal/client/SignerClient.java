@@ -23,6 +23,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
+import org.bouncycastle.crypto.digests.SHAKEDigest;
 
 /** Keys, signatures and approvals, as one identity. Thread-safe. */
 public final class SignerClient {
@@ -143,16 +146,39 @@ public final class SignerClient {
                 .toList();
     }
 
+    /** FIPS 204, Algorithm 2, line 10 and Algorithm 7, line 6. */
+    private static byte[] mu(KeyRecord key, Bytes context, byte[] message) {
+        byte[] tr = shake(SubjectPublicKeyInfo.getInstance(key.publicKey().toArray())
+                .getPublicKeyData()
+                .getOctets());
+        return shake(tr, new byte[] {0, (byte) context.length()}, context.toArray(), message);
+    }
+
+    private static byte[] shake(byte[]... inputs) {
+        SHAKEDigest digest = new SHAKEDigest(256);
+        Stream.of(inputs).forEach(input -> digest.update(input, 0, input.length));
+        byte[] output = new byte[64];
+        digest.doFinal(output, 0, output.length);
+        return output;
+    }
+
     private static Bytes digestOf(KeyRecord key) {
         return Bytes.digestOf(Json.bytes(key));
     }
 
     public Bytes sign(KeyRecord key, byte[] message, SignOptions options) {
-        Signed request = identity().sign(Statement.SignRequest.of(roster, key.name(), message, options));
+        boolean hide = key.hasClient() && !options.externalMu();
+        byte[] sent = hide ? mu(key, options.context(), message) : message;
+        Signed request = identity()
+                .sign(Statement.SignRequest.of(
+                        roster,
+                        key.name(),
+                        sent,
+                        hide ? new SignOptions(Bytes.EMPTY, options.deterministic(), true) : options));
         Bytes signature = transport
                 .post(
                         "/keys/" + key.name() + "/signatures",
-                        new Api.SignOrder(request, Bytes.of(message)),
+                        new Api.SignOrder(request, Bytes.of(sent)),
                         Api.SignatureResult.class)
                 .signature();
         return verified(key, options, message, signature);

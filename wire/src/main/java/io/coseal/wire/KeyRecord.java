@@ -55,6 +55,11 @@ public record KeyRecord(
         return nodes.stream().filter(witnesses::contains).count() > spec.tolerance();
     }
 
+    /** Duolithium's setting: the first of two nodes is a client, and the server learns neither message nor signature. */
+    public boolean hasClient() {
+        return spec.purpose() == KeySpec.Purpose.RAW && spec.trust() == KeySpec.Trust.THRESHOLD && nodes.size() == 2;
+    }
+
     public boolean isOfSameKeyAs(KeyRecord other) {
         return name.equals(other.name) && publicKey.equals(other.publicKey);
     }

@@ -37,7 +37,13 @@ public record KeySpec(Algorithm algorithm, SigningMode mode, Purpose purpose, Tr
     }
 
     public enum Trust {
-        MAJORITY;
+        MAJORITY,
+        /** Any T of N, with a provider of correlated randomness. It tolerates T − 1. */
+        THRESHOLD;
+
+        public int signers(int tolerance) {
+            return this == MAJORITY ? 2 * tolerance + 1 : tolerance + 1;
+        }
 
         @Override
         public String toString() {
@@ -46,19 +52,28 @@ public record KeySpec(Algorithm algorithm, SigningMode mode, Purpose purpose, Tr
     }
 
     public KeySpec {
-        if (tolerance < 1 || tolerance > LARGEST_TOLERANCE) {
+        if (trust == Trust.THRESHOLD && (tolerance < 1 || tolerance >= MOST_NODES)) {
+            throw Problem.INVALID.because("a threshold is from 2 to " + MOST_NODES + ", not " + (tolerance + 1));
+        }
+        if (trust == Trust.MAJORITY && (tolerance < 1 || tolerance > LARGEST_TOLERANCE)) {
             throw Problem.INVALID.because("a key tolerates 1 to 3 compromised nodes, not " + tolerance);
         }
     }
 
     public int signers() {
-        return 2 * tolerance + 1;
+        return trust.signers(tolerance);
     }
 
     /** Both numbers, since "3 of 4" alone would promise safety against 2. */
     public String describeTrust(int nodes) {
-        return "any %d of %d nodes sign; safe against %d compromised node%s"
+        String counts = "any %d of %d nodes sign; safe against %d compromised node%s"
                 .formatted(signers(), nodes, tolerance, tolerance == 1 ? "" : "s");
+        if (trust == Trust.MAJORITY) {
+            return counts;
+        }
+        return counts
+                + " while the provider is honest. The provider must be up, and can expose the key by dealing wrongly or by colluding with one node"
+                + (signers() == nodes ? ". Any one node can destroy the key" : "");
     }
 
     void requireEnough(List<Integer> nodes) {
@@ -70,8 +85,8 @@ public record KeySpec(Algorithm algorithm, SigningMode mode, Purpose purpose, Tr
         }
         if (nodes.size() < signers()) {
             throw Problem.INVALID.because(
-                    "tolerating %d takes %d nodes, but there are %d. Tolerate fewer, or use more nodes."
-                            .formatted(tolerance, signers(), nodes.size()));
+                    "tolerating %d under %s takes %d nodes, but there are %d. Tolerate fewer, or use more nodes."
+                            .formatted(tolerance, trust, signers(), nodes.size()));
         }
     }
 }

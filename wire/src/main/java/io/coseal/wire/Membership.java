@@ -1,6 +1,7 @@
 package io.coseal.wire;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -16,6 +17,7 @@ public record Membership(
         Bytes cluster,
         int generation,
         List<Roster.NodeEntry> nodes,
+        Optional<Roster.NodeEntry> provider,
         List<PublicIdentity> services,
         List<PublicIdentity> requesters,
         List<PublicIdentity> administrators,
@@ -31,8 +33,8 @@ public record Membership(
     public record Frontage(ServiceAddress api, String publicUrl) {}
 
     public Membership {
-        if (nodes.size() < 3 || nodes.size() > MOST_NODES) {
-            throw Problem.INVALID.because("a cluster has 3 to " + MOST_NODES + " nodes, not " + nodes.size());
+        if (nodes.size() < 2 || nodes.size() > MOST_NODES) {
+            throw Problem.INVALID.because("a cluster has 2 to " + MOST_NODES + " nodes, not " + nodes.size());
         }
         if (quorum < 1
                 || quorum > administrators.size()
@@ -42,12 +44,14 @@ public record Membership(
                     + " administrators, and an act needs from 1 to all of them");
         }
         // One key under two names would count twice towards a quorum.
+        List<Roster.NodeEntry> servers =
+                Stream.concat(nodes.stream(), provider.stream()).toList();
         List<PublicIdentity> all =
-                join(nodes.stream().map(Roster.NodeEntry::identity).toList(), services, requesters, administrators);
+                join(servers.stream().map(Roster.NodeEntry::identity).toList(), services, requesters, administrators);
         if (!distinct(all, PublicIdentity::name)
                 || !distinct(all, PublicIdentity::publicKey)
-                || !distinct(nodes, Roster.NodeEntry::id)
-                || !distinct(nodes, node -> node.host() + " " + node.port())) {
+                || !distinct(servers, Roster.NodeEntry::id)
+                || !distinct(servers, node -> node.host() + " " + node.port())) {
             throw Problem.INVALID.because("a name, key, node id or address appears twice in the roster");
         }
     }
@@ -58,7 +62,12 @@ public record Membership(
 
     /** Those who sign the founding roster. */
     public List<PublicIdentity> founders() {
-        return join(nodes.stream().map(Roster.NodeEntry::identity).toList(), services, administrators);
+        return join(
+                Stream.concat(nodes.stream(), provider.stream())
+                        .map(Roster.NodeEntry::identity)
+                        .toList(),
+                services,
+                administrators);
     }
 
     public List<PublicIdentity> members() {

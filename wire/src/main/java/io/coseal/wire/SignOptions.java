@@ -28,6 +28,9 @@ public record SignOptions(Bytes context, boolean deterministic, boolean external
         if (externalMu && key.spec().purpose() != KeySpec.Purpose.RAW) {
             throw Problem.REFUSED.because("a ca key never signs a bare μ");
         }
+        if (key.hasClient() && !externalMu) {
+            throw Problem.REFUSED.because("the server of this key must see only μ, so send that and not the message");
+        }
         if (externalMu && message.length != MU_BYTES) {
             throw Problem.INVALID.because("μ has " + MU_BYTES + " bytes, not " + message.length);
         }

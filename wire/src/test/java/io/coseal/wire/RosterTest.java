@@ -164,6 +164,7 @@ class RosterTest {
                 IntStream.rangeClosed(1, 3)
                         .mapToObj(id -> new Roster.NodeEntry(id, "localhost", id, known("n" + id)))
                         .toList(),
+                Optional.empty(),
                 List.of(known("service")),
                 List.of(known("ejbca")),
                 Stream.of(administrators).map(RosterTest::known).toList(),

@@ -9,17 +9,20 @@ import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.protocol.KeyCreation;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.mpc.protocol.SigningGroup;
+import io.coseal.mpc.threshold.Dealer;
 import io.coseal.wire.KeySpec;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 
 /** A freshly generated key, and one group that signs with it. Each share stays with its own party. */
 public final class InProcessSigner implements AutoCloseable {
     private static final byte[] TASK = "in-process".getBytes(UTF_8);
 
+    private final AtomicLong providerBytes = new AtomicLong();
     private final Parties parties;
     private final FullPublicKey publicKey;
     private final List<SigningGroup> groups;
@@ -28,10 +31,15 @@ public final class InProcessSigner implements AutoCloseable {
         List<KeyShare> shares = createKey(params, mode, committee);
         publicKey = shares.get(0).publicKey();
         Members signers = committee.firstSigningSet();
-        parties = new Parties(signers);
+        Dealer dealer = new Dealer();
+        parties = new Parties(signers, (member, request) -> {
+            byte[] answer = dealer.answer(member, request);
+            providerBytes.addAndGet(answer.length);
+            return answer;
+        });
         groups = parties.run(i -> new SigningGroup(
                 parties.runs().get(i),
-                new SigningGroup.Plan(signers, mode, TASK, Duration.ZERO),
+                new SigningGroup.Plan(committee.firstSigners(), mode, false, TASK, Duration.ZERO),
                 shares.get(i),
                 e -> {}));
         shares.forEach(KeyShare::wipe);
@@ -66,6 +74,7 @@ public final class InProcessSigner implements AutoCloseable {
                 parties.runs().get(0).lane(SigningGroup.SIGNING_LANE).rounds(),
                 meanBytes(SigningGroup.SIGNING_LANE),
                 meanBytes(SigningGroup.PREPROCESSING_LANE),
+                providerBytes.get(),
                 parties.run(i -> threads.getCurrentThreadCpuTime()).stream()
                         .collect(Collectors.averagingLong(nanos -> nanos)));
     }
@@ -88,5 +97,6 @@ public final class InProcessSigner implements AutoCloseable {
             long onlineRounds,
             double onlineBytes,
             double offlineBytes,
+            long providerBytes,
             double onlineNanos) {}
 }

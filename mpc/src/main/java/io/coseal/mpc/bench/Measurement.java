@@ -39,7 +39,7 @@ public final class Measurement {
                             / (after.batches() - before.batches())),
                     Math.round((after.onlineBytes() - before.onlineBytes()) / spent),
                     Math.round((after.offlineBytes() - before.offlineBytes()) / made),
-                    0,
+                    Math.round((after.providerBytes() - before.providerBytes()) / made),
                     rounded(baseline));
         }
     }

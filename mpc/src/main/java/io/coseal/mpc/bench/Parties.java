@@ -3,10 +3,12 @@ package io.coseal.mpc.bench;
 import io.coseal.mpc.link.InMemoryRun;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Run;
+import io.coseal.mpc.threshold.Dealer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
@@ -16,7 +18,11 @@ public final class Parties implements AutoCloseable {
     private final List<ExecutorService> threads;
 
     public Parties(Members members) {
-        runs = InMemoryRun.connect(members);
+        this(members, new Dealer()::answer);
+    }
+
+    public Parties(Members members, BiFunction<Integer, byte[], byte[]> provider) {
+        runs = InMemoryRun.connect(members, provider);
         threads = runs.stream().map(run -> Executors.newSingleThreadExecutor()).toList();
     }
 

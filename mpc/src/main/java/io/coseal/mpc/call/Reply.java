@@ -12,7 +12,11 @@ public sealed interface Reply {
 
     record Failure(Problem problem, String message) implements Reply {}
 
-    record Health(List<Integer> connectedPeers, List<List<Integer>> quarantinedSets, List<Stock> stocks)
+    record Health(
+            List<Integer> connectedPeers,
+            boolean reachesProvider,
+            List<List<Integer>> quarantinedSets,
+            List<Stock> stocks)
             implements Reply {}
 
     record Keys(List<HeldKey> keys, List<PendingEpoch> pending) implements Reply {}

@@ -79,7 +79,7 @@ public final class Adder {
                 left.add(ac);
                 right.add(b.xor(c));
                 column.add(ac.xor(b));
-                carries.add(product -> next.add(product.xor(c)));
+                carries.add(product -> next.add(product.add(c)));
             }
         }
         List<Bits> products = gates.and(left, right);

@@ -38,7 +38,7 @@ public final class Gates {
     }
 
     public Bits not(Bits x) {
-        return x.xor(engine.constant(Lanes.filled(x.words(), -1L)));
+        return engine.addConstant(x.map(long[]::clone), Lanes.filled(x.words(), -1L));
     }
 
     public Word constant(int[] values, int width) {
@@ -66,9 +66,15 @@ public final class Gates {
                     and(x.slice(WORDS_PER_ROUND, rest), y.slice(WORDS_PER_ROUND, rest))));
         }
         Triples triple = triples.apply(x.words());
-        Bits masked = Bits.concat(List.of(x.xor(triple.a()), y.xor(triple.b())));
-        long[][] de = Lanes.split(engine.open(Opening.MASKED, masked), 2);
-        return triple.product(engine, de[0], de[1]);
+        long[][] de = Lanes.split(
+                engine.open(
+                        Opening.MASKED,
+                        Bits.concat(List.of(triple.a().add(x), triple.b().add(y)))),
+                2);
+        // Beaver's product, in the triple's own arrays: with d = x ⊕ a and e = y ⊕ b, it is c ⊕ d·y ⊕ e·x ⊕ d·e.
+        triple.c().accumulate(y, de[0]);
+        triple.c().accumulate(x, de[1]);
+        return engine.addConstant(triple.c(), Lanes.and(de[0], de[1]));
     }
 
     /** Many gates on vectors of one length, side by side. */

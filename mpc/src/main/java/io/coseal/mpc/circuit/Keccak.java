@@ -28,10 +28,8 @@ final class Keccak {
             Arrays.fill(iota, 0, states, ROUND_CONSTANTS[round]);
             // χ, with ¬x ∧ y written as y ⊕ (x ∧ y).
             a.wipe();
-            a = gates.and(next, afterNext)
-                    .add(afterNext)
-                    .add(b)
-                    .add(gates.engine().constant(iota));
+            a = gates.engine()
+                    .addConstant(gates.and(next, afterNext).add(afterNext).add(b), iota);
             b.wipe();
         }
         return a;

@@ -3,12 +3,14 @@ package io.coseal.mpc.circuit;
 import io.coseal.core.BitPacking;
 import io.coseal.core.ParameterSet;
 import io.coseal.mpc.engine.Lanes;
+import io.coseal.mpc.engine.Mask;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Word;
 import io.coseal.mpc.link.Opening;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Optional;
 
 /** Secret vectors with exact distributions. They are built from random bits that no party knows. */
 public final class Sampling {
@@ -16,7 +18,11 @@ public final class Sampling {
 
     /** Uniform on [0, 2^width). */
     public static Shares unsigned(Gates gates, int count, int width) {
-        return Conversions.toField(gates, gates.random(count / Long.SIZE, width));
+        int words = count / Long.SIZE;
+        return gates.engine()
+                .randomIntegers(words, width)
+                .map(Mask::value)
+                .orElseGet(() -> Conversions.toField(gates, gates.random(words, width)));
     }
 
     /** Uniform on (−γ1, γ1]. */
@@ -30,13 +36,16 @@ public final class Sampling {
         int width = BitPacking.bitLength(values - 1);
         int words = 2 * count / Long.SIZE; // At least 9 candidates in 16 are kept.
         while (true) {
-            Word candidates = gates.random(words, width);
+            Optional<Mask> dual = gates.engine().randomIntegers(words, width);
+            Word candidates = dual.map(both -> both.summands().get(0)).orElseGet(() -> gates.random(words, width));
             int[] kept = keptBelow(gates, candidates, values);
             if (kept.length >= count) {
+                int[] places = Arrays.copyOf(kept, count);
                 return subtractFrom(
                         gates,
                         params.eta(),
-                        Conversions.toField(gates, gather(candidates, Arrays.copyOf(kept, count))));
+                        dual.map(both -> both.value().at(places))
+                                .orElseGet(() -> Conversions.toField(gates, gather(candidates, places))));
             }
         }
     }

@@ -2,6 +2,7 @@ package io.coseal.mpc.engine;
 
 import io.coseal.mpc.link.AbortException;
 import io.coseal.mpc.link.Opening;
+import java.util.Optional;
 
 /**
  * One party's side of a computation on shared values. All parties must make the same calls in the same
@@ -27,7 +28,7 @@ public interface Engine extends AutoCloseable {
     /** Fresh masks, 64 to a word. */
     Mask mask(int words);
 
-    /** Returns only after checking that no party altered the values. */
+    /** Returns only after checking that no party altered the values; or, if they are masked, at least before any that are not. */
     int[] open(Opening kind, Shares shares);
 
     long[] open(Opening kind, Bits bits);
@@ -41,6 +42,37 @@ public interface Engine extends AutoCloseable {
     /** 32 public random bytes that no party knew or could influence before this call. */
     default byte[] coin() {
         return Packing.bytes(open(Opening.COIN, randomBits(4)));
+    }
+
+    /** Adds public words to a share in place, which must not be in use elsewhere. */
+    default Bits addConstant(Bits target, long[] words) {
+        return target.add(constant(words));
+    }
+
+    /**
+     * Integers that are uniform on [0, 2^width) and unknown to all, in both domains, as a mask with one summand.
+     * Empty unless this engine has a cheaper way to them than converting random bits.
+     */
+    default Optional<Mask> randomIntegers(int words, int width) {
+        return Optional.empty();
+    }
+
+    /** Checks all that has been opened so far. Call it before shares pass to another lane. */
+    default void settle() {}
+
+    /** Whether a provider deals the preprocessing. Triples then cost no round, and stored shares have no redundancy. */
+    default boolean isDealt() {
+        return false;
+    }
+
+    /** Whether all parties can still get preprocessing. */
+    default boolean isSupplied() {
+        return true;
+    }
+
+    /** A view of this engine that trusts no provider to have dealt correctly.  */
+    default Engine wary() {
+        return this;
     }
 
     /** Wipes the seeds and the unused preprocessing. */

@@ -28,6 +28,23 @@ public final class Lanes {
         return result;
     }
 
+    /** @param mask all ones or all zeros */
+    public static long[] masked(long[] x, long mask) {
+        long[] result = x.clone();
+        for (int i = 0; i < result.length; i++) {
+            result[i] &= mask;
+        }
+        return result;
+    }
+
+    /** Fills the target with x ⊕ (y ∧ mask), and gives it. */
+    public static long[] xorMasked(long[] target, long[] x, long[] y, long mask) {
+        for (int i = 0; i < target.length; i++) {
+            target[i] = x[i] ^ (y[i] & mask);
+        }
+        return target;
+    }
+
     public static long[] not(long[] x) {
         long[] result = x.clone();
         for (int i = 0; i < result.length; i++) {

@@ -80,6 +80,11 @@ public final class Shares {
         return map(plane -> NttVector.wrap(plane).inverse().coefficients());
     }
 
+    /** The values at these public places. */
+    public Shares at(int[] places) {
+        return map(plane -> Arrays.stream(places).map(place -> plane[place]).toArray());
+    }
+
     public Shares repeated(int times) {
         return concat(Collections.nCopies(times, this));
     }

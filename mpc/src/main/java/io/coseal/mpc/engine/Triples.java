@@ -26,9 +26,9 @@ public record Triples(Bits a, Bits b, Bits c) {
 
     /** Beaver's product: a share of x ∧ y, given the opened d = x ⊕ a and e = y ⊕ b. It takes c's place. */
     public Bits product(Engine engine, long[] d, long[] e) {
-        c.accumulate(b.xor(engine.constant(e)), d);
+        c.accumulate(b, d);
         c.accumulate(a, e);
-        return c;
+        return engine.addConstant(c, Lanes.and(d, e));
     }
 
     public void wipe() {

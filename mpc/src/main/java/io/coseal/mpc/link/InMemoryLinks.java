@@ -8,8 +8,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 
 /** Links between threads of one process, for benchmarks and tests. They count what they carry. */
 public final class InMemoryLinks implements Links {
@@ -20,20 +22,30 @@ public final class InMemoryLinks implements Links {
 
     private final Map<Integer, InMemoryLinks> network;
     private final int self;
+    private final BiFunction<Integer, byte[], byte[]> provider;
     private long bytesSent;
     private long rounds;
     private boolean sentSinceReceiving;
 
-    private InMemoryLinks(int self, Members members, Map<Integer, InMemoryLinks> network) {
+    private InMemoryLinks(
+            int self,
+            Members members,
+            Map<Integer, InMemoryLinks> network,
+            BiFunction<Integer, byte[], byte[]> provider) {
+        this.provider = provider;
         this.self = self;
         this.network = network;
         members.forEach(id -> inbox.put(id, new LinkedBlockingQueue<>()));
     }
 
-    /** Gives each member's links, in the members' order. */
-    public static List<InMemoryLinks> connect(Members members) {
+    /**
+     * Gives each member's links, in the members' order.
+     *
+     * @param provider answers a member's request, on that member's thread
+     */
+    public static List<InMemoryLinks> connect(Members members, BiFunction<Integer, byte[], byte[]> provider) {
         Map<Integer, InMemoryLinks> network = new TreeMap<>();
-        members.forEach(id -> network.put(id, new InMemoryLinks(id, members, network)));
+        members.forEach(id -> network.put(id, new InMemoryLinks(id, members, network, provider)));
         return List.copyOf(network.values());
     }
 
@@ -61,6 +73,11 @@ public final class InMemoryLinks implements Links {
             Thread.currentThread().interrupt();
             throw new PeerLostException("interrupted while waiting for node " + from);
         }
+    }
+
+    @Override
+    public CompletableFuture<byte[]> askProvider(byte[] request) {
+        return CompletableFuture.completedFuture(provider.apply(self, request));
     }
 
     /** Tells the others not to wait for this party. */

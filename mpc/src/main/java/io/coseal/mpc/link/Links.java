@@ -1,5 +1,7 @@
 package io.coseal.mpc.link;
 
+import java.util.concurrent.CompletableFuture;
+
 /** One party's private, authenticated, ordered channels to the other parties of a run. One thread uses them. */
 public interface Links {
     int self();
@@ -13,4 +15,9 @@ public interface Links {
      * @throws PeerLostException if it does not come in time, or the run has ended
      */
     Message receive(int from);
+
+    /** Sends a request to the provider. The answer fails if there is none. */
+    default CompletableFuture<byte[]> askProvider(byte[] request) {
+        return CompletableFuture.failedFuture(new PeerLostException("there is no provider"));
+    }
 }

@@ -19,7 +19,13 @@ public enum Step implements Topic {
     /** ρ and t, for nodes that were not there when they were opened. */
     ANNOUNCEMENT,
     /** How many attempts the sender would like to run side by side. */
-    WIDTH;
+    WIDTH,
+    MAC_COMMITMENT,
+    MAC_REVEAL,
+    /** Whether the sender can reach the provider. */
+    SUPPLY,
+    /** Whether the client has its signature. */
+    RECEIPT;
 
     @Override
     @SuppressWarnings("EnumOrdinal") // A test pins the codes.

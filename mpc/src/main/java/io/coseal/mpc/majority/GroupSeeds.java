@@ -2,10 +2,13 @@ package io.coseal.mpc.majority;
 
 import static java.util.Objects.requireNonNull;
 
+import io.coseal.mpc.engine.Engine;
+import io.coseal.mpc.engine.EngineGroup;
 import io.coseal.mpc.engine.Generator;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Step;
 import java.io.ByteArrayOutputStream;
@@ -22,7 +25,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** A group's identifier, and the seeds of the subsets of its members that this party belongs to. */
-public final class GroupSeeds {
+public final class GroupSeeds implements EngineGroup {
     /** The number of seeds grows as 2^size, which is what limits a set. */
     public static final int LARGEST_SET = 7;
 
@@ -68,10 +71,17 @@ public final class GroupSeeds {
         return group;
     }
 
+    @Override
+    public Engine engine(Links links, String lane) {
+        return new MajorityEngine(links, this, lane);
+    }
+
+    @Override
     public byte[] id() {
         return id.clone();
     }
 
+    @Override
     public void wipe() {
         seeds.values().forEach(seed -> Arrays.fill(seed, (byte) 0));
         seeds.clear();

@@ -2,6 +2,7 @@ package io.coseal.mpc.majority;
 
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
+import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Mask;
 import io.coseal.mpc.engine.Products;
 import io.coseal.mpc.engine.Shares;
@@ -39,13 +40,8 @@ public final class MajorityEngine implements Engine {
     }
 
     /** Sets up a group that has one lane, for a task that is run once. */
-    public static MajorityEngine start(Links links, Members members, byte[] task) {
-        GroupSeeds group = GroupSeeds.agree(new Conversation(links, members), task);
-        try {
-            return new MajorityEngine(links, group, "only");
-        } finally {
-            group.wipe();
-        }
+    public static Engine start(Links links, Members members, byte[] task) {
+        return GroupSeeds.agree(new Conversation(links, members), task).only(links);
     }
 
     @Override
@@ -58,6 +54,12 @@ public final class MajorityEngine implements Engine {
         long[][] planes = new long[field.degree()][];
         Arrays.setAll(planes, p -> p == 0 ? words.clone() : new long[words.length]);
         return Bits.ofPlanes(planes);
+    }
+
+    @Override
+    public Bits addConstant(Bits target, long[] words) {
+        Lanes.xorInto(target.planes()[0], words);
+        return target;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.coseal.mpc.majority;
 
+import io.coseal.mpc.engine.Tagger;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.Conversation;

@@ -11,5 +11,7 @@ public interface Network {
 
     Members connectedPeers();
 
+    boolean reachesProvider();
+
     Duration slowestRoundTrip(Members members);
 }

@@ -20,6 +20,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 
@@ -34,6 +35,7 @@ public final class Switchboard implements Network {
     private final int self;
     private final Duration patience;
     private final Map<Integer, Connection> connections = new ConcurrentHashMap<>();
+    private final ProviderLink provider = new ProviderLink();
     private final Map<UUID, Mailbox> mailboxes = new HashMap<>();
 
     /** Late frames of an ended run are dropped, and its id is not taken again. */
@@ -76,6 +78,16 @@ public final class Switchboard implements Network {
             throw new DisagreementException("the run's id has been used before");
         }
         return new NetworkRun(id, requireNonNull(mailboxes.get(id)), peers);
+    }
+
+    @Override
+    public boolean reachesProvider() {
+        return provider.isUp();
+    }
+
+    /** Takes the frames of the connection to the provider. */
+    public Connection.Listener providerListener() {
+        return provider;
     }
 
     public synchronized void connected(int peer, Connection connection) {
@@ -173,6 +185,11 @@ public final class Switchboard implements Network {
                                 Frame.Kind.MESSAGE, id, number, message.topic().code(), message.body());
                         requireNonNull(peers.get(to)).send(frame);
                     }
+                }
+
+                @Override
+                public CompletableFuture<byte[]> askProvider(byte[] request) {
+                    return provider.ask(request);
                 }
 
                 @Override

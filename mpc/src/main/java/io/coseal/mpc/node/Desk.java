@@ -76,7 +76,8 @@ final class Desk {
                             .toList(),
                     shares.pendingEpochs());
         } else if (call instanceof Call.Status) {
-            return new Reply.Health(network.connectedPeers().ids(), quarantine.sets(), groups.stocks());
+            return new Reply.Health(
+                    network.connectedPeers().ids(), network.reachesProvider(), quarantine.sets(), groups.stocks());
         } else {
             return new Reply.Attestation(attest(call));
         }

@@ -6,6 +6,7 @@ import io.coseal.mpc.call.Reply;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Run;
 import io.coseal.mpc.net.Caller;
+import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.mpc.protocol.SigningGroup;
 import io.coseal.wire.Bytes;
@@ -22,12 +23,15 @@ import java.util.stream.Collectors;
 
 /** This node's live groups. Each belongs to the connection that opened it, and ends with it. */
 final class Groups {
-    /** A fast group can take some 20 MB while it refills. A strict one takes twice that, and counts as two. */
+    /** A fast group can take some 20 MB while it refills. A strict one, or one with MACs, counts as two. */
     private static final int MOST = 8;
 
     record Live(Caller owner, ShareStore.Stored stored, FullPublicKey publicKey, Members signers, SigningGroup group) {
         int weight() {
-            return stored.key().spec().mode() == KeySpec.SigningMode.STRICT ? 2 : 1;
+            return stored.key().spec().mode() == KeySpec.SigningMode.STRICT
+                            || stored.key().spec().trust() == KeySpec.Trust.THRESHOLD
+                    ? 2
+                    : 1;
         }
     }
 
@@ -57,8 +61,9 @@ final class Groups {
             SigningGroup group = new SigningGroup(
                     run,
                     new SigningGroup.Plan(
-                            signers,
+                            Committee.of(key.spec(), signers.ids()),
                             key.spec().mode(),
+                            key.hasClient(),
                             stored.record().statement().toArray(),
                             runs.network().slowestRoundTrip(signers)),
                     share,

@@ -4,7 +4,6 @@ import io.coseal.core.ParameterSet;
 import io.coseal.mpc.audit.AuditLog;
 import io.coseal.mpc.call.Call;
 import io.coseal.mpc.link.Binding;
-import io.coseal.mpc.link.Members;
 import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.protocol.KeyCreation;
 import io.coseal.mpc.protocol.KeyShare;
@@ -81,7 +80,7 @@ final class KeyCreator {
 
     private Signed generate(Call.CreateKey call, String name, Act.CreateKey order) {
         KeySpec spec = order.spec();
-        Committee committee = new Committee(new Members(order.nodes()), spec.tolerance());
+        Committee committee = Committee.of(spec, order.nodes());
 
         int place = committee.firstSigningSet().indexOf(runs.self());
         Optional<KeyShare> dealt = call.delivery()

@@ -5,6 +5,7 @@ import io.coseal.mpc.net.Endpoint;
 import io.coseal.mpc.net.Frame;
 import io.coseal.mpc.net.Switchboard;
 import io.coseal.wire.CosealException;
+import io.coseal.wire.Json;
 import io.coseal.wire.Membership;
 import io.coseal.wire.Problem;
 import io.coseal.wire.PublicIdentity;
@@ -12,6 +13,7 @@ import io.coseal.wire.Roster;
 import io.coseal.wire.Seat;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
@@ -94,6 +96,7 @@ public final class Node implements AutoCloseable {
             throw e;
         }
         members.nodes().stream().filter(node -> node.id() < self.id()).forEach(opened::dial);
+        members.provider().ifPresent(opened::dial);
         endpoint = Optional.of(opened);
     }
 
@@ -107,17 +110,29 @@ public final class Node implements AutoCloseable {
 
         @Override
         public void opened(Connection connection) {
+            if (isProvider(connection)) {
+                connection.send(Frame.of(
+                        Provider.ROSTER,
+                        UUID.randomUUID(),
+                        Json.bytes(seat.roster().history())));
+                switchboard.providerListener().opened(connection);
+            }
             nodeAt(connection).ifPresent(id -> switchboard.connected(id, connection));
         }
 
         @Override
         public void received(Connection connection, Frame frame) {
+            if (isProvider(connection)) {
+                switchboard.providerListener().received(connection, frame);
+                return;
+            }
             nodeAt(connection)
                     .ifPresentOrElse(id -> switchboard.received(id, frame), () -> calls.accept(connection, frame));
         }
 
         @Override
         public void closed(Connection connection) {
+            switchboard.providerListener().closed(connection);
             nodeAt(connection)
                     .ifPresentOrElse(
                             id -> switchboard.disconnected(id, connection),
@@ -125,6 +140,12 @@ public final class Node implements AutoCloseable {
                             () -> ForkJoinPool.commonPool()
                                     .execute(() -> desk.groups()
                                             .closeAll(group -> group.owner().equals(connection))));
+        }
+
+        private boolean isProvider(Connection connection) {
+            return members.provider()
+                    .filter(provider -> provider.identity().equals(connection.peer()))
+                    .isPresent();
         }
 
         private Optional<Integer> nodeAt(Connection connection) {

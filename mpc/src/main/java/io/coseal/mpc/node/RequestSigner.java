@@ -96,7 +96,10 @@ final class RequestSigner {
             }
             audit.append(release);
         });
-        audit.append(new Event.Completed(key.name(), live.signers().ids(), request.messageDigest()));
+        // The server of a client's key has not seen the signature, so it cannot vouch that one was made.
+        if (signature.length > 0) {
+            audit.append(new Event.Completed(key.name(), live.signers().ids(), request.messageDigest()));
+        }
         return Bytes.of(signature);
     }
 

@@ -78,12 +78,7 @@ final class Resharer {
                 ? call.epoch()
                 : base.epoch().since();
         int generation = roster.generation();
-        Reshare.Result result = reshare(
-                call,
-                base,
-                generation,
-                dealers,
-                new Committee(new Members(target.nodes()), target.spec().tolerance()));
+        Reshare.Result result = reshare(call, base, generation, dealers, Committee.of(target.spec(), target.nodes()));
         try {
             KeyRecord next = new KeyRecord(
                     roster.cluster(),
@@ -179,7 +174,7 @@ final class Resharer {
                     List.of(dealers, committee.firstSigningSet()),
                     links -> Reshare.from(
                             links,
-                            dealers,
+                            Committee.of(base.spec(), dealers.ids()),
                             committee,
                             params,
                             task,

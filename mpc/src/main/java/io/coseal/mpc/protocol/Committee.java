@@ -1,24 +1,53 @@
 package io.coseal.mpc.protocol;
 
+import io.coseal.mpc.engine.EngineGroup;
+import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.Members;
+import io.coseal.mpc.majority.GroupSeeds;
+import io.coseal.mpc.threshold.ThresholdGroup;
+import io.coseal.wire.KeySpec;
+import java.util.List;
 
 /**
- * The holders of a key in one epoch.
+ * The holders of a key in one epoch, or one signing set of them.
  *
- * @param tolerance t: how many of them may be compromised, and the degree of the sharing
+ * @param tolerance how many of them may be compromised, and the degree of the sharing
  */
-public record Committee(Members members, int tolerance) {
+public record Committee(Members members, KeySpec.Trust trust, int tolerance) {
     public Committee {
-        if (tolerance < 1 || members.size() < 2 * tolerance + 1) {
+        if (tolerance < 1 || members.size() < trust.signers(tolerance)) {
             throw new IllegalArgumentException(members.size() + " nodes cannot tolerate " + tolerance);
         }
     }
 
+    public Committee(Members members, int tolerance) {
+        this(members, KeySpec.Trust.MAJORITY, tolerance);
+    }
+
+    public static Committee of(KeySpec spec, List<Integer> nodes) {
+        return new Committee(new Members(nodes), spec.trust(), spec.tolerance());
+    }
+
     public int signers() {
-        return 2 * tolerance + 1;
+        return trust.signers(tolerance);
     }
 
     public Members firstSigningSet() {
         return members.first(signers());
+    }
+
+    public Committee firstSigners() {
+        return new Committee(firstSigningSet(), trust, tolerance);
+    }
+
+    /** Sets up the engines of these members, who must be exactly a signing set. */
+    public EngineGroup group(Links links, byte[] task) {
+        if (members.size() != signers()) {
+            throw new IllegalArgumentException("a signing set has " + signers() + " members, not " + members.size());
+        }
+        return trust == KeySpec.Trust.MAJORITY
+                ? GroupSeeds.agree(new Conversation(links, members), task)
+                : ThresholdGroup.agree(links, members, task);
     }
 }

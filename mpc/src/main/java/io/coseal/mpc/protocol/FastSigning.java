@@ -19,10 +19,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Quorus, Protocol 5: the online phase, for a batch of attempts side by side, in eleven rounds. */
+/** Quorus, Protocol 5: the online phase, for a batch of attempts side by side, in eleven rounds and the engine's checks. */
 final class FastSigning implements Signing<Presignatures> {
     private final Engine engine;
     private final Conversation conversation;
+    private final Release release;
     private final byte[] groupId;
     private final FullPublicKey publicKey;
     private final ParameterSet params;
@@ -32,9 +33,10 @@ final class FastSigning implements Signing<Presignatures> {
     private long nextSerial;
 
     /** @param groupId binds the key, its epoch and the signing set */
-    FastSigning(Engine engine, Conversation conversation, byte[] groupId, SharedKey key) {
-        this.engine = engine;
-        this.conversation = conversation;
+    FastSigning(Release release, byte[] groupId, SharedKey key) {
+        this.release = release;
+        engine = release.engine();
+        conversation = release.conversation();
         this.groupId = groupId.clone();
         publicKey = key.publicKey();
         params = key.params();
@@ -98,13 +100,15 @@ final class FastSigning implements Signing<Presignatures> {
             for (int i = 0; i < accepted.length && signature.isEmpty(); i++) {
                 if (accepted[i] == 1) {
                     beforeRelease.run();
-                    int[] z = engine.open(Opening.RESPONSE, responses.get(i).slice(0, zLength));
-                    signature = publicKey.completeSignature(challenges.get(i), PolyVector.wrap(z));
+                    Challenge c = challenges.get(i);
+                    signature = release.open(
+                            responses.get(i).slice(0, zLength),
+                            z -> publicKey
+                                    .completeSignature(c, PolyVector.wrap(z))
+                                    .map(made -> verified(mu, made)));
                 }
             }
-            if (signature.isPresent() && !publicKey.verifies(mu, signature.get())) {
-                throw new CheatingException("the signature does not verify");
-            }
+
             return signature;
         } finally {
             responses.forEach(Shares::wipe);
@@ -115,6 +119,13 @@ final class FastSigning implements Signing<Presignatures> {
     @Override
     public void wipe() {
         s.wipe();
+    }
+
+    private byte[] verified(byte[] mu, byte[] signature) {
+        if (!publicKey.verifies(mu, signature)) {
+            throw new CheatingException("the signature does not verify");
+        }
+        return signature;
     }
 
     /** z = y + c·s1, followed by r0 = w − 2γ2·w1 − c·s2. */

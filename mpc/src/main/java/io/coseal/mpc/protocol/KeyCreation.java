@@ -20,7 +20,7 @@ public final class KeyCreation {
             Links links, Committee committee, ParameterSet params, KeySpec.SigningMode mode, byte[] task) {
         return Reshare.from(
                 links,
-                committee.firstSigningSet(),
+                committee.firstSigners(),
                 committee,
                 params,
                 task,
@@ -38,7 +38,7 @@ public final class KeyCreation {
             Links links, Committee committee, ParameterSet params, Supplier<KeyShare> share, byte[] task) {
         return Reshare.from(
                 links,
-                committee.firstSigningSet(),
+                committee.firstSigners(),
                 committee,
                 params,
                 task,

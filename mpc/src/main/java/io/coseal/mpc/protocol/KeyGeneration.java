@@ -15,7 +15,8 @@ import java.util.List;
 public final class KeyGeneration {
     private KeyGeneration() {}
 
-    public static SharedKey run(Engine engine, ParameterSet params) {
+    public static SharedKey run(Engine trusting, ParameterSet params) {
+        Engine engine = trusting.wary();
         Gates gates = new Gates(engine);
 
         // Step 1. K is not used in this mode, but every key has one.

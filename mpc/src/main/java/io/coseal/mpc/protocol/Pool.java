@@ -1,5 +1,7 @@
 package io.coseal.mpc.protocol;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coseal.mpc.link.PeerLostException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -14,6 +16,7 @@ final class Pool<T> {
     private final int refillAt;
     private final Consumer<T> wiper;
     private @Nullable RuntimeException closedBy;
+    private @Nullable RuntimeException whenEmpty;
 
     /** @param refillAt the most items that it may hold when a refill starts */
     Pool(int refillAt, Consumer<T> wiper) {
@@ -35,9 +38,19 @@ final class Pool<T> {
     }
 
     synchronized T take() {
-        await(() -> !items.isEmpty());
+        await(() -> !items.isEmpty() || whenEmpty != null);
+        if (items.isEmpty()) {
+            throw requireNonNull(whenEmpty);
+        }
         notifyAll();
         return items.remove();
+    }
+
+    /** Lets what is left be taken, and then fails the next taker with this cause. Returns once that has ended the pool. */
+    synchronized void drain(RuntimeException cause) {
+        whenEmpty = cause;
+        notifyAll();
+        await(() -> false);
     }
 
     synchronized int size() {

@@ -18,7 +18,6 @@ import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.link.Topic;
-import io.coseal.mpc.majority.MajorityEngine;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -66,16 +65,16 @@ public final class Reshare {
     /** @param source gives the key inside a dealer's engine, and is not called at other parties */
     public static Result from(
             Links links,
-            Members dealers,
+            Committee dealers,
             Committee committee,
             ParameterSet params,
             byte[] task,
             Function<Engine, SharedKey> source) {
-        Reshare reshare = new Reshare(links, dealers, committee, params);
-        if (!dealers.contains(links.self())) {
+        Reshare reshare = new Reshare(links, dealers.members(), committee, params);
+        if (!dealers.members().contains(links.self())) {
             return reshare.run(task, Optional.empty());
         }
-        try (Engine engine = MajorityEngine.start(links, dealers, task)) {
+        try (Engine engine = dealers.group(links, task).only(links)) {
             SharedKey key = source.apply(engine);
             try {
                 return reshare.run(task, Optional.of(new Source(engine, key)));
@@ -127,6 +126,7 @@ public final class Reshare {
                 .with(task)
                 .with(dealers)
                 .with(committee.members())
+                .with(committee.trust().toString())
                 .with(committee.tolerance());
         everyone.agree("the key or its committee", plan.get());
         Binding runId = plan.get();
@@ -209,7 +209,8 @@ public final class Reshare {
     private void checkKey(KeyShare share, byte[] transcript) {
         Members checkers = committee.firstSigningSet();
         if (checkers.contains(links.self())) {
-            try (Engine engine = MajorityEngine.start(links, checkers, transcript)) {
+            try (Engine engine =
+                    committee.firstSigners().group(links, transcript).only(links)) {
                 SharedKey key = share.loadInto(engine);
                 KeyCheck.run(engine, key);
                 key.secrets().wipe();

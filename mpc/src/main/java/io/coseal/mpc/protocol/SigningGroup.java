@@ -1,17 +1,17 @@
 package io.coseal.mpc.protocol;
 
 import io.coseal.mpc.engine.Engine;
+import io.coseal.mpc.engine.EngineGroup;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.Conversation;
-import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.PeerLostException;
 import io.coseal.mpc.link.Run;
 import io.coseal.mpc.link.Step;
-import io.coseal.mpc.majority.GroupSeeds;
-import io.coseal.mpc.majority.MajorityEngine;
 import io.coseal.wire.KeySpec;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
@@ -23,19 +23,23 @@ public final class SigningGroup implements AutoCloseable {
     public static final int SIGNING_LANE = 0;
     public static final int PREPROCESSING_LANE = 1;
 
-    /** Attempts that are made at once. Every width divides this. */
-    private static final int REFILL = 8;
-
     private static final int NARROWEST = 2;
 
     /**
      * What a group is for.
      *
      * @param task names the key and its epoch
+     * @param toClientOnly whether only the member with the lowest id learns each signature
      * @param roundTrip this member's slowest link
      */
     @SuppressWarnings("ArrayRecordComponent")
-    public record Plan(Members members, KeySpec.SigningMode mode, byte[] task, Duration roundTrip) {
+    public record Plan(
+            Committee signers, KeySpec.SigningMode mode, boolean toClientOnly, byte[] task, Duration roundTrip) {
+        /** Attempts that are made at once. Every width divides this. Shares with MACs take twenty times the memory. */
+        private int refill() {
+            return signers.trust() == KeySpec.Trust.MAJORITY ? 8 : 4;
+        }
+
         private boolean strict() {
             return mode == KeySpec.SigningMode.STRICT;
         }
@@ -43,6 +47,7 @@ public final class SigningGroup implements AutoCloseable {
 
     private final Run run;
     private final int width;
+    private final int refill;
     private final Engine engine;
     private final Line<?> line;
     private final Consumer<RuntimeException> onFailure;
@@ -57,30 +62,37 @@ public final class SigningGroup implements AutoCloseable {
     public SigningGroup(Run run, Plan plan, KeyShare share, Consumer<RuntimeException> onFailure) {
         this.run = run;
         this.onFailure = onFailure;
-        Conversation conversation = new Conversation(run.lane(SIGNING_LANE), plan.members);
+        refill = plan.refill();
+        Conversation conversation = new Conversation(run.lane(SIGNING_LANE), plan.signers.members());
         conversation.agree(
                 "the key, epoch or signing set",
                 Binding.of("open group").with(plan.task).with(plan.mode.toString()));
         width = agreeOnWidth(conversation, plan);
-        GroupSeeds seeds = GroupSeeds.agree(
-                conversation,
+        EngineGroup group = plan.signers.group(
+                run.lane(SIGNING_LANE),
                 Binding.of("signing group").with(plan.task).with(width).digest());
-        engine = new MajorityEngine(run.lane(SIGNING_LANE), seeds, "signing");
-        Engine producer = new MajorityEngine(run.lane(PREPROCESSING_LANE), seeds, "preprocessing");
-        seeds.wipe();
+        engine = group.engine(run.lane(SIGNING_LANE), "signing");
+        Engine producer = group.engine(run.lane(PREPROCESSING_LANE), "preprocessing");
+        group.wipe();
 
-        SharedKey key = share.loadInto(engine);
+        Optional<SharedKey> key = Optional.empty();
         try {
+            key = Optional.of(share.loadInto(producer));
+            // With no redundancy among the shares, only this shows that each member has put in its own.
+            if (producer.isDealt()) {
+                KeyCheck.run(producer, key.get());
+            }
+            Release release = new Release(engine, conversation, plan.toClientOnly);
             // A strict attempt's preprocessing takes some ten times the memory.
             line = plan.strict()
-                    ? new Line<>(new StrictSigning(engine, producer, conversation, seeds.id(), key), 2 * REFILL)
-                    : new Line<>(new FastSigning(engine, conversation, seeds.id(), key), 4 * REFILL);
+                    ? new Line<>(new StrictSigning(release, producer, group.id(), key.get()), 2 * refill)
+                    : new Line<>(new FastSigning(release, group.id(), key.get()), 4 * refill);
         } catch (RuntimeException e) {
             engine.close();
             producer.close();
             throw e;
         } finally {
-            key.secrets().wipe();
+            key.ifPresent(loaded -> loaded.secrets().wipe());
         }
         Thread thread = new Thread(() -> line.refill(producer), "preprocessing");
         thread.setDaemon(true);
@@ -143,12 +155,12 @@ public final class SigningGroup implements AutoCloseable {
      */
     private static int agreeOnWidth(Conversation conversation, Plan plan) {
         long millis = plan.roundTrip.multipliedBy(plan.strict() ? 10 : 1).toMillis();
-        int proposal = millis < 3 ? NARROWEST : millis < 15 ? 4 : REFILL;
+        int proposal = millis < 3 ? NARROWEST : millis < 15 ? 4 : plan.refill();
         int widest = conversation.exchange(Step.WIDTH, new byte[] {(byte) proposal}).stream()
                 .mapToInt(body -> body[0] & 0xff)
                 .max()
                 .orElseThrow();
-        if (REFILL % widest != 0) {
+        if (plan.refill() % widest != 0) {
             throw new CheatingException("a member asked for " + widest + " attempts side by side");
         }
         return widest;
@@ -161,7 +173,7 @@ public final class SigningGroup implements AutoCloseable {
 
         Line(Signing<B> signing, int poolAttempts) {
             this.signing = signing;
-            pool = new Pool<>((poolAttempts - REFILL) / width, Batch::wipe);
+            pool = new Pool<>((poolAttempts - refill) / width, Batch::wipe);
         }
 
         byte[] sign(byte[] mu, boolean deterministic, Runnable beforeRelease) {
@@ -176,15 +188,19 @@ public final class SigningGroup implements AutoCloseable {
         }
 
         void refill(Engine producer) {
-            try (producer) {
-                while (true) {
-                    pool.awaitRoom();
-                    pool.addAll(signing.prepare(producer, attemptsMade() / width, REFILL / width, width));
-                    attemptsMade.addAndGet(REFILL);
+            try {
+                for (pool.awaitRoom(); producer.isSupplied(); pool.awaitRoom()) {
+                    List<B> batches = signing.prepare(producer, attemptsMade() / width, refill / width, width);
+                    // No batch reaches the other lane before all that went into it has been checked.
+                    producer.settle();
+                    pool.addAll(batches);
+                    attemptsMade.addAndGet(refill);
                 }
+                pool.drain(new PeerLostException("the provider is down, or has restarted"));
             } catch (RuntimeException e) {
                 fail(e);
             } finally {
+                producer.close();
                 close();
             }
         }

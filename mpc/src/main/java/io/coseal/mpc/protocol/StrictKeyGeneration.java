@@ -31,7 +31,7 @@ final class StrictKeyGeneration {
     private StrictKeyGeneration() {}
 
     static SharedKey run(Engine engine, ParameterSet params) {
-        return run(engine, params, engine.randomBits(SEED_WORDS));
+        return run(engine.wary(), params, engine.randomBits(SEED_WORDS));
     }
 
     /** Wipes the seed. */

@@ -35,6 +35,7 @@ final class StrictSigning implements Signing<StrictBatch> {
 
     private final Engine engine;
     private final Conversation conversation;
+    private final Release release;
     private final byte[] groupId;
     private final FullPublicKey publicKey;
     private final StrictAttempts attempts;
@@ -45,9 +46,10 @@ final class StrictSigning implements Signing<StrictBatch> {
      * @param producer moves K onto bits, before it turns to preprocessing
      * @param groupId binds the key, its epoch and the signing set
      */
-    StrictSigning(Engine engine, Engine producer, Conversation conversation, byte[] groupId, SharedKey key) {
-        this.engine = engine;
-        this.conversation = conversation;
+    StrictSigning(Release release, Engine producer, byte[] groupId, SharedKey key) {
+        this.release = release;
+        engine = release.engine();
+        conversation = release.conversation();
         this.groupId = groupId.clone();
         publicKey = key.publicKey();
         attempts = new StrictAttempts(key);
@@ -56,7 +58,10 @@ final class StrictSigning implements Signing<StrictBatch> {
 
     @Override
     public List<StrictBatch> prepare(Engine producer, long firstSerial, int batches, int width) {
-        int tripleWords = TRIPLE_WORDS.computeIfAbsent(new Shape(publicKey.params(), width), shape -> rehearse(width));
+        // Dealt triples are twenty times as large, and can be drawn as they are needed.
+        int tripleWords = producer.isDealt()
+                ? 1
+                : TRIPLE_WORDS.computeIfAbsent(new Shape(publicKey.params(), width), shape -> rehearse(width));
         return StrictBatch.make(producer, publicKey.params(), firstSerial, batches, width, tripleWords);
     }
 
@@ -77,7 +82,8 @@ final class StrictSigning implements Signing<StrictBatch> {
                     bind(
                             batch,
                             Binding.of("sign strictly").with(mu).with(variant).with(made));
-                    Gates gates = new Gates(engine, TripleStock.of(batch.triples()));
+                    Gates gates =
+                            engine.isDealt() ? new Gates(engine) : new Gates(engine, TripleStock.of(batch.triples()));
                     seed = seed == null ? StrictAttempts.seed(gates, k, rnd, mu) : seed;
                     Optional<byte[]> signature = release(attempts.run(gates, batch, seed, mu, made), mu, beforeRelease);
                     if (signature.isPresent()) {
@@ -124,11 +130,13 @@ final class StrictSigning implements Signing<StrictBatch> {
             beforeRelease.run();
             byte[] hash = Packing.bytes(
                     engine.open(Opening.RESPONSE, result.hashes().part(winner.getAsInt(), accepted.length)));
-            int[] z = engine.open(Opening.RESPONSE, result.z().part(winner.getAsInt(), accepted.length));
-            return Optional.of(publicKey
-                    .completeSignature(Challenge.ofHash(publicKey.params(), hash), PolyVector.wrap(z))
-                    .filter(signature -> publicKey.verifies(mu, signature))
-                    .orElseThrow(() -> new CheatingException("the signature does not verify")));
+            Challenge c = Challenge.ofHash(publicKey.params(), hash);
+            return release.open(
+                    result.z().part(winner.getAsInt(), accepted.length),
+                    z -> Optional.of(publicKey
+                            .completeSignature(c, PolyVector.wrap(z))
+                            .filter(signature -> publicKey.verifies(mu, signature))
+                            .orElseThrow(() -> new CheatingException("the signature does not verify"))));
         } finally {
             result.wipe();
         }

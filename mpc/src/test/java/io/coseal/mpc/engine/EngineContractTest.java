@@ -9,7 +9,7 @@ import io.coseal.mpc.circuit.Gates;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Opening;
-import io.coseal.mpc.majority.MajorityEngine;
+import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Uniformity;
 import io.coseal.mpc.testing.Wiretap;
@@ -21,18 +21,22 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** What every engine must do, at every size of signing set. */
 class EngineContractTest {
-    static Stream<Members> signingSets() {
-        return Stream.of(Members.of(1, 2, 3), Members.of(2, 4, 7), Members.of(1, 3, 4, 6, 7), Members.upTo(7));
+    static Stream<Committee> signingSets() {
+        return Stream.concat(
+                Stream.of(Members.of(1, 2, 3), Members.of(2, 4, 7), Members.of(1, 3, 4, 6, 7), Members.upTo(7))
+                        .map(members -> new Committee(members, members.size() / 2)),
+                Stream.of(Members.of(3, 5), Members.of(1, 2, 6), Members.upTo(4), Members.upTo(7))
+                        .map(Simulation::allOf));
     }
 
     @ParameterizedTest
     @MethodSource("signingSets")
-    void allPartiesOpenTheSameUniformValuesAndLinearMapsHold(Members members) {
-        List<int[]> opened = Simulation.onEngines(members, engine -> {
+    void allPartiesOpenTheSameUniformValuesAndLinearMapsHold(Committee set) {
+        List<int[]> opened = Simulation.onEngines(set, engine -> {
             Shares x = engine.randomShares(6400);
             int[] values = engine.open(Opening.MASKED, x);
             Shares y = x.times(5).minus(engine.constant(Residues.filled(6400, 9)));
-            assertThat(engine.open(Opening.MASKED, y))
+            assertThat(engine.open(Opening.CHECK, y))
                     .isEqualTo(Arrays.stream(values)
                             .map(v -> Math.floorMod(5L * v - 9, Field.Q))
                             .toArray());
@@ -44,28 +48,42 @@ class EngineContractTest {
 
     @ParameterizedTest
     @MethodSource("signingSets")
-    void andGatesAreRightAcrossBatchesOfTriples(Members members) {
-        Simulation.onEngines(members, engine -> {
-            Bits x = engine.randomBits(40_000);
-            Bits y = engine.randomBits(40_000);
+    void andGatesAreRightAcrossBatchesOfTriples(Committee set) {
+        Simulation.onEngines(set, engine -> {
+            int words = engine.isDealt() ? 6000 : 40_000;
+            Bits x = engine.randomBits(words);
+            Bits y = engine.randomBits(words);
             long[] expected = Lanes.and(engine.open(Opening.MASKED, x), engine.open(Opening.MASKED, y));
-            assertThat(engine.open(Opening.MASKED, new Gates(engine).and(x, y))).isEqualTo(expected);
+            assertThat(engine.open(Opening.CHECK, new Gates(engine).and(x, y))).isEqualTo(expected);
             assertThat(Arrays.stream(expected).map(Long::bitCount).average().orElseThrow())
-                    .isCloseTo(16, within(0.2));
+                    .isCloseTo(16, within(0.3));
             return null;
         });
     }
 
     @ParameterizedTest
     @MethodSource("signingSets")
-    void conversionsKeepTheValue(Members members) {
-        Simulation.onEngines(members, engine -> {
+    void productsModQAreRight(Committee set) {
+        Simulation.onEngines(set, engine -> {
+            Shares x = engine.randomShares(5000);
+            Shares y = engine.randomShares(5000);
+            int[] expected = engine.open(Opening.MASKED, x.times(engine.open(Opening.MASKED, y)));
+            assertThat(engine.open(Opening.CHECK, engine.products(5000).multiply(engine, x, y)))
+                    .isEqualTo(expected);
+            return null;
+        });
+    }
+
+    @ParameterizedTest
+    @MethodSource("signingSets")
+    void conversionsKeepTheValue(Committee set) {
+        Simulation.onEngines(set, engine -> {
             Gates gates = new Gates(engine);
-            Shares x = engine.randomShares(256);
+            Shares x = engine.randomShares(4480);
             int[] values = engine.open(Opening.MASKED, x);
             Word bits = Conversions.toBits(gates, x, Field.BITS);
             assertThat(gates.open(Opening.MASKED, bits)).isEqualTo(values);
-            assertThat(engine.open(Opening.MASKED, Conversions.toField(gates, bits)))
+            assertThat(engine.open(Opening.CHECK, Conversions.toField(gates, bits)))
                     .isEqualTo(values);
             return null;
         });
@@ -73,28 +91,44 @@ class EngineContractTest {
 
     @ParameterizedTest
     @MethodSource("signingSets")
-    void aGroupWithTheSameTaskGetsNewRandomness(Members members) {
-        assertThat(Simulation.onEngines(members, Engine::coin).get(0))
-                .isNotEqualTo(Simulation.onEngines(members, Engine::coin).get(0));
+    void storedSharesGoInAndComeOutAsShamirSharesOfTheSameValues(Committee set) {
+        int[] values = {0, 1, Field.Q - 1};
+        List<int[]> stored = Shamir.deal(values, set.tolerance(), set.members());
+        List<int[]> unloaded = Simulation.honest(set.members(), links -> {
+            Engine engine = set.group(links, Simulation.TASK).only(links);
+            Shares loaded = engine.load(stored.get(set.members().indexOf(links.self())));
+            assertThat(engine.open(Opening.CHECK, loaded)).isEqualTo(values);
+            return engine.unload(loaded);
+        });
+        assertThat(Shamir.interpolate(set.members(), unloaded, 0)).isEqualTo(values);
     }
 
     @ParameterizedTest
     @MethodSource("signingSets")
-    void aPartyWithAWrongShareIsCaughtByEveryOther(Members members) {
-        for (int cheater : members) {
+    void aGroupWithTheSameTaskGetsNewRandomness(Committee set) {
+        assertThat(Simulation.onEngines(set, Engine::coin).get(0))
+                .isNotEqualTo(Simulation.onEngines(set, Engine::coin).get(0));
+    }
+
+    @ParameterizedTest
+    @MethodSource("signingSets")
+    void aPartyWithAWrongShareIsCaughtByEveryOther(Committee set) {
+        for (int cheater : set.members()) {
             for (boolean bits : new boolean[] {false, true}) {
                 List<Simulation.Outcome<Object>> outcomes =
-                        Simulation.withCheater(members, 0, Wiretap.Tamper.NONE, links -> {
-                            Engine engine = MajorityEngine.start(links, members, Simulation.TASK);
+                        Simulation.withCheater(set.members(), 0, Wiretap.Tamper.NONE, links -> {
+                            Engine engine = set.group(links, Simulation.TASK).only(links);
                             int error = links.self() == cheater ? 1 : 0;
-                            Bits b = engine.randomBits(1).xor(engine.constant(new long[] {error}));
-                            Shares x = engine.randomShares(1).plus(engine.constant(new int[] {error}));
-                            return bits ? engine.open(Opening.MASKED, b) : engine.open(Opening.MASKED, x);
+                            Bits b = engine.randomBits(1);
+                            Shares x = engine.randomShares(1);
+                            b.planes()[0][0] ^= error;
+                            x.planes()[0][0] = Field.add(x.planes()[0][0], error);
+                            return bits ? engine.open(Opening.CHECK, b) : engine.open(Opening.CHECK, x);
                         });
                 assertThat(outcomes).anyMatch(outcome -> outcome.failure() instanceof CheatingException);
-                // Among three, a party may be sent only a part of the share that the error did not touch.
+                // In a majority of three, a party may be sent only a part of the share that the error did not touch.
                 assertThat(outcomes.stream().filter(o -> o.id() != cheater && o.failure() == null))
-                        .hasSizeLessThanOrEqualTo(bits && members.size() == 3 ? 1 : 0);
+                        .hasSizeLessThanOrEqualTo(bits && set.tolerance() == 1 && set.signers() == 3 ? 1 : 0);
             }
         }
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.engine.Tagger;
 import io.coseal.mpc.engine.Triples;
 import io.coseal.mpc.link.Conversation;
 import io.coseal.mpc.link.InMemoryLinks;
@@ -15,6 +16,7 @@ import io.coseal.mpc.link.Message;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Wiretap;
+import io.coseal.mpc.threshold.Dealer;
 import java.math.BigInteger;
 import java.util.BitSet;
 import java.util.List;
@@ -41,7 +43,7 @@ class TripleFactoryTest {
         for (int i = 0; i < TripleFactory.P; i++) {
             expected.set(i, before.get((i + distance) % TripleFactory.P));
         }
-        assertThat(BitSet.valueOf(TripleFactory.rotate(plane, distance)).equals(expected))
+        assertThat(BitSet.valueOf(TripleFactory.CHECK.rotate(plane, distance)).equals(expected))
                 .isTrue();
     }
 
@@ -96,7 +98,7 @@ class TripleFactoryTest {
     @ValueSource(ints = {2, 4, 9})
     void aSigningSetHasExactlyTwoTPlusOneMembers(int size) {
         Members members = Members.upTo(size);
-        Links links = InMemoryLinks.connect(members).get(0);
+        Links links = InMemoryLinks.connect(members, new Dealer()::answer).get(0);
         assertThatThrownBy(() -> MajorityEngine.start(links, members, Simulation.TASK))
                 .hasMessageContaining("3, 5 or 7");
     }

@@ -11,6 +11,7 @@ import io.coseal.mpc.link.Run;
 import io.coseal.mpc.net.Caller;
 import io.coseal.mpc.net.Network;
 import io.coseal.mpc.testing.Founding;
+import io.coseal.mpc.threshold.Dealer;
 import io.coseal.wire.Act;
 import io.coseal.wire.Algorithm;
 import io.coseal.wire.Bytes;
@@ -199,7 +200,7 @@ final class Lab implements AutoCloseable {
 
         @Override
         public Run join(UUID id, Members members) {
-            InMemoryRun run = runs.computeIfAbsent(id, any -> InMemoryRun.connect(members))
+            InMemoryRun run = runs.computeIfAbsent(id, any -> InMemoryRun.connect(members, new Dealer()::answer))
                     .get(members.indexOf(self));
             AtomicInteger sent = new AtomicInteger();
             return new Run() {
@@ -218,6 +219,11 @@ final class Lab implements AutoCloseable {
         @Override
         public Members connectedPeers() {
             return Members.of();
+        }
+
+        @Override
+        public boolean reachesProvider() {
+            return false;
         }
 
         @Override

@@ -4,7 +4,6 @@ import io.coseal.core.FullPublicKey;
 import io.coseal.mpc.link.Conversation;
 import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.Members;
-import io.coseal.mpc.majority.MajorityEngine;
 import io.coseal.mpc.testing.RecordingEngine;
 import io.coseal.mpc.testing.Simulation;
 import java.util.Optional;
@@ -19,9 +18,16 @@ final class Member {
     private long serial;
 
     Member(Links links, Members set, KeyShare share) {
-        engine = new RecordingEngine(MajorityEngine.start(links, set, Simulation.TASK));
+        this(links, new Committee(set, set.size() / 2), share, false);
+    }
+
+    Member(Links links, Committee set, KeyShare share, boolean toClientOnly) {
+        engine = new RecordingEngine(set.group(links, Simulation.TASK).only(links));
         key = share.publicKey();
-        signing = new FastSigning(engine, new Conversation(links, set), Simulation.TASK, share.loadInto(engine));
+        signing = new FastSigning(
+                new Release(engine, new Conversation(links, set.members()), toClientOnly),
+                Simulation.TASK,
+                share.loadInto(engine));
     }
 
     Presignatures presign() {

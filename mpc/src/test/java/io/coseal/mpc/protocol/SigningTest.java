@@ -62,7 +62,12 @@ class SigningTest {
         try (Parties parties = new Parties(THREE)) {
             List<SigningGroup> groups = parties.run(i -> new SigningGroup(
                     parties.runs().get(i),
-                    new SigningGroup.Plan(THREE, KeySpec.SigningMode.FAST, Simulation.TASK, Duration.ofMillis(20L * i)),
+                    new SigningGroup.Plan(
+                            new Committee(THREE, 1),
+                            KeySpec.SigningMode.FAST,
+                            false,
+                            Simulation.TASK,
+                            Duration.ofMillis(20L * i)),
                     shares.get(i),
                     e -> {}));
             SigningGroup group = groups.get(0);

@@ -79,6 +79,44 @@ class StrictTest {
     }
 
     @Test
+    void theThresholdEngineReproducesASignatureOfEachParameterSet() {
+        assertThat(sample().filter(test -> test.group().endsWith("external hedged")))
+                .hasSize(3)
+                .allMatch(test -> test.isMetBy(signWithMacs(2, test)));
+    }
+
+    @Test
+    @Tag("slow")
+    void theThresholdEngineReproducesTheSampleOfNistsSignaturesAndAKey() {
+        AtomicInteger turn = new AtomicInteger();
+        assertThat(sample())
+                .hasSize(33)
+                .allMatch(test -> test.isMetBy(signWithMacs(turn.getAndIncrement() % 11 == 0 ? 3 : 2, test)));
+        Acvp.KeyCase test = Acvp.keys().get(0);
+        assertThat(Simulation.onEngines(
+                        Simulation.allOf(Members.upTo(2)),
+                        engine -> StrictKeyGeneration.run(engine.wary(), test.params(), shared(engine, test.seed()))
+                                .publicKey()
+                                .encode()))
+                .containsOnly(test.publicKey());
+    }
+
+    private static byte[] signWithMacs(int signers, Acvp.SigningCase test) {
+        Committee set = Simulation.allOf(Members.upTo(signers));
+        List<KeyShare> shares = KeyCreation.deal(test.key(), set);
+        return Simulation.honest(
+                        set.members(),
+                        links -> sign(
+                                set.group(links, Simulation.TASK).only(links),
+                                links,
+                                set.members(),
+                                shares,
+                                test.mu(),
+                                test.rnd()))
+                .get(0);
+    }
+
+    @Test
     void threePartiesReproduceASampleOfNistsKeys() {
         IntStream.of(0, 25, 50).mapToObj(Acvp.keys()::get).forEach(StrictTest::assertGenerates);
     }
@@ -119,7 +157,8 @@ class StrictTest {
         try (Parties parties = new Parties(THREE)) {
             List<SigningGroup> groups = parties.run(i -> new SigningGroup(
                     parties.runs().get(i),
-                    new SigningGroup.Plan(THREE, KeySpec.SigningMode.STRICT, Simulation.TASK, Duration.ZERO),
+                    new SigningGroup.Plan(
+                            new Committee(THREE, 1), KeySpec.SigningMode.STRICT, false, Simulation.TASK, Duration.ZERO),
                     shares.get(i),
                     e -> {}));
             assertThat(Stream.of(true, false, true, false)
@@ -318,9 +357,8 @@ class StrictTest {
     private static byte[] sign(
             Engine engine, Links links, Members members, List<KeyShare> shares, byte[] mu, byte[] rnd) {
         StrictSigning signing = new StrictSigning(
+                new Release(engine, new Conversation(links, members), false),
                 engine,
-                engine,
-                new Conversation(links, members),
                 Simulation.TASK,
                 shares.get(links.self() - 1).loadInto(engine));
         AtomicLong serial = new AtomicLong();

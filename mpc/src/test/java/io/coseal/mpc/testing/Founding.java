@@ -30,6 +30,7 @@ public record Founding(Roster.History history, List<Keyring> nodes, Identity adm
                         .mapToObj(id -> new Roster.NodeEntry(
                                 id, "localhost", id, nodes.get(id - 1).newest().publicPart()))
                         .toList(),
+                Optional.empty(),
                 List.of(service.publicPart()),
                 List.of(),
                 List.of(administrator.publicPart()),

@@ -10,6 +10,7 @@ import io.coseal.mpc.engine.Triples;
 import io.coseal.mpc.link.Opening;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Writes down everything that a protocol opens. Bits are recorded as 0 and 1. */
 public final class RecordingEngine implements Engine {
@@ -83,6 +84,21 @@ public final class RecordingEngine implements Engine {
     @Override
     public int[] unload(Shares shares) {
         return engine.unload(shares);
+    }
+
+    @Override
+    public Optional<Mask> randomIntegers(int words, int width) {
+        return engine.randomIntegers(words, width);
+    }
+
+    @Override
+    public void settle() {
+        engine.settle();
+    }
+
+    @Override
+    public boolean isDealt() {
+        return engine.isDealt();
     }
 
     @Override

@@ -10,7 +10,6 @@ import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.PeerLostException;
 import io.coseal.mpc.link.Topic;
-import io.coseal.mpc.majority.MajorityEngine;
 import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.wire.KeySpec;
@@ -45,7 +44,16 @@ public final class Simulation {
     }
 
     public static <T> List<T> onEngines(Members members, Function<Engine, T> party) {
-        return honest(members, links -> party.apply(MajorityEngine.start(links, members, TASK)));
+        return onEngines(new Committee(members, members.size() / 2), party);
+    }
+
+    public static <T> List<T> onEngines(Committee set, Function<Engine, T> party) {
+        return honest(set.members(), links -> party.apply(set.group(links, TASK).only(links)));
+    }
+
+    /** A threshold signing set. */
+    public static Committee allOf(Members members) {
+        return new Committee(members, KeySpec.Trust.THRESHOLD, members.size() - 1);
     }
 
     public static <T> List<Outcome<T>> withCheater(

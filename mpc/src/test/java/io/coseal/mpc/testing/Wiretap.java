@@ -5,6 +5,7 @@ import io.coseal.mpc.link.Message;
 import io.coseal.mpc.link.Topic;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** Links that note what their party sends, and may alter it. */
 public final class Wiretap implements Links {
@@ -47,6 +48,11 @@ public final class Wiretap implements Links {
         int index = sent.size();
         sent.add(new Sent(to, message.topic(), message.body().length));
         links.send(to, tamper.apply(index, to, message));
+    }
+
+    @Override
+    public CompletableFuture<byte[]> askProvider(byte[] request) {
+        return links.askProvider(request);
     }
 
     @Override

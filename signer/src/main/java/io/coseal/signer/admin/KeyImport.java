@@ -4,7 +4,6 @@ import io.coseal.client.SignerClient;
 import io.coseal.core.WholeKey;
 import io.coseal.mpc.call.Dealing;
 import io.coseal.mpc.call.Parcel;
-import io.coseal.mpc.link.Members;
 import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.protocol.KeyCreation;
 import io.coseal.mpc.protocol.KeyShare;
@@ -30,8 +29,7 @@ public final class KeyImport {
         SignerClient client = proposer.client();
         Roster roster = client.roster();
         Signed approval = proposer.approveImport(name, order);
-        Committee committee =
-                new Committee(new Members(order.nodes()), order.spec().tolerance());
+        Committee committee = Committee.of(order.spec(), order.nodes());
         List<Signed> inboxes = client.transport()
                 .post("/keys/" + name + "/inboxes", approval, CaApi.Inboxes.class)
                 .inboxes();

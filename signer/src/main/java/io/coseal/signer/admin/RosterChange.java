@@ -5,6 +5,7 @@ import io.coseal.signer.cluster.Ceremony;
 import io.coseal.signer.cluster.Home;
 import io.coseal.signer.cluster.LocalSetup;
 import io.coseal.wire.KeyRecord;
+import io.coseal.wire.KeySpec;
 import io.coseal.wire.Membership;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
@@ -39,6 +40,10 @@ public final class RosterChange {
                 quorum.orElse(now.quorum()));
         List<Integer> staying = next.nodes().stream().map(Roster.NodeEntry::id).toList();
         for (KeyRecord key : keys) {
+            if (key.spec().trust() == KeySpec.Trust.THRESHOLD && next.provider().isEmpty()) {
+                throw Problem.CONFLICT.because(
+                        "key " + key.name() + " needs the provider. Move it first, with 'coseal key reshare'.");
+            }
             if (!staying.containsAll(key.nodes())) {
                 throw Problem.CONFLICT.because("key " + key.name() + " is on nodes " + key.nodes()
                         + ". Move it first, with 'coseal key reshare'.");

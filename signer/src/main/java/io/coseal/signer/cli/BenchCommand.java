@@ -55,7 +55,7 @@ final class BenchCommand implements Runnable {
         }
         console.progress("%s, %s mode; %s. Warming up for %d s, then measuring for %d s..."
                 .formatted(spec.algorithm(), spec.mode(), spec.describeTrust(count), warmUp, seconds));
-        Committee committee = new Committee(Members.upTo(count), spec.tolerance());
+        Committee committee = Committee.of(spec, Members.upTo(count).ids());
         Figures figures = Measurement.run(
                 ParameterSet.named(spec.algorithm().toString()),
                 spec.mode(),
@@ -78,6 +78,7 @@ final class BenchCommand implements Runnable {
                         List.of("Online CPU ms per party", figures.onlineCpuMsPerParty()),
                         List.of("Online rounds per batch", figures.onlineRounds()),
                         List.of("Online bytes per party and attempt", figures.onlineBytes()),
-                        List.of("Offline bytes per party and attempt", figures.offlineBytes())));
+                        List.of("Offline bytes per party and attempt", figures.offlineBytes()),
+                        List.of("Bytes from the provider per attempt", figures.providerBytes())));
     }
 }

@@ -49,9 +49,11 @@ final class ClusterCommand {
                             description = "A PostgreSQL JDBC URL, in place of embedded H2.")
                     Optional<String> database,
             @Option(names = "--compose", description = "For the hosts and ports of docker/compose.yaml.")
-                    boolean compose) {
+                    boolean compose,
+            @Option(names = "--provider", description = "Also a provider of correlated randomness, for threshold keys.")
+                    boolean provider) {
         Home home = console.home();
-        new LocalSetup(nodes, admins, approvals.orElse(admins / 2 + 1), database, compose).create(home);
+        new LocalSetup(nodes, admins, approvals.orElse(admins / 2 + 1), database, compose, provider).create(home);
         console.progress("Set up " + nodes + " nodes and a service in " + home.path()
                 + ". Start them with 'coseal cluster up'.");
         if (admins > 1) {
@@ -83,7 +85,10 @@ final class ClusterCommand {
         console.table(
                 List.of("PART", "STATE", "PID", "NOTE"),
                 Stream.concat(
-                        Stream.of(row("service", service.up(), service.pid(), service.url())),
+                        Stream.concat(
+                                Stream.of(row("service", service.up(), service.pid(), service.url())),
+                                state.provider().stream()
+                                        .map(provider -> row("provider", provider.up(), provider.pid(), ""))),
                         state.nodes().stream()
                                 .map(node -> row(
                                         "node " + node.id(),

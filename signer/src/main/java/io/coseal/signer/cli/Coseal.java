@@ -53,6 +53,7 @@ public final class Coseal {
                         new RosterCommand(console),
                         new BackupCommand(console),
                         new NodeCommand(),
+                        new ProviderCommand(),
                         new ServiceCommand())
                 .forEach(line::addSubcommand);
         line.getCommandSpec().usageMessage().footer(HINT);

@@ -1,6 +1,7 @@
 package io.coseal.signer.cli;
 
 import io.coseal.mpc.node.NodeFolder;
+import io.coseal.mpc.node.Provider;
 import io.coseal.signer.cluster.Card;
 import io.coseal.signer.cluster.Ceremony;
 import io.coseal.signer.service.ServiceFolder;
@@ -57,6 +58,24 @@ final class IdentityCommand {
                         port,
                         locking.secret()),
                 output);
+    }
+
+    @Command(description = "Set up the folder of a provider of correlated randomness. Run it apart from every node.")
+    void provider(
+            @Option(names = "--dir", paramLabel = "FOLDER", required = true) Path folder,
+            @Option(
+                            names = "--host",
+                            paramLabel = "HOST",
+                            required = true,
+                            description = "By which the nodes reach it.")
+                    String host,
+            @Option(names = "--port", paramLabel = "PORT", defaultValue = "7000", description = "Default: 7000.")
+                    int port,
+            @Option(names = "--listen", paramLabel = "HOST", description = "The address to bind. Default: --host.")
+                    Optional<String> listen,
+            @Mixin Locking locking,
+            @Mixin Output output) {
+        node(folder, Provider.ID, host, port, listen, locking, output);
     }
 
     @Command(description = "Set up the service's folder.")

@@ -177,7 +177,8 @@ final class KeyCommand {
     }
 
     @Command(
-            description = "Move a key to other nodes, or change what it tolerates. Its public key stays.",
+            description =
+                    "Move a key to other nodes, or to another trust model. Its public key, and whatever is not named, stay.",
             footer = "%nExample: coseal key reshare root --nodes 1,2,3,5")
     void reshare(
             @Parameters(paramLabel = "NAME") String name,
@@ -188,16 +189,13 @@ final class KeyCommand {
                             description = "Default: the same. A local cluster adds its next node if that is named.")
                     @Nullable
                     List<Integer> nodes,
-            @Option(names = "--tolerate", paramLabel = "t", description = "Default: the same.")
-                    Optional<Integer> tolerance,
+            @Mixin TrustOptions trust,
             @Mixin Waiting waiting) {
         Proposer proposer = waiting.proposer(console);
         KeyRecord key = proposer.client().key(name);
+        KeySpec spec = trust.appliedTo(key.spec());
         Act.Reshare act = Act.Reshare.of(
-                key,
-                nodes == null ? key.nodes() : nodes.stream().sorted().toList(),
-                key.spec().trust(),
-                tolerance.orElse(key.spec().tolerance()));
+                key, nodes == null ? key.nodes() : nodes.stream().sorted().toList(), spec.trust(), spec.tolerance());
         for (int id : act.nodes()) {
             List<Integer> known = proposer.client().roster().nodeIds();
             if (id == Collections.max(known) + 1 && console.home().nodeFolders().containsAll(known)) {

@@ -4,6 +4,7 @@ import io.coseal.wire.Algorithm;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.Problem;
 import java.util.Optional;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that say what kind of key to make. */
@@ -21,18 +22,8 @@ final class KeyOptions {
                     "fast, or strict for FIPS 204's own algorithm at some five times the cost. Default: ${DEFAULT-VALUE}.")
     private KeySpec.SigningMode mode = KeySpec.SigningMode.FAST;
 
-    @Option(
-            names = "--trust",
-            paramLabel = "MODEL",
-            description =
-                    "majority: any 2t+1 nodes sign, and the key is safe while at most t are compromised, backups included. The administrators' quorum can take the key.")
-    private KeySpec.Trust trust = KeySpec.Trust.MAJORITY;
-
-    @Option(
-            names = "--tolerate",
-            paramLabel = "t",
-            description = "How many nodes may be compromised: 1 to 3. Default: ${DEFAULT-VALUE}.")
-    private int tolerance = 1;
+    @Mixin
+    private TrustOptions trust;
 
     KeySpec spec(KeySpec.Purpose purpose) {
         return spec(algorithm.orElse(Algorithm.ML_DSA_65), purpose);
@@ -42,6 +33,6 @@ final class KeyOptions {
         if (algorithm.orElse(actual) != actual) {
             throw Problem.INVALID.because("the key is " + actual + ", but --alg says " + algorithm.orElseThrow());
         }
-        return new KeySpec(actual, mode, purpose, trust, tolerance);
+        return trust.appliedTo(new KeySpec(actual, mode, purpose, KeySpec.Trust.MAJORITY, 1));
     }
 }

@@ -1,5 +1,6 @@
 package io.coseal.signer.cluster;
 
+import io.coseal.mpc.node.Provider;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Membership;
@@ -23,6 +24,7 @@ public record Card(
         Optional<Membership.Frontage> frontage) {
     public enum Role {
         NODE,
+        PROVIDER,
         SERVICE,
         ADMINISTRATOR,
         REQUESTER;
@@ -34,14 +36,20 @@ public record Card(
     }
 
     public Card {
-        if ((role == Role.NODE) != node.map(Roster.NodeEntry::identity).equals(Optional.of(identity))
+        if ((role == Role.NODE || role == Role.PROVIDER)
+                        != node.map(Roster.NodeEntry::identity).equals(Optional.of(identity))
                 || (role == Role.SERVICE) != frontage.isPresent()) {
             throw Problem.INVALID.because("the card's parts do not fit its role");
         }
     }
 
     public static Card of(Roster.NodeEntry node) {
-        return new Card(Documents.VERSION, Role.NODE, node.identity(), Optional.of(node), Optional.empty());
+        return new Card(
+                Documents.VERSION,
+                node.id() == Provider.ID ? Role.PROVIDER : Role.NODE,
+                node.identity(),
+                Optional.of(node),
+                Optional.empty());
     }
 
     public static Card ofService(PublicIdentity identity, Membership.Frontage frontage) {
@@ -55,6 +63,7 @@ public record Card(
     public static List<Card> allIn(Membership members) {
         return Stream.of(
                         members.nodes().stream().map(Card::of),
+                        members.provider().stream().map(Card::of),
                         members.services().stream().map(service -> ofService(service, members.frontage())),
                         members.administrators().stream().map(person -> ofPerson(Role.ADMINISTRATOR, person)),
                         members.requesters().stream().map(person -> ofPerson(Role.REQUESTER, person)))
@@ -71,9 +80,14 @@ public record Card(
                 cluster,
                 generation,
                 cards.stream()
+                        .filter(card -> card.role == Role.NODE)
                         .flatMap(card -> card.node.stream())
                         .sorted(Comparator.comparing(Roster.NodeEntry::id))
                         .toList(),
+                cards.stream()
+                        .filter(card -> card.role == Role.PROVIDER)
+                        .flatMap(card -> card.node.stream())
+                        .findFirst(),
                 with.apply(Role.SERVICE),
                 with.apply(Role.REQUESTER),
                 with.apply(Role.ADMINISTRATOR),
@@ -102,7 +116,9 @@ public record Card(
         return Text.printable("%s%s %s%s, key %s"
                 .formatted(
                         role,
-                        node.map(entry -> " " + entry.id()).orElse(""),
+                        node.filter(entry -> role == Role.NODE)
+                                .map(entry -> " " + entry.id())
+                                .orElse(""),
                         identity.name(),
                         place,
                         identity.publicKey().fingerprint()));

@@ -1,6 +1,7 @@
 package io.coseal.signer.cluster;
 
 import io.coseal.mpc.node.NodeFolder;
+import io.coseal.mpc.node.Provider;
 import io.coseal.signer.service.ServiceFolder;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Documents;
@@ -25,7 +26,7 @@ public final class Ceremony {
     public static Card createNode(
             NodeFolder folder, NodeFolder.Settings settings, String host, int port, char[] secret) {
         requireEmpty(folder);
-        Keyring keyring = Keyring.generate("node-" + settings.id());
+        Keyring keyring = Keyring.generate(settings.id() == Provider.ID ? "provider" : "node-" + settings.id());
         Card card = Card.of(
                 new Roster.NodeEntry(settings.id(), host, port, keyring.newest().publicPart()));
         Documents.write(folder.settingsFile(), settings);

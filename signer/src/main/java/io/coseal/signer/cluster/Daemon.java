@@ -41,6 +41,10 @@ public record Daemon(String name, String role, Path folder, String heap) {
         return new Daemon("the service", "service", folder.path(), "768m");
     }
 
+    public static Daemon provider(NodeFolder folder) {
+        return new Daemon("the provider", "provider", folder.path(), "256m");
+    }
+
     public Optional<Long> pid() {
         return FolderLock.holder(folder);
     }

@@ -118,6 +118,10 @@ public record Home(Path path) {
                 .toList();
     }
 
+    public NodeFolder provider() {
+        return new NodeFolder(path.resolve("provider"));
+    }
+
     public ServiceFolder service() {
         return new ServiceFolder(path.resolve("service"));
     }

@@ -28,7 +28,10 @@ public final class LocalCluster {
     public record NodeState(int id, Optional<Long> pid, boolean up, List<List<Integer>> quarantinedSets) {}
 
     /** @param suspects the nodes that are in every set in which a check failed */
-    public record State(ServiceState service, List<NodeState> nodes, List<Integer> suspects) {}
+    public record State(
+            ServiceState service, List<NodeState> nodes, Optional<ProviderState> provider, List<Integer> suspects) {}
+
+    public record ProviderState(Optional<Long> pid, boolean up) {}
 
     private final Home home;
     private final Roster roster;
@@ -40,6 +43,10 @@ public final class LocalCluster {
 
     public Daemon node(int id) {
         return Daemon.node(id, home.node(id));
+    }
+
+    public Daemon provider() {
+        return Daemon.provider(home.provider());
     }
 
     public Daemon service() {
@@ -99,7 +106,8 @@ public final class LocalCluster {
     public void down() {
         service().askToStop();
         service().awaitExit();
-        List<Daemon> nodes = home.nodeFolders().stream().map(this::node).toList();
+        List<Daemon> nodes = Stream.concat(home.nodeFolders().stream().map(this::node), Stream.of(provider()))
+                .toList();
         nodes.forEach(Daemon::askToStop);
         nodes.forEach(Daemon::awaitExit);
     }
@@ -128,13 +136,21 @@ public final class LocalCluster {
                                     seen.map(Api.NodeStatus::quarantinedSets).orElse(List.of()));
                         })
                         .toList(),
+                roster.current()
+                        .provider()
+                        .map(entry -> new ProviderState(
+                                provider().pid(),
+                                status.map(Api.ClusterStatus::providerUp)
+                                        .orElse(provider().pid().isPresent()))),
                 status.map(Api.ClusterStatus::suspects).orElse(List.of()));
     }
 
-    private static boolean isComplete(Api.ClusterStatus status, List<Integer> local) {
+    private boolean isComplete(Api.ClusterStatus status, List<Integer> local) {
         return status.nodes().stream()
                 .filter(node -> local.contains(node.id()))
                 .allMatch(node -> node.up()
+                        && (node.reachesProvider()
+                                || !Files.isDirectory(home.provider().path()))
                         && local.stream()
                                 .allMatch(peer -> peer == node.id()
                                         || node.connectedPeers().contains(peer)));
@@ -146,7 +162,7 @@ public final class LocalCluster {
 
     private List<Daemon> daemons(List<Integer> nodes) {
         return Stream.concat(
-                        Stream.of(service()).filter(daemon -> Files.isDirectory(daemon.folder())),
+                        Stream.of(service(), provider()).filter(daemon -> Files.isDirectory(daemon.folder())),
                         nodes.stream().map(this::node))
                 .toList();
     }

@@ -1,6 +1,7 @@
 package io.coseal.signer.cluster;
 
 import io.coseal.mpc.node.NodeFolder;
+import io.coseal.mpc.node.Provider;
 import io.coseal.signer.service.ServiceFolder;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Identity;
@@ -29,14 +30,19 @@ import java.util.stream.Stream;
  * @param database a PostgreSQL JDBC URL, in place of H2
  * @param compose for the hosts and ports of docker/compose.yaml, in place of free loopback ports
  */
-public record LocalSetup(int nodes, int administrators, int approvals, Optional<String> database, boolean compose) {
+public record LocalSetup(
+        int nodes, int administrators, int approvals, Optional<String> database, boolean compose, boolean provider) {
     private static final String LOOPBACK = "127.0.0.1";
     private static final String ANY = "0.0.0.0";
     private static final List<Integer> COMPOSE_PORTS = List.of(8443, 8080, 7000);
 
     public LocalSetup {
-        if (nodes < 3 || nodes > Membership.MOST_NODES) {
-            throw Problem.INVALID.because("a cluster has 3 to " + Membership.MOST_NODES + " nodes, not " + nodes);
+        if (nodes < (provider ? 2 : 3) || nodes > Membership.MOST_NODES) {
+            throw Problem.INVALID.because(
+                    "a cluster has 3, or with a provider 2, to " + Membership.MOST_NODES + " nodes, not " + nodes);
+        }
+        if (compose && provider) {
+            throw Problem.INVALID.because("the Compose file has no provider");
         }
         if (approvals < 1 || approvals > administrators || administrators > Membership.MOST_ADMINISTRATORS) {
             throw Problem.INVALID.because("there are 1 to " + Membership.MOST_ADMINISTRATORS
@@ -45,7 +51,7 @@ public record LocalSetup(int nodes, int administrators, int approvals, Optional<
     }
 
     public static LocalSetup of(int nodes) {
-        return new LocalSetup(nodes, 1, 1, Optional.empty(), false);
+        return new LocalSetup(nodes, 1, 1, Optional.empty(), false, false);
     }
 
     public void create(Home home) {
@@ -55,13 +61,22 @@ public record LocalSetup(int nodes, int administrators, int approvals, Optional<
             throw Problem.CONFLICT.because(
                     home.path() + " holds a cluster or an identity already. Set COSEAL_HOME to another folder.");
         }
-        List<Integer> ports = compose ? COMPOSE_PORTS : freePorts(2 + nodes);
+        List<Integer> ports = compose ? COMPOSE_PORTS : freePorts(3 + nodes);
         List<Card> cards = new ArrayList<>();
         for (int id = 1; id <= nodes; id++) {
             cards.add(
                     compose
                             ? createNode(home, id, ANY, "node-" + id, ports.get(2))
                             : createNode(home, id, LOOPBACK, LOOPBACK, ports.get(1 + id)));
+        }
+        if (provider) {
+            cards.add(Ceremony.createNode(
+                    home.provider(),
+                    new NodeFolder.Settings(
+                            Documents.VERSION, Provider.ID, LOOPBACK, Optional.of("../secrets/provider.key")),
+                    LOOPBACK,
+                    ports.get(2 + nodes),
+                    Locked.keyFile(home.keyFile("provider"))));
         }
         ServiceFolder.Settings settings = new ServiceFolder.Settings(
                 Documents.VERSION,
@@ -84,7 +99,8 @@ public record LocalSetup(int nodes, int administrators, int approvals, Optional<
 
         Roster.History draft = Ceremony.draft(cards, approvals);
         List<ServerFolder> servers = Stream.<ServerFolder>concat(
-                        IntStream.rangeClosed(1, nodes).mapToObj(home::node), Stream.of(home.service()))
+                        IntStream.rangeClosed(1, nodes).mapToObj(home::node),
+                        provider ? Stream.of(home.service(), home.provider()) : Stream.of(home.service()))
                 .toList();
         Roster roster = Ceremony.assemble(Stream.concat(
                         servers.stream().map(LocalSetup::identityOf),

@@ -3,6 +3,7 @@ package io.coseal.signer.nodes;
 import io.coseal.client.Api;
 import io.coseal.mpc.link.Members;
 import io.coseal.wire.KeyRecord;
+import io.coseal.wire.KeySpec;
 import java.time.Duration;
 import java.util.List;
 
@@ -29,7 +30,11 @@ public final class Monitor {
     /** Whether some signing set is up, and is not quarantined. */
     public boolean canSign(KeyRecord key) {
         Api.ClusterStatus now = status();
-        return new Members(key.nodes().stream().filter(now.nodesUp()::contains).toList())
-                .subsets(key.spec().signers()).stream().anyMatch(set -> !now.isQuarantined(set.ids()));
+        boolean supplied = key.spec().trust() == KeySpec.Trust.MAJORITY || now.providerUp();
+        return supplied
+                && new Members(key.nodes().stream()
+                                .filter(now.nodesUp()::contains)
+                                .toList())
+                        .subsets(key.spec().signers()).stream().anyMatch(set -> !now.isQuarantined(set.ids()));
     }
 }

@@ -118,11 +118,12 @@ public final class NodeLinks implements AutoCloseable {
                                 id,
                                 true,
                                 health.connectedPeers(),
+                                health.reachesProvider(),
                                 health.quarantinedSets(),
                                 health.stocks().stream()
                                         .map(stock -> new Api.Stock(stock.key(), stock.ready(), stock.spent()))
                                         .toList()))
-                        .orElse(new Api.NodeStatus(id, false, List.of(), List.of(), List.of())))
+                        .orElse(new Api.NodeStatus(id, false, List.of(), false, List.of(), List.of())))
                 .toList());
     }
 

@@ -6,6 +6,7 @@ import io.coseal.signer.nodes.Keys;
 import io.coseal.signer.store.ProposalTable;
 import io.coseal.wire.Act;
 import io.coseal.wire.CosealException;
+import io.coseal.wire.KeySpec;
 import io.coseal.wire.Membership;
 import io.coseal.wire.Pause;
 import io.coseal.wire.Problem;
@@ -93,13 +94,22 @@ public final class Approvals {
         }
         proposal.key().ifPresent(proposal.act() instanceof Act.CreateKey ? keys::requireUnused : keys::entry);
         if (proposal.act() instanceof Act.CreateKey order) {
-            order.nodes().forEach(roster::node);
+            requireMachines(order.spec(), order.nodes());
         }
         if (proposal.act() instanceof Act.Reshare order) {
-            order.nodes().forEach(roster::node);
+            requireMachines(order.spec(), order.nodes());
         }
         if (proposal.act() instanceof Act.SignForCa act) {
             ToBeSigned.parse(act.toBeSigned().toArray());
+        }
+    }
+
+    private void requireMachines(KeySpec spec, List<Integer> nodes) {
+        nodes.forEach(roster::node);
+        if (spec.trust() == KeySpec.Trust.THRESHOLD
+                && roster.current().provider().isEmpty()) {
+            throw Problem.INVALID.because(
+                    "a threshold key needs a provider. Add one with 'coseal identity provider' and 'coseal roster change', or start from 'coseal cluster init --provider'.");
         }
     }
 

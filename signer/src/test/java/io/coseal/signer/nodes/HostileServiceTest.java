@@ -75,7 +75,7 @@ class HostileServiceTest {
     @BeforeAll
     void start(@TempDir Path folder) {
         home = new Home(folder);
-        new LocalSetup(3, 3, 2, Optional.empty(), false).create(home);
+        new LocalSetup(3, 3, 2, Optional.empty(), false, false).create(home);
         roster = home.roster();
         first = home.identity();
         second = home.administrator("admin-2").identity();

@@ -1,12 +1,10 @@
-package io.coseal.mpc.majority;
+package io.coseal.mpc.engine;
 
-import io.coseal.mpc.engine.Bits;
-import io.coseal.mpc.engine.Lanes;
-import io.coseal.mpc.engine.Packing;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 import java.security.GeneralSecurityException;
 import java.util.Arrays;
+import java.util.function.IntFunction;
 import javax.crypto.Cipher;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
@@ -15,8 +13,8 @@ import javax.crypto.spec.SecretKeySpec;
  * A sequence of AES-GCM tags under one key, with a counter as the nonce. The ciphertext is thrown away:
  * the JDK's fastest route to GHASH is to encrypt.
  */
-final class Tagger {
-    static final int BYTES = 16;
+public final class Tagger {
+    public static final int BYTES = 16;
 
     private static final int CHUNK_WORDS = 1024;
 
@@ -27,7 +25,7 @@ final class Tagger {
     private final byte[] discarded = new byte[input.length + 2 * BYTES];
     private long count;
 
-    Tagger(byte[] key) {
+    public Tagger(byte[] key) {
         this.key = new SecretKeySpec(key, "AES");
         try {
             cipher = Cipher.getInstance("AES/GCM/NoPadding");
@@ -41,15 +39,21 @@ final class Tagger {
      * non-zero vector of n words to zero with probability about n / 2^129. A tag is affine in its
      * input, so this is the tag less that of zeros under the same nonce.
      */
-    static Bits compress(byte[] key, Bits bits) {
+    public static Bits compress(byte[] key, Bits bits) {
         long[] offset = Packing.words(new Tagger(key).next(new long[bits.words()]));
         return bits.map(plane -> Lanes.xor(Packing.words(new Tagger(key).next(plane)), offset));
     }
 
-    byte[] next(long[]... planes) {
+    public byte[] next(long[]... planes) {
+        return next(planes.length, i -> planes[i]);
+    }
+
+    /** @param planes may give the same array each time, refilled */
+    public byte[] next(int count, IntFunction<long[]> planes) {
         try {
             start();
-            for (long[] plane : planes) {
+            for (int i = 0; i < count; i++) {
+                long[] plane = planes.apply(i);
                 for (int offset = 0; offset < plane.length; offset += CHUNK_WORDS) {
                     int words = Math.min(CHUNK_WORDS, plane.length - offset);
                     inputAsWords.put(0, plane, offset, words);
@@ -62,7 +66,7 @@ final class Tagger {
         }
     }
 
-    byte[] next(byte[] bytes) {
+    public byte[] next(byte[] bytes) {
         return next(Packing.words(Arrays.copyOf(bytes, bytes.length + Long.BYTES - 1)));
     }
 

@@ -1,0 +1,113 @@
+package io.coseal.mpc.threshold;
+
+import io.coseal.core.Field;
+import io.coseal.mpc.engine.Generator;
+import io.coseal.mpc.engine.Lanes;
+import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.link.Binding;
+import io.coseal.wire.Json;
+import io.coseal.wire.KeySpec;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * The provider's work: Duolithium, §2.7. It deals each group MAC keys, triples and masks from a secret of
+ * that group's own, which it keeps in memory only. It can expose a key by telling one node that secret.
+ */
+public class Dealer {
+    static final int TOKEN_BYTES = 16;
+
+    private static final int MOST_SESSIONS = 1024;
+    private static final byte[] NOTHING = {};
+
+    /** In order of use. */
+    private final Map<Request.Session, byte[]> secrets = new LinkedHashMap<>(16, 1, true);
+
+    /** @param member known by its link. The answer is empty if it has no right to one. */
+    public byte[] answer(int member, byte[] encoded) {
+        Request request = Json.read(encoded, Request.class);
+        if (request instanceof Request.Join join) {
+            return join.session().members().contains(member) ? join(join.session(), member) : NOTHING;
+        }
+        if (request instanceof Request.Chunk chunk) {
+            return find(chunk.session(), member)
+                    .map(secret -> deal(secret, chunk))
+                    .orElse(NOTHING);
+        }
+        if (request instanceof Request.Probe probe) {
+            return find(probe.session(), member).map(secret -> new byte[1]).orElse(NOTHING);
+        }
+        forget(((Request.Leave) request).session(), member);
+        return NOTHING;
+    }
+
+    /** The values of a chunk, in plane 0 alone. Tests override this to deal wrongly. */
+    Material values(Generator stream, Kind kind) {
+        long[] words = stream.words(kind == Kind.MASKS ? 0 : kind.words());
+        int[] values = kind == Kind.DUAL_BITS ? Lanes.unslice(new long[][] {words}) : stream.residues(kind.residues());
+        switch (kind) {
+            case TRIPLES ->
+                IntStream.range(0, Kind.WORDS)
+                        .forEach(i -> words[2 * Kind.WORDS + i] = words[i] & words[Kind.WORDS + i]);
+            case PRODUCTS ->
+                IntStream.range(0, Kind.VALUES)
+                        .forEach(i -> values[2 * Kind.VALUES + i] = Field.multiply(values[i], values[Kind.VALUES + i]));
+            case MASKS -> {
+                return new Material(
+                        new long[][] {Packing.words(Packing.bytes(Lanes.slice(values, Field.BITS)))},
+                        new int[][] {values});
+            }
+            case BITS, DUAL_BITS, RESIDUES -> {}
+        }
+        return new Material(new long[][] {words}, new int[][] {values});
+    }
+
+    private byte[] deal(byte[] secret, Request.Chunk chunk) {
+        List<Integer> members = chunk.session().members();
+        MacKeys keys = members.stream()
+                .map(member -> MacKeys.of(seed(secret, member)))
+                .reduce(MacKeys::plus)
+                .orElseThrow();
+        Material plain = values(Material.stream(secret, chunk.lane(), chunk.kind(), chunk.index()), chunk.kind());
+        Material share =
+                new Material(keys.authenticate(plain.bits()[0], true), keys.authenticate(plain.residues()[0], true));
+        members.stream()
+                .filter(member -> member != chunk.session().corrected())
+                .forEach(member -> share.subtract(
+                        Material.stream(seed(secret, member), chunk.lane(), chunk.kind(), chunk.index())));
+        plain.wipe();
+        return share.encode();
+    }
+
+    private synchronized byte[] join(Request.Session session, int member) {
+        if (session.members().size() > KeySpec.MOST_NODES) {
+            return NOTHING;
+        }
+        byte[] secret = secrets.computeIfAbsent(session, any -> Generator.freshBytes(Binding.BYTES));
+        if (secrets.size() > MOST_SESSIONS) {
+            secrets.remove(secrets.keySet().iterator().next());
+        }
+        return org.bouncycastle.util.Arrays.concatenate(
+                Arrays.copyOf(Binding.of("token").with(secret).digest(), TOKEN_BYTES), seed(secret, member));
+    }
+
+    private synchronized Optional<byte[]> find(Request.Session session, int member) {
+        return Optional.ofNullable(secrets.get(session))
+                .filter(secret -> member == session.corrected())
+                .map(byte[]::clone);
+    }
+
+    private synchronized void forget(Request.Session session, int member) {
+        if (session.members().contains(member)) {
+            Optional.ofNullable(secrets.remove(session)).ifPresent(secret -> Arrays.fill(secret, (byte) 0));
+        }
+    }
+
+    private static byte[] seed(byte[] secret, int member) {
+        return Binding.of("member's seed").with(secret).with(member).digest();
+    }
+}

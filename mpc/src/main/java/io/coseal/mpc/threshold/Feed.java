@@ -1,0 +1,157 @@
+package io.coseal.mpc.threshold;
+
+import io.coseal.core.Field;
+import io.coseal.mpc.engine.Bits;
+import io.coseal.mpc.engine.Mask;
+import io.coseal.mpc.engine.Products;
+import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.engine.Triples;
+import io.coseal.mpc.engine.Word;
+import io.coseal.mpc.link.Links;
+import io.coseal.mpc.link.PeerLostException;
+import io.coseal.wire.Json;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** One lane's supply from the provider, each piece once. The corrected member asks a chunk ahead. */
+final class Feed {
+    private static final long PATIENCE_SECONDS = 15;
+
+    private final Links links;
+    private final Request.Session session;
+    private final byte[] seed;
+    private final String lane;
+    private final Map<Kind, Stock> stocks = new EnumMap<>(Kind.class);
+
+    Feed(Links links, Request.Session session, byte[] seed, String lane) {
+        this.links = links;
+        this.session = session;
+        this.seed = seed.clone();
+        this.lane = lane;
+    }
+
+    static byte[] await(CompletableFuture<byte[]> answer) {
+        try {
+            return answer.get(PATIENCE_SECONDS, TimeUnit.SECONDS);
+        } catch (ExecutionException | TimeoutException e) {
+            throw ThresholdGroup.providerDown();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new PeerLostException("interrupted while waiting for the provider");
+        }
+    }
+
+    Bits bits(int words) {
+        return take(Kind.BITS, 1, words, 0).bits.get(0);
+    }
+
+    Shares residues(int count) {
+        return take(Kind.RESIDUES, 1, 0, count).residues.get(0);
+    }
+
+    Triples triples(int words) {
+        List<Bits> abc = take(Kind.TRIPLES, 3, words, 0).bits;
+        return new Triples(abc.get(0), abc.get(1), abc.get(2));
+    }
+
+    Products products(int count) {
+        List<Shares> abc = take(Kind.PRODUCTS, 3, 0, count).residues;
+        return new Products(abc.get(0), abc.get(1), abc.get(2));
+    }
+
+    Mask mask(int words) {
+        return inBothDomains(Kind.MASKS, Field.BITS, words);
+    }
+
+    Mask dualBits(int words) {
+        return inBothDomains(Kind.DUAL_BITS, 1, words);
+    }
+
+    private Mask inBothDomains(Kind kind, int width, int words) {
+        Pieces pieces = take(kind, width, words, words * Long.SIZE);
+        return new Mask(pieces.residues.get(0), List.of(new Word(pieces.bits)));
+    }
+
+    void wipe() {
+        stocks.values().forEach(Stock::wipe);
+        Arrays.fill(seed, (byte) 0);
+    }
+
+    /** A chunk is some rows of equal length, which are used up side by side. A mask's values are one row. */
+    private Pieces take(Kind kind, int rows, int words, int count) {
+        Stock stock = stocks.computeIfAbsent(kind, Stock::new);
+        long[][][] bits = new long[words == 0 ? 0 : rows][1 + MacKeys.BIT_KEYS][words];
+        int[][][] residues = new int[count == 0 ? 0 : words == 0 ? rows : 1][1 + MacKeys.RESIDUE_KEYS][count];
+        int wanted = words == 0 ? count : words;
+        int rowLength = (words == 0 ? kind.residues() : kind.words()) / rows;
+        int scale = words == 0 ? 1 : Long.SIZE;
+        for (int done = 0; done < wanted; ) {
+            Material chunk = stock.withRoom(rowLength);
+            int length = Math.min(wanted - done, rowLength - stock.used);
+            copy(chunk.bits(), bits, rowLength, stock.used, done, length);
+            copy(chunk.residues(), residues, scale * rowLength, scale * stock.used, scale * done, scale * length);
+            stock.used += length;
+            done += length;
+        }
+        return new Pieces(
+                Arrays.stream(bits).map(Bits::ofPlanes).toList(),
+                Arrays.stream(residues).map(Shares::ofPlanes).toList());
+    }
+
+    private static <T> void copy(T[] planes, T[][] rows, int rowLength, int from, int to, int length) {
+        for (int row = 0; row < rows.length; row++) {
+            for (int plane = 0; plane < planes.length; plane++) {
+                System.arraycopy(planes[plane], row * rowLength + from, rows[row][plane], to, length);
+            }
+        }
+    }
+
+    private record Pieces(List<Bits> bits, List<Shares> residues) {}
+
+    private final class Stock {
+        private final Kind kind;
+        private @Nullable Material current;
+        private @Nullable CompletableFuture<byte[]> next;
+        private long index;
+        private int used;
+
+        Stock(Kind kind) {
+            this.kind = kind;
+        }
+
+        Material withRoom(int rowLength) {
+            if (current == null || used == rowLength) {
+                wipe();
+                current = links.self() == session.corrected()
+                        ? fetch()
+                        : Material.expand(Material.stream(seed, lane, kind, index), kind);
+                index++;
+                used = 0;
+            }
+            return current;
+        }
+
+        void wipe() {
+            if (current != null) {
+                current.wipe();
+            }
+        }
+
+        private Material fetch() {
+            CompletableFuture<byte[]> due = next == null ? ask(index) : next;
+            next = ask(index + 1);
+            return Material.decode(await(due), kind);
+        }
+
+        private CompletableFuture<byte[]> ask(long which) {
+            return links.askProvider(Json.bytes(new Request.Chunk(session, lane, kind, which)));
+        }
+    }
+}

@@ -1,0 +1,27 @@
+package io.coseal.mpc.threshold;
+
+import io.coseal.wire.Bytes;
+import java.util.Collections;
+import java.util.List;
+
+/** All that a provider is ever told. None of it depends on a key or a message. */
+sealed interface Request {
+    /** A group, under a name from which its own identifier cannot be found. */
+    record Session(Bytes name, List<Integer> members) {
+        /** The one member that gets more than a seed. */
+        int corrected() {
+            return Collections.max(members);
+        }
+    }
+
+    /** Answered by the session's token, and then the asker's seed. */
+    record Join(Session session) implements Request {}
+
+    /** Answered by the corrected member's share. */
+    record Chunk(Session session, String lane, Kind kind, long index) implements Request {}
+
+    /** Answered by one byte while the session lives. */
+    record Probe(Session session) implements Request {}
+
+    record Leave(Session session) implements Request {}
+}

@@ -1,0 +1,213 @@
+package io.coseal.mpc.threshold;
+
+import io.coseal.core.Field;
+import io.coseal.mpc.engine.Bits;
+import io.coseal.mpc.engine.Engine;
+import io.coseal.mpc.engine.Generator;
+import io.coseal.mpc.engine.Lanes;
+import io.coseal.mpc.engine.Mask;
+import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.engine.Products;
+import io.coseal.mpc.engine.Residues;
+import io.coseal.mpc.engine.Shamir;
+import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.engine.Triples;
+import io.coseal.mpc.engine.Word;
+import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.Opening;
+import io.coseal.mpc.link.Step;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Additive shares with SPDZ MACs (Tang, §3), mod q and over bits. It is safe while one party and the provider are honest. */
+final class ThresholdEngine implements Engine {
+    private final Conversation conversation;
+    private final MacKeys keys;
+    private final Feed feed;
+    private final MacCheck check;
+    private final Generator coin;
+    private final ThresholdGroup.Tie tie;
+    private final boolean leader;
+    private final int weight;
+
+    ThresholdEngine(
+            Conversation conversation,
+            MacKeys keys,
+            Feed feed,
+            MacCheck check,
+            Generator coin,
+            ThresholdGroup.Tie tie) {
+        this.conversation = conversation;
+        this.keys = keys;
+        this.feed = feed;
+        this.check = check;
+        this.coin = coin;
+        this.tie = tie;
+        leader = conversation.members().indexOf(conversation.self()) == 0;
+        weight = Shamir.lagrange(conversation.members(), conversation.self(), 0);
+    }
+
+    @Override
+    public Shares constant(int[] values) {
+        return Shares.ofPlanes(keys.authenticate(values, leader));
+    }
+
+    @Override
+    public Bits constant(long[] words) {
+        return Bits.ofPlanes(keys.authenticate(words, leader));
+    }
+
+    @Override
+    public Shares randomShares(int count) {
+        return feed.residues(count).plus(constant(coin.residues(count)));
+    }
+
+    /** Rule 3, and Duolithium's Protocol 7: these may become a secret, so the provider must not know them. */
+    @Override
+    public Bits randomBits(int words) {
+        return addConstant(feed.bits(words), coin.words(words));
+    }
+
+    /** The coin flips each dealt bit in both domains: b ⊕ c = c + (1 − 2c)·b. */
+    @Override
+    public Optional<Mask> randomIntegers(int words, int width) {
+        int count = words * Long.SIZE;
+        long[][] sums = new long[1 + MacKeys.RESIDUE_KEYS][count];
+        long[][] flips = new long[width][];
+        List<Bits> bits = new ArrayList<>();
+        for (int position = 0; position < width; position++) {
+            Mask dealt = feed.dualBits(words);
+            long[] flip = coin.words(words);
+            for (int plane = 0; plane < sums.length; plane++) {
+                int[] share = dealt.value().planes()[plane];
+                for (int i = 0; i < count; i++) {
+                    sums[plane][i] += (long) (share[i] + (-(int) (flip[i >> 6] >>> i & 1) & (Field.Q - 2 * share[i])))
+                            << position;
+                }
+            }
+            dealt.value().wipe();
+            bits.add(addConstant(dealt.summands().get(0).bit(0), flip));
+            flips[position] = flip;
+        }
+        Shares unflipped = Shares.ofPlanes(Arrays.stream(sums)
+                .map(plane -> Arrays.stream(plane).mapToInt(Field::reduce).toArray())
+                .toArray(int[][]::new));
+        return Optional.of(new Mask(unflipped.plus(constant(Lanes.unslice(flips))), List.of(new Word(bits))));
+    }
+
+    @Override
+    public Bits addConstant(Bits target, long[] words) {
+        long[][] planes = target.planes();
+        for (int plane = leader ? 0 : 1; plane < planes.length; plane++) {
+            Lanes.xorMasked(planes[plane], planes[plane], words, plane == 0 ? -1L : keys.bitKey(plane));
+        }
+        return target;
+    }
+
+    @Override
+    public Triples triples(int words) {
+        return feed.triples(words);
+    }
+
+    @Override
+    public Products products(int count) {
+        return feed.products(count);
+    }
+
+    @Override
+    public Mask mask(int words) {
+        return feed.mask(words);
+    }
+
+    @Override
+    public int[] open(Opening kind, Shares shares) {
+        return checked(kind, () -> {
+            int[] values = sum(kind, shares.planes()[0]);
+            check.note(values, shares.planes());
+            return values;
+        });
+    }
+
+    @Override
+    public long[] open(Opening kind, Bits bits) {
+        return checked(kind, () -> {
+            long[] words = new long[bits.words()];
+            conversation
+                    .exchange(kind, Packing.bytes(bits.planes()[0]))
+                    .forEach(share -> Lanes.xorInto(words, Packing.words(share)));
+            check.note(words, bits.planes());
+            return words;
+        });
+    }
+
+    /** Each party puts in its weighted share, under its own part of a random value. A party can shift the sum, which only a key check finds. */
+    @Override
+    public Shares load(int[] shamirShare) {
+        Shares r = feed.residues(shamirShare.length);
+        int[] part = Residues.plus(new int[shamirShare.length], weight, shamirShare);
+        Residues.addInto(part, Field.Q - 1, r.planes()[0]);
+        int[] difference = sum(Opening.MASKED, part);
+        check.note(Packing.bytes(difference));
+        Shares loaded = r.plus(constant(difference));
+        r.wipe();
+        return loaded;
+    }
+
+    @Override
+    public int[] unload(Shares shares) {
+        settle();
+        return Residues.plus(new int[shares.count()], Field.inverse(weight), shares.planes()[0]);
+    }
+
+    @Override
+    public void settle() {
+        check.run();
+    }
+
+    @Override
+    public boolean isDealt() {
+        return true;
+    }
+
+    @Override
+    public boolean isSupplied() {
+        boolean own = conversation.self() != tie.session().corrected() || tie.isAlive();
+        return conversation.exchange(Step.SUPPLY, new byte[] {(byte) (own ? 1 : 0)}).stream()
+                .allMatch(flag -> flag[0] == 1);
+    }
+
+    @Override
+    public Engine wary() {
+        return new Wariness(this);
+    }
+
+    @Override
+    public void close() {
+        tie.end();
+        feed.wipe();
+        coin.wipe();
+        Arrays.fill(keys.residues(), 0);
+    }
+
+    /** Rule 5: all earlier openings are checked before an unmasked one, and that one before it is used. */
+    private <T> T checked(Opening kind, Supplier<T> opening) {
+        if (kind == Opening.MASKED) {
+            return opening.get();
+        }
+        settle();
+        T opened = opening.get();
+        settle();
+        return opened;
+    }
+
+    private int[] sum(Opening kind, int[] part) {
+        int[] sum = new int[part.length];
+        conversation
+                .exchange(kind, Packing.bytes(part))
+                .forEach(share -> Residues.addInto(sum, 1, Packing.residues(share)));
+        return sum;
+    }
+}
