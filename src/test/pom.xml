@@ -48,6 +48,13 @@
   <build>
     <testSourceDirectory>java</testSourceDirectory>
     <plugins>
+      <!-- The servers need the cores more than the commands that drive them. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+        </configuration>
+      </plugin>
       <!-- The oldest Bouncy Castle that the plugin supports. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

@@ -14,8 +14,11 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(SharedCluster.class)
 class FaultsTest {
@@ -29,17 +32,25 @@ class FaultsTest {
     }
 
     @Test
-    void issuingGoesOnWithAnyOneNodeKilled(Operator operator) {
-        Cluster cluster = operator.cluster();
-        for (int id = 1; id <= 4; id++) {
-            cluster.kill(id);
-            Tool.openssl().run("verify -CAfile", root, issue(operator)).ok();
-            assertThat(new LocalCluster(operator.home()).state().nodes())
-                    .filteredOn(node -> !node.up())
-                    .extracting(LocalCluster.NodeState::id)
-                    .containsExactly(id);
-            cluster.up();
-        }
+    void issuingGoesOnWithANodeKilled(Operator operator) {
+        issueWithout(1, operator);
+    }
+
+    @ParameterizedTest
+    @Tag("slow")
+    @ValueSource(ints = {2, 3, 4})
+    void theSameHoldsForEachOtherNode(int id, Operator operator) {
+        issueWithout(id, operator);
+    }
+
+    private static void issueWithout(int id, Operator operator) {
+        issue(operator);
+        operator.cluster().kill(id);
+        Tool.openssl().run("verify -CAfile", root, issue(operator)).ok();
+        assertThat(new LocalCluster(operator.home()).state().nodes())
+                .filteredOn(node -> !node.up())
+                .extracting(LocalCluster.NodeState::id)
+                .containsExactly(id);
     }
 
     @Test

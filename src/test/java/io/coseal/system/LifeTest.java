@@ -20,6 +20,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
@@ -149,6 +150,7 @@ class LifeTest {
 
     @Test
     @Order(4)
+    @Tag("slow")
     void theKeyMovesToACommitteeWithNoNodeInCommonAndAnAuditorVerifiesThatOffline() {
         assertThat(ann.run("key reshare root --nodes 4,5,6,7").ok()).contains("any 3 of 4 nodes sign");
         IntStream.rangeClosed(1, 3)
@@ -167,6 +169,7 @@ class LifeTest {
 
     @Test
     @Order(5)
+    @Tag("slow")
     void aCheaterIsPassedOverAndNamedAndARefreshRepairsIt() {
         Cluster.daemon(ann.home(), 4).kill();
         Cheater.shiftShare(ann.home().node(4), "root");
@@ -184,6 +187,7 @@ class LifeTest {
 
     @Test
     @Order(6)
+    @Tag("slow")
     void allNodesAreLostAndRebuiltFromBackupsOfAnEarlierEpoch() throws IOException {
         Path secret = ann.newFile();
         Path recovery = ann.save("backup keygen --recovery-key", secret);

@@ -89,7 +89,8 @@ class VectorsTest {
                         .flatMap(Optional::stream)
                         .collect(joining(" ")))
                 .isEqualTo("0=AGREEMENT 1=ECHO 2=SEEDS 3=PRODUCT_SHARES 4=PRODUCTS 5=DEAL 6=COIN_COMMITMENT"
-                        + " 7=COIN_REVEAL 8=ANNOUNCEMENT 9=WIDTH 64=MASKED 65=COIN 66=CHECK 67=SACRIFICE"
+                        + " 7=COIN_REVEAL 8=ANNOUNCEMENT 9=WIDTH 10=MAC_COMMITMENT 11=MAC_REVEAL 12=SUPPLY 13=RECEIPT"
+                        + " 64=MASKED 65=COIN 66=CHECK 67=SACRIFICE"
                         + " 68=DISCARD_FLAGS 69=PUBLIC_KEY 70=COMMITMENT 71=VERDICT 72=RESPONSE");
     }
 }

@@ -6,6 +6,7 @@ import io.coseal.mpc.call.Call;
 import io.coseal.mpc.call.Reply;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Message;
+import io.coseal.mpc.link.Topic;
 import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Documents;
@@ -91,9 +92,9 @@ class CrashTest {
                 }
             }
         }
-        randomSchedules(2).limit(400).forEach(this::play);
-        System.out.println("Schedules played: " + (played + 400));
-        assertThat(played + 400).isGreaterThanOrEqualTo(1000);
+        assertThat(played).isGreaterThan(200);
+        randomSchedules(2).limit(Math.max(400, 1000 - played)).forEach(this::play);
+        System.out.println("Schedules that crash a party at each step in turn: " + played);
     }
 
     private static Stream<Schedule> randomSchedules(long seed) {
@@ -102,7 +103,7 @@ class CrashTest {
                 Task.values()[random.nextInt(3)],
                 Harm.values()[random.nextInt(5)],
                 random.nextInt(4),
-                random.nextInt(1 << random.nextInt(9)),
+                random.nextInt(40),
                 random.nextLong()));
     }
 
@@ -129,11 +130,15 @@ class CrashTest {
                 .toList()
                 .get(schedule.victim);
         AtomicBoolean reached = new AtomicBoolean();
+        List<Topic> steps = new ArrayList<>();
         Map<Integer, Signed> acknowledged = lab.attest(everyone, call.get(), (from, index, message) -> {
-            if (from != victim || index != schedule.step) {
+            // A step is a run of messages of one kind, such as all the rounds of one circuit.
+            if (from == victim && (steps.isEmpty() || steps.get(steps.size() - 1) != message.topic())) {
+                steps.add(message.topic());
+            }
+            if (from != victim || steps.size() <= schedule.step || reached.getAndSet(true)) {
                 return List.of(message);
             }
-            reached.set(true);
             return harm(schedule.harm, message);
         });
         if (schedule.task != Task.GENERATE) {
@@ -156,7 +161,7 @@ class CrashTest {
 
     private static List<Message> harm(Harm harm, Message message) {
         if (harm == Harm.DELAY) {
-            Pause.of(Duration.ofMillis(50));
+            Pause.of(Duration.ofMillis(30));
         }
         return switch (harm) {
             case CRASH -> throw new IllegalStateException("crashed");

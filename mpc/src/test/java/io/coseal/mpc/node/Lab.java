@@ -55,7 +55,7 @@ final class Lab implements AutoCloseable {
     }
 
     private static final Caller SERVICE = () -> true;
-    private static final Duration STALL = Duration.ofMillis(400);
+    private static final Duration STALL = Duration.ofMillis(100);
 
     private final Path folder;
     private final Map<Integer, Desk> desks = new ConcurrentHashMap<>();
