@@ -12,9 +12,12 @@ import io.coseal.wire.Roster;
 import io.coseal.wire.Seat;
 import io.netty.handler.codec.CorruptedFrameException;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
@@ -29,11 +32,12 @@ public final class Provider implements AutoCloseable {
     static final Frame.Kind ROSTER = Frame.Kind.MESSAGE;
 
     private static final Logger LOG = LoggerFactory.getLogger(Provider.class);
-    private static final int MOST_WAITING = 256;
+    private static final int MOST_WAITING = 64;
     private static final int LARGEST_REQUEST = 4096;
 
     private final NodeFolder.Settings settings;
     private final Seat seat;
+    private final Map<Integer, Semaphore> waiting = new ConcurrentHashMap<>();
     private final Dealer dealer = new Dealer();
     private final ExecutorService workers;
     private Optional<Endpoint> endpoint = Optional.empty();
@@ -47,7 +51,7 @@ public final class Provider implements AutoCloseable {
                 threads,
                 0,
                 TimeUnit.SECONDS,
-                new ArrayBlockingQueue<>(MOST_WAITING),
+                new LinkedBlockingQueue<>(),
                 new DefaultThreadFactory("dealing", true));
         listen();
     }
@@ -95,7 +99,7 @@ public final class Provider implements AutoCloseable {
         @Override
         public void opened(Connection connection) {}
 
-        /** A full queue throws, which ends that node's connection. */
+        /** Throwing ends that node's connection. */
         @Override
         public void received(Connection connection, Frame frame) {
             int node = members.nodes().stream()
@@ -106,7 +110,12 @@ public final class Provider implements AutoCloseable {
             if (frame.kind() != ROSTER && frame.body().length > LARGEST_REQUEST) {
                 throw new CorruptedFrameException("a request is too large");
             }
+            Semaphore places = waiting.computeIfAbsent(node, any -> new Semaphore(MOST_WAITING));
+            if (!places.tryAcquire()) {
+                throw new CorruptedFrameException("it has too many requests waiting");
+            }
             workers.execute(() -> {
+                places.release();
                 try {
                     if (frame.kind() == ROSTER) {
                         follow(Json.read(frame.body(), Roster.History.class));

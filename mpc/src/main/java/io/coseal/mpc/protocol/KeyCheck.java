@@ -16,14 +16,16 @@ import java.util.List;
 public final class KeyCheck {
     private KeyCheck() {}
 
-    /** Both halves are needed: adding (δ, −A·δ) to the secrets leaves t as it was. */
+    /** The bounds are needed too: adding (δ, −A·δ) to the secrets leaves t as it was. */
     public static void run(Engine engine, SharedKey key) {
         ParameterSet params = key.params();
         Shares s = key.s();
         Shares t = engine.constant(key.publicKey().t().coefficients());
-        Shares error = SharedKey.publicImage(params, key.publicKey().a(), s).minus(t);
+        Shares error = Shares.concat(List.of(
+                SharedKey.publicImage(params, key.publicKey().a(), s).minus(t),
+                SeedTag.of(new Gates(engine), key.k()).minus(key.tag())));
 
-        // One bit for both halves: an error that is opened could be a function of the secrets.
+        // One bit for all of it: an error that is opened could be a function of the secrets.
         int[] bounds = Residues.filled(s.count() + error.count(), 1);
         Arrays.fill(bounds, 0, s.count(), params.eta() + 1);
         NormCheck check = NormCheck.prepare(new Gates(engine), 1, bounds.length);

@@ -48,7 +48,7 @@ public final class KeyCreation {
     /** The importing client's part: shares for the first signing set, in its order. */
     public static List<KeyShare> deal(WholeKey key, Committee committee) {
         int[] k = BitPacking.unpack(key.k(), SharedKey.K_VALUES, SharedKey.K_VALUE_BITS);
-        int[] secrets = Stream.of(key.s1().coefficients(), key.s2().coefficients(), k)
+        int[] secrets = Stream.of(key.s1().coefficients(), key.s2().coefficients(), k, SeedTag.of(k))
                 .flatMapToInt(Arrays::stream)
                 .toArray();
         List<KeyShare> shares = Shamir.deal(secrets, committee.tolerance(), committee.firstSigningSet()).stream()

@@ -31,7 +31,9 @@ public final class KeyGeneration {
     static SharedKey complete(Engine engine, ParameterSet params, byte[] rho, Shares s, Shares k) {
         int[] t = engine.open(Opening.PUBLIC_KEY, SharedKey.publicImage(params, Matrix.expand(params, rho), s));
 
-        SharedKey key = new SharedKey(new FullPublicKey(params, rho, PolyVector.wrap(t)), Shares.concat(List.of(s, k)));
+        SharedKey key = new SharedKey(
+                new FullPublicKey(params, rho, PolyVector.wrap(t)),
+                Shares.concat(List.of(s, k, SeedTag.of(new Gates(engine), k))));
         s.wipe();
         k.wipe();
         return key;

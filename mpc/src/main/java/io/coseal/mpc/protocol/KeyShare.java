@@ -28,8 +28,22 @@ public final class KeyShare {
         return Packing.bytes(values);
     }
 
+    /** Where shares have no redundancy, only the key check shows that each party has put in its own. */
     public SharedKey loadInto(Engine engine) {
-        return new SharedKey(publicKey, engine.load(values));
+        return load(engine, engine.isDealt());
+    }
+
+    SharedKey load(Engine engine, boolean check) {
+        SharedKey key = new SharedKey(publicKey, engine.load(values));
+        try {
+            if (check) {
+                KeyCheck.run(engine, key);
+            }
+            return key;
+        } catch (RuntimeException e) {
+            key.secrets().wipe();
+            throw e;
+        }
     }
 
     public void wipe() {

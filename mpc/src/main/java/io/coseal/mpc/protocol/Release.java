@@ -6,6 +6,7 @@ import io.coseal.mpc.engine.Generator;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.Shamir;
 import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.Conversation;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Opening;
@@ -14,13 +15,33 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** Who learns an accepted attempt's z, and with it the signature. */
-record Release(Engine engine, Conversation conversation, boolean toClientOnly) {
+final class Release {
     /** What the server of a client's key gets in place of the signature. */
-    static final byte[] WITHHELD = {};
+    private static final byte[] WITHHELD = {};
 
-    /**
-     * @param complete makes the signature from z, or nothing if its hint fails
-     */
+    /** A hint fails about one time in fifty, so this many in a row are no accident: 2^-67. */
+    private static final int MOST_FAILURES = 12;
+
+    private final Engine engine;
+    private final Conversation conversation;
+    private final boolean toClientOnly;
+    private int failures;
+
+    Release(Engine engine, Conversation conversation, boolean toClientOnly) {
+        this.engine = engine;
+        this.conversation = conversation;
+        this.toClientOnly = toClientOnly;
+    }
+
+    Engine engine() {
+        return engine;
+    }
+
+    Conversation conversation() {
+        return conversation;
+    }
+
+    /** @param complete makes the signature from z, or nothing if its hint fails */
     Optional<byte[]> open(Shares z, Function<int[], Optional<byte[]>> complete) {
         if (!toClientOnly) {
             return complete.apply(engine.open(Opening.RESPONSE, z));
@@ -33,10 +54,13 @@ record Release(Engine engine, Conversation conversation, boolean toClientOnly) {
         Optional<byte[]> own = client
                 ? complete.apply(Residues.plus(padded, Field.Q - Shamir.lagrange(members, conversation.self(), 0), pad))
                 : Optional.of(WITHHELD);
-        return conversation.exchange(Step.RECEIPT, new byte[] {(byte) (own.isPresent() ? 1 : 0)})
-                                .get(0)[0]
-                        == 1
-                ? own
-                : Optional.empty();
+        boolean received = conversation.exchange(Step.RECEIPT, new byte[] {(byte) (own.isPresent() ? 1 : 0)})
+                        .get(0)[0]
+                == 1;
+        failures = received ? 0 : failures + 1;
+        if (failures == MOST_FAILURES) {
+            throw new CheatingException("the client does not get its signature, or denies that it does");
+        }
+        return received ? own : Optional.empty();
     }
 }

@@ -205,15 +205,14 @@ public final class Reshare {
         }
     }
 
-    /** One signing set is enough, since all honest holders are now known to share one polynomial. */
+    /** One signing set is enough: the honest holders share one polynomial, or are too few to hold the key by themselves. */
     private void checkKey(KeyShare share, byte[] transcript) {
         Members checkers = committee.firstSigningSet();
         if (checkers.contains(links.self())) {
             try (Engine engine =
                     committee.firstSigners().group(links, transcript).only(links)) {
-                SharedKey key = share.loadInto(engine);
-                KeyCheck.run(engine, key);
-                key.secrets().wipe();
+                // A provider could make this pass only for some keys, and so bias a new one.
+                share.load(engine.wary(), true).secrets().wipe();
             }
         }
         everyone.among(committee.members())

@@ -8,7 +8,7 @@ import io.coseal.mpc.engine.Shares;
 /**
  * A key inside an engine.
  *
- * @param secrets s1, then s2, then K as 64 values of four bits
+ * @param secrets s1, then s2, then K as 64 values of four bits, then as many of its {@link SeedTag}
  */
 public record SharedKey(FullPublicKey publicKey, Shares secrets) {
     static final int K_VALUES = 64;
@@ -16,7 +16,7 @@ public record SharedKey(FullPublicKey publicKey, Shares secrets) {
 
     /** How many values a share of a key holds. */
     public static int length(ParameterSet params) {
-        return shortLength(params) + K_VALUES;
+        return shortLength(params) + 2 * K_VALUES;
     }
 
     static int shortLength(ParameterSet params) {
@@ -34,6 +34,10 @@ public record SharedKey(FullPublicKey publicKey, Shares secrets) {
 
     Shares k() {
         return secrets.slice(shortLength(params()), K_VALUES);
+    }
+
+    Shares tag() {
+        return secrets.slice(shortLength(params()) + K_VALUES, K_VALUES);
     }
 
     /** A·s1 + s2. */

@@ -78,10 +78,7 @@ public final class SigningGroup implements AutoCloseable {
         Optional<SharedKey> key = Optional.empty();
         try {
             key = Optional.of(share.loadInto(producer));
-            // With no redundancy among the shares, only this shows that each member has put in its own.
-            if (producer.isDealt()) {
-                KeyCheck.run(producer, key.get());
-            }
+
             Release release = new Release(engine, conversation, plan.toClientOnly);
             // A strict attempt's preprocessing takes some ten times the memory.
             line = plan.strict()

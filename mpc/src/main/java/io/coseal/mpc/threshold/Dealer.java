@@ -21,11 +21,16 @@ import java.util.stream.IntStream;
 public class Dealer {
     static final int TOKEN_BYTES = 16;
 
-    private static final int MOST_SESSIONS = 1024;
+    /** For each node, so that one cannot crowd out the groups that it is not in. */
+    private static final int MOST_SESSIONS = 64;
+
     private static final byte[] NOTHING = {};
 
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Secret(int firstMember, byte[] value) {}
+
     /** In order of use. */
-    private final Map<Request.Session, byte[]> secrets = new LinkedHashMap<>(16, 1, true);
+    private final Map<Request.Session, Secret> secrets = new LinkedHashMap<>(16, 1, true);
 
     /** @param member known by its link. The answer is empty if it has no right to one. */
     public byte[] answer(int member, byte[] encoded) {
@@ -87,9 +92,14 @@ public class Dealer {
         if (session.members().size() > KeySpec.MOST_NODES) {
             return NOTHING;
         }
-        byte[] secret = secrets.computeIfAbsent(session, any -> Generator.freshBytes(Binding.BYTES));
-        if (secrets.size() > MOST_SESSIONS) {
-            secrets.remove(secrets.keySet().iterator().next());
+        byte[] secret =
+                secrets.computeIfAbsent(session, any -> new Secret(member, Generator.freshBytes(Binding.BYTES))).value;
+        List<Request.Session> own = secrets.entrySet().stream()
+                .filter(entry -> entry.getValue().firstMember == member)
+                .map(Map.Entry::getKey)
+                .toList();
+        if (own.size() > MOST_SESSIONS) {
+            forget(own.get(0), member);
         }
         return org.bouncycastle.util.Arrays.concatenate(
                 Arrays.copyOf(Binding.of("token").with(secret).digest(), TOKEN_BYTES), seed(secret, member));
@@ -98,12 +108,12 @@ public class Dealer {
     private synchronized Optional<byte[]> find(Request.Session session, int member) {
         return Optional.ofNullable(secrets.get(session))
                 .filter(secret -> member == session.corrected())
-                .map(byte[]::clone);
+                .map(secret -> secret.value.clone());
     }
 
     private synchronized void forget(Request.Session session, int member) {
         if (session.members().contains(member)) {
-            Optional.ofNullable(secrets.remove(session)).ifPresent(secret -> Arrays.fill(secret, (byte) 0));
+            Optional.ofNullable(secrets.remove(session)).ifPresent(secret -> Arrays.fill(secret.value, (byte) 0));
         }
     }
 

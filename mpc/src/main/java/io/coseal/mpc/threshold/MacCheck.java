@@ -80,11 +80,19 @@ final class MacCheck {
         }
     }
 
-    /** A failure keeps the turn, so that no other lane checks under keys that may now be known. */
+    /** A failure ends all turns, so that no other lane checks under keys that may now be known. */
     void run() {
-        if (!due) {
-            return;
+        try {
+            if (due) {
+                exchange();
+            }
+        } catch (RuntimeException e) {
+            turns.end();
+            throw e;
         }
+    }
+
+    private void exchange() {
         byte[] own = org.bouncycastle.util.Arrays.concatenate(
                 Packing.bytes(bitSum), Packing.bytes(residueSums), Generator.freshBytes(Binding.BYTES));
         List<byte[]> commitments = commit(commitment(conversation.self(), own));

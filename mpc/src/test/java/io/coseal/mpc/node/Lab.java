@@ -148,7 +148,7 @@ final class Lab implements AutoCloseable {
                 signers,
                 Envelope.of(new Call.OpenGroup(run, key.name(), key.epoch().transcript(), signers)),
                 Reply.Done.class,
-                (from, index, sent) -> List.of(sent));
+                Fault.NONE);
         Signed request = CLUSTER.administrator()
                 .sign(Statement.SignRequest.of(CLUSTER.roster(), key.name(), message, SignOptions.USUAL));
         Map<Integer, Reply.Result> results = ask(

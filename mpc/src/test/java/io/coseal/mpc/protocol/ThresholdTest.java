@@ -92,7 +92,7 @@ class ThresholdTest {
         }
     }
 
-    /** The cheaters use the wrong value themselves, so all see the same openings, and only the MACs can tell. */
+    /** All see the same wrong bit, so only the MACs can tell. The third masked opening is the first of bits. */
     @ParameterizedTest
     @EnumSource(names = {"MASKED", "COMMITMENT", "VERDICT"})
     void aLieThatAllHearAlikeFailsTheMacCheck(Opening kind) {
@@ -125,7 +125,7 @@ class ThresholdTest {
                                         Message message = links.receive(from);
                                         boolean due = from == (self() == 1 ? 3 : 1)
                                                 && message.topic() == kind
-                                                && ++seen == (kind == Opening.MASKED ? 2 : 1);
+                                                && ++seen == (kind == Opening.MASKED ? 3 : 1);
                                         return due ? Wiretap.flip(message, 0) : message;
                                     }
                                 },
@@ -163,6 +163,42 @@ class ThresholdTest {
         try (Parties parties = new Parties(TWO.members())) {
             assertThatThrownBy(() -> open(parties, shares)).hasMessageContaining("not of a short secret");
         }
+    }
+
+    @Test
+    void aShiftOfKEndsTheGroupBeforeItStarts() {
+        List<KeyShare> shares = new ArrayList<>(KeyCreation.deal(KEY, TWO));
+        shares.set(0, shifted(shares.get(0), 8 * ParameterSet.N));
+        try (Parties parties = new Parties(TWO.members())) {
+            assertThatThrownBy(() -> open(parties, shares)).hasCauseInstanceOf(CheatingException.class);
+        }
+    }
+
+    /** If it were dealt on, the cheater could undo its shift for the last check, and then be alone in knowing it. */
+    @Test
+    void aDealerThatPutsInAShiftedShareIsCaughtBeforeAnyoneDeals() {
+        Committee committee = new Committee(Members.upTo(3), KeySpec.Trust.THRESHOLD, 1);
+        List<KeyShare> shares = KeyCreation.deal(KEY, committee);
+        assertThat(Simulation.withCheater(
+                        committee.members(),
+                        0,
+                        Wiretap.Tamper.NONE,
+                        links -> Reshare.from(
+                                links,
+                                TWO,
+                                committee,
+                                ParameterSet.ML_DSA_44,
+                                Simulation.TASK,
+                                engine -> (links.self() == 1 ? shifted(shares.get(0), 0) : shares.get(1))
+                                        .loadInto(engine))))
+                .noneMatch(outcome -> outcome.hasSent(Step.DEAL))
+                .anyMatch(outcome -> outcome.failure() instanceof CheatingException);
+    }
+
+    private static KeyShare shifted(KeyShare share, int place) {
+        int[] values = Packing.residues(share.encode());
+        values[place] = Field.add(values[place], 1);
+        return new KeyShare(share.publicKey(), values);
     }
 
     @Test

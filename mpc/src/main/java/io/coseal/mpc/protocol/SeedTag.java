@@ -1,0 +1,38 @@
+package io.coseal.mpc.protocol;
+
+import io.coseal.core.BitPacking;
+import io.coseal.core.Field;
+import io.coseal.core.Shake;
+import io.coseal.mpc.circuit.Conversions;
+import io.coseal.mpc.circuit.Gates;
+import io.coseal.mpc.circuit.Layout;
+import io.coseal.mpc.circuit.Sponge;
+import io.coseal.mpc.engine.Bits;
+import io.coseal.mpc.engine.Shares;
+
+/**
+ * A hash of K, shared along with it. The public key pins s1 and s2 down, but not K. Where shares have no
+ * redundancy, a node could shift K, and learn it bit by bit from which shifts leave a deterministic
+ * signature as it was. To shift K unnoticed, it would now have to know how this hash changes.
+ */
+final class SeedTag {
+    private static final int WORDS = SharedKey.K_VALUES * SharedKey.K_VALUE_BITS / Long.SIZE;
+
+    private SeedTag() {}
+
+    /** Over all 23 bits of each value, so that no two shifts give the same input. */
+    static Shares of(Gates gates, Shares k) {
+        Bits input = Layout.pack(Conversions.toBits(gates, k, Field.BITS));
+        Bits hash = new Sponge(gates, input, input.words() * Long.BYTES).finish(WORDS);
+        input.wipe();
+        return Conversions.toField(gates, Layout.unpack(hash, SharedKey.K_VALUE_BITS));
+    }
+
+    /** For the importing client. */
+    static int[] of(int[] k) {
+        return BitPacking.unpack(
+                Shake.h(BitPacking.pack(k, Field.BITS)).squeeze(WORDS * Long.BYTES),
+                SharedKey.K_VALUES,
+                SharedKey.K_VALUE_BITS);
+    }
+}
