@@ -218,6 +218,15 @@ public final class Roster {
         return key;
     }
 
+    public boolean isChartered(Signed record, Signed charter) {
+        try {
+            chartered(record, charter);
+            return true;
+        } catch (CosealException e) {
+            return false;
+        }
+    }
+
     public List<Integer> nodesThatSigned(Signed signed) {
         return current().nodesThatSigned(signed);
     }

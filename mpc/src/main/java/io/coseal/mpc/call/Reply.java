@@ -4,7 +4,9 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
 import io.coseal.wire.Signed;
+import java.util.Collection;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** A node's answer to a {@link Call}. */
 public sealed interface Reply {
@@ -19,15 +21,30 @@ public sealed interface Reply {
             List<Stock> stocks)
             implements Reply {}
 
-    record Keys(List<HeldKey> keys, List<PendingEpoch> pending) implements Reply {}
+    /** @param pending later epochs that the node has acknowledged, each with its own signature alone */
+    record Keys(List<HeldKey> keys, List<HeldKey> pending) implements Reply {
+        /**
+         * Puts together the pending epochs that all of their holders have acknowledged. The old nodes may have erased
+         * their shares on such a record, so it must not depend on the service that first gathered it.
+         */
+        public static List<HeldKey> completeAmong(Collection<Keys> replies, Roster roster) {
+            return replies.stream()
+                    .flatMap(reply -> reply.pending.stream())
+                    .collect(Collectors.toMap(
+                            held -> held.key.statement(),
+                            held -> held,
+                            (a, b) -> new HeldKey(a.key.merge(b.key), a.charter, a.terms)))
+                    .values()
+                    .stream()
+                    .filter(held -> roster.isChartered(held.key, held.charter))
+                    .toList();
+        }
+    }
 
     record RosterHistory(Roster.History history) implements Reply {}
 
     /** A key's preprocessed attempts: those that are ready, and those spent in the groups that are open. */
     record Stock(String key, long ready, long spent) {}
-
-    /** One that the node has acknowledged, but not seen all others acknowledge. */
-    record PendingEpoch(String key, long number) {}
 
     /** A statement that the node has signed. */
     record Attestation(Signed signed) implements Reply {}

@@ -9,6 +9,7 @@ import io.coseal.mpc.net.Network;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Seat;
 import io.coseal.wire.Signed;
+import java.util.List;
 
 /** All of a node but its sockets. It hands each of a service's calls to the part that judges it. */
 final class Desk {
@@ -67,14 +68,7 @@ final class Desk {
         } else if (call instanceof Call.ReadLog read) {
             return new Reply.Result(audit.read(read.offset()));
         } else if (call instanceof Call.ListKeys) {
-            return new Reply.Keys(
-                    shares.committed().stream()
-                            .map(stored -> new Reply.HeldKey(
-                                    stored.record(),
-                                    stored.charter(),
-                                    policies.of(stored).approval()))
-                            .toList(),
-                    shares.pendingEpochs());
+            return new Reply.Keys(describe(shares.committed()), describe(shares.pendingSuccessors()));
         } else if (call instanceof Call.Status) {
             return new Reply.Health(
                     network.connectedPeers().ids(), network.reachesProvider(), quarantine.sets(), groups.stocks());
@@ -82,6 +76,13 @@ final class Desk {
             return new Reply.Attestation(attest(call));
         }
         return new Reply.Done();
+    }
+
+    private List<Reply.HeldKey> describe(List<ShareStore.Stored> held) {
+        return held.stream()
+                .map(stored -> new Reply.HeldKey(
+                        stored.record(), stored.charter(), policies.of(stored).approval()))
+                .toList();
     }
 
     private Signed attest(Call call) {

@@ -2,7 +2,6 @@ package io.coseal.mpc.node;
 
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
-import io.coseal.mpc.call.Reply;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.protocol.KeyShare;
@@ -129,10 +128,10 @@ final class ShareStore {
                         && find(name).map(held -> held.key().precedes(key)).orElse(true));
     }
 
-    synchronized List<Reply.PendingEpoch> pendingEpochs() {
+    /** Those that would follow an earlier epoch. */
+    synchronized List<Stored> pendingSuccessors() {
         return pending.values().stream()
-                .map(Stored::key)
-                .map(key -> new Reply.PendingEpoch(key.name(), key.epoch().number()))
+                .filter(stored -> stored.key().epoch().number() > KeyCreator.FIRST_EPOCH)
                 .toList();
     }
 

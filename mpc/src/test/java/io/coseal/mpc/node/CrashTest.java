@@ -217,6 +217,8 @@ class CrashTest {
 
     /** As an honest service would after losing its database: from the nodes' own records alone. */
     private void assertSigns(Schedule schedule, Random random) {
+        Reply.Keys.completeAmong(ALL.stream().map(lab::list).toList(), Lab.CLUSTER.roster())
+                .forEach(held -> lab.commit(ALL, held.key()));
         KeyRecord key = latest();
         lab.commit(
                 ALL,

@@ -134,11 +134,14 @@ final class Lab implements AutoCloseable {
         return acknowledgements.values().stream().reduce(Signed::merge).orElseThrow();
     }
 
+    Reply.Keys list(int id) {
+        return (Reply.Keys) desks.get(id).answer(SERVICE, Envelope.of(new Call.ListKeys()));
+    }
+
     Optional<Reply.HeldKey> held(int id, String name) {
-        return ((Reply.Keys) desks.get(id).answer(SERVICE, Envelope.of(new Call.ListKeys())))
-                .keys().stream()
-                        .filter(key -> recordOf(key.key()).name().equals(name))
-                        .findFirst();
+        return list(id).keys().stream()
+                .filter(key -> recordOf(key.key()).name().equals(name))
+                .findFirst();
     }
 
     boolean signs(KeyRecord key, List<Integer> signers) {

@@ -53,7 +53,9 @@ public final class Epochs {
         // The latest epoch that a signing set still holds. After a restore, that is not the latest that there was.
         Reply.HeldKey base = held.values().stream()
                 .flatMap(reply -> reply.keys().stream())
-                .filter(key -> isGenuine(key, known) && recordOf(key).canSignWith(holders(held, key)))
+                .filter(key -> recordOf(key).isOfSameKeyAs(known)
+                        && roster.isChartered(key.key(), key.charter())
+                        && recordOf(key).canSignWith(holders(held, key)))
                 .max(Comparator.<Reply.HeldKey>comparingLong(
                                 key -> recordOf(key).epoch().number())
                         .thenComparingLong(
@@ -74,8 +76,9 @@ public final class Epochs {
                         LongStream.of(known.epoch().number(), proposal.epoch()),
                         held.values().stream()
                                 .flatMap(reply -> reply.pending().stream())
-                                .filter(pending -> pending.key().equals(name))
-                                .mapToLong(Reply.PendingEpoch::number))
+                                .map(Epochs::recordOf)
+                                .filter(known::isOfSameKeyAs)
+                                .mapToLong(pending -> pending.epoch().number()))
                 .filter(number -> number < Instant.now().getEpochSecond() - MOST_TRIES)
                 .max()
                 .orElseThrow();
@@ -115,15 +118,6 @@ public final class Epochs {
                     && table.claimRefresh(key.name())) {
                 advance(schedule);
             }
-        }
-    }
-
-    private boolean isGenuine(Reply.HeldKey key, KeyRecord known) {
-        try {
-            return recordOf(key).isOfSameKeyAs(known)
-                    && roster.chartered(key.key(), key.charter()).isOfSameKeyAs(known);
-        } catch (CosealException e) {
-            return false;
         }
     }
 

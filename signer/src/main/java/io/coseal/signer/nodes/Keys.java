@@ -181,9 +181,12 @@ public final class Keys {
     public void catchUp() {
         Map<Integer, Reply.Keys> held =
                 links.callAll(links.up(), new Call.ListKeys()).of(Reply.Keys.class);
-        held.forEach((node, reply) -> reply.keys().forEach(key -> warnOnFailure(node, () -> learn(key, held))));
+        held.forEach((node, reply) ->
+                reply.keys().forEach(key -> warnOnFailure("node " + node, () -> learn(key, held))));
+        Reply.Keys.completeAmong(held.values(), roster)
+                .forEach(key -> warnOnFailure("a pending epoch", () -> learn(key, held)));
         for (Api.KeyEntry entry : table.all()) {
-            held.forEach((node, reply) -> warnOnFailure(node, () -> tell(node, reply, entry)));
+            held.forEach((node, reply) -> warnOnFailure("node " + node, () -> tell(node, reply, entry)));
         }
     }
 
@@ -194,8 +197,9 @@ public final class Keys {
         if (!known.equals(Optional.of(claim))) {
             KeyRecord key = roster.chartered(held.key(), held.charter());
             List<Integer> witnesses = all.keySet().stream()
-                    .filter(node ->
-                            requireNonNull(all.get(node)).keys().stream().anyMatch(held::isSameAs))
+                    .filter(node -> Stream.of(requireNonNull(all.get(node)))
+                            .flatMap(reply -> Stream.concat(reply.keys().stream(), reply.pending().stream()))
+                            .anyMatch(held::isSameAs))
                     .toList();
             Optional<Signed> terms =
                     key.hasAnHonestNodeAmong(witnesses) ? Optional.of(held.terms()) : known.map(Api.KeyEntry::terms);
@@ -225,11 +229,11 @@ public final class Keys {
         }
     }
 
-    private static void warnOnFailure(int node, Runnable step) {
+    private static void warnOnFailure(String what, Runnable step) {
         try {
             step.run();
         } catch (CosealException e) {
-            LOG.warn("Node {} is out of step: {}", node, e.getMessage());
+            LOG.warn("Could not catch up with {}: {}", what, e.getMessage());
         }
     }
 
