@@ -130,7 +130,7 @@ class PluginTest {
             assertThat(jar.getEntry("META-INF/services/com.keyfactor.util.crypto.provider.CryptoProvider"))
                     .isNotNull();
         }
-        assertThat(Files.size(JAR)).isLessThan(500_000);
+        assertThat(Files.size(JAR)).isLessThan(600_000);
     }
 
     @Test

@@ -19,7 +19,7 @@ final class KeyOptions {
             names = "--mode",
             paramLabel = "MODE",
             description =
-                    "fast, or strict for FIPS 204's own algorithm at some five times the cost. Default: ${DEFAULT-VALUE}.")
+                    "fast, or strict for FIPS 204's own algorithm at some four times the cost. Default: ${DEFAULT-VALUE}.")
     private KeySpec.SigningMode mode = KeySpec.SigningMode.FAST;
 
     @Mixin

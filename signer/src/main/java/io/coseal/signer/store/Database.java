@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.flywaydb.core.Flyway;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -21,6 +22,9 @@ import org.springframework.transaction.support.TransactionTemplate;
 /** A migrated database. What {@link #durably} has written survives a power cut. */
 public final class Database implements AutoCloseable {
     private static final int CONNECTIONS = 10;
+    // With a write delay H2 writes from a thread of its own, and a checkpoint can return before that is done.
+    private static final String H2_SETTINGS = ";MODE=PostgreSQL;DATABASE_TO_LOWER=TRUE;DB_CLOSE_ON_EXIT=FALSE"
+            + ";LOCK_TIMEOUT=20000;TRACE_LEVEL_FILE=0;WRITE_DELAY=0";
 
     private final HikariDataSource source;
     private final JdbcClient sql;
@@ -38,10 +42,7 @@ public final class Database implements AutoCloseable {
         if (file.toAbsolutePath().toString().contains(";")) {
             throw Problem.INVALID.because("H2 cannot use a path with a semicolon: " + file);
         }
-        return open(
-                "jdbc:h2:file:" + file.toAbsolutePath()
-                        + ";MODE=PostgreSQL;DATABASE_TO_LOWER=TRUE;DB_CLOSE_ON_EXIT=FALSE;LOCK_TIMEOUT=20000;TRACE_LEVEL_FILE=0",
-                true);
+        return open("jdbc:h2:file:" + file.toAbsolutePath() + H2_SETTINGS, true);
     }
 
     public static Database postgres(String url) {
@@ -67,7 +68,7 @@ public final class Database implements AutoCloseable {
         } catch (RuntimeException e) {
             source.close();
             // The URL may hold a password, and some drivers repeat it.
-            String cause = String.valueOf(org.springframework.core.NestedExceptionUtils.getMostSpecificCause(e)
+            String cause = String.valueOf(NestedExceptionUtils.getMostSpecificCause(e)
                             .getMessage())
                     .replace(url, "the URL");
             throw Problem.UNAVAILABLE.because("cannot open the database: " + Text.printable(cause));
@@ -81,12 +82,19 @@ public final class Database implements AutoCloseable {
 
     /** Runs the work as one transaction. */
     public <T> T durably(Supplier<T> work) {
-        T result = requireNonNull(transactions.execute(status -> work.get()));
-        if (embedded) {
-            // H2 alone writes a commit out later, and never forces it to the disk.
-            sql.sql("CHECKPOINT SYNC").update();
+        if (!embedded) {
+            return commit(work);
         }
-        return result;
+        // H2 never forces a commit to the disk by itself. One writer at a time, so that the checkpoint covers it.
+        synchronized (source) {
+            T result = commit(work);
+            sql.sql("CHECKPOINT SYNC").update();
+            return result;
+        }
+    }
+
+    private <T> T commit(Supplier<T> work) {
+        return requireNonNull(transactions.execute(status -> work.get()));
     }
 
     /** One statement, durably. Gives the number of rows that it changed. */
