@@ -1,0 +1,25 @@
+package io.coseal.mpc.protocol;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.coseal.core.ParameterSet;
+import io.coseal.mpc.circuit.Gates;
+import io.coseal.mpc.testing.ClearEngine;
+import org.junit.jupiter.api.Test;
+
+/** The totals in docs/performance.md. */
+class GateCountTest {
+    private static final ParameterSet PARAMS = ParameterSet.ML_DSA_65;
+
+    @Test
+    void aStrictAttemptTakesTheDocumentedGates() {
+        ClearEngine engine = new ClearEngine(5, 3);
+        StrictAttempts attempts = new StrictAttempts(KeyGeneration.run(engine, PARAMS));
+        long before = engine.andGates();
+        StrictBatch batch = StrictBatch.make(engine, PARAMS, 0, 1, 4, 0).get(0);
+        long prepared = engine.andGates();
+        attempts.run(new Gates(engine), batch, engine.randomBits(8), new byte[64], 0);
+        assertThat((prepared - before) / 4).isEqualTo(963_648);
+        assertThat((engine.andGates() - prepared) / 4).isEqualTo(1_813_632);
+    }
+}
