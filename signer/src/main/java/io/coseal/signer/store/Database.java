@@ -68,8 +68,8 @@ public final class Database implements AutoCloseable {
         } catch (RuntimeException e) {
             source.close();
             // The URL may hold a password, and some drivers repeat it.
-            String cause = String.valueOf(NestedExceptionUtils.getMostSpecificCause(e)
-                            .getMessage())
+            String cause = String.valueOf(
+                            NestedExceptionUtils.getMostSpecificCause(e).getMessage())
                     .replace(url, "the URL");
             throw Problem.UNAVAILABLE.because("cannot open the database: " + Text.printable(cause));
         }
