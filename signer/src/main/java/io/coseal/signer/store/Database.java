@@ -22,9 +22,14 @@ import org.springframework.transaction.support.TransactionTemplate;
 /** A migrated database. What {@link #durably} has written survives a power cut. */
 public final class Database implements AutoCloseable {
     private static final int CONNECTIONS = 10;
-    // With a write delay H2 writes from a thread of its own, and a checkpoint can return before that is done.
+
+    /**
+     * By default H2 loses checkpointed commits in a crash, in two ways. Its own writer thread may not be done,
+     * so there is no write delay. Recovery may miss chunks that went into freed space, so the file is only
+     * appended to, and is rewritten on closing.
+     */
     private static final String H2_SETTINGS = ";MODE=PostgreSQL;DATABASE_TO_LOWER=TRUE;DB_CLOSE_ON_EXIT=FALSE"
-            + ";LOCK_TIMEOUT=20000;TRACE_LEVEL_FILE=0;WRITE_DELAY=0";
+            + ";LOCK_TIMEOUT=20000;TRACE_LEVEL_FILE=0;WRITE_DELAY=0;REUSE_SPACE=FALSE;DEFRAG_ALWAYS=TRUE";
 
     private final HikariDataSource source;
     private final JdbcClient sql;
