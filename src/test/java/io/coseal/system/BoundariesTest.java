@@ -63,7 +63,7 @@ class BoundariesTest {
                 .resideInAnyPackage(
                         "..signer.cli..", "..signer.admin..", "..signer.cluster..", "..signer.x509..", "..signer.api..")
                 .and()
-                .haveSimpleNameNotEndingWith("ServiceCommand")
+                .haveSimpleNameNotEndingWith("ServerCommand")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.springframework..")
@@ -78,7 +78,15 @@ class BoundariesTest {
                 .haveSimpleName("WholeKey")
                 .should()
                 .onlyHaveDependentClassesThat()
-                .haveNameMatching(".*\\.(WholeKey|PrivateKeys|KeyCommand|KeyImport|KeyCreation)")
+                .haveNameMatching(
+                        ".*\\.(WholeKey|PrivateKeys|KeyCommand|KeyImport|KeyCreation|WholeSecrets|KeyDealing)")
+                .check(SHIPPED);
+        classes()
+                .that()
+                .haveSimpleName("WholeSecrets")
+                .should()
+                .onlyHaveDependentClassesThat()
+                .haveNameMatching(".*\\.(WholeSecrets|KeyCreation|combiner\\.KeyDealing)")
                 .check(SHIPPED);
         noClasses()
                 .that()
@@ -95,7 +103,7 @@ class BoundariesTest {
                 .should()
                 .onlyHaveDependentClassesThat()
                 .haveNameMatching(
-                        "io\\.coseal\\.mpc\\.(majority\\..*|threshold\\..*|engine\\.Shamir|protocol\\.(Reshare|KeyCreation|Release))")
+                        "io\\.coseal\\.mpc\\.(majority\\..*|threshold\\..*|combiner\\..*|engine\\.Shamir|custody\\.(Halves|Handover)|protocol\\.(Reshare|WholeSecrets|Release))")
                 .check(SHIPPED);
         noClasses()
                 .that()

@@ -3,6 +3,7 @@ package io.coseal.benchmarks;
 import io.coseal.core.ParameterSet;
 import io.coseal.mpc.bench.Baseline;
 import io.coseal.mpc.bench.InProcessSigner;
+import io.coseal.mpc.bench.Setting;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.protocol.Committee;
 import io.coseal.wire.KeySpec;
@@ -45,7 +46,8 @@ public class Signatures {
     @Setup
     public void createKey() {
         ParameterSet params = ParameterSet.named(algorithm);
-        signer = new InProcessSigner(params, mode, new Committee(Members.upTo(2 * tolerance + 1), tolerance));
+        signer = InProcessSigner.of(
+                new Setting(params, mode, new Committee(Members.upTo(2 * tolerance + 1), tolerance)));
         baseline = new Baseline(params);
     }
 

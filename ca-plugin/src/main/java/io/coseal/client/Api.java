@@ -2,6 +2,7 @@ package io.coseal.client;
 
 import io.coseal.wire.Bytes;
 import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Roster;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Statement;
 import java.util.List;
@@ -53,8 +54,24 @@ public final class Api {
             return nodes.stream().anyMatch(NodeStatus::reachesProvider);
         }
 
+        public boolean combinerUp() {
+            return nodes.stream().anyMatch(node -> node.connectedPeers.contains(Roster.NodeEntry.COMBINER));
+        }
+
+        /** Whether one of its members would refuse to work in it. */
         public boolean isQuarantined(List<Integer> set) {
-            return failedSets().contains(set);
+            return nodes.stream()
+                    .filter(node -> set.contains(node.id))
+                    .flatMap(node -> node.quarantinedSets.stream())
+                    .anyMatch(held -> held.equals(set) || (held.size() == 1 && set.containsAll(held)));
+        }
+
+        /** The other nodes that say that the combiner has named this one as a cheater. */
+        public List<Integer> accusersOf(int id) {
+            return nodes.stream()
+                    .filter(node -> node.id != id && node.quarantinedSets.contains(List.of(id)))
+                    .map(NodeStatus::id)
+                    .toList();
         }
 
         /** The nodes that are in every set in which a check failed. With one cheater, it is among them. */
@@ -80,6 +97,8 @@ public final class Api {
 
     public enum ProposalState {
         WAITING,
+        /** Approved, and waiting for the key's custodians. */
+        CUSTODY,
         RUNNING,
         DONE,
         FAILED,
@@ -87,7 +106,7 @@ public final class Api {
         EXPIRED;
 
         public boolean isOpen() {
-            return this == WAITING || this == RUNNING;
+            return this == WAITING || this == CUSTODY || this == RUNNING;
         }
 
         @Override

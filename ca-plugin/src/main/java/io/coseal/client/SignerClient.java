@@ -229,6 +229,9 @@ public final class SignerClient {
         Api.ProposalEntry entry = submitted;
         while (entry.state().isOpen()) {
             if (Instant.now().isAfter(end)) {
+                if (entry.state() == Api.ProposalState.CUSTODY) {
+                    throw Problem.WAITING.because(Text.printable(entry.detail()));
+                }
                 throw Problem.REFUSED.because("proposal " + id
                         + " still waits for approval. Have the administrators run 'coseal approval approve " + id
                         + "', then try again.");

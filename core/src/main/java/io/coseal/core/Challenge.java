@@ -29,8 +29,8 @@ public final class Challenge {
         return ntt.inverse();
     }
 
-    byte[] hash() {
-        return hash;
+    public byte[] hash() {
+        return hash.clone();
     }
 
     NttVector ntt() {

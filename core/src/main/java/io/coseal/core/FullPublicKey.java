@@ -36,7 +36,7 @@ public final class FullPublicKey {
     /** Reads what {@link #encodeInFull} wrote. */
     public static FullPublicKey decodeInFull(ParameterSet params, byte[] bytes) {
         int count = params.k() * ParameterSet.N;
-        if (bytes.length != RHO_BYTES + BitPacking.packedLength(count, Field.BITS)) {
+        if (bytes.length != fullLength(params)) {
             throw new IllegalArgumentException(bytes.length + " bytes are not ρ and t of an " + params + " key");
         }
         int[] t = BitPacking.unpack(Arrays.copyOfRange(bytes, RHO_BYTES, bytes.length), count, Field.BITS);
@@ -44,6 +44,10 @@ public final class FullPublicKey {
             throw new IllegalArgumentException("a coefficient of t is not below q");
         }
         return new FullPublicKey(params, Arrays.copyOf(bytes, RHO_BYTES), PolyVector.wrap(t));
+    }
+
+    public static int fullLength(ParameterSet params) {
+        return RHO_BYTES + BitPacking.packedLength(params.k() * ParameterSet.N, Field.BITS);
     }
 
     /** ρ, then t at 23 bits a coefficient. */

@@ -20,6 +20,7 @@ public enum ParameterSet {
     private final int logGamma1;
     private final int delta;
     private final int omega;
+    private final long reciprocal;
 
     ParameterSet(int k, int l, int eta, int tau, int lambda, int logGamma1, int delta, int omega) {
         this.k = k;
@@ -30,6 +31,7 @@ public enum ParameterSet {
         this.logGamma1 = logGamma1;
         this.delta = delta;
         this.omega = omega;
+        reciprocal = (1L << 48) / ((Field.Q - 1) / delta) + 1;
     }
 
     /** Finds a set by the standard's name for it, such as {@code ML-DSA-65}. */
@@ -74,6 +76,11 @@ public enum ParameterSet {
         return delta;
     }
 
+    /** ⌈2^48 / 2γ2⌉. */
+    long reciprocal() {
+        return reciprocal;
+    }
+
     /** Bits in a packed coefficient of y or z. */
     public int maskBits() {
         return logGamma1 + 1;
@@ -87,6 +94,10 @@ public enum ParameterSet {
     /** The length of c̃. */
     public int commitmentHashBytes() {
         return lambda / 4;
+    }
+
+    public int signatureBytes() {
+        return commitmentHashBytes() + BitPacking.packedLength(l * N, maskBits()) + omega + k;
     }
 
     /** An attempt is rejected unless ‖z‖∞ is below this. */

@@ -55,6 +55,20 @@ public final class PolyVector {
                 .orElse(0);
     }
 
+    /** Whether ‖·‖∞ is below the bound, in a time that does not depend on the values. */
+    public boolean isBelow(int bound) {
+        int outside = 0;
+        for (int coefficient : coefficients) {
+            int x = Field.centered(coefficient);
+            outside |= (bound - 1 - x) | (bound - 1 + x);
+        }
+        return outside >= 0;
+    }
+
+    public void wipe() {
+        Arrays.fill(coefficients, 0);
+    }
+
     public NttVector ntt() {
         int[] result = coefficients.clone();
         for (int offset = 0; offset < result.length; offset += N) {

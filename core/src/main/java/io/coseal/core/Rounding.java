@@ -1,6 +1,6 @@
 package io.coseal.core;
 
-/** High and low bits of a coefficient: FIPS 204, §7.4. These divide, so give them public values only. */
+/** High and low bits of a coefficient: FIPS 204, §7.4. None branches or divides on its argument. */
 public final class Rounding {
     private Rounding() {}
 
@@ -16,7 +16,9 @@ public final class Rounding {
 
     /** HighBits, Algorithm 37. The top interval wraps round to 0. */
     public static int highBits(ParameterSet params, int r) {
-        return (r + params.gamma2() - 1) / (2 * params.gamma2()) % params.delta();
+        // The dividend is below 2^24, so a reciprocal of 48 bits gives the exact quotient.
+        int r1 = (int) ((r + params.gamma2() - 1) * params.reciprocal() >>> 48);
+        return r1 & ((r1 - params.delta()) >> 31);
     }
 
     /** LowBits, Algorithm 38, mod q. */

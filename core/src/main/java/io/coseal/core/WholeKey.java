@@ -5,7 +5,7 @@ import static org.bouncycastle.util.Arrays.concatenate;
 
 import java.util.Arrays;
 
-/** A private key in one piece. Only the client that imports a key ever holds one. */
+/** A private key in one piece. Only the client that imports a key, and a combiner that makes one, ever hold it. */
 @SuppressWarnings("ArrayRecordComponent")
 public record WholeKey(FullPublicKey publicKey, byte[] k, PolyVector s1, PolyVector s2) {
     public static final int SEED_BYTES = 32;

@@ -41,7 +41,7 @@ public final class AccessToken {
             Signed login = new Signed(
                     Bytes.of(parts.get(1)),
                     List.of(new Signed.Endorsement(new String(parts.get(0), UTF_8), Bytes.of(parts.get(2)))));
-            PublicIdentity caller = roster.callerOf(login);
+            PublicIdentity caller = roster.visitorOf(login);
             Statement.Login terms = roster.read(login, Statement.Login.class);
             Roster.requireUnexpired("token", terms.expires(), LONGEST);
             if (terms.readOnly() && toChange) {

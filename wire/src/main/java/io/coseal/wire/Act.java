@@ -19,6 +19,10 @@ public sealed interface Act {
 
         public CreateKey {
             spec.requireEnough(nodes);
+            if (imported.isPresent() && spec.custody().isPresent()) {
+                throw Problem.INVALID.because(
+                        "a custodian key is generated, never imported. Create one, and cross-certify it.");
+            }
             if (policy.isPresent() && spec.purpose() != KeySpec.Purpose.CA) {
                 throw Problem.INVALID.because("only a key of purpose ca has a policy");
             }
@@ -31,13 +35,9 @@ public sealed interface Act {
             spec.requireEnough(nodes);
         }
 
-        public static Reshare of(KeyRecord key, List<Integer> nodes, KeySpec.Trust trust, int tolerance) {
-            KeySpec old = key.spec();
-            return new Reshare(
-                    new KeySpec(old.algorithm(), old.mode(), old.purpose(), trust, tolerance),
-                    nodes,
-                    key.imported(),
-                    key.publicKey());
+        /** @param trusted only its trust model counts */
+        public static Reshare of(KeyRecord key, List<Integer> nodes, KeySpec trusted) {
+            return new Reshare(key.spec().withTrustOf(trusted), nodes, key.imported(), key.publicKey());
         }
     }
 

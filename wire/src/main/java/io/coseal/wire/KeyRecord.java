@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * One epoch of a key. Each node signs it once its share is safely on disk, so a record that all of
+ * One epoch of a key. Each node, and each custodian, signs it once its share is safely on disk, so a record that all of
  * them have signed shows that the epoch exists.
  *
  * @param generation of the roster, under which its nodes signed
@@ -29,8 +29,10 @@ public record KeyRecord(
      * @param since the number of the first epoch under this charter
      * @param approval the digest of the approved proposal that let it be made
      * @param transcript the hash of the run that made the shares
+     * @param shareDigests under a combiner, one for each node's share, by which it tells a wrong share from a right one
      */
-    public record Epoch(long number, long since, Instant made, Bytes approval, Bytes transcript) {}
+    public record Epoch(
+            long number, long since, Instant made, Bytes approval, Bytes transcript, List<Bytes> shareDigests) {}
 
     public KeyRecord {
         Text.requireName("a key", name);
@@ -78,7 +80,11 @@ public record KeyRecord(
                         imported ? "; imported, so it once existed whole" : "");
     }
 
-    boolean isOrderedBy(Act act) {
+    public List<PublicIdentity> custodians() {
+        return spec.custody().map(Custody::custodians).orElse(List.of());
+    }
+
+    public boolean isOrderedBy(Act act) {
         if (act instanceof Act.CreateKey order) {
             return order.spec().equals(spec)
                     && order.nodes().equals(nodes)

@@ -11,6 +11,7 @@ import java.util.stream.Stream;
  * @param generation from 0, at the founding
  * @param services may connect to nodes, and ask for what a {@code ca} key's policy allows
  * @param requesters may ask for that too, and for signatures by {@code raw} keys; so may administrators
+ * @param custodians may hold shares, and ask for nothing
  * @param quorum how many administrators must approve an act
  */
 public record Membership(
@@ -18,14 +19,16 @@ public record Membership(
         int generation,
         List<Roster.NodeEntry> nodes,
         Optional<Roster.NodeEntry> provider,
+        Optional<Roster.NodeEntry> combiner,
         List<PublicIdentity> services,
         List<PublicIdentity> requesters,
         List<PublicIdentity> administrators,
+        List<PublicIdentity> custodians,
         int quorum,
         Frontage frontage)
         implements Statement {
-    /** Room for two committees with no node in common. */
-    public static final int MOST_NODES = 16;
+    /** The largest committee, and a node to move it to. */
+    public static final int MOST_NODES = KeySpec.MOST_NODES + 1;
 
     public static final int MOST_ADMINISTRATORS = 32;
 
@@ -43,11 +46,18 @@ public record Membership(
             throw Problem.INVALID.because("a cluster has a service and 1 to " + MOST_ADMINISTRATORS
                     + " administrators, and an act needs from 1 to all of them");
         }
+        if (nodes.stream().anyMatch(node -> node.id() >= Roster.NodeEntry.COMBINER) || custodians.size() > MOST_NODES) {
+            throw Problem.INVALID.because("a node's id is below " + Roster.NodeEntry.COMBINER
+                    + ", and there are at most " + MOST_NODES + " custodians");
+        }
         // One key under two names would count twice towards a quorum.
-        List<Roster.NodeEntry> servers =
-                Stream.concat(nodes.stream(), provider.stream()).toList();
-        List<PublicIdentity> all =
-                join(servers.stream().map(Roster.NodeEntry::identity).toList(), services, requesters, administrators);
+        List<Roster.NodeEntry> servers = servers(nodes, provider, combiner);
+        List<PublicIdentity> all = join(
+                servers.stream().map(Roster.NodeEntry::identity).toList(),
+                services,
+                requesters,
+                administrators,
+                custodians);
         if (!distinct(all, PublicIdentity::name)
                 || !distinct(all, PublicIdentity::publicKey)
                 || !distinct(servers, Roster.NodeEntry::id)
@@ -63,7 +73,7 @@ public record Membership(
     /** Those who sign the founding roster. */
     public List<PublicIdentity> founders() {
         return join(
-                Stream.concat(nodes.stream(), provider.stream())
+                servers(nodes, provider, combiner).stream()
                         .map(Roster.NodeEntry::identity)
                         .toList(),
                 services,
@@ -71,7 +81,15 @@ public record Membership(
     }
 
     public List<PublicIdentity> members() {
-        return join(founders(), requesters);
+        return join(founders(), requesters, custodians);
+    }
+
+    /** The id of the node that has this identity. */
+    public Optional<Integer> nodeWith(PublicIdentity identity) {
+        return nodes.stream()
+                .filter(node -> node.identity().equals(identity))
+                .map(Roster.NodeEntry::id)
+                .findFirst();
     }
 
     /** For people to compare by another channel than the one that brought the file. */
@@ -89,6 +107,13 @@ public record Membership(
 
     boolean hasQuorumOn(Signed signed) {
         return signed.signersAmong(administrators).size() >= quorum;
+    }
+
+    private static List<Roster.NodeEntry> servers(
+            List<Roster.NodeEntry> nodes, Optional<Roster.NodeEntry> provider, Optional<Roster.NodeEntry> combiner) {
+        return Stream.of(nodes.stream(), provider.stream(), combiner.stream())
+                .flatMap(entries -> entries)
+                .toList();
     }
 
     @SafeVarargs

@@ -51,23 +51,34 @@ public record Policy(
 
     /** Allows all that the default profiles issue, for these names. */
     public static Policy standard(String issuer, PermittedNames names) {
-        return standard(issuer, PermittedNames.WILDCARD, names, false);
+        return standard(issuer, PermittedNames.WILDCARD, names, 30, 30, false);
+    }
+
+    /** For a key whose every signature takes a meeting: no OCSP responder, and CRLs that last a year. */
+    public static Policy forCustodians(String issuer, PermittedNames names) {
+        return standard(issuer, PermittedNames.WILDCARD, names, 0, 366, false);
     }
 
     /** For one requester, such as EJBCA, whose OCSP responses have no nextUpdate unless it is set up to give one. */
     public static Policy forOutsideCa(String issuer, String requester) {
-        return standard(issuer, requester, PermittedNames.ANY, true);
+        return standard(issuer, requester, PermittedNames.ANY, 30, 30, true);
     }
 
-    private static Policy standard(String issuer, String requester, PermittedNames names, boolean openEndedOcsp) {
+    private static Policy standard(
+            String issuer,
+            String requester,
+            PermittedNames names,
+            int responderDays,
+            int statusDays,
+            boolean openEndedOcsp) {
         return new Policy(
                 Documents.VERSION,
                 issuer,
                 List.of(requester),
                 names,
                 825,
-                30,
-                30,
+                responderDays,
+                statusDays,
                 openEndedOcsp,
                 List.of(KeyType.values()),
                 SMALLEST_RSA_BITS,

@@ -10,6 +10,8 @@ public enum Problem {
     NOT_FOUND(404),
     CONFLICT(409),
     TOO_LARGE(413),
+    /** Custodians have been asked. The same request succeeds once they have answered. */
+    WAITING(425),
     BUSY(429),
     INTERNAL(500),
     UNAVAILABLE(503);

@@ -20,6 +20,15 @@ public final class Roster {
     public static final Duration CLOCK_SKEW = Duration.ofMinutes(5);
 
     public record NodeEntry(int id, String host, int port, PublicIdentity identity) {
+        /** Ids that no node has. */
+        public static final int COMBINER = 998;
+
+        public static final int PROVIDER = 999;
+
+        public static String nameOf(int id) {
+            return id == COMBINER ? "the combiner" : "node " + id;
+        }
+
         public NodeEntry {
             if (id < 1 || id > 999 || port < 1 || port > 65535) {
                 throw Problem.INVALID.because("a node has an id from 1 to 999, and a port from 1 to 65535");
@@ -164,6 +173,11 @@ public final class Roster {
                         () -> Problem.UNAUTHENTICATED.because("the request is not signed by anyone in the roster"));
     }
 
+    /** The same, or else a custodian. */
+    PublicIdentity visitorOf(Signed signed) {
+        return signed.signersAmong(current().custodians()).stream().findFirst().orElseGet(() -> callerOf(signed));
+    }
+
     /** The proposal, if today's quorum has signed it and it has not expired. */
     public Proposal approved(Signed signed) {
         Proposal proposal = standing(signed);
@@ -193,8 +207,17 @@ public final class Roster {
                         !signed.signersAmong(generation.administrators()).isEmpty());
     }
 
-    /** The record, if every node that it names has signed it. */
+    /** The record, if every node and custodian that it names has signed it. */
     public KeyRecord acknowledged(Signed signed) {
+        KeyRecord key = signedByItsNodes(signed);
+        if (!signed.signersAmong(key.custodians()).equals(key.custodians())) {
+            throw Problem.REFUSED.because(
+                    "the record of key " + key.name() + " is not signed by all of its custodians");
+        }
+        return key;
+    }
+
+    public KeyRecord signedByItsNodes(Signed signed) {
         KeyRecord key = read(signed, KeyRecord.class);
         if (key.generation() < 0
                 || key.generation() > generation()

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 
 /** A {@link Statement}'s exact bytes, and signatures on them. Only a {@link Roster} can say what they are worth. */
 public record Signed(Bytes statement, List<Endorsement> endorsements) {
-    private static final int MOST_ENDORSEMENTS = 64;
+    private static final int MOST_ENDORSEMENTS = 128;
     /** Administrators approve by id, so no one may be able to find two statements that share one. */
     private static final int ID_DIGITS = 32;
 

@@ -13,6 +13,7 @@ public sealed interface Statement
                 Statement.Installation,
                 Statement.Inbox,
                 Statement.Delivery,
+                Statement.Answer,
                 Statement.Checkpoint,
                 Proposal,
                 KeyRecord,
@@ -67,11 +68,14 @@ public sealed interface Statement
             Bytes nonce)
             implements Statement {}
 
-    /** A node's one-time ML-KEM key, for its share of the key whose import was approved. */
+    /** A node's one-time ML-KEM key, for the import or the sitting with this digest. */
     record Inbox(Bytes cluster, Bytes proposalDigest, Bytes publicKey) implements Statement {}
 
     /** An administrator's shares of a key, each encrypted to a node's {@link Inbox}. */
     record Delivery(Bytes cluster, Bytes proposalDigest, Bytes dealing) implements Statement {}
+
+    /** A custodian's one message to a sitting. */
+    record Answer(Bytes cluster, Bytes sitting, Bytes contents) implements Statement {}
 
     /** An administrator's word on the chain of a CA that an outside issuer certified. */
     record Installation(Bytes cluster, String ca, List<Bytes> certificates) implements Statement {}

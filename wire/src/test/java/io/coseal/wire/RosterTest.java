@@ -90,7 +90,7 @@ class RosterTest {
                         Algorithm.ML_DSA_44, KeySpec.SigningMode.FAST, KeySpec.Purpose.CA, KeySpec.Trust.MAJORITY, 1),
                 List.of(1, 2, 3),
                 Bytes.EMPTY,
-                new KeyRecord.Epoch(1, 1, Instant.EPOCH, Bytes.EMPTY, Bytes.EMPTY),
+                new KeyRecord.Epoch(1, 1, Instant.EPOCH, Bytes.EMPTY, Bytes.EMPTY, List.of()),
                 false,
                 Bytes.EMPTY);
         assertThat(ROSTER.acknowledged(signed(key, "n1", "n2", "n3"))).isEqualTo(key);
@@ -121,7 +121,7 @@ class RosterTest {
                         spec.apply(algorithm),
                         List.of(1, 2, 3),
                         charter.digest(),
-                        new KeyRecord.Epoch(1, 1, Instant.EPOCH, Bytes.EMPTY, Bytes.EMPTY),
+                        new KeyRecord.Epoch(1, 1, Instant.EPOCH, Bytes.EMPTY, Bytes.EMPTY, List.of()),
                         false,
                         Bytes.EMPTY),
                 "n1",
@@ -165,9 +165,11 @@ class RosterTest {
                         .mapToObj(id -> new Roster.NodeEntry(id, "localhost", id, known("n" + id)))
                         .toList(),
                 Optional.empty(),
+                Optional.empty(),
                 List.of(known("service")),
                 List.of(known("ejbca")),
                 Stream.of(administrators).map(RosterTest::known).toList(),
+                List.of(),
                 2,
                 new Membership.Frontage(
                         new ServiceAddress(List.of("https://localhost"), Bytes.EMPTY), "http://localhost"));

@@ -24,6 +24,9 @@ public sealed interface Event {
     /** The signature verified, so every one of the signers must have logged its release. */
     record Completed(String key, List<Integer> signers, Bytes digest) implements Event {}
 
+    /** These custodians lent their shares. */
+    record Answered(String key, String sitting, List<String> custodians) implements Event {}
+
     record Refused(String key, String reason) implements Event {}
 
     record Administered(String proposal, Optional<String> key, String act, List<String> approvers) implements Event {}

@@ -3,8 +3,6 @@ package io.coseal.mpc.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coseal.core.ParameterSet;
-import io.coseal.mpc.protocol.Committee;
-import io.coseal.wire.KeySpec;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.time.Duration;
@@ -17,10 +15,9 @@ public final class Measurement {
 
     private Measurement() {}
 
-    public static Figures run(
-            ParameterSet params, KeySpec.SigningMode mode, Committee committee, Duration warmUp, Duration time) {
-        double baseline = baselineCpuMs(params);
-        try (InProcessSigner signer = new InProcessSigner(params, mode, committee)) {
+    public static Figures run(Setting setting, Duration warmUp, Duration time) {
+        double baseline = baselineCpuMs(setting.params());
+        try (InProcessSigner signer = InProcessSigner.of(setting)) {
             repeat(warmUp, signer::sign);
             InProcessSigner.Counters before = signer.counters();
             long cpuBefore = processCpuNanos();

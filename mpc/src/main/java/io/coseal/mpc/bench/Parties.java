@@ -1,29 +1,50 @@
 package io.coseal.mpc.bench;
 
+import io.coseal.mpc.combiner.Summons;
+import io.coseal.mpc.link.AbortException;
 import io.coseal.mpc.link.InMemoryRun;
+import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Run;
 import io.coseal.mpc.threshold.Dealer;
+import io.coseal.wire.Json;
+import io.coseal.wire.Roster;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.BiFunction;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** One thread for each party of a run. */
+/** One thread for each party of a run, with a provider, and a combiner if one is wanted. */
 public final class Parties implements AutoCloseable {
     private final List<InMemoryRun> runs;
     private final List<ExecutorService> threads;
+    private final AtomicLong providerBytes = new AtomicLong();
 
     public Parties(Members members) {
-        this(members, new Dealer()::answer);
+        this(members, false);
     }
 
-    public Parties(Members members, BiFunction<Integer, byte[], byte[]> provider) {
-        runs = InMemoryRun.connect(members, provider);
+    public Parties(Members members, boolean withCombiner) {
+        this(members, withCombiner, new Dealer());
+    }
+
+    public Parties(Members members, boolean withCombiner, Dealer provider) {
+        List<InMemoryRun> all = InMemoryRun.connect(
+                withCombiner ? members.union(Members.of(Roster.NodeEntry.COMBINER)) : members, (member, request) -> {
+                    byte[] answer = provider.answer(member, request);
+                    providerBytes.addAndGet(answer.length);
+                    return answer;
+                });
+        runs = all.subList(0, members.size());
         threads = runs.stream().map(run -> Executors.newSingleThreadExecutor()).toList();
+        if (withCombiner) {
+            Thread combiner = new Thread(() -> combine(all.get(members.size()), members.get(0)), "combiner");
+            combiner.setDaemon(true);
+            combiner.start();
+        }
     }
 
     public List<InMemoryRun> runs() {
@@ -45,6 +66,19 @@ public final class Parties implements AutoCloseable {
     public void close() {
         runs.forEach(Run::close);
         threads.forEach(ExecutorService::shutdown);
+    }
+
+    long providerBytes() {
+        return providerBytes.get();
+    }
+
+    private static void combine(Run run, int summoner) {
+        try (run) {
+            Links links = run.lane(Run.SIGNING);
+            Json.read(links.receive(summoner).body(), Summons.class).serve(links);
+        } catch (AbortException e) {
+            // A group always ends this way, and the parties hear of it through their links.
+        }
     }
 
     private <T> T leavingOnFailure(IntFunction<T> step, int index) {

@@ -1,5 +1,6 @@
 package io.coseal.mpc.call;
 
+import io.coseal.mpc.custody.Sitting;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Roster;
@@ -58,6 +59,18 @@ public sealed interface Call {
      * @param approval for what the key's policy does not allow on a request alone
      */
     record Sign(Bytes run, Signed request, Optional<Signed> approval) implements Call {}
+
+    /** Answered by an {@link Reply.Attestation} of a {@link Statement.Inbox}. */
+    record OpenSitting(Sitting sitting) implements Call {}
+
+    /** Asks whether the node can use a custodian's answer. It keeps nothing of it. */
+    record VetAnswer(Bytes sitting, Signed answer) implements Call {}
+
+    /** Answered by {@link Reply.Result} or {@link Reply.NewShares}, and by the same again if it is repeated. */
+    record CloseSitting(Bytes run, Bytes sitting, List<Signed> answers) implements Call {}
+
+    /** Has the node erase its one-time key now. */
+    record CancelSitting(Bytes sitting) implements Call {}
 
     record CloseGroup(Bytes run) implements Call {}
 

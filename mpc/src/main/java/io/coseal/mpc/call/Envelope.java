@@ -10,7 +10,7 @@ import java.util.Arrays;
 /** The body of a call's frame: the length of the call's JSON, that JSON, and the message if there is one. */
 @SuppressWarnings("ArrayRecordComponent")
 public record Envelope(Call call, byte[] message) {
-    private static final int LARGEST_CALL = 1 << 20;
+    public static final int LARGEST_CALL = 6 << 20;
 
     public static Envelope of(Call call) {
         return new Envelope(call, new byte[0]);
@@ -28,7 +28,7 @@ public record Envelope(Call call, byte[] message) {
     public static Envelope decode(byte[] body) {
         int length = body.length < Integer.BYTES ? -1 : ByteBuffer.wrap(body).getInt();
         if (length < 0 || length > Math.min(LARGEST_CALL, body.length - Integer.BYTES)) {
-            throw Problem.INVALID.because("a call is cut short, or over 1 MiB");
+            throw Problem.INVALID.because("a call is cut short, or over 6 MiB");
         }
         return new Envelope(
                 Json.read(new String(body, Integer.BYTES, length, UTF_8), Call.class),

@@ -1,5 +1,7 @@
 package io.coseal.mpc.call;
 
+import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.link.CheatingException;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Sealed;
@@ -39,6 +41,19 @@ public record Parcel(Bytes encapsulation, Sealed sealed) {
                     : Optional.empty();
         }
 
+        /** Empty too unless it holds that many values mod q. */
+        public Optional<int[]> openResidues(Parcel parcel, byte[] boundTo, int count) {
+            Optional<byte[]> plain = open(parcel, boundTo);
+            try {
+                return plain.filter(bytes -> bytes.length == count * Packing.RESIDUE_BYTES)
+                        .map(Packing::residues);
+            } catch (CheatingException e) {
+                return Optional.empty();
+            } finally {
+                plain.ifPresent(bytes -> Arrays.fill(bytes, (byte) 0));
+            }
+        }
+
         public void wipe() {
             key.destroy();
         }
@@ -54,6 +69,13 @@ public record Parcel(Bytes encapsulation, Sealed sealed) {
             throw Problem.INVALID.because("not an ML-KEM-1024 public key", e);
         }
         return new Parcel(Bytes.of(shared.getEncapsulation()), Sealed.of(aes(shared.getSecret()), secret, boundTo));
+    }
+
+    public static Parcel of(Bytes publicKey, int[] residues, byte[] boundTo) {
+        byte[] plain = Packing.bytes(residues);
+        Parcel parcel = of(publicKey, plain, boundTo);
+        Arrays.fill(plain, (byte) 0);
+        return parcel;
     }
 
     private static SecretKey aes(byte[] sharedSecret) {

@@ -1,5 +1,6 @@
 package io.coseal.mpc.call;
 
+import io.coseal.mpc.custody.Handover;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
@@ -50,6 +51,9 @@ public sealed interface Reply {
     record Attestation(Signed signed) implements Reply {}
 
     record Result(Bytes bytes) implements Reply {}
+
+    /** A custodian key's next epoch, which the nodes have signed and the custodians have yet to. */
+    record NewShares(Signed record, Handover handover) implements Reply {}
 
     /** @param terms the approved proposal that set the key's policy last, or else the one that made the key */
     record HeldKey(Signed key, Signed charter, Signed terms) {

@@ -3,7 +3,7 @@ package io.coseal.mpc.circuit;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Lanes;
-import io.coseal.mpc.engine.TripleStock;
+import io.coseal.mpc.engine.Stock;
 import io.coseal.mpc.engine.Triples;
 import io.coseal.mpc.engine.Word;
 import io.coseal.mpc.link.Opening;
@@ -28,7 +28,7 @@ public final class Gates {
     }
 
     /** Uses only triples that were made earlier. */
-    public Gates(Engine engine, TripleStock reserved) {
+    public Gates(Engine engine, Stock<Triples> reserved) {
         this.engine = engine;
         this.triples = reserved::take;
     }

@@ -25,8 +25,8 @@ public final class Layout {
     /** Cuts a string of bits into integers, as FIPS 204's BitUnpack does. */
     public static Word unpack(Bits string, int width) {
         int count = string.words() * Long.SIZE / width;
-        return new Word(string.map(plane -> Packing.words(
-                        Packing.bytes(Lanes.slice(BitPacking.unpack(Packing.bytes(plane), count, width), width))))
+        return new Word(string.map(
+                        plane -> Lanes.join(Lanes.slice(BitPacking.unpack(Packing.bytes(plane), count, width), width)))
                 .split(width));
     }
 

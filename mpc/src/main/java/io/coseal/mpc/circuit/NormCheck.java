@@ -6,7 +6,7 @@ import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Generator;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Shares;
-import io.coseal.mpc.engine.TripleStock;
+import io.coseal.mpc.engine.Stock;
 import io.coseal.mpc.engine.Triples;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.Opening;
@@ -59,7 +59,7 @@ public final class NormCheck {
             throw new IllegalStateException("a mask must not be used twice");
         }
         used = true;
-        Gates gates = new Gates(engine, TripleStock.of(triples));
+        Gates gates = new Gates(engine, Stock.of(triples));
         int[] masked = engine.open(Opening.MASKED, x.plus(r.value()));
 
         // x is within exactly when r lies in the cyclic interval (masked − highest − 1, masked − lowest].

@@ -106,6 +106,15 @@ public final class Lanes {
         return result;
     }
 
+    /** The inverse of {@link #split}. */
+    public static long[] join(long[]... parts) {
+        long[] words = new long[parts.length * parts[0].length];
+        for (int i = 0; i < parts.length; i++) {
+            System.arraycopy(parts[i], 0, words, i * parts[0].length, parts[i].length);
+        }
+        return words;
+    }
+
     /** Transposes two 32 × 32 bit matrices at once, one in each half of the words. */
     private static void transpose(long[] block) {
         long mask = 0x0000ffff0000ffffL;

@@ -1,6 +1,8 @@
 package io.coseal.mpc.engine;
 
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A vector r that is uniform mod q, shared in both domains.
@@ -9,4 +11,35 @@ import java.util.List;
  * @param summands integers below q whose sum mod q is r. They are left unsummed, so that a circuit
  *     can add them and its own operand in one pass.
  */
-public record Mask(Shares value, List<Word> summands) {}
+public record Mask(Shares value, List<Word> summands) implements Stock.Item<Mask> {
+    @Override
+    public int words() {
+        return value.count() / Long.SIZE;
+    }
+
+    @Override
+    public Mask slice(int firstWord, int words) {
+        return new Mask(
+                value.slice(firstWord * Long.SIZE, words * Long.SIZE),
+                summands.stream()
+                        .map(summand -> summand.map(bits -> bits.slice(firstWord, words)))
+                        .toList());
+    }
+
+    @Override
+    public Mask followedBy(List<Mask> others) {
+        List<Mask> parts = Stream.concat(Stream.of(this), others.stream()).toList();
+        return new Mask(
+                Shares.concat(parts.stream().map(Mask::value).toList()),
+                IntStream.range(0, summands.size())
+                        .mapToObj(i -> Word.concat(
+                                parts.stream().map(part -> part.summands.get(i)).toList()))
+                        .toList());
+    }
+
+    @Override
+    public void wipe() {
+        value.wipe();
+        summands.forEach(Word::wipe);
+    }
+}

@@ -1,7 +1,9 @@
 package io.coseal.mpc.engine;
 
 import io.coseal.core.Field;
+import io.coseal.mpc.link.Binding;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /** Loops over whole arrays of values mod q. */
 public final class Residues {
@@ -37,6 +39,15 @@ public final class Residues {
                 target[i] = Field.reduce(target[i] + (long) factor * y[i]);
             }
         }
+    }
+
+    /** Random combinations of a vector that ends in that many pads, each under one of them. */
+    public static int[] paddedCombinations(int[] padded, int pads, byte[] coin) {
+        Generator coefficients = new Generator(Binding.of("padded combinations").with(coin));
+        int length = padded.length - pads;
+        return IntStream.range(0, pads)
+                .map(i -> Field.add(dot(coefficients.residues(length), padded), padded[length + i]))
+                .toArray();
     }
 
     /** The inner product over the length of x. */

@@ -2,16 +2,20 @@ package io.coseal.mpc.engine;
 
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Random shared bits a and b, and c = a ∧ b. Each serves one AND gate, once. */
-public record Triples(Bits a, Bits b, Bits c) {
-    public static Triples concat(List<Triples> parts) {
+public record Triples(Bits a, Bits b, Bits c) implements Stock.Item<Triples> {
+    @Override
+    public Triples followedBy(List<Triples> others) {
+        List<Triples> parts = Stream.concat(Stream.of(this), others.stream()).toList();
         return new Triples(
                 Bits.concat(parts.stream().map(Triples::a).toList()),
                 Bits.concat(parts.stream().map(Triples::b).toList()),
                 Bits.concat(parts.stream().map(Triples::c).toList()));
     }
 
+    @Override
     public int words() {
         return a.words();
     }
@@ -20,6 +24,7 @@ public record Triples(Bits a, Bits b, Bits c) {
         return new Triples(function.apply(a), function.apply(b), function.apply(c));
     }
 
+    @Override
     public Triples slice(int firstWord, int words) {
         return map(bits -> bits.slice(firstWord, words));
     }
@@ -31,6 +36,7 @@ public record Triples(Bits a, Bits b, Bits c) {
         return engine.addConstant(c, Lanes.and(d, e));
     }
 
+    @Override
     public void wipe() {
         a.wipe();
         b.wipe();

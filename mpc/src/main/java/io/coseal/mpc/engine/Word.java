@@ -11,6 +11,14 @@ public record Word(List<Bits> bits) {
         bits = List.copyOf(bits);
     }
 
+    /** The vectors, end to end. */
+    public static Word concat(List<Word> parts) {
+        return new Word(IntStream.range(0, parts.get(0).width())
+                .mapToObj(
+                        i -> Bits.concat(parts.stream().map(part -> part.bit(i)).toList()))
+                .toList());
+    }
+
     public int width() {
         return bits.size();
     }

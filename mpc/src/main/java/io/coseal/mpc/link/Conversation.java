@@ -1,6 +1,7 @@
 package io.coseal.mpc.link;
 
 import java.security.MessageDigest;
+import java.util.Collections;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
@@ -52,9 +53,15 @@ public final class Conversation {
 
     /** Sends one body to all, and gives every member's, this party's too, in the members' order. */
     public List<byte[]> exchange(Topic topic, byte[] body) {
-        peers.forEach(peer -> send(peer, topic, body));
+        return scatter(topic, Collections.nCopies(members.size(), body));
+    }
+
+    /** The same with a body for each member, all of one length. */
+    public List<byte[]> scatter(Topic topic, List<byte[]> bodies) {
+        byte[] own = bodies.get(members.indexOf(self()));
+        peers.forEach(peer -> send(peer, topic, bodies.get(members.indexOf(peer))));
         return members.ids().stream()
-                .map(id -> id == self() ? body : receive(id, topic, body.length))
+                .map(id -> id == self() ? own : receive(id, topic, own.length))
                 .toList();
     }
 

@@ -16,6 +16,9 @@ public interface Links {
      */
     Message receive(int from);
 
+    /** Waits, however long, until some party has sent a message or the run has ended. */
+    default void awaitAny() {}
+
     /** Sends a request to the provider. The answer fails if there is none. */
     default CompletableFuture<byte[]> askProvider(byte[] request) {
         return CompletableFuture.failedFuture(new PeerLostException("there is no provider"));

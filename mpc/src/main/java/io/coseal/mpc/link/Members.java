@@ -3,13 +3,18 @@ package io.coseal.mpc.link;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A set of nodes in rising order of their ids, which are also their points in a Shamir sharing mod q. */
 public record Members(List<Integer> ids) implements Iterable<Integer> {
+    private static final int MOST_TO_LIST = 8;
+    private static final int SCATTERED_CHOICES = 64;
+
     public Members {
         ids = ids.stream().distinct().sorted().toList();
         if (!ids.isEmpty() && ids.get(0) < 1) {
@@ -52,6 +57,31 @@ public record Members(List<Integer> ids) implements Iterable<Integer> {
 
     public Members union(Members other) {
         return new Members(Stream.concat(ids.stream(), other.ids.stream()).toList());
+    }
+
+    /** That many members from this index on, going round at the end. */
+    public Members window(int index, int count) {
+        return new Members(IntStream.range(index, index + count)
+                .mapToObj(i -> get(Math.floorMod(i, size())))
+                .toList());
+    }
+
+    /**
+     * Subsets to try one after another: all of them among a few members. Among many, the first ones leave out
+     * each member in turn, and some scattered ones follow.
+     */
+    public List<Members> choices(int size) {
+        if (size() <= MOST_TO_LIST || size >= size()) {
+            return subsets(size);
+        }
+        int spare = size() - size;
+        Stream<Members> windows = IntStream.rangeClosed(0, size() / spare).mapToObj(i -> window(-i * spare, size));
+        Stream<Members> scattered = IntStream.range(0, SCATTERED_CHOICES).mapToObj(seed -> {
+            List<Integer> shuffled = new ArrayList<>(ids);
+            Collections.shuffle(shuffled, new Random(seed));
+            return new Members(shuffled.subList(0, size));
+        });
+        return Stream.concat(windows, scattered).distinct().toList();
     }
 
     /** Every subset of that size, in lexicographic order. */

@@ -2,6 +2,8 @@ package io.coseal.mpc.link;
 
 /** One party's links for one task. A run has a few lanes, so that threads can work side by side. */
 public interface Run extends AutoCloseable {
+    int SIGNING = 0;
+    int PREPROCESSING = 1;
     int LANES = 2;
 
     Links lane(int number);

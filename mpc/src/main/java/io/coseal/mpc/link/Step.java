@@ -25,7 +25,19 @@ public enum Step implements Topic {
     /** Whether the sender can reach the provider. */
     SUPPLY,
     /** Whether the client has its signature. */
-    RECEIPT;
+    RECEIPT,
+    /** Tells the combiner of a run. */
+    SUMMONS,
+    NONCE_COMMITMENT,
+    /** A signer's share of a pad, under masks that cancel. */
+    MASKED_PAD,
+    CHALLENGES,
+    /** A signer's responses, which only the combiner sees. */
+    RESPONSE_SHARES,
+    /** What a signer shows the combiner after a check has failed. */
+    EVIDENCE,
+    /** The combiner ends a run, and says why. */
+    RULING;
 
     @Override
     @SuppressWarnings("EnumOrdinal") // A test pins the codes.

@@ -11,6 +11,7 @@ import io.coseal.mpc.link.Conversation;
 import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Step;
+import io.coseal.wire.KeySpec;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
@@ -26,8 +27,8 @@ import java.util.stream.IntStream;
 
 /** A group's identifier, and the seeds of the subsets of its members that this party belongs to. */
 public final class GroupSeeds implements EngineGroup {
-    /** The number of seeds grows as 2^size, which is what limits a set. */
-    public static final int LARGEST_SET = 7;
+    /** The number of subsets of t + 1 grows as 2^size, so only sets up to this size have a seed for each. */
+    private static final int LARGEST_SMALL_SET = 7;
 
     private final byte[] id;
     private final Members members;
@@ -48,14 +49,16 @@ public final class GroupSeeds implements EngineGroup {
      */
     public static GroupSeeds agree(Conversation conversation, byte[] task) {
         Members members = conversation.members();
-        if (members.size() % 2 == 0 || members.size() < 3 || members.size() > LARGEST_SET) {
-            throw new IllegalArgumentException("a signing set has 3, 5 or 7 nodes, not " + members.size());
+        if (members.size() % 2 == 0 || members.size() < 3 || members.size() > KeySpec.MOST_NODES) {
+            throw new IllegalArgumentException("a signing set has an odd number of nodes from 3 to "
+                    + KeySpec.MOST_NODES + ", not " + members.size());
         }
         conversation.agree(
                 "the key, epoch or signing set", Binding.of("group task").with(task));
 
         // Pairs key the tags and the shares of zero. The set of all members yields the identifier.
-        List<Members> subsets = IntStream.of(2, members.size() / 2 + 1, members.size())
+        List<Members> subsets = IntStream.of(
+                        2, members.size() <= LARGEST_SMALL_SET ? members.size() / 2 + 1 : 2, members.size())
                 .distinct()
                 .mapToObj(members::subsets)
                 .flatMap(List::stream)
@@ -85,6 +88,10 @@ public final class GroupSeeds implements EngineGroup {
     public void wipe() {
         seeds.values().forEach(seed -> Arrays.fill(seed, (byte) 0));
         seeds.clear();
+    }
+
+    boolean isSmall() {
+        return members.size() <= LARGEST_SMALL_SET;
     }
 
     Members members() {

@@ -6,23 +6,26 @@ import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Mask;
 import io.coseal.mpc.engine.Products;
 import io.coseal.mpc.engine.Shares;
-import io.coseal.mpc.engine.TripleStock;
+import io.coseal.mpc.engine.Stock;
 import io.coseal.mpc.engine.Triples;
+import io.coseal.mpc.engine.ZeroParts;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.Conversation;
 import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Opening;
 import java.util.Arrays;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** Shamir sharing of degree t among 2t + 1 parties, actively secure with abort. */
 public final class MajorityEngine implements Engine {
     private final BinaryField field;
-    private final Prss prss;
-    private final ResidueOpener residueOpener;
-    private final BitOpener bitOpener;
-    private final TripleStock stock;
+    private final Randomness random;
+    private final ZeroParts zeros;
+    private final BiFunction<Opening, int[], int[]> residueOpener;
+    private final BiFunction<Opening, long[][], long[]> bitOpener;
+    private final Stock<Triples> stock;
     private final ProductFactory productFactory;
 
     /** @param lane names one thread's work within the group. Each lane needs links of its own. */
@@ -30,13 +33,29 @@ public final class MajorityEngine implements Engine {
         Conversation conversation = new Conversation(links, group.members());
         Function<Members, Binding> seeds = group.lane(lane);
         field = new BinaryField(group.members());
-        prss = new Prss(conversation, field, seeds);
-        Ring ring = new Ring(conversation, seeds);
-        residueOpener = new ResidueOpener(ring);
-        bitOpener = new BitOpener(ring, field);
-        Multiplier multiplier = new Multiplier(conversation, field, prss);
-        stock = new TripleStock(() -> new TripleFactory(this, conversation, multiplier).batch());
-        productFactory = new ProductFactory(this, conversation, prss);
+        zeros = new ZeroParts(
+                links.self(),
+                conversation.peers(),
+                peer -> seeds.apply(Members.of(links.self(), peer)).with("zeros"));
+        if (group.isSmall()) {
+            Ring ring = new Ring(conversation, seeds);
+            random = new Prss(conversation, field, seeds);
+            residueOpener = new ResidueOpener(ring)::open;
+            bitOpener = new BitOpener(ring, field)::open;
+        } else {
+            Kings<long[][]> kings = new Kings<>(conversation, field);
+            random = new Extraction(
+                    this,
+                    conversation,
+                    field,
+                    seeds,
+                    Binding.of("lane").with(group.id()).with(lane).digest());
+            residueOpener = new Kings<>(conversation, new PrimeField())::open;
+            bitOpener = (kind, share) -> kings.open(kind, share)[0];
+        }
+        Multiplier multiplier = new Multiplier(conversation, field, random, zeros);
+        stock = new Stock<>(() -> new TripleFactory(this, conversation, multiplier).batch());
+        productFactory = new ProductFactory(this, conversation, random, zeros);
     }
 
     /** Sets up a group that has one lane, for a task that is run once. */
@@ -64,12 +83,12 @@ public final class MajorityEngine implements Engine {
 
     @Override
     public Shares randomShares(int count) {
-        return prss.residues(count);
+        return random.residues(count);
     }
 
     @Override
     public Bits randomBits(int words) {
-        return prss.bits(words);
+        return random.bits(words);
     }
 
     @Override
@@ -84,17 +103,17 @@ public final class MajorityEngine implements Engine {
 
     @Override
     public Mask mask(int words) {
-        return prss.mask(words);
+        return random.mask(words);
     }
 
     @Override
     public int[] open(Opening kind, Shares shares) {
-        return residueOpener.open(kind, shares.planes()[0]);
+        return residueOpener.apply(kind, shares.planes()[0]);
     }
 
     @Override
     public long[] open(Opening kind, Bits bits) {
-        return bitOpener.open(kind, bits.planes());
+        return bitOpener.apply(kind, bits.planes());
     }
 
     @Override
@@ -109,7 +128,8 @@ public final class MajorityEngine implements Engine {
 
     @Override
     public void close() {
-        prss.wipe();
+        random.wipe();
+        zeros.wipe();
         stock.wipe();
     }
 }

@@ -4,6 +4,7 @@ import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Triples;
+import io.coseal.mpc.engine.ZeroParts;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.Conversation;
 import io.coseal.mpc.link.Members;
@@ -17,24 +18,26 @@ import java.util.Arrays;
 final class Multiplier {
     private final Conversation conversation;
     private final BinaryField field;
-    private final Prss prss;
+    private final Randomness random;
+    private final ZeroParts zeros;
     private final int weight;
 
-    Multiplier(Conversation conversation, BinaryField field, Prss prss) {
+    Multiplier(Conversation conversation, BinaryField field, Randomness random, ZeroParts zeros) {
         this.conversation = conversation;
         this.field = field;
-        this.prss = prss;
+        this.random = random;
+        this.zeros = zeros;
         this.weight = field.lagrange(field.pointsOf(conversation.members()), field.pointOf(conversation.self()), 0);
     }
 
     /** @param echo takes in all that the kings announced, for the caller to compare */
     Triples triples(int words, Binding echo) {
-        Bits a = prss.bits(words);
-        Bits b = prss.bits(words);
-        Bits r = prss.bits(words);
+        Bits a = random.bits(words);
+        Bits b = random.bits(words);
+        Bits r = random.bits(words);
 
         // The 2t + 1 weighted shares add up to a·b + r, a bit, so plane 0 of each is all that counts.
-        long[] part = prss.zeroPart(words);
+        long[] part = zeros.words(words);
         field.addProductInto(part, weight, a.planes(), b.planes());
         field.addInto(new long[][] {part}, weight, r.planes());
 

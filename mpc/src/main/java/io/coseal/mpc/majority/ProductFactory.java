@@ -7,6 +7,7 @@ import io.coseal.mpc.engine.Products;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.Shamir;
 import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.engine.ZeroParts;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.Conversation;
@@ -23,17 +24,19 @@ final class ProductFactory {
 
     private final Engine engine;
     private final Conversation conversation;
-    private final Prss prss;
+    private final Randomness random;
+    private final ZeroParts zeros;
 
-    ProductFactory(Engine engine, Conversation conversation, Prss prss) {
+    ProductFactory(Engine engine, Conversation conversation, Randomness random, ZeroParts zeros) {
         this.engine = engine;
         this.conversation = conversation;
-        this.prss = prss;
+        this.random = random;
+        this.zeros = zeros;
     }
 
     Products make(int count) {
-        Shares a = prss.residues((1 + SACRIFICES) * count);
-        Shares b = prss.residues(count);
+        Shares a = random.residues((1 + SACRIFICES) * count);
+        Shares b = random.residues(count);
         Shares c = multiply(a, b.repeated(1 + SACRIFICES));
         Products kept = new Products(a.slice(0, count), b, c.slice(0, count));
 
@@ -55,8 +58,8 @@ final class ProductFactory {
 
     /** The 2t + 1 weighted local products add up to x·y. The parties open x·y + r, in parts that a sharing of zero hides. */
     private Shares multiply(Shares x, Shares y) {
-        Shares r = prss.residues(x.count());
-        int[] part = prss.zeroResidues(x.count());
+        Shares r = random.residues(x.count());
+        int[] part = zeros.residues(x.count());
         Residues.addInto(
                 part,
                 Shamir.lagrange(conversation.members(), conversation.self(), 0),

@@ -24,21 +24,19 @@ import java.util.function.Function;
  * each subset of t + 1 members. The summand is shared on the polynomial that vanishes outside its
  * subset, so nobody else needs it. One subset is all honest, and its summand hides the sum.
  */
-final class Prss {
+final class Prss implements Randomness {
     /** A subset that this party belongs to, and its polynomial at this party's point in each field. */
     private record Held(Generator stream, int residueWeight, int bitWeight) {}
 
     private final BinaryField field;
     private final List<Members> subsets;
     private final Map<Members, Held> held = new LinkedHashMap<>();
-    private final List<Generator> pairStreams = new ArrayList<>();
-    private final int lowerPeers;
 
     Prss(Conversation conversation, BinaryField field, Function<Members, Binding> seeds) {
         this.field = field;
         Members members = conversation.members();
         int self = conversation.self();
-        lowerPeers = members.indexOf(self);
+
         subsets = members.subsets(members.size() / 2 + 1);
         for (Members subset : subsets) {
             if (subset.contains(self)) {
@@ -53,12 +51,10 @@ final class Prss {
                                 field.lagrange(field.pointsOf(outside), 0, field.pointOf(self))));
             }
         }
-        for (int peer : conversation.peers()) {
-            pairStreams.add(new Generator(seeds.apply(Members.of(self, peer)).with("zeros")));
-        }
     }
 
-    Shares residues(int count) {
+    @Override
+    public Shares residues(int count) {
         int[] share = new int[count];
         for (Held subset : held.values()) {
             Residues.addInto(share, subset.residueWeight, subset.stream.residues(count));
@@ -66,7 +62,8 @@ final class Prss {
         return Shares.ofPlanes(share);
     }
 
-    Bits bits(int words) {
+    @Override
+    public Bits bits(int words) {
         long[][] share = new long[field.degree()][words];
         long[] summand = new long[words];
         for (Held subset : held.values()) {
@@ -77,7 +74,8 @@ final class Prss {
     }
 
     /** Each summand's holders know it, so they can share it in both domains with no message and no check. */
-    Mask mask(int words) {
+    @Override
+    public Mask mask(int words) {
         int[] value = new int[words * Long.SIZE];
         Bits zeros = Bits.ofPlanes(new long[field.degree()][words]);
         List<Word> summands = new ArrayList<>();
@@ -100,29 +98,8 @@ final class Prss {
         return new Mask(Shares.ofPlanes(value), summands);
     }
 
-    /** This party's part of a fresh sharing of zero under XOR. */
-    long[] zeroPart(int words) {
-        long[] part = new long[words];
-        long[] pad = new long[words];
-        for (Generator stream : pairStreams) {
-            stream.fill(pad);
-            Lanes.xorInto(part, pad);
-        }
-        return part;
-    }
-
-    /** This party's part of a fresh sharing of zero under addition mod q. */
-    int[] zeroResidues(int count) {
-        int[] part = new int[count];
-        for (int i = 0; i < pairStreams.size(); i++) {
-            Residues.addInto(
-                    part, i < lowerPeers ? 1 : Field.Q - 1, pairStreams.get(i).residues(count));
-        }
-        return part;
-    }
-
-    void wipe() {
+    @Override
+    public void wipe() {
         held.values().forEach(subset -> subset.stream.wipe());
-        pairStreams.forEach(Generator::wipe);
     }
 }

@@ -1,5 +1,6 @@
 package io.coseal.mpc.net;
 
+import io.coseal.mpc.call.Envelope;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Statement;
 import io.netty.buffer.ByteBuf;
@@ -18,7 +19,7 @@ import java.util.UUID;
 @SuppressWarnings("ArrayRecordComponent")
 public record Frame(Kind kind, UUID id, int lane, int topic, byte[] body) {
     /** Room for the largest message to be signed, and its call. */
-    public static final int LARGEST = Statement.SignRequest.LARGEST_MESSAGE + (1 << 20);
+    public static final int LARGEST = Statement.SignRequest.LARGEST_MESSAGE + Envelope.LARGEST_CALL;
 
     static final int HEADER_BYTES = 20;
 
@@ -30,7 +31,9 @@ public record Frame(Kind kind, UUID id, int lane, int topic, byte[] body) {
         /** The sender has left a run. */
         LEAVE(4),
         CALL(5),
-        REPLY(6);
+        REPLY(6),
+        /** A node's roster, for a provider or a combiner, which no service talks to. */
+        ROSTER(7);
 
         private final int code;
 

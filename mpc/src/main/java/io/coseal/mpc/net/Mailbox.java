@@ -2,6 +2,7 @@ package io.coseal.mpc.net;
 
 import io.coseal.mpc.link.Message;
 import io.coseal.mpc.link.PeerLostException;
+import io.coseal.wire.Roster;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -49,11 +50,22 @@ final class Mailbox {
             throw new PeerLostException("the run has ended");
         }
         if (queue.isEmpty()) {
-            throw new PeerLostException("node " + peer + " " + gone.getOrDefault(peer, "did not answer in time"));
+            throw new PeerLostException(
+                    Roster.NodeEntry.nameOf(peer) + " " + gone.getOrDefault(peer, "did not answer in time"));
         }
         Message message = queue.remove();
         bytesFrom.merge(peer, -weight(message), Long::sum);
         return message;
+    }
+
+    synchronized void awaitAny() {
+        try {
+            while (!closed && gone.isEmpty() && queues.values().stream().allMatch(Deque::isEmpty)) {
+                wait();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     synchronized void peerGone(int peer, String how) {

@@ -9,6 +9,7 @@ import io.coseal.mpc.link.Message;
 import io.coseal.mpc.link.PeerLostException;
 import io.coseal.mpc.link.Run;
 import io.coseal.mpc.link.Topic;
+import io.coseal.wire.Roster;
 import io.netty.handler.codec.CorruptedFrameException;
 import java.time.Duration;
 import java.util.Comparator;
@@ -69,7 +70,7 @@ public final class Switchboard implements Network {
         for (int peer : members.without(self)) {
             Connection connection = connections.get(peer);
             if (connection == null) {
-                throw new PeerLostException("node " + peer + " cannot be reached");
+                throw new PeerLostException(Roster.NodeEntry.nameOf(peer) + " cannot be reached");
             }
             peers.put(peer, connection);
         }
@@ -190,6 +191,11 @@ public final class Switchboard implements Network {
                 @Override
                 public CompletableFuture<byte[]> askProvider(byte[] request) {
                     return provider.ask(request);
+                }
+
+                @Override
+                public void awaitAny() {
+                    mailbox.awaitAny();
                 }
 
                 @Override

@@ -100,6 +100,10 @@ final class Administration {
             KeyRecord key =
                     shares.requireCommitted(proposal.key().orElseThrow()).key();
             requireFor(key, proposal);
+            if (key.spec().custody().isPresent()) {
+                throw Problem.INVALID.because(
+                        "a refresh of a custodian key takes its custodians, so it cannot run on a schedule");
+            }
             schedules.accept(key.name(), approval);
             audit.append(event(roster, approval));
         } else if (proposal.act() instanceof Act.ClearQuarantine) {

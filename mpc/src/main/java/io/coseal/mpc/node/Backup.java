@@ -118,8 +118,7 @@ public record Backup(int version, int node, Instant made, Parcel contents) {
         contents.files.stream()
                 .filter(item -> item.path.startsWith("shares/pending/"))
                 .forEach(item -> Json.read(Text.decode(item.bytes.toArray()), ShareStore.Stored.class)
-                        .open(contents.keyring.sealingKey(), contents.settings.id(), Path.of(item.path))
-                        .wipe());
+                        .requireIntact(contents.keyring.sealingKey(), contents.settings.id(), Path.of(item.path)));
         contents.files.stream()
                 .filter(item -> item.path.startsWith("policies/"))
                 .forEach(item -> roster.approvedOnce(Json.read(Text.decode(item.bytes.toArray()), Policies.Stored.class)
@@ -128,8 +127,7 @@ public record Backup(int version, int node, Instant made, Parcel contents) {
                 .filter(item -> item.path.matches("shares/[^/]+"))
                 .map(item -> {
                     ShareStore.Stored stored = Json.read(Text.decode(item.bytes.toArray()), ShareStore.Stored.class);
-                    stored.open(contents.keyring.sealingKey(), contents.settings.id(), Path.of(item.path))
-                            .wipe();
+                    stored.requireIntact(contents.keyring.sealingKey(), contents.settings.id(), Path.of(item.path));
                     return roster.chartered(stored.record(), stored.charter());
                 })
                 .sorted(Comparator.comparing(KeyRecord::name))

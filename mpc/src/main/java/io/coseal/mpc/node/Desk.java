@@ -25,6 +25,7 @@ final class Desk {
     private final Resharer resharer;
     private final Administration administration;
     private final RequestSigner signer;
+    private final Sittings sittings;
 
     Desk(NodeFolder folder, Seat seat, Network network, Runnable onNewRoster) {
         this.seat = seat;
@@ -42,10 +43,17 @@ final class Desk {
         resharer = new Resharer(seat, shares, policies, schedules, runs, audit);
         administration = new Administration(seat, shares, policies, schedules, quarantine, audit);
         signer = new RequestSigner(seat.roster(), policies, audit);
+        sittings = new Sittings(seat, shares, policies, signer, runs, audit);
     }
 
     Groups groups() {
         return groups;
+    }
+
+    /** Wipes all that is held in memory. */
+    void close() {
+        groups.closeAll(group -> true);
+        sittings.cancelAll();
     }
 
     Reply answer(Caller service, Envelope envelope) {
@@ -56,6 +64,12 @@ final class Desk {
             groups.open(service, open);
         } else if (call instanceof Call.CloseGroup close) {
             groups.close(service, close.run());
+        } else if (call instanceof Call.VetAnswer vet) {
+            sittings.vet(vet);
+        } else if (call instanceof Call.CloseSitting close) {
+            return sittings.close(close);
+        } else if (call instanceof Call.CancelSitting cancel) {
+            sittings.cancel(cancel.sitting());
         } else if (call instanceof Call.CommitKey commit) {
             commit(commit.key());
         } else if (call instanceof Call.CatchUpPolicy missed) {
@@ -90,6 +104,8 @@ final class Desk {
             return creator.create(create);
         } else if (call instanceof Call.OpenInbox open) {
             return creator.inboxes().open(open.approval());
+        } else if (call instanceof Call.OpenSitting open) {
+            return sittings.open(open.sitting());
         } else if (call instanceof Call.Reshare reshare) {
             return resharer.run(reshare);
         } else if (call instanceof Call.Administer act) {

@@ -3,12 +3,16 @@ package io.coseal.mpc.node;
 import io.coseal.core.FullPublicKey;
 import io.coseal.mpc.call.Call;
 import io.coseal.mpc.call.Reply;
+import io.coseal.mpc.combiner.CombinerSigning;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Run;
 import io.coseal.mpc.net.Caller;
 import io.coseal.mpc.protocol.Committee;
+import io.coseal.mpc.protocol.EngineWork;
 import io.coseal.mpc.protocol.KeyShare;
+import io.coseal.mpc.protocol.Plan;
 import io.coseal.mpc.protocol.SigningGroup;
+import io.coseal.mpc.protocol.Work;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.KeySpec;
@@ -29,7 +33,7 @@ final class Groups {
     record Live(Caller owner, ShareStore.Stored stored, FullPublicKey publicKey, Members signers, SigningGroup group) {
         int weight() {
             return stored.key().spec().mode() == KeySpec.SigningMode.STRICT
-                            || stored.key().spec().trust() == KeySpec.Trust.THRESHOLD
+                            || stored.key().spec().trust().needsProvider()
                     ? 2
                     : 1;
         }
@@ -55,22 +59,30 @@ final class Groups {
                     "key " + key.name() + " signs with exactly " + key.spec().signers() + " of nodes " + key.nodes());
         }
         Members signers = new Members(call.signers());
-        Run run = runs.join(call.run(), signers);
         KeyShare share = shares.open(stored);
+        Run run = runs.join(call.run(), signers, key.spec().trust());
         try {
-            SigningGroup group = new SigningGroup(
-                    run,
-                    new SigningGroup.Plan(
-                            Committee.of(key.spec(), signers.ids()),
-                            key.spec().mode(),
-                            key.hasClient(),
-                            stored.record().statement().toArray(),
-                            runs.network().slowestRoundTrip(signers)),
-                    share,
-                    failure -> {
-                        forget(call.run());
-                        runs.quarantine().judge(signers, failure);
-                    });
+            Plan plan = new Plan(
+                    Committee.of(key.spec(), signers.ids()),
+                    key.spec().mode(),
+                    key.hasClient(),
+                    stored.record().statement().toArray(),
+                    runs.network().slowestRoundTrip(signers));
+            Work<?> work = key.spec().trust() == KeySpec.Trust.COMBINER
+                    ? new CombinerSigning(
+                            run,
+                            plan,
+                            share,
+                            signers.ids().stream()
+                                    .map(node -> key.epoch()
+                                            .shareDigests()
+                                            .get(key.nodes().indexOf(node)))
+                                    .toList())
+                    : EngineWork.start(run, plan, share);
+            SigningGroup group = new SigningGroup(run, work, failure -> {
+                forget(call.run());
+                runs.quarantine().judge(signers, failure);
+            });
             admit(call.run(), new Live(owner, stored, share.publicKey(), signers, group))
                     .forEach(ended -> ended.group.close());
         } catch (RuntimeException e) {

@@ -3,7 +3,11 @@ package io.coseal.mpc.node;
 import io.coseal.core.ParameterSet;
 import io.coseal.mpc.audit.AuditLog;
 import io.coseal.mpc.call.Call;
+import io.coseal.mpc.combiner.KeyDealing;
+import io.coseal.mpc.combiner.Summons;
 import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.link.Links;
+import io.coseal.mpc.link.Run;
 import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.protocol.KeyCreation;
 import io.coseal.mpc.protocol.KeyShare;
@@ -54,6 +58,9 @@ final class KeyCreator {
         if (!(proposal.act() instanceof Act.CreateKey order) || proposal.epoch() != 0) {
             throw Problem.REFUSED.because("the approval is not for creating a key");
         }
+        if (order.spec().custody().isPresent()) {
+            throw Problem.INVALID.because("a custodian key is made in a sitting");
+        }
         if (order.imported().isPresent() != call.delivery().isPresent()) {
             throw Problem.REFUSED.because("shares must be delivered for an import, and for nothing else");
         }
@@ -96,12 +103,22 @@ final class KeyCreator {
         Reshare.Result result;
         try {
             result = runs.once(
-                    call.run(),
-                    committee.members(),
-                    List.of(committee.firstSigningSet()),
-                    links -> call.delivery().isPresent()
-                            ? KeyCreation.takeIn(links, committee, params, dealt::orElseThrow, task)
-                            : KeyCreation.generate(links, committee, params, spec.mode(), task));
+                    call.run(), committee.members(), spec.trust(), List.of(committee.firstSigningSet()), run -> {
+                        Links links = run.lane(Run.SIGNING);
+                        if (spec.trust() == KeySpec.Trust.COMBINER) {
+                            List<Integer> dealers = call.delivery().isPresent()
+                                    ? committee.firstSigningSet().ids()
+                                    : List.of();
+                            return KeyDealing.join(
+                                    links,
+                                    new Summons.Deal(
+                                            Bytes.of(task), spec.algorithm(), dealers, order.nodes(), spec.tolerance()),
+                                    dealt);
+                        }
+                        return call.delivery().isPresent()
+                                ? KeyCreation.takeIn(links, committee, params, dealt::orElseThrow, task)
+                                : KeyCreation.generate(links, committee, params, spec.mode(), task);
+                    });
         } finally {
             dealt.ifPresent(KeyShare::wipe);
         }
@@ -120,7 +137,12 @@ final class KeyCreator {
                     order.nodes(),
                     call.approval().digest(),
                     new KeyRecord.Epoch(
-                            FIRST_EPOCH, FIRST_EPOCH, made, call.approval().digest(), Bytes.of(result.transcript())),
+                            FIRST_EPOCH,
+                            FIRST_EPOCH,
+                            made,
+                            call.approval().digest(),
+                            Bytes.of(result.transcript()),
+                            result.shareDigests()),
                     order.imported().isPresent(),
                     spec.algorithm().subjectPublicKeyInfo(share.publicKey().encode())));
             audit.append(Administration.event(roster, call.approval()));

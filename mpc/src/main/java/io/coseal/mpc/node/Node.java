@@ -60,7 +60,7 @@ public final class Node implements AutoCloseable {
         closed = true;
         calls.close();
         endpoint.ifPresent(Endpoint::close);
-        desk.groups().closeAll(group -> true);
+        desk.close();
     }
 
     /** Every link is made anew, so that none outlives the identity that it was made with. */
@@ -97,6 +97,7 @@ public final class Node implements AutoCloseable {
         }
         members.nodes().stream().filter(node -> node.id() < self.id()).forEach(opened::dial);
         members.provider().ifPresent(opened::dial);
+        members.combiner().ifPresent(opened::dial);
         endpoint = Optional.of(opened);
     }
 
@@ -110,11 +111,13 @@ public final class Node implements AutoCloseable {
 
         @Override
         public void opened(Connection connection) {
-            if (isProvider(connection)) {
+            if (isProvider(connection) || is(members.combiner(), connection)) {
                 connection.send(Frame.of(
-                        Provider.ROSTER,
+                        Frame.Kind.ROSTER,
                         UUID.randomUUID(),
                         Json.bytes(seat.roster().history())));
+            }
+            if (isProvider(connection)) {
                 switchboard.providerListener().opened(connection);
             }
             nodeAt(connection).ifPresent(id -> switchboard.connected(id, connection));
@@ -143,16 +146,19 @@ public final class Node implements AutoCloseable {
         }
 
         private boolean isProvider(Connection connection) {
-            return members.provider()
-                    .filter(provider -> provider.identity().equals(connection.peer()))
-                    .isPresent();
+            return is(members.provider(), connection);
         }
 
+        /** The combiner takes part in runs as a node does. */
         private Optional<Integer> nodeAt(Connection connection) {
-            return members.nodes().stream()
-                    .filter(node -> node.identity().equals(connection.peer()))
-                    .map(Roster.NodeEntry::id)
-                    .findFirst();
+            return is(members.combiner(), connection)
+                    ? Optional.of(Roster.NodeEntry.COMBINER)
+                    : members.nodeWith(connection.peer());
+        }
+
+        private static boolean is(Optional<Roster.NodeEntry> server, Connection connection) {
+            return server.filter(entry -> entry.identity().equals(connection.peer()))
+                    .isPresent();
         }
     }
 }

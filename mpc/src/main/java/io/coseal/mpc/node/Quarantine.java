@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The sets of nodes in which a check has failed. Each retry would give a cheater another guess. */
+/** The sets of nodes in which a check has failed, and as sets of one the nodes that a combiner has named. Each retry would give a cheater another guess. */
 final class Quarantine {
     private static final Logger LOG = LoggerFactory.getLogger(Quarantine.class);
 
@@ -37,6 +37,12 @@ final class Quarantine {
     }
 
     void requireClear(Members members) {
+        for (int member : members) {
+            if (sets().contains(List.of(member))) {
+                throw Problem.UNAVAILABLE.because("the combiner has named node " + member
+                        + " as a cheater. Move its keys off it, then run 'coseal cluster clear-quarantine'.");
+            }
+        }
         if (sets().contains(members.ids())) {
             throw Problem.UNAVAILABLE.because(
                     "nodes " + members + " are quarantined as a set, since a check failed among"
@@ -46,8 +52,16 @@ final class Quarantine {
 
     /** Quarantines the set if the failure shows cheating. Silence and disagreement do not. */
     synchronized void judge(Members members, RuntimeException failure) {
-        if (failure instanceof CheatingException && !sets().contains(members.ids())) {
-            String reason = String.valueOf(failure.getMessage());
+        if (failure instanceof CheatingException cheat) {
+            List<Members> sets = cheat.culprits().size() == 0
+                    ? List.of(members)
+                    : cheat.culprits().subsets(1);
+            sets.forEach(set -> hold(set, String.valueOf(failure.getMessage())));
+        }
+    }
+
+    private void hold(Members members, String reason) {
+        if (!sets().contains(members.ids())) {
             LOG.error("Quarantining nodes {}: {}", members, reason);
             Held held = new Held(members.ids(), Instant.now(), reason);
             save(

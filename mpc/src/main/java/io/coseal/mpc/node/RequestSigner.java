@@ -1,12 +1,15 @@
 package io.coseal.mpc.node;
 
+import io.coseal.core.FullPublicKey;
 import io.coseal.mpc.audit.AuditLog;
 import io.coseal.mpc.audit.Event;
 import io.coseal.mpc.call.Call;
+import io.coseal.mpc.link.Members;
 import io.coseal.mpc.policy.GeneralNameText;
 import io.coseal.mpc.policy.PolicyCheck;
 import io.coseal.mpc.policy.RateLimit;
 import io.coseal.mpc.policy.ToBeSigned;
+import io.coseal.mpc.protocol.Signer;
 import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
@@ -49,56 +52,68 @@ final class RequestSigner {
         this.audit = audit;
     }
 
+    /** A request that this node has agreed to, under the policy of that time. */
+    @SuppressWarnings("ArrayRecordComponent")
+    record Admitted(
+            ShareStore.Stored stored,
+            byte[] message,
+            Statement.SignRequest request,
+            Event.Releasing release,
+            long policy) {}
+
     Bytes sign(Groups.Live live, Call.Sign call, byte[] message) {
-        KeyRecord key = live.stored().key();
-        Statement.SignRequest request;
-        Event.Releasing release;
-        Policies.InForce policy = policies.of(live.stored());
+        Admitted admitted = admit(live.stored(), live.signers(), call.request(), call.approval(), message);
+        return sign(admitted, live.publicKey(), live.group(), admitted.request.expires());
+    }
+
+    Admitted admit(ShareStore.Stored stored, Members signers, Signed order, Optional<Signed> approval, byte[] message) {
+        KeyRecord key = stored.key();
+        Policies.InForce policy = policies.of(stored);
         try {
-            PublicIdentity requester = roster.callerOf(call.request());
-            request = readRequest(call.request(), key, message);
+            PublicIdentity requester = roster.callerOf(order);
+            Statement.SignRequest request = readRequest(order, key, message);
             Optional<ToBeSigned> parsed = Optional.empty();
             if (key.spec().purpose() == KeySpec.Purpose.RAW) {
-                requireMaySignRaw(call, requester);
-            } else if (KeyTest.is(message)
-                    && request.options().context().length() == 0
-                    && call.approval().isEmpty()) {
+                requireMaySignRaw(approval, requester);
+            } else if (KeyTest.is(message) && request.options().context().length() == 0 && approval.isEmpty()) {
                 admitKeyTest(policy, requester);
             } else {
-                parsed = Optional.of(applyPolicy(key, policy, call, requester, request, message));
+                parsed = Optional.of(applyPolicy(key, policy, approval, requester, request, message));
             }
-            release = new Event.Releasing(
+            Event.Releasing release = new Event.Releasing(
                     key.name(),
-                    live.signers().ids(),
+                    signers.ids(),
                     request.messageDigest(),
                     requester.name(),
                     parsed.map(kind -> kind.getClass().getSimpleName()).orElse(KeyTest.is(message) ? "KeyTest" : "Raw"),
                     parsed.flatMap(RequestSigner::describe),
-                    call.approval()
-                            .map(approval -> Administration.approvers(roster, approval))
+                    approval.map(signed -> Administration.approvers(roster, signed))
                             .orElse(List.of()));
+            return new Admitted(stored, message, request, release, policy.sequence());
         } catch (CosealException e) {
             if (refusals.tryAcquire()) {
                 audit.append(new Event.Refused(key.name(), e.getMessage()));
             }
             throw e;
         }
+    }
 
-        SignOptions options = request.options();
+    Bytes sign(Admitted admitted, FullPublicKey publicKey, Signer signer, Instant deadline) {
+        SignOptions options = admitted.request.options();
+        Event.Releasing release = admitted.release;
         byte[] mu = options.externalMu()
-                ? message
-                : live.publicKey().mu(options.context().toArray(), message);
-        byte[] signature = live.group().sign(mu, options.deterministic(), () -> {
+                ? admitted.message
+                : publicKey.mu(options.context().toArray(), admitted.message);
+        byte[] signature = signer.sign(mu, options.deterministic(), () -> {
             // The call may have waited behind others.
-            if (policies.of(live.stored()).sequence() != policy.sequence()
-                    || request.expires().isBefore(Instant.now())) {
+            if (policies.of(admitted.stored).sequence() != admitted.policy || deadline.isBefore(Instant.now())) {
                 throw Problem.UNAVAILABLE.because("the policy changed, or the request expired, while it waited");
             }
             audit.append(release);
         });
         // The server of a client's key has not seen the signature, so it cannot vouch that one was made.
         if (signature.length > 0) {
-            audit.append(new Event.Completed(key.name(), live.signers().ids(), request.messageDigest()));
+            audit.append(new Event.Completed(release.key(), release.signers(), release.digest()));
         }
         return Bytes.of(signature);
     }
@@ -114,8 +129,8 @@ final class RequestSigner {
         return request;
     }
 
-    private void requireMaySignRaw(Call.Sign call, PublicIdentity requester) {
-        if (call.approval().isPresent()) {
+    private void requireMaySignRaw(Optional<Signed> approval, PublicIdentity requester) {
+        if (approval.isPresent()) {
             throw Problem.REFUSED.because("a key of purpose raw takes no approval");
         }
         if (roster.services().contains(requester)) {
@@ -135,11 +150,11 @@ final class RequestSigner {
     private ToBeSigned applyPolicy(
             KeyRecord key,
             Policies.InForce policy,
-            Call.Sign call,
+            Optional<Signed> approval,
             PublicIdentity requester,
             Statement.SignRequest request,
             byte[] message) {
-        call.approval().map(roster::approved).ifPresent(proposal -> {
+        approval.map(roster::approved).ifPresent(proposal -> {
             Administration.requireFor(key, proposal);
             if (!(proposal.act() instanceof Act.SignForCa act
                     && act.toBeSigned().equals(Bytes.of(message)))) {
@@ -151,10 +166,10 @@ final class RequestSigner {
             }
         });
         PolicyCheck check = policy.check().orElseThrow(() -> PolicyCheck.noPolicy(key.name()));
-        if (call.approval().isEmpty()) {
+        if (approval.isEmpty()) {
             check.requireServes(requester, roster);
         }
-        return check.admit(message, request.options().context(), call.approval().isPresent());
+        return check.admit(message, request.options().context(), approval.isPresent());
     }
 
     private static Optional<Event.IssuedCertificate> describe(ToBeSigned parsed) {

@@ -3,8 +3,11 @@ package io.coseal.mpc.node;
 import io.coseal.core.ParameterSet;
 import io.coseal.mpc.audit.AuditLog;
 import io.coseal.mpc.call.Call;
+import io.coseal.mpc.combiner.KeyDealing;
+import io.coseal.mpc.combiner.Summons;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.Run;
 import io.coseal.mpc.policy.RateLimit;
 import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.protocol.KeyShare;
@@ -13,6 +16,7 @@ import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
+import io.coseal.wire.KeySpec;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Proposal;
 import io.coseal.wire.Roster;
@@ -53,12 +57,14 @@ final class Resharer {
     /** Gives this node's signature on the new record. A holder signs only once its share is on disk. */
     Signed run(Call.Reshare call) {
         KeyRecord base = roster.chartered(call.base().key(), call.base().charter());
+        if (base.spec().custody().isPresent()) {
+            throw Problem.INVALID.because("a custodian key gets new shares in a sitting");
+        }
         Proposal proposal = authority(call, base);
         Act.Reshare target = proposal.act() instanceof Act.Reshare change
                 ? change
                 : new Act.Reshare(base.spec(), base.nodes(), base.imported(), base.publicKey());
-        if (!target.equals(Act.Reshare.of(
-                base, target.nodes(), target.spec().trust(), target.spec().tolerance()))) {
+        if (!target.equals(Act.Reshare.of(base, target.nodes(), target.spec()))) {
             throw Problem.REFUSED.because("the approval is for another key");
         }
         Members dealers = new Members(call.dealers());
@@ -88,7 +94,12 @@ final class Resharer {
                     target.nodes(),
                     charter.digest(),
                     new KeyRecord.Epoch(
-                            call.epoch(), since, call.time(), call.approval().digest(), Bytes.of(result.transcript())),
+                            call.epoch(),
+                            since,
+                            call.time(),
+                            call.approval().digest(),
+                            Bytes.of(result.transcript()),
+                            result.shareDigests()),
                     base.imported(),
                     base.publicKey());
             Signed acknowledgement = seat.sign(next);
@@ -142,9 +153,7 @@ final class Resharer {
         if (!own.isOfSameKeyAs(base) || (base.precedes(own) && !informed)) {
             throw Problem.CONFLICT.because("it holds another key " + base.name() + ", or a later epoch of it");
         }
-        if (!Act.Reshare.of(own, base.nodes(), base.spec().trust(), base.spec().tolerance())
-                .spec()
-                .equals(base.spec())) {
+        if (!own.spec().withTrustOf(base.spec()).equals(base.spec())) {
             throw Problem.REFUSED.because("the record is of another kind of key");
         }
         // The new holders believe the record and the policy on the word of the honest dealer among these.
@@ -171,14 +180,25 @@ final class Resharer {
             return runs.once(
                     call.run(),
                     dealers.union(committee.members()),
+                    committee.trust(),
                     List.of(dealers, committee.firstSigningSet()),
-                    links -> Reshare.from(
-                            links,
-                            Committee.of(base.spec(), dealers.ids()),
-                            committee,
-                            params,
-                            task,
-                            engine -> own.orElseThrow().loadInto(engine)));
+                    run -> committee.trust() == KeySpec.Trust.COMBINER
+                            ? KeyDealing.join(
+                                    run.lane(Run.SIGNING),
+                                    new Summons.Deal(
+                                            Bytes.of(task),
+                                            base.spec().algorithm(),
+                                            dealers.ids(),
+                                            committee.members().ids(),
+                                            committee.tolerance()),
+                                    own)
+                            : Reshare.from(
+                                    run.lane(Run.SIGNING),
+                                    Committee.of(base.spec(), dealers.ids()),
+                                    committee,
+                                    params,
+                                    task,
+                                    engine -> own.orElseThrow().loadInto(engine)));
         } finally {
             own.ifPresent(KeyShare::wipe);
         }

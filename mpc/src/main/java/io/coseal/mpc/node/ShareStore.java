@@ -44,27 +44,28 @@ final class ShareStore {
      * @param record signed by this node alone while it is pending, and then by all
      * @param charter the approved proposal that the record names
      * @param fullPublicKey ρ and all of t
+     * @param share of no bytes if custodians hold the key
      */
     record Stored(int version, Signed record, Signed charter, Bytes fullPublicKey, Sealed share) {
         KeyRecord key() {
             return record.unverified(KeyRecord.class);
         }
 
-        /** The caller wipes the share. */
-        KeyShare open(SecretKey storageKey, int self, Path file) {
-            byte[] plain = share.open(storageKey, binding(self, record, charter, fullPublicKey))
+        FullPublicKey publicKey() {
+            return FullPublicKey.decodeInFull(
+                    ParameterSet.named(key().spec().algorithm().toString()), fullPublicKey.toArray());
+        }
+
+        void requireIntact(SecretKey storageKey, int self, Path file) {
+            Arrays.fill(unseal(storageKey, self, file), (byte) 0);
+        }
+
+        private byte[] unseal(SecretKey storageKey, int self, Path file) {
+            return share.open(storageKey, binding(self, record, charter, fullPublicKey))
                     .orElseThrow(
                             () -> Problem.INTERNAL.because(
                                     file
                                             + " is damaged, or is not this node's. Restore a backup; or move it away, and repair the node with 'coseal key refresh'."));
-            try {
-                return new KeyShare(
-                        FullPublicKey.decodeInFull(
-                                ParameterSet.named(key().spec().algorithm().toString()), fullPublicKey.toArray()),
-                        Packing.residues(plain));
-            } finally {
-                Arrays.fill(plain, (byte) 0);
-            }
         }
     }
 
@@ -135,7 +136,12 @@ final class ShareStore {
                 .toList();
     }
 
-    synchronized void putPending(Signed acknowledgement, Signed charter, KeyShare share) {
+    void putPending(Signed acknowledgement, Signed charter, KeyShare share) {
+        putPending(acknowledgement, charter, Bytes.of(share.publicKey().encodeInFull()), share.encode());
+    }
+
+    /** Wipes the share's bytes. */
+    synchronized void putPending(Signed acknowledgement, Signed charter, Bytes publicKey, byte[] plain) {
         KeyRecord key = acknowledgement.unverified(KeyRecord.class);
         boolean firstEpoch = key.epoch().number() == KeyCreator.FIRST_EPOCH;
         if ((firstEpoch ? committed.values().stream() : all())
@@ -143,8 +149,7 @@ final class ShareStore {
                 .anyMatch(held -> held.isOfSameKeyAs(key) && !held.precedes(key))) {
             throw Problem.CONFLICT.because("it has acknowledged this epoch's number, or a later one, already");
         }
-        Bytes publicKey = Bytes.of(share.publicKey().encodeInFull());
-        byte[] plain = share.encode();
+
         Sealed sealed = Sealed.of(storageKey, plain, binding(self, acknowledgement, charter, publicKey));
         Arrays.fill(plain, (byte) 0);
         Stored stored = new Stored(Documents.VERSION, acknowledgement, charter, publicKey, sealed);
@@ -188,7 +193,14 @@ final class ShareStore {
 
     /** The caller wipes the share. */
     KeyShare open(Stored stored) {
-        return stored.open(storageKey, self, committedFile(stored));
+        if (stored.key().spec().custody().isPresent()) {
+            throw Problem.REFUSED.because(
+                    "custodians hold key " + stored.key().name() + ", so it signs only in a sitting");
+        }
+        byte[] plain = stored.unseal(storageKey, self, committedFile(stored));
+        KeyShare share = new KeyShare(stored.publicKey(), Packing.residues(plain));
+        Arrays.fill(plain, (byte) 0);
+        return share;
     }
 
     private Stream<Stored> all() {
@@ -201,7 +213,7 @@ final class ShareStore {
         try (DirectoryStream<Path> files = Files.newDirectoryStream(Files.createDirectories(from), "[!.]*" + SUFFIX)) {
             for (Path file : files) {
                 Stored stored = Documents.read(file, Stored.class);
-                stored.open(storageKey, self, file).wipe();
+                stored.requireIntact(storageKey, self, file);
                 if (file.equals(properFile.apply(stored))) {
                     all.add(stored);
                 }

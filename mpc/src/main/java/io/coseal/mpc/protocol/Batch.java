@@ -1,6 +1,6 @@
 package io.coseal.mpc.protocol;
 
 /** The preprocessing for some attempts that run side by side. It serves one message, once. */
-interface Batch {
+public interface Batch {
     void wipe();
 }

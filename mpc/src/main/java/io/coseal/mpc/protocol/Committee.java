@@ -46,8 +46,10 @@ public record Committee(Members members, KeySpec.Trust trust, int tolerance) {
         if (members.size() != signers()) {
             throw new IllegalArgumentException("a signing set has " + signers() + " members, not " + members.size());
         }
-        return trust == KeySpec.Trust.MAJORITY
-                ? GroupSeeds.agree(new Conversation(links, members), task)
-                : ThresholdGroup.agree(links, members, task);
+        return switch (trust) {
+            case MAJORITY -> GroupSeeds.agree(new Conversation(links, members), task);
+            case THRESHOLD, CUSTODIAN -> ThresholdGroup.agree(links, members, task);
+            case COMBINER -> throw new IllegalStateException("a combiner's signers have no engine");
+        };
     }
 }

@@ -32,7 +32,11 @@ public final class KeyCheck {
         Bits passed = check.allBelow(engine, Shares.concat(List.of(s, error)), bounds);
         s.wipe();
         if (engine.open(Opening.CHECK, passed)[0] != 1) {
-            throw new CheatingException("the shares are not of a short secret that matches the public key");
+            throw failure();
         }
+    }
+
+    static CheatingException failure() {
+        return new CheatingException("the shares are not of a short secret that matches the public key");
     }
 }

@@ -1,15 +1,12 @@
 package io.coseal.mpc.protocol;
 
-import io.coseal.core.BitPacking;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.WholeKey;
-import io.coseal.mpc.engine.Shamir;
+import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.link.Links;
 import io.coseal.wire.KeySpec;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Brings a key into a committee's first signing set, and spreads it from there to the whole committee. */
 public final class KeyCreation {
@@ -19,14 +16,13 @@ public final class KeyCreation {
     public static Reshare.Result generate(
             Links links, Committee committee, ParameterSet params, KeySpec.SigningMode mode, byte[] task) {
         return Reshare.from(
-                links,
-                committee.firstSigners(),
-                committee,
-                params,
-                task,
-                engine -> mode == KeySpec.SigningMode.STRICT
-                        ? StrictKeyGeneration.run(engine, params)
-                        : KeyGeneration.run(engine, params));
+                links, committee.firstSigners(), committee, params, task, engine -> generateIn(engine, params, mode));
+    }
+
+    public static SharedKey generateIn(Engine engine, ParameterSet params, KeySpec.SigningMode mode) {
+        return mode == KeySpec.SigningMode.STRICT
+                ? StrictKeyGeneration.run(engine, params)
+                : KeyGeneration.run(engine, params);
     }
 
     /**
@@ -47,15 +43,8 @@ public final class KeyCreation {
 
     /** The importing client's part: shares for the first signing set, in its order. */
     public static List<KeyShare> deal(WholeKey key, Committee committee) {
-        int[] k = BitPacking.unpack(key.k(), SharedKey.K_VALUES, SharedKey.K_VALUE_BITS);
-        int[] secrets = Stream.of(key.s1().coefficients(), key.s2().coefficients(), k, SeedTag.of(k))
-                .flatMapToInt(Arrays::stream)
-                .toArray();
-        List<KeyShare> shares = Shamir.deal(secrets, committee.tolerance(), committee.firstSigningSet()).stream()
-                .map(values -> new KeyShare(key.publicKey(), values))
-                .toList();
-        Arrays.fill(k, 0);
-        Arrays.fill(secrets, 0);
-        return shares;
+        try (WholeSecrets secrets = WholeSecrets.of(key)) {
+            return secrets.deal(committee.tolerance(), committee.firstSigningSet());
+        }
     }
 }

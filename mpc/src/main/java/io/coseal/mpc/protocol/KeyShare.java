@@ -1,6 +1,7 @@
 package io.coseal.mpc.protocol;
 
 import io.coseal.core.FullPublicKey;
+import io.coseal.core.PolyVector;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Packing;
 import java.util.Arrays;
@@ -21,6 +22,16 @@ public final class KeyShare {
 
     public FullPublicKey publicKey() {
         return publicKey;
+    }
+
+    /** The array itself. */
+    public int[] values() {
+        return values;
+    }
+
+    /** The share of s1, followed by that of s2. The caller wipes it. */
+    public PolyVector s() {
+        return PolyVector.wrap(Arrays.copyOf(values, SharedKey.shortLength(publicKey.params())));
     }
 
     /** The caller wipes the result. */

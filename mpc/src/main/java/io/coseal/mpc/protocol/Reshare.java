@@ -1,9 +1,8 @@
 package io.coseal.mpc.protocol;
 
-import io.coseal.core.BitPacking;
-import io.coseal.core.Field;
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
+import io.coseal.mpc.engine.CoinToss;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Generator;
 import io.coseal.mpc.engine.Packing;
@@ -18,12 +17,12 @@ import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.link.Topic;
+import io.coseal.wire.Bytes;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 
 /**
  * Moves a key from a signing set, the dealers, onto fresh polynomials held by a committee.
@@ -42,9 +41,10 @@ public final class Reshare {
     /**
      * @param share empty at a dealer that is not in the new committee
      * @param transcript the same at every honest party, and different in every run
+     * @param shareDigests under a combiner, one for each holder
      */
     @SuppressWarnings("ArrayRecordComponent")
-    public record Result(Optional<KeyShare> share, byte[] transcript) {}
+    public record Result(Optional<KeyShare> share, byte[] transcript, List<Bytes> shareDigests) {}
 
     private final Links links;
     private final Conversation everyone;
@@ -104,7 +104,7 @@ public final class Reshare {
                     .with(Packing.bytes(expected))
                     .digest();
             if (!holder) {
-                return new Result(Optional.empty(), transcript);
+                return new Result(Optional.empty(), transcript, List.of());
             }
             checkPolynomial(combinations(share, coin), expected);
             KeyShare result = new KeyShare(publicKey, Arrays.copyOf(share, SharedKey.length(params)));
@@ -114,7 +114,7 @@ public final class Reshare {
                 result.wipe();
                 throw e;
             }
-            return new Result(Optional.of(result), transcript);
+            return new Result(Optional.of(result), transcript, List.of());
         } finally {
             Arrays.fill(share, 0);
             padded.ifPresent(Shares::wipe);
@@ -137,7 +137,7 @@ public final class Reshare {
     }
 
     private FullPublicKey announce(Optional<Source> source) {
-        int length = FullPublicKey.RHO_BYTES + BitPacking.packedLength(params.k() * ParameterSet.N, Field.BITS);
+        int length = FullPublicKey.fullLength(params);
         Optional<byte[]> own = source.map(dealer -> dealer.key.publicKey().encodeInFull());
         return FullPublicKey.decodeInFull(params, fromDealers(Step.ANNOUNCEMENT, own, length, "public keys"));
     }
@@ -183,11 +183,7 @@ public final class Reshare {
     }
 
     private static int[] combinations(int[] padded, byte[] coin) {
-        Generator coefficients = new Generator(Binding.of("reshare check").with(coin));
-        int length = padded.length - CHECKS;
-        return IntStream.range(0, CHECKS)
-                .map(i -> Field.add(Residues.dot(coefficients.residues(length), padded), padded[length + i]))
-                .toArray();
+        return Residues.paddedCombinations(padded, CHECKS, coin);
     }
 
     private void checkPolynomial(int[] own, int[] expected) {

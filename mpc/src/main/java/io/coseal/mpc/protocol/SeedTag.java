@@ -28,7 +28,7 @@ final class SeedTag {
         return Conversions.toField(gates, Layout.unpack(hash, SharedKey.K_VALUE_BITS));
     }
 
-    /** For the importing client. */
+    /** In the clear. */
     static int[] of(int[] k) {
         return BitPacking.unpack(
                 Shake.h(BitPacking.pack(k, Field.BITS)).squeeze(WORDS * Long.BYTES),

@@ -10,7 +10,7 @@ import io.coseal.mpc.circuit.Layout;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Packing;
-import io.coseal.mpc.engine.TripleStock;
+import io.coseal.mpc.engine.Stock;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.Conversation;
@@ -82,8 +82,7 @@ final class StrictSigning implements Signing<StrictBatch> {
                     bind(
                             batch,
                             Binding.of("sign strictly").with(mu).with(variant).with(made));
-                    Gates gates =
-                            engine.isDealt() ? new Gates(engine) : new Gates(engine, TripleStock.of(batch.triples()));
+                    Gates gates = engine.isDealt() ? new Gates(engine) : new Gates(engine, Stock.of(batch.triples()));
                     seed = seed == null ? StrictAttempts.seed(gates, k, rnd, mu) : seed;
                     Optional<byte[]> signature = release(attempts.run(gates, batch, seed, mu, made), mu, beforeRelease);
                     if (signature.isPresent()) {

@@ -3,7 +3,6 @@ package io.coseal.mpc.threshold;
 import io.coseal.core.Field;
 import io.coseal.mpc.engine.Generator;
 import io.coseal.mpc.engine.Lanes;
-import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.link.Binding;
 import io.coseal.wire.Json;
 import io.coseal.wire.KeySpec;
@@ -62,9 +61,7 @@ public class Dealer {
                 IntStream.range(0, Kind.VALUES)
                         .forEach(i -> values[2 * Kind.VALUES + i] = Field.multiply(values[i], values[Kind.VALUES + i]));
             case MASKS -> {
-                return new Material(
-                        new long[][] {Packing.words(Packing.bytes(Lanes.slice(values, Field.BITS)))},
-                        new int[][] {values});
+                return new Material(new long[][] {Lanes.join(Lanes.slice(values, Field.BITS))}, new int[][] {values});
             }
             case BITS, DUAL_BITS, RESIDUES -> {}
         }

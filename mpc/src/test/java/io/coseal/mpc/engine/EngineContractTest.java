@@ -23,7 +23,12 @@ import org.junit.jupiter.params.provider.MethodSource;
 class EngineContractTest {
     static Stream<Committee> signingSets() {
         return Stream.concat(
-                Stream.of(Members.of(1, 2, 3), Members.of(2, 4, 7), Members.of(1, 3, 4, 6, 7), Members.upTo(7))
+                Stream.of(
+                                Members.of(1, 2, 3),
+                                Members.of(2, 4, 7),
+                                Members.of(1, 3, 4, 6, 7),
+                                Members.upTo(7),
+                                Members.upTo(10).without(3))
                         .map(members -> new Committee(members, members.size() / 2)),
                 Stream.of(Members.of(3, 5), Members.of(1, 2, 6), Members.upTo(4), Members.upTo(7))
                         .map(Simulation::allOf));

@@ -66,7 +66,7 @@ class VectorsTest {
     @Test
     void aStockHandsOutEachTripleOnceAcrossBatches() {
         AtomicLong next = new AtomicLong();
-        TripleStock stock = new TripleStock(() -> {
+        Stock<Triples> stock = new Stock<>(() -> {
             long[] serials = LongStream.generate(next::incrementAndGet).limit(5).toArray();
             return new Triples(Bits.ofPlanes(serials), Bits.ofPlanes(new long[5]), Bits.ofPlanes(new long[5]));
         });

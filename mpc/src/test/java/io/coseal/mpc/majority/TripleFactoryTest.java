@@ -95,12 +95,12 @@ class TripleFactoryTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {2, 4, 9})
+    @ValueSource(ints = {2, 4, 65})
     void aSigningSetHasExactlyTwoTPlusOneMembers(int size) {
         Members members = Members.upTo(size);
         Links links = InMemoryLinks.connect(members, new Dealer()::answer).get(0);
         assertThatThrownBy(() -> MajorityEngine.start(links, members, Simulation.TASK))
-                .hasMessageContaining("3, 5 or 7");
+                .hasMessageContaining("an odd number");
     }
 
     private static void assertCaught(List<Simulation.Outcome<Triples>> outcomes) {

@@ -12,7 +12,6 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
-import io.coseal.wire.KeySpec;
 import io.coseal.wire.Pause;
 import io.coseal.wire.Signed;
 import java.io.File;
@@ -120,8 +119,7 @@ class CrashTest {
         Supplier<Call> call = () -> switch (schedule.task) {
             case GENERATE -> Lab.creation("other-" + schedule.seed, holders);
             case REFRESH -> Lab.reshare(base, new Act.Refresh(), dealers, ++epoch);
-            case RESHARE ->
-                Lab.reshare(base, Act.Reshare.of(key, holders, KeySpec.Trust.MAJORITY, 1), dealers, ++epoch);
+            case RESHARE -> Lab.reshare(base, Act.Reshare.of(key, holders, Lab.SPEC), dealers, ++epoch);
         };
         // The first three are the dealers, and the fourth only holds.
         int victim = Stream.concat(
@@ -190,7 +188,7 @@ class CrashTest {
                 next.spec(),
                 next.nodes(),
                 next.charter(),
-                new KeyRecord.Epoch(next.epoch().number(), 1, Instant.now(), Bytes.EMPTY, Bytes.random(32)),
+                new KeyRecord.Epoch(next.epoch().number(), 1, Instant.now(), Bytes.EMPTY, Bytes.random(32), List.of()),
                 false,
                 next.publicKey());
         assertThat(lab.commit(

@@ -21,7 +21,6 @@ import io.coseal.wire.Documents;
 import io.coseal.wire.Identity;
 import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
-import io.coseal.wire.KeySpec;
 import io.coseal.wire.Pause;
 import io.coseal.wire.Roster;
 import io.coseal.wire.Signed;
@@ -91,7 +90,7 @@ class EpochsTest {
         List<Integer> holders = List.of(4, 5, 6);
         Map<Integer, Signed> acknowledged = lab.attest(
                 List.of(1, 2, 3, 4, 5, 6),
-                Lab.reshare(base, Act.Reshare.of(key, holders, KeySpec.Trust.MAJORITY, 1), THREE, 2),
+                Lab.reshare(base, Act.Reshare.of(key, holders, Lab.SPEC), THREE, 2),
                 (from, index, message) -> {
                     if (from != 2 || message.topic() != Step.DEAL || !(forAll || first.getAndSet(false))) {
                         return List.of(message);
@@ -120,7 +119,7 @@ class EpochsTest {
     @Test
     void aDealerRefusesARecordOrAPolicyThatIsNotItsOwn() {
         List<Integer> others = List.of(1, 2, 3, 5, 6);
-        Signed charter = Lab.CLUSTER.approve("key", 1, Act.Reshare.of(key, others, KeySpec.Trust.MAJORITY, 1));
+        Signed charter = Lab.CLUSTER.approve("key", 1, Act.Reshare.of(key, others, Lab.SPEC));
         KeyRecord forged = new KeyRecord(
                 key.cluster(), 0, "key", key.spec(), others, charter.digest(), key.epoch(), false, key.publicKey());
         Signed record = others.stream()
@@ -144,7 +143,7 @@ class EpochsTest {
     void aRemovedNodeErasesOnlyOnTheWordOfItsOwnCommittee() {
         Map<Integer, Signed> all = lab.attest(
                 List.of(1, 2, 3, 4, 5, 6),
-                Lab.reshare(base, Act.Reshare.of(key, List.of(4, 5, 6), KeySpec.Trust.MAJORITY, 1), THREE, 2),
+                Lab.reshare(base, Act.Reshare.of(key, List.of(4, 5, 6), Lab.SPEC), THREE, 2),
                 Lab.Fault.NONE);
         lab.commit(THREE, all.get(4).merge(all.get(5)).merge(all.get(6)));
         assertThat(lab.held(1, "key")).isPresent();
@@ -191,7 +190,7 @@ class EpochsTest {
         assertSurvives(
                 Documents.readBytes(file, 1 << 20),
                 bytes -> Json.read(bytes, ShareStore.Stored.class)
-                        .open(Lab.CLUSTER.nodes().get(0).sealingKey(), 1, file));
+                        .requireIntact(Lab.CLUSTER.nodes().get(0).sealingKey(), 1, file));
     }
 
     /** Half of the changes fall near a quotation mark, since most bytes are base64. */

@@ -30,6 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -58,6 +59,7 @@ final class Lab implements AutoCloseable {
     private static final Duration STALL = Duration.ofMillis(100);
 
     private final Path folder;
+    private final Dealer provider = new Dealer();
     private final Map<Integer, Desk> desks = new ConcurrentHashMap<>();
     private final Map<UUID, List<InMemoryRun>> runs = new ConcurrentHashMap<>();
     private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -134,6 +136,11 @@ final class Lab implements AutoCloseable {
         return acknowledgements.values().stream().reduce(Signed::merge).orElseThrow();
     }
 
+    /** For a call that needs no other node. */
+    Reply call(int id, Call call) {
+        return desks.get(id).answer(SERVICE, Envelope.of(call));
+    }
+
     Reply.Keys list(int id) {
         return (Reply.Keys) desks.get(id).answer(SERVICE, Envelope.of(new Call.ListKeys()));
     }
@@ -203,7 +210,7 @@ final class Lab implements AutoCloseable {
 
         @Override
         public Run join(UUID id, Members members) {
-            InMemoryRun run = runs.computeIfAbsent(id, any -> InMemoryRun.connect(members, new Dealer()::answer))
+            InMemoryRun run = runs.computeIfAbsent(id, any -> InMemoryRun.connect(members, provider::answer))
                     .get(members.indexOf(self));
             AtomicInteger sent = new AtomicInteger();
             return new Run() {
@@ -245,6 +252,11 @@ final class Lab implements AutoCloseable {
                 public void send(int to, Message message) {
                     lastSend = System.nanoTime();
                     fault.apply(self, sent.getAndIncrement(), message).forEach(each -> links.send(to, each));
+                }
+
+                @Override
+                public CompletableFuture<byte[]> askProvider(byte[] request) {
+                    return links.askProvider(request);
                 }
 
                 @Override

@@ -74,7 +74,7 @@ class PolicyCheckTest {
             new KeySpec(ALGORITHM, KeySpec.SigningMode.FAST, KeySpec.Purpose.CA, KeySpec.Trust.MAJORITY, 1),
             List.of(1, 2, 3),
             Bytes.EMPTY,
-            new KeyRecord.Epoch(1, 1, Instant.EPOCH, Bytes.EMPTY, Bytes.EMPTY),
+            new KeyRecord.Epoch(1, 1, Instant.EPOCH, Bytes.EMPTY, Bytes.EMPTY, List.of()),
             false,
             Identity.generate("ca").publicPart().publicKey());
 

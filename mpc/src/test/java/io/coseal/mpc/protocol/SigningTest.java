@@ -12,6 +12,7 @@ import io.coseal.mpc.bench.Figures;
 import io.coseal.mpc.bench.InProcessSigner;
 import io.coseal.mpc.bench.Measurement;
 import io.coseal.mpc.bench.Parties;
+import io.coseal.mpc.bench.Setting;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.PeerLostException;
 import io.coseal.mpc.testing.Simulation;
@@ -31,8 +32,8 @@ class SigningTest {
     @ParameterizedTest
     @CsvSource({"ML_DSA_44, 1", "ML_DSA_65, 1", "ML_DSA_87, 1", "ML_DSA_44, 2", "ML_DSA_44, 3"})
     void bouncyCastleAcceptsTheSignatureForItsMessageAlone(ParameterSet params, int tolerance) {
-        try (InProcessSigner signer = new InProcessSigner(
-                params, KeySpec.SigningMode.FAST, new Committee(Members.upTo(2 * tolerance + 1), tolerance))) {
+        try (InProcessSigner signer = InProcessSigner.of(new Setting(
+                params, KeySpec.SigningMode.FAST, new Committee(Members.upTo(2 * tolerance + 1), tolerance)))) {
             byte[] message = "to be signed".getBytes(UTF_8);
             byte[] signature = signer.sign(message);
             assertThat(verifies(signer.publicKey(), message, signature)).isTrue();
@@ -62,16 +63,18 @@ class SigningTest {
         try (Parties parties = new Parties(THREE)) {
             List<SigningGroup> groups = parties.run(i -> new SigningGroup(
                     parties.runs().get(i),
-                    new SigningGroup.Plan(
-                            new Committee(THREE, 1),
-                            KeySpec.SigningMode.FAST,
-                            false,
-                            Simulation.TASK,
-                            Duration.ofMillis(20L * i)),
-                    shares.get(i),
+                    EngineWork.start(
+                            parties.runs().get(i),
+                            new Plan(
+                                    new Committee(THREE, 1),
+                                    KeySpec.SigningMode.FAST,
+                                    false,
+                                    Simulation.TASK,
+                                    Duration.ofMillis(20L * i)),
+                            shares.get(i)),
                     e -> {}));
             SigningGroup group = groups.get(0);
-            assertThat(groups).allMatch(each -> each.width() == 8);
+            assertThat(groups).allMatch(each -> each.pace().width() == 8);
             for (int round = 0; round < 2; round++) {
                 while (group.attemptsReady() < 32) {
                     Thread.sleep(20);
@@ -91,9 +94,7 @@ class SigningTest {
     @Tag("slow")
     void hundredsOfSignaturesVerifyAtTheStandardsRateOfRejection() {
         Figures figures = Measurement.run(
-                ParameterSet.ML_DSA_44,
-                KeySpec.SigningMode.FAST,
-                new Committee(THREE, 1),
+                new Setting(ParameterSet.ML_DSA_44, KeySpec.SigningMode.FAST, new Committee(THREE, 1)),
                 Duration.ZERO,
                 Duration.ofSeconds(30));
         double rejected = Math.pow(1 - 1 / 4.25, 2);
@@ -104,9 +105,7 @@ class SigningTest {
     @Test
     void anAttemptStaysWithinItsBudgetOfRoundsAndBytes() {
         Figures figures = Measurement.run(
-                ParameterSet.ML_DSA_65,
-                KeySpec.SigningMode.FAST,
-                new Committee(THREE, 1),
+                new Setting(ParameterSet.ML_DSA_65, KeySpec.SigningMode.FAST, new Committee(THREE, 1)),
                 Duration.ZERO,
                 Duration.ofSeconds(2));
         assertThat(figures.onlineRounds()).isBetween(10.0, 12.0);
@@ -117,9 +116,8 @@ class SigningTest {
     @Test
     void aStrictBatchStaysWithinItsBudgetOfRounds() {
         assertThat(Measurement.run(
-                                ParameterSet.ML_DSA_65,
-                                KeySpec.SigningMode.STRICT,
-                                new Committee(THREE, 1),
+                                new Setting(
+                                        ParameterSet.ML_DSA_65, KeySpec.SigningMode.STRICT, new Committee(THREE, 1)),
                                 Duration.ZERO,
                                 Duration.ZERO)
                         .onlineRounds())

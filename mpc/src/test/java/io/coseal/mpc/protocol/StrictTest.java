@@ -157,9 +157,15 @@ class StrictTest {
         try (Parties parties = new Parties(THREE)) {
             List<SigningGroup> groups = parties.run(i -> new SigningGroup(
                     parties.runs().get(i),
-                    new SigningGroup.Plan(
-                            new Committee(THREE, 1), KeySpec.SigningMode.STRICT, false, Simulation.TASK, Duration.ZERO),
-                    shares.get(i),
+                    EngineWork.start(
+                            parties.runs().get(i),
+                            new Plan(
+                                    new Committee(THREE, 1),
+                                    KeySpec.SigningMode.STRICT,
+                                    false,
+                                    Simulation.TASK,
+                                    Duration.ZERO),
+                            shares.get(i)),
                     e -> {}));
             assertThat(Stream.of(true, false, true, false)
                             .map(deterministic ->

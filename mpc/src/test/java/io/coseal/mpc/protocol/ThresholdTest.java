@@ -203,10 +203,14 @@ class ThresholdTest {
 
     @Test
     void withTheProviderDownAGroupSignsFromMemoryAndThenSaysWhy() {
-        Dealer dealer = new Dealer();
         AtomicBoolean up = new AtomicBoolean(true);
-        try (Parties parties = new Parties(
-                TWO.members(), (member, request) -> up.get() ? dealer.answer(member, request) : new byte[0])) {
+        Dealer dealer = new Dealer() {
+            @Override
+            public byte[] answer(int member, byte[] request) {
+                return up.get() ? super.answer(member, request) : new byte[0];
+            }
+        };
+        try (Parties parties = new Parties(TWO.members(), false, dealer)) {
             List<SigningGroup> groups = open(parties, KeyCreation.deal(KEY, TWO));
             while (groups.stream().anyMatch(group -> group.attemptsReady() < 16)) {
                 Pause.of(Duration.ofMillis(20));
@@ -239,8 +243,10 @@ class ThresholdTest {
     private static List<SigningGroup> open(Parties parties, List<KeyShare> shares) {
         return parties.run(i -> new SigningGroup(
                 parties.runs().get(i),
-                new SigningGroup.Plan(TWO, KeySpec.SigningMode.FAST, false, Simulation.TASK, Duration.ZERO),
-                shares.get(i),
+                EngineWork.start(
+                        parties.runs().get(i),
+                        new Plan(TWO, KeySpec.SigningMode.FAST, false, Simulation.TASK, Duration.ZERO),
+                        shares.get(i)),
                 e -> {}));
     }
 

@@ -16,12 +16,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The members of a cluster that is on no network, with one administrator. */
-public record Founding(Roster.History history, List<Keyring> nodes, Identity administrator) {
+public record Founding(Roster.History history, List<Keyring> nodes, Identity administrator, List<Keyring> custodians) {
     public static Founding of(int count) {
         List<Keyring> nodes = IntStream.rangeClosed(1, count)
                 .mapToObj(id -> Keyring.generate("node-" + id))
                 .toList();
         Identity administrator = Identity.generate("admin");
+        List<Keyring> custodians =
+                Stream.of("ann", "bob", "cy", "dee").map(Keyring::generate).toList();
         Identity service = Identity.generate("service");
         Membership members = new Membership(
                 Bytes.random(16),
@@ -31,9 +33,13 @@ public record Founding(Roster.History history, List<Keyring> nodes, Identity adm
                                 id, "localhost", id, nodes.get(id - 1).newest().publicPart()))
                         .toList(),
                 Optional.empty(),
+                Optional.empty(),
                 List.of(service.publicPart()),
                 List.of(),
                 List.of(administrator.publicPart()),
+                custodians.stream()
+                        .map(keyring -> keyring.newest().publicPart())
+                        .toList(),
                 1,
                 new Membership.Frontage(
                         new ServiceAddress(List.of("https://localhost"), Bytes.EMPTY), "http://localhost"));
@@ -41,7 +47,7 @@ public record Founding(Roster.History history, List<Keyring> nodes, Identity adm
                 .map(member -> member.sign(members))
                 .reduce(Signed::merge)
                 .orElseThrow();
-        return new Founding(new Roster.History(1, founding, List.of()), nodes, administrator);
+        return new Founding(new Roster.History(1, founding, List.of()), nodes, administrator, custodians);
     }
 
     public Roster roster() {

@@ -1,8 +1,9 @@
 package io.coseal.mpc.testing;
 
 import io.coseal.core.ParameterSet;
-import io.coseal.mpc.bench.InProcessSigner;
+import io.coseal.mpc.bench.InProcessKey;
 import io.coseal.mpc.bench.Parties;
+import io.coseal.mpc.bench.Setting;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Shamir;
@@ -74,7 +75,8 @@ public final class Simulation {
     }
 
     public static List<KeyShare> createKey(ParameterSet params, Committee committee) {
-        return InProcessSigner.createKey(params, KeySpec.SigningMode.FAST, committee);
+        return InProcessKey.generate(new Setting(params, KeySpec.SigningMode.FAST, committee))
+                .shares();
     }
 
     /** Assembles a secret, as only a test may. */

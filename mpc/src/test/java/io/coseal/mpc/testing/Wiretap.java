@@ -2,10 +2,12 @@ package io.coseal.mpc.testing;
 
 import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.Message;
+import io.coseal.mpc.link.Run;
 import io.coseal.mpc.link.Topic;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 
 /** Links that note what their party sends, and may alter it. */
 public final class Wiretap implements Links {
@@ -26,6 +28,24 @@ public final class Wiretap implements Links {
     public Wiretap(Links links, Tamper tamper) {
         this.links = links;
         this.tamper = tamper;
+    }
+
+    /** Taps each lane of a run. */
+    public static Run around(Run run, Tamper tamper) {
+        List<Wiretap> lanes = IntStream.range(0, Run.LANES)
+                .mapToObj(lane -> new Wiretap(run.lane(lane), tamper))
+                .toList();
+        return new Run() {
+            @Override
+            public Links lane(int number) {
+                return lanes.get(number);
+            }
+
+            @Override
+            public void close() {
+                run.close();
+            }
+        };
     }
 
     public static Message flip(Message message, int bit) {

@@ -64,7 +64,7 @@ class ProviderTest {
                 }
             };
             return run(
-                    repeating::answer,
+                    repeating,
                     engine -> Stream.of(
                                     KeyGeneration.run(engine, PARAMS).secrets(),
                                     Sampling.nonce(new Gates(engine), PARAMS, 2048),
@@ -86,15 +86,16 @@ class ProviderTest {
     @Test
     void theProviderHearsOnlyOfSessionsAndChunks() {
         Set<String> heard = ConcurrentHashMap.newKeySet();
-        Dealer dealer = new Dealer();
-        run(
-                (member, request) -> {
-                    heard.add(member + " "
-                            + new String(request, UTF_8)
-                                    .replaceAll("\"name\":\"[^\"]*\"|\"kind\":\"\\w*\"|\"index\":\\d+", "_"));
-                    return dealer.answer(member, request);
-                },
-                engine -> KeyGeneration.run(engine, PARAMS));
+        Dealer listening = new Dealer() {
+            @Override
+            public byte[] answer(int member, byte[] request) {
+                heard.add(member + " "
+                        + new String(request, UTF_8)
+                                .replaceAll("\"name\":\"[^\"]*\"|\"kind\":\"\\w*\"|\"index\":\\d+", "_"));
+                return super.answer(member, request);
+            }
+        };
+        run(listening, engine -> KeyGeneration.run(engine, PARAMS));
         String session = "\"session\":{_,\"members\":[1,2]}";
         assertThat(heard)
                 .containsOnly(
@@ -108,8 +109,8 @@ class ProviderTest {
     @CsvSource({
         "TRIPLES, false, triple is wrong",
         "TRIPLES, true, triple is wrong",
-        "MASKS, false, wrong mask",
-        "MASKS, true, wrong mask"
+        "MASKS, false, a mask differs",
+        "MASKS, true, a mask differs"
     })
     void aProviderThatDealsWronglyIsCaughtInKeyGeneration(Kind spoiled, boolean all, String complaint) {
         Dealer cheating = new Dealer() {
@@ -127,7 +128,7 @@ class ProviderTest {
                 return plain;
             }
         };
-        assertThatThrownBy(() -> run(cheating::answer, engine -> KeyGeneration.run(engine, PARAMS)))
+        assertThatThrownBy(() -> run(cheating, engine -> KeyGeneration.run(engine, PARAMS)))
                 .hasCauseInstanceOf(CheatingException.class)
                 .hasMessageContaining(complaint);
     }
@@ -205,7 +206,7 @@ class ProviderTest {
 
     @Test
     void dealtIntegersAreUniformAndTheSameInBothDomains() {
-        int[] values = run(new Dealer()::answer, engine -> {
+        int[] values = run(new Dealer(), engine -> {
             Mask both = engine.randomIntegers(300, 20).orElseThrow();
             int[] opened = engine.open(Opening.CHECK, both.value());
             assertThat(new Gates(engine).open(Opening.CHECK, both.summands().get(0)))
@@ -215,8 +216,8 @@ class ProviderTest {
         assertThat(Uniformity.holds(values, 0, (1 << 20) - 1, 64)).isTrue();
     }
 
-    private static <T> T run(BiFunction<Integer, byte[], byte[]> provider, Function<Engine, T> protocol) {
-        try (Parties parties = new Parties(TWO.members(), provider)) {
+    private static <T> T run(Dealer provider, Function<Engine, T> protocol) {
+        try (Parties parties = new Parties(TWO.members(), false, provider)) {
             return parties.run(
                             i -> protocol.apply(TWO.group(parties.runs().get(i).lane(0), Simulation.TASK)
                                     .only(parties.runs().get(i).lane(0))))

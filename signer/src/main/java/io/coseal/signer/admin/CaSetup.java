@@ -103,7 +103,12 @@ public final class CaSetup {
         KeyRecord key = client.key(issuer.key());
 
         Drafter drafter = new Drafter(issuer.name(), key.spec().algorithm(), issuer.certificates(), serviceUrl);
-        return proposer.signForCa(key, drafter.draft(applicant, profile).tbs(), newCa);
+        // A CA whose key custodians hold has no OCSP responder to point to.
+        return proposer.signForCa(
+                key,
+                drafter.draft(applicant, key.custodians().isEmpty() ? profile : profile.withoutOcsp())
+                        .tbs(),
+                newCa);
     }
 
     /** Each step is skipped if an earlier run has done it. */
@@ -121,8 +126,15 @@ public final class CaSetup {
                         "key " + plan.key + " belongs to CA " + existing.name() + ". Choose another with --key.");
             }
         }
+        String issuer = Names.format(plan.subject);
+        PermittedNames names = Constraints.asPolicy(plan.profile);
+        boolean inCustody = plan.newKey
+                .map(Act.CreateKey::spec)
+                .orElseGet(() -> client.key(plan.key).spec())
+                .custody()
+                .isPresent();
         Policy wanted =
-                plan.policy.orElse(Policy.standard(Names.format(plan.subject), Constraints.asPolicy(plan.profile)));
+                plan.policy.orElse(inCustody ? Policy.forCustodians(issuer, names) : Policy.standard(issuer, names));
         if (!signsAs(wanted, plan)) {
             throw Problem.INVALID.because(
                     "the policy's \"issuer\" must be the CA's subject, " + Text.brief(Names.format(plan.subject)));

@@ -71,12 +71,18 @@ public final class PlainWords {
             lines.add("%s, %s mode, purpose %s, on nodes %s"
                     .formatted(spec.algorithm(), spec.mode(), spec.purpose(), order.nodes()));
             lines.add(spec.describeTrust(order.nodes().size()));
+            lines.addAll(custodians(spec));
         } else if (proposal.act() instanceof Act.Reshare order) {
             lines.add("Move key " + key + " to nodes " + order.nodes());
             lines.add(order.spec().describeTrust(order.nodes().size()));
-            lines.add("Whoever controls " + (order.spec().tolerance() + 1) + " of those nodes will have the key");
+            lines.add(order.spec()
+                    .custody()
+                    .map(custody -> "Any " + custody.threshold() + " of those custodians will have the key")
+                    .orElse("Whoever controls " + (order.spec().tolerance() + 1)
+                            + " of those nodes will have the key"));
+            lines.addAll(custodians(order.spec()));
         } else if (proposal.act() instanceof Act.Refresh) {
-            lines.add("Replace the shares of key " + key + ", on the same nodes");
+            lines.add("Replace the shares of key " + key + ", for the same holders");
         } else if (proposal.act() instanceof Act.ScheduleRefresh schedule) {
             lines.add(
                     schedule.everySeconds() > 0
@@ -130,6 +136,13 @@ public final class PlainWords {
                 .toList();
     }
 
+    private static List<String> custodians(KeySpec spec) {
+        return spec.custody().stream()
+                .flatMap(custody -> custody.custodians().stream())
+                .map(custodian -> Card.ofPerson(Card.Role.CUSTODIAN, custodian).describe())
+                .toList();
+    }
+
     private static List<String> of(Policy policy) {
         PermittedNames names = policy.permittedNames();
         return List.of(
@@ -155,7 +168,7 @@ public final class PlainWords {
                 "At most " + policy.signaturesPerMinute() + " signatures a minute");
     }
 
-    private static List<String> of(Bytes toBeSigned) {
+    static List<String> of(Bytes toBeSigned) {
         ToBeSigned parsed = ToBeSigned.parse(toBeSigned.toArray());
         try {
             if (parsed instanceof ToBeSigned.Cert certificate) {

@@ -7,10 +7,12 @@ import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.KeyRecord;
+import io.coseal.wire.KeySpec;
 import io.coseal.wire.Membership;
 import io.coseal.wire.Policy;
 import io.coseal.wire.Proposal;
 import io.coseal.wire.Signed;
+import io.coseal.wire.Text;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -27,7 +29,12 @@ public record Proposer(SignerClient client, Duration patience, Consumer<String> 
     private record Result(String id, Proposal proposal, Api.Outcome outcome) {}
 
     public KeyRecord createKey(String name, Act.CreateKey order) {
-        progress.accept("Generating key %s on nodes %s...".formatted(name, order.nodes()));
+        progress.accept("Generating key %s %s..."
+                .formatted(
+                        name,
+                        order.spec().trust() == KeySpec.Trust.COMBINER
+                                ? "at the combiner"
+                                : "on nodes " + order.nodes()));
         Result result = propose(Proposal.of(client.roster(), Optional.of(name), 0, order), order::equals);
         return client.roster().acknowledged(result.outcome.attestation().orElseThrow());
     }
@@ -55,7 +62,7 @@ public record Proposer(SignerClient client, Duration patience, Consumer<String> 
                         .filter(node -> !next.nodes().contains(node))
                         .toList(),
                 key.name());
-        if (!keeping.isEmpty()) {
+        if (!keeping.isEmpty() && key.custodians().isEmpty()) {
             progress.accept("warning: nodes " + keeping + " do not confirm that they have erased their shares. "
                     + (key.spec().tolerance() + 1) + " old shares are the key, so wipe their disks.");
         }
@@ -108,6 +115,9 @@ public record Proposer(SignerClient client, Duration patience, Consumer<String> 
         if (entry.state() == Api.ProposalState.WAITING && !patience.isZero()) {
             progress.accept("Waiting for %d approvals in all. Other administrators run: coseal approval approve %s"
                     .formatted(client.roster().quorum(), entry.proposal().id()));
+        }
+        if (entry.state() == Api.ProposalState.CUSTODY && !patience.isZero()) {
+            progress.accept("Approved; " + Text.printable(entry.detail()));
         }
         return new Result(
                 entry.proposal().id(),

@@ -40,7 +40,21 @@ public final class RosterChange {
                 quorum.orElse(now.quorum()));
         List<Integer> staying = next.nodes().stream().map(Roster.NodeEntry::id).toList();
         for (KeyRecord key : keys) {
-            if (key.spec().trust() == KeySpec.Trust.THRESHOLD && next.provider().isEmpty()) {
+            if (key.spec().trust() == KeySpec.Trust.COMBINER && next.combiner().isEmpty()) {
+                throw Problem.CONFLICT.because(
+                        "key " + key.name() + " needs a combiner. Replace it with --add instead.");
+            }
+            if (key.spec()
+                    .custody()
+                    .filter(custody -> custody.custodians().stream()
+                                    .filter(next.custodians()::contains)
+                                    .count()
+                            < custody.threshold())
+                    .isPresent()) {
+                throw Problem.CONFLICT.because("too few custodians of key " + key.name()
+                        + " would be left. Move it first, with 'coseal key reshare'.");
+            }
+            if (key.spec().trust().needsProvider() && next.provider().isEmpty()) {
                 throw Problem.CONFLICT.because(
                         "key " + key.name() + " needs the provider. Move it first, with 'coseal key reshare'.");
             }
@@ -59,6 +73,9 @@ public final class RosterChange {
         if (!Card.allIn(proposer.client().roster().current()).contains(card)) {
             propose(proposer, List.of(card), List.of(), Optional.empty());
         }
-        Ceremony.install(proposer.client().roster(), home.node(id).rosterFile(), LocalSetup.identityOf(home.node(id)));
+        Ceremony.install(
+                proposer.client().roster(),
+                home.node(id).rosterFile(),
+                LocalSetup.identityOf(home.node(id)).publicPart());
     }
 }

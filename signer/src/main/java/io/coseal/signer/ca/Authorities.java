@@ -47,6 +47,11 @@ public final class Authorities {
         return keys.get(authority.key());
     }
 
+    /** Whether each of its signatures takes a sitting. */
+    boolean isInCustody(CaApi.Authority authority) {
+        return keyOf(authority).spec().custody().isPresent();
+    }
+
     Optional<Policy> policyOf(CaApi.Authority authority) {
         return keys.policy(authority.key());
     }

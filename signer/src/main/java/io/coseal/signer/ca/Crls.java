@@ -1,18 +1,23 @@
 package io.coseal.signer.ca;
 
 import io.coseal.mpc.policy.Der;
+import io.coseal.mpc.policy.ToBeSigned;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.nodes.Coordinator;
+import io.coseal.signer.nodes.Sittings;
 import io.coseal.signer.store.AuthorityTable;
 import io.coseal.signer.store.CertificateTable;
 import io.coseal.signer.store.Database;
+import io.coseal.signer.store.SittingTable;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.signer.x509.Drafter;
 import io.coseal.signer.x509.Profiles;
+import io.coseal.wire.Algorithm;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Policy;
+import io.coseal.wire.Problem;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,7 +33,6 @@ import org.bouncycastle.asn1.ASN1Integer;
 import org.bouncycastle.asn1.x509.CRLNumber;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.Extensions;
-import org.bouncycastle.asn1.x509.TBSCertList;
 import org.bouncycastle.asn1.x509.V2TBSCertListGenerator;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.slf4j.Logger;
@@ -45,10 +49,17 @@ public final class Crls {
     private final CertificateTable certificates;
     private final Authorities authorities;
     private final Coordinator coordinator;
+    private final Sittings sittings;
     private final Supplier<Profiles> profiles;
     private final Map<String, ReentrantLock> making = new ConcurrentHashMap<>();
 
-    public Crls(Database database, Authorities authorities, Coordinator coordinator, Supplier<Profiles> profiles) {
+    public Crls(
+            Database database,
+            Authorities authorities,
+            Coordinator coordinator,
+            Sittings sittings,
+            Supplier<Profiles> profiles) {
+        this.sittings = sittings;
         this.database = database;
         this.table = new AuthorityTable(database);
         this.certificates = new CertificateTable(database);
@@ -63,7 +74,12 @@ public final class Crls {
         ReentrantLock lock = lockOf(ca);
         lock.lock();
         try {
-            if (table.crl(ca).filter(crl -> isComplete(ca, crl)).isEmpty()) {
+            Optional<AuthorityTable.StoredCrl> complete = table.crl(ca).filter(crl -> isComplete(ca, crl));
+            if (authorities.isInCustody(authority)
+                    && complete.filter(Crls::isInFirstHalf).isEmpty()) {
+                throw sittings.ask("crl " + ca + " " + table.revision(ca), () -> draft(authority));
+            }
+            if (complete.isEmpty()) {
                 reissue(authority);
             }
         } finally {
@@ -76,6 +92,11 @@ public final class Crls {
     public Bytes latest(String ca) {
         CaApi.Authority authority = authorities.get(ca);
         Optional<AuthorityTable.StoredCrl> stored = table.crl(ca);
+        if (authorities.isInCustody(authority)) {
+            return stored.map(crl -> table.crlBytes(ca))
+                    .orElseThrow(() -> Problem.NOT_FOUND.because(
+                            "the custodians of CA " + ca + " have signed no CRL yet. Ask them with 'coseal crl'."));
+        }
         if (stored.isPresent() && (isComplete(ca, stored.get()) || lockOf(ca).isLocked())) {
             return table.crlBytes(ca);
         }
@@ -90,11 +111,8 @@ public final class Crls {
     void reissueIfDue(CaApi.Authority authority) {
         String ca = authority.name();
         Duration interval = Duration.ofSeconds(profiles.get().crlReissueSeconds());
-        Predicate<AuthorityTable.StoredCrl> young = crl -> {
-            Duration age = Duration.between(crl.thisUpdate(), Instant.now());
-            return age.compareTo(interval) < 0
-                    && age.multipliedBy(2).compareTo(Duration.between(crl.thisUpdate(), crl.nextUpdate())) < 0;
-        };
+        Predicate<AuthorityTable.StoredCrl> young =
+                crl -> crl.thisUpdate().plus(interval).isAfter(Instant.now()) && isInFirstHalf(crl);
         ReentrantLock lock = lockOf(ca);
         lock.lock();
         try {
@@ -108,11 +126,32 @@ public final class Crls {
 
     /** Makes a new CRL, whether or not anything has changed. */
     public void reissue(CaApi.Authority authority) {
+        Sittings.Request draft = draft(authority);
+        complete(
+                (SittingTable.ForCrl) draft.errand(),
+                Bytes.of(draft.order().message()),
+                coordinator.sign(draft.order()));
+    }
+
+    public void complete(SittingTable.ForCrl made, Bytes toBeSigned, Bytes signature) {
+        Algorithm algorithm =
+                authorities.keyOf(authorities.get(made.ca())).spec().algorithm();
+        table.putCrl(
+                made.ca(),
+                made.crl(),
+                Certificates.join(
+                        ((ToBeSigned.Crl) ToBeSigned.parse(toBeSigned.toArray())).tbs(), algorithm, signature));
+    }
+
+    /** Custodians are asked as seldom as their policy allows. */
+    private Sittings.Request draft(CaApi.Authority authority) {
         String ca = authority.name();
         X509CertificateHolder issuer = authority.certificate();
         KeyRecord key = authorities.keyOf(authority);
         Duration validity = Duration.ofHours(Math.min(
-                profiles.get().crlValidHours(),
+                authorities.isInCustody(authority)
+                        ? Long.MAX_VALUE
+                        : profiles.get().crlValidHours(),
                 24L
                         * authorities
                                 .policyOf(authority)
@@ -140,13 +179,18 @@ public final class Crls {
             Drafter.authorityKeyIdentifier(issuer),
             Certificates.extension(Extension.cRLNumber, false, new CRLNumber(BigInteger.valueOf(snapshot.number)))
         }));
-        TBSCertList tbs = list.generateTBSCertList();
-        Bytes signature = coordinator.sign(coordinator.order(key, Der.encode(tbs), Optional.empty()));
-        table.putCrl(
-                ca,
-                new AuthorityTable.StoredCrl(
-                        snapshot.number, snapshot.revision, snapshot.time, snapshot.time.plus(validity)),
-                Certificates.join(tbs, key.spec().algorithm(), signature));
+        return new Sittings.Request(
+                coordinator.order(key, Der.encode(list.generateTBSCertList()), Optional.empty()),
+                new SittingTable.ForCrl(
+                        ca,
+                        new AuthorityTable.StoredCrl(
+                                snapshot.number, snapshot.revision, snapshot.time, snapshot.time.plus(validity))));
+    }
+
+    private static boolean isInFirstHalf(AuthorityTable.StoredCrl crl) {
+        return crl.thisUpdate()
+                .plus(Duration.between(crl.thisUpdate(), crl.nextUpdate()).dividedBy(2))
+                .isAfter(Instant.now());
     }
 
     private boolean isComplete(String ca, AuthorityTable.StoredCrl crl) {

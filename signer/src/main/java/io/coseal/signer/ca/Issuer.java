@@ -21,6 +21,7 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
+import io.coseal.wire.KeySpec;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Serials;
 import io.coseal.wire.Signed;
@@ -85,8 +86,12 @@ public final class Issuer {
     CaApi.Detail issue(
             CaApi.Authority authority, Applicant applicant, Profile profile, Optional<CertificateTable.Retry> retry) {
         requireNotRevoked(authority);
-        Algorithm algorithm = authorities.keyOf(authority).spec().algorithm();
-        ToBeSigned.Cert draft = new Drafter(authority.name(), algorithm, authority.certificates(), serviceUrl)
+        KeySpec spec = authorities.keyOf(authority).spec();
+        if (spec.custody().isPresent()) {
+            throw Problem.REFUSED.because("custodians hold the key of CA " + authority.name()
+                    + ", so it certifies only CAs. Issue from an intermediate: see 'coseal ca init --parent'.");
+        }
+        ToBeSigned.Cert draft = new Drafter(authority.name(), spec.algorithm(), authority.certificates(), serviceUrl)
                 .draft(applicant, profile);
         if (table.add(authority.name(), draft, profile.name(), retry)) {
             return finish(authority, serialOf(draft));

@@ -26,7 +26,7 @@ public final class Upkeep {
 
     public void run() {
         authorities.all().stream()
-                .filter(authority -> !authority.chain().isEmpty())
+                .filter(authority -> !authority.chain().isEmpty() && !authorities.isInCustody(authority))
                 .forEach(authority -> {
                     attempt("the OCSP responder of " + authority.name(), () -> responders.renewIfDue(authority));
                     attempt("the CRL of " + authority.name(), () -> crls.reissueIfDue(authority));

@@ -3,6 +3,7 @@ package io.coseal.signer.cli;
 import io.coseal.core.ParameterSet;
 import io.coseal.mpc.bench.Figures;
 import io.coseal.mpc.bench.Measurement;
+import io.coseal.mpc.bench.Setting;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.protocol.Committee;
 import io.coseal.wire.Json;
@@ -32,7 +33,10 @@ final class BenchCommand implements Runnable {
             description = "How long to sign first, for the JIT. Default: ${DEFAULT-VALUE}.")
     private int warmUp = 15;
 
-    @Option(names = "--nodes", paramLabel = "N", description = "The key's nodes. Default: as many as sign.")
+    @Option(
+            names = "--nodes",
+            paramLabel = "N",
+            description = "The key's nodes, or custodians. Default: as many as sign.")
     private Optional<Integer> nodes = Optional.empty();
 
     @Option(names = "--purpose", hidden = true)
@@ -47,21 +51,36 @@ final class BenchCommand implements Runnable {
 
     @Override
     public void run() {
-        KeySpec spec = options.spec(purpose);
+        KeySpec.Trust trust = options.trust().model(KeySpec.Trust.MAJORITY);
+        int tolerance = options.trust().tolerance(1);
+        // The same limits as on a real key hold, with custodians counted as nodes.
+        KeySpec spec = new KeySpec(
+                options.algorithm(),
+                options.mode(),
+                purpose,
+                trust == KeySpec.Trust.CUSTODIAN ? KeySpec.Trust.THRESHOLD : trust,
+                tolerance);
         int count = nodes.orElse(spec.signers());
         if (count < spec.signers() || count > KeySpec.MOST_NODES || seconds < 1 || warmUp < 0) {
             throw Problem.INVALID.because("--nodes must be from " + spec.signers() + " to " + KeySpec.MOST_NODES
                     + ", and the times must be positive");
         }
-        console.progress("%s, %s mode; %s. Warming up for %d s, then measuring for %d s..."
-                .formatted(spec.algorithm(), spec.mode(), spec.describeTrust(count), warmUp, seconds));
-        Committee committee = Committee.of(spec, Members.upTo(count).ids());
-        Figures figures = Measurement.run(
+        console.progress(
+                "%s, %s mode, %s: %d of %d sign, and %d may be compromised. Warming up for %d s, then measuring for %d s..."
+                        .formatted(
+                                spec.algorithm(),
+                                spec.mode(),
+                                trust,
+                                spec.signers(),
+                                count,
+                                tolerance,
+                                warmUp,
+                                seconds));
+        Setting setting = new Setting(
                 ParameterSet.named(spec.algorithm().toString()),
                 spec.mode(),
-                committee,
-                Duration.ofSeconds(warmUp),
-                Duration.ofSeconds(seconds));
+                new Committee(Members.upTo(count), trust, tolerance));
+        Figures figures = Measurement.run(setting, Duration.ofSeconds(warmUp), Duration.ofSeconds(seconds));
         if (json) {
             console.out().print(Json.pretty(figures));
             return;

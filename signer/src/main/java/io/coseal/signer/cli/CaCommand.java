@@ -18,6 +18,7 @@ import io.coseal.wire.KeySpec;
 import io.coseal.wire.Names;
 import io.coseal.wire.Policy;
 import io.coseal.wire.Problem;
+import io.coseal.wire.Roster;
 import io.coseal.wire.Statement;
 import io.coseal.wire.Text;
 import java.nio.file.Path;
@@ -96,10 +97,12 @@ final class CaCommand {
         private KeyOptions options;
 
         CaSetup.Plan plan(Home home, String usualProfile) {
-            List<Integer> nodes = home.roster().nodeIds();
+            Roster roster = home.roster();
             Optional<Act.CreateKey> newKey = key.isPresent()
                     ? Optional.empty()
-                    : Optional.of(new Act.CreateKey(options.spec(KeySpec.Purpose.CA), nodes, Optional.empty()));
+                    : Optional.of(options.spec(options.algorithm(), KeySpec.Purpose.CA, roster))
+                            .map(spec ->
+                                    new Act.CreateKey(spec, KeyOptions.usualNodes(spec, roster), Optional.empty()));
             return new CaSetup.Plan(
                     name,
                     Names.parse(subject),

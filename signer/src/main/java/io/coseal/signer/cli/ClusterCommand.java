@@ -26,11 +26,7 @@ final class ClusterCommand {
 
     @Command(description = "Set up a cluster on this machine's free loopback ports.")
     void init(
-            @Option(
-                            names = "--nodes",
-                            paramLabel = "N",
-                            defaultValue = "4",
-                            description = "3 to 16, of which a key is on at most 7. Default: 4.")
+            @Option(names = "--nodes", paramLabel = "N", defaultValue = "4", description = "3 to 64. Default: 4.")
                     int nodes,
             @Option(
                             names = "--admins",
@@ -50,10 +46,16 @@ final class ClusterCommand {
                     Optional<String> database,
             @Option(names = "--compose", description = "For the hosts and ports of docker/compose.yaml.")
                     boolean compose,
-            @Option(names = "--provider", description = "Also a provider of correlated randomness, for threshold keys.")
-                    boolean provider) {
+            @Option(
+                            names = "--provider",
+                            description = "Also a provider of correlated randomness, for threshold and custodian keys.")
+                    boolean provider,
+            @Option(names = "--combiner", description = "Also a combiner, for combiner keys.") boolean combiner) {
+        List<Integer> outposts = Stream.of(Roster.NodeEntry.PROVIDER, Roster.NodeEntry.COMBINER)
+                .filter(id -> id == Roster.NodeEntry.PROVIDER ? provider : combiner)
+                .toList();
         Home home = console.home();
-        new LocalSetup(nodes, admins, approvals.orElse(admins / 2 + 1), database, compose, provider).create(home);
+        new LocalSetup(nodes, admins, approvals.orElse(admins / 2 + 1), database, compose, outposts).create(home);
         console.progress("Set up " + nodes + " nodes and a service in " + home.path()
                 + ". Start them with 'coseal cluster up'.");
         if (admins > 1) {
@@ -84,22 +86,16 @@ final class ClusterCommand {
         LocalCluster.ServiceState service = state.service();
         console.table(
                 List.of("PART", "STATE", "PID", "NOTE"),
-                Stream.concat(
-                        Stream.concat(
+                Stream.of(
                                 Stream.of(row("service", service.up(), service.pid(), service.url())),
                                 state.provider().stream()
-                                        .map(provider -> row("provider", provider.up(), provider.pid(), ""))),
-                        state.nodes().stream()
-                                .map(node -> row(
-                                        "node " + node.id(),
-                                        node.up(),
-                                        node.pid(),
-                                        (state.suspects().contains(node.id())
-                                                        ? "SUSPECT: it is in every set that failed a check. "
-                                                        : "")
-                                                + (node.quarantinedSets().isEmpty()
-                                                        ? ""
-                                                        : "It has quarantined " + node.quarantinedSets())))));
+                                        .map(provider -> row("provider", provider.up(), provider.pid(), "")),
+                                state.combiner().stream()
+                                        .map(combiner -> row("combiner", combiner.up(), combiner.pid(), "")),
+                                state.nodes().stream()
+                                        .map(node ->
+                                                row("node " + node.id(), node.up(), node.pid(), note(node, state))))
+                        .flatMap(rows -> rows));
     }
 
     @Command(
@@ -129,6 +125,14 @@ final class ClusterCommand {
         console.out()
                 .println(service.urls().get(0) + "/status/index.html#"
                         + AccessToken.issue(home.identity(), roster, AccessToken.LONGEST, true));
+    }
+
+    private static String note(LocalCluster.NodeState node, LocalCluster.State state) {
+        return (node.accusers().isEmpty()
+                        ? ""
+                        : "NAMED as a cheater by the combiner, say nodes " + node.accusers() + ". ")
+                + (state.suspects().contains(node.id()) ? "SUSPECT: it is in every set that failed a check. " : "")
+                + (node.quarantinedSets().isEmpty() ? "" : "It has quarantined " + node.quarantinedSets());
     }
 
     private static List<Object> row(String part, boolean up, Optional<Long> pid, String note) {

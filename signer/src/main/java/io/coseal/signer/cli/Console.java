@@ -1,6 +1,7 @@
 package io.coseal.signer.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.coseal.signer.admin.CaClient;
@@ -9,6 +10,9 @@ import io.coseal.wire.CosealException;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,6 +34,20 @@ public record Console(Home home, PrintWriter out, PrintWriter err) {
 
     void progress(String message) {
         err.println(message);
+    }
+
+    /** Only the whole word counts. */
+    boolean confirms(String question) {
+        err.print(question);
+        err.flush();
+        try {
+            return "yes"
+                    .equalsIgnoreCase(requireNonNullElse(
+                                    new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine(), "")
+                            .strip());
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     CaClient cas() {

@@ -45,17 +45,16 @@ public final class Coseal {
                         new CrlCommand(console),
                         new PolicyCommand(console),
                         new ApprovalCommand(console),
+                        new CustodianCommand(console),
                         new AuditCommand(console),
                         new PluginCommand(console),
                         new TokenCommand(console),
                         new BenchCommand(console),
                         new IdentityCommand(console),
                         new RosterCommand(console),
-                        new BackupCommand(console),
-                        new NodeCommand(),
-                        new ProviderCommand(),
-                        new ServiceCommand())
+                        new BackupCommand(console))
                 .forEach(line::addSubcommand);
+        ServerCommand.all().forEach(line::addSubcommand);
         line.getCommandSpec().usageMessage().footer(HINT);
         int status = line.setOut(console.out())
                 .setErr(console.err())

@@ -1,7 +1,6 @@
 package io.coseal.signer.cli;
 
 import io.coseal.mpc.node.NodeFolder;
-import io.coseal.mpc.node.Provider;
 import io.coseal.signer.cluster.Card;
 import io.coseal.signer.cluster.Ceremony;
 import io.coseal.signer.service.ServiceFolder;
@@ -13,6 +12,7 @@ import io.coseal.wire.Membership;
 import io.coseal.wire.Names;
 import io.coseal.wire.Problem;
 import io.coseal.wire.PublicIdentity;
+import io.coseal.wire.Roster;
 import io.coseal.wire.ServerFolder;
 import io.coseal.wire.Text;
 import java.nio.file.Path;
@@ -34,48 +34,21 @@ final class IdentityCommand {
             description = "Set up a node's folder.",
             footer =
                     "%nExample: coseal identity node --dir /var/lib/coseal --id 1 --host n1.example.com --key-file /run/keys/coseal")
-    void node(
-            @Option(names = "--dir", paramLabel = "FOLDER", required = true) Path folder,
-            @Option(names = "--id", paramLabel = "N", required = true) int id,
-            @Option(
-                            names = "--host",
-                            paramLabel = "HOST",
-                            required = true,
-                            description = "By which the others reach it.")
-                    String host,
-            @Option(names = "--port", paramLabel = "PORT", defaultValue = "7000", description = "Default: 7000.")
-                    int port,
-            @Option(names = "--listen", paramLabel = "HOST", description = "The address to bind. Default: --host.")
-                    Optional<String> listen,
-            @Mixin Locking locking,
-            @Mixin Output output) {
-        output.requireWritable();
-        print(
-                Ceremony.createNode(
-                        new NodeFolder(folder),
-                        new NodeFolder.Settings(Documents.VERSION, id, listen.orElse(host), locking.keyFile()),
-                        requireHost(host),
-                        port,
-                        locking.secret()),
-                output);
+    void node(@Option(names = "--id", paramLabel = "N", required = true) int id, @Mixin ServerOptions server) {
+        if (Card.Role.ofId(id) != Card.Role.NODE) {
+            throw Problem.INVALID.because("a node's id is from 1 to " + (Roster.NodeEntry.COMBINER - 1));
+        }
+        create(id, server);
     }
 
     @Command(description = "Set up the folder of a provider of correlated randomness. Run it apart from every node.")
-    void provider(
-            @Option(names = "--dir", paramLabel = "FOLDER", required = true) Path folder,
-            @Option(
-                            names = "--host",
-                            paramLabel = "HOST",
-                            required = true,
-                            description = "By which the nodes reach it.")
-                    String host,
-            @Option(names = "--port", paramLabel = "PORT", defaultValue = "7000", description = "Default: 7000.")
-                    int port,
-            @Option(names = "--listen", paramLabel = "HOST", description = "The address to bind. Default: --host.")
-                    Optional<String> listen,
-            @Mixin Locking locking,
-            @Mixin Output output) {
-        node(folder, Provider.ID, host, port, listen, locking, output);
+    void provider(@Mixin ServerOptions server) {
+        create(Roster.NodeEntry.PROVIDER, server);
+    }
+
+    @Command(description = "Set up the folder of a combiner. It can compute its keys, so guard its host like an HSM.")
+    void combiner(@Mixin ServerOptions server) {
+        create(Roster.NodeEntry.COMBINER, server);
     }
 
     @Command(description = "Set up the service's folder.")
@@ -112,6 +85,22 @@ final class IdentityCommand {
     void requester(@Parameters(paramLabel = "NAME") String name, @Mixin Output output) {
         output.requireWritable();
         print(Ceremony.createPerson(console.home().identityFile(), Card.Role.REQUESTER, name), output);
+    }
+
+    @Command(description = "Make your own identity as a custodian of key shares, in COSEAL_HOME, under a passphrase.")
+    void custodian(
+            @Parameters(paramLabel = "NAME") String name,
+            @Option(names = "--new-passphrase-file", paramLabel = "FILE", description = "Default: ask on the terminal.")
+                    Optional<Path> passphraseFile,
+            @Mixin Output output) {
+        output.requireWritable();
+        print(
+                Ceremony.createCustodian(
+                        console.home(),
+                        Text.requireName("a custodian", name),
+                        Locking.newPassphrase(
+                                passphraseFile, "a custodian needs a passphrase. Give --new-passphrase-file.")),
+                output);
     }
 
     @Command(
@@ -157,6 +146,20 @@ final class IdentityCommand {
                 "Locked anew. An old copy of the keyring, with the old secret, still opens this node's shares. If both may be stolen, replace the node.");
     }
 
+    private void create(int id, ServerOptions server) {
+        server.output.requireWritable();
+        NodeFolder.Settings settings = new NodeFolder.Settings(
+                Documents.VERSION, id, server.listen.orElse(server.host), server.locking.keyFile());
+        print(
+                Ceremony.createNode(
+                        new NodeFolder(server.folder),
+                        settings,
+                        requireHost(server.host),
+                        server.port,
+                        server.locking.secret()),
+                server.output);
+    }
+
     private void print(Card card, Output output) {
         console.progress("Made " + card.describe());
         output.write(console, Json.pretty(card));
@@ -167,6 +170,27 @@ final class IdentityCommand {
             throw Problem.INVALID.because("'" + Text.brief(host) + "' is not a host name or an IPv4 address");
         }
         return host;
+    }
+
+    /** For a server that nodes connect to. */
+    static final class ServerOptions {
+        @Option(names = "--dir", paramLabel = "FOLDER", required = true)
+        private Path folder;
+
+        @Option(names = "--host", paramLabel = "HOST", required = true, description = "By which the others reach it.")
+        private String host;
+
+        @Option(names = "--port", paramLabel = "PORT", description = "Default: ${DEFAULT-VALUE}.")
+        private int port = 7000;
+
+        @Option(names = "--listen", paramLabel = "HOST", description = "The address to bind. Default: --host.")
+        private Optional<String> listen = Optional.empty();
+
+        @Mixin
+        private Locking locking;
+
+        @Mixin
+        private Output output;
     }
 
     static final class ServiceOptions {

@@ -19,7 +19,6 @@ import io.coseal.wire.KeySpec;
 import io.coseal.wire.Membership;
 import io.coseal.wire.Policy;
 import io.coseal.wire.Roster;
-import io.coseal.wire.Signed;
 import io.coseal.wire.Text;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -29,11 +28,9 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.TypeConversionException;
 
 @Command(name = "key", description = "Create and look at keys.")
 final class KeyCommand {
@@ -45,18 +42,6 @@ final class KeyCommand {
             boolean imported,
             String trust,
             String sha256) {}
-
-    private record Evidence(int version, Roster.History roster, Signed record, Signed charter) {}
-
-    static final class Interval implements ITypeConverter<Duration> {
-        @Override
-        public Duration convert(String text) {
-            if (!text.matches("never|[1-9]\\d{0,5}[dhms]")) {
-                throw new TypeConversionException("write a time such as 30d, 12h or 90m; or never");
-            }
-            return text.equals("never") ? Duration.ZERO : Duration.parse((text.endsWith("d") ? "P" : "PT") + text);
-        }
-    }
 
     static final class NewKey {
         @Parameters(paramLabel = "NAME")
@@ -71,7 +56,11 @@ final class KeyCommand {
                 description = "ca signs only what its policy allows; raw signs any bytes. Default: ca.")
         private KeySpec.Purpose purpose = KeySpec.Purpose.CA;
 
-        @Option(names = "--nodes", paramLabel = "ID", split = ",", description = "Its nodes. Default: all.")
+        @Option(
+                names = "--nodes",
+                paramLabel = "ID",
+                split = ",",
+                description = "Its nodes. Default: all, or for custodian the first two.")
         private List<Integer> nodes = new ArrayList<>();
 
         @Option(
@@ -84,10 +73,13 @@ final class KeyCommand {
             return Text.requireName("a key", name);
         }
 
-        Act.CreateKey order(Roster roster, KeySpec spec, Optional<Act.Origin> imported) {
+        Act.CreateKey order(Roster roster, Algorithm algorithm, Optional<Act.Origin> imported) {
+            KeySpec spec = options.spec(algorithm, purpose, roster);
             return new Act.CreateKey(
                     spec,
-                    nodes.isEmpty() ? roster.nodeIds() : nodes.stream().sorted().toList(),
+                    nodes.isEmpty()
+                            ? KeyOptions.usualNodes(spec, roster)
+                            : nodes.stream().sorted().toList(),
                     policy.map(file -> Documents.read(file, Policy.class)),
                     imported);
         }
@@ -100,13 +92,12 @@ final class KeyCommand {
     }
 
     @Command(
-            description = "Have the nodes generate a key together, with no dealer.",
+            description = "Have a key generated in shares. There is no dealer, unless you choose a combiner.",
             footer = "%nExample: coseal key create release --alg ML-DSA-87 --purpose raw")
     void create(@Mixin NewKey wanted, @Mixin Waiting waiting) {
         Proposer proposer = waiting.proposer(console);
         KeyRecord key = proposer.createKey(
-                wanted.name(),
-                wanted.order(proposer.client().roster(), wanted.options.spec(wanted.purpose), Optional.empty()));
+                wanted.name(), wanted.order(proposer.client().roster(), wanted.options.algorithm(), Optional.empty()));
         console.out().println("Created key " + key.name() + ": " + key.describe());
     }
 
@@ -134,7 +125,7 @@ final class KeyCommand {
             Proposer proposer = waiting.proposer(console);
             Act.CreateKey order = wanted.order(
                     proposer.client().roster(),
-                    wanted.options.spec(algorithm, wanted.purpose),
+                    algorithm,
                     Optional.of(new Act.Origin(
                             algorithm.subjectPublicKeyInfo(whole.publicKey().encode()),
                             proposer.client().identity().name())));
@@ -178,7 +169,7 @@ final class KeyCommand {
 
     @Command(
             description =
-                    "Move a key to other nodes, or to another trust model. Its public key, and whatever is not named, stay.",
+                    "Move a key to other nodes or custodians, or between majority and threshold. Its public key, and whatever is not named, stay.",
             footer = "%nExample: coseal key reshare root --nodes 1,2,3,5")
     void reshare(
             @Parameters(paramLabel = "NAME") String name,
@@ -193,9 +184,10 @@ final class KeyCommand {
             @Mixin Waiting waiting) {
         Proposer proposer = waiting.proposer(console);
         KeyRecord key = proposer.client().key(name);
-        KeySpec spec = trust.appliedTo(key.spec());
+        KeySpec spec =
+                trust.appliedTo(key.spec(), proposer.client().roster().current().custodians());
         Act.Reshare act = Act.Reshare.of(
-                key, nodes == null ? key.nodes() : nodes.stream().sorted().toList(), spec.trust(), spec.tolerance());
+                key, nodes == null ? key.nodes() : nodes.stream().sorted().toList(), spec);
         for (int id : act.nodes()) {
             List<Integer> known = proposer.client().roster().nodeIds();
             if (id == Collections.max(known) + 1 && console.home().nodeFolders().containsAll(known)) {
@@ -210,7 +202,10 @@ final class KeyCommand {
         console.out()
                 .println("Key %s is at epoch %d on nodes %s: %s"
                         .formatted(key.name(), key.epoch().number(), key.nodes(), key.describe()));
-        console.progress("Make new backups, then destroy the old ones: enough of those still hold the key.");
+        console.progress(
+                key.custodians().isEmpty()
+                        ? "Make new backups, then destroy the old ones: enough of those still hold the key."
+                        : "Have every earlier custodian run 'coseal custodian shares' and destroy their old copies: enough of those still hold the key.");
     }
 
     @Command(description = "Print a key's record, with its nodes' and the administrators' signatures, for an auditor.")
@@ -219,8 +214,8 @@ final class KeyCommand {
         Api.KeyEntry entry = client.entry(name);
         output.write(
                 console,
-                Json.pretty(
-                        new Evidence(Documents.VERSION, client.roster().history(), entry.record(), entry.charter())));
+                Json.pretty(new KeyEvidence(
+                        Documents.VERSION, client.roster().history(), entry.record(), entry.charter())));
     }
 
     @Command(description = "Check a key's record offline, and print its public key.")
@@ -232,9 +227,9 @@ final class KeyCommand {
                             required = true,
                             description = "Of the founding roster, from the ceremony.")
                     String fingerprint) {
-        Evidence evidence = Documents.read(file, Evidence.class);
-        Ceremony.requireFingerprint(evidence.roster.founding().unverified(Membership.class), fingerprint);
-        KeyRecord key = Roster.verified(evidence.roster).chartered(evidence.record, evidence.charter);
+        KeyEvidence evidence = Documents.read(file, KeyEvidence.class);
+        Ceremony.requireFingerprint(evidence.roster().founding().unverified(Membership.class), fingerprint);
+        KeyRecord key = Roster.verified(evidence.roster()).chartered(evidence.record(), evidence.charter());
         console.out()
                 .printf(
                         "Nodes %s all signed epoch %d of key %s, as the administrators approved it.%n%s%n",

@@ -3,6 +3,8 @@ package io.coseal.signer.cli;
 import io.coseal.wire.Algorithm;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.Problem;
+import io.coseal.wire.Roster;
+import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -19,20 +21,45 @@ final class KeyOptions {
             names = "--mode",
             paramLabel = "MODE",
             description =
-                    "fast, or strict for FIPS 204's own algorithm at some four times the cost. Default: ${DEFAULT-VALUE}.")
+                    "fast, or strict for FIPS 204's own algorithm at several times the cost. Default: ${DEFAULT-VALUE}.")
     private KeySpec.SigningMode mode = KeySpec.SigningMode.FAST;
 
     @Mixin
     private TrustOptions trust;
 
-    KeySpec spec(KeySpec.Purpose purpose) {
-        return spec(algorithm.orElse(Algorithm.ML_DSA_65), purpose);
+    @Option(names = "--accept-combiner-can-compute-key", description = "Needed with --trust combiner.")
+    private boolean combinerAccepted;
+
+    Algorithm algorithm() {
+        return algorithm.orElse(Algorithm.ML_DSA_65);
     }
 
-    KeySpec spec(Algorithm actual, KeySpec.Purpose purpose) {
+    KeySpec.SigningMode mode() {
+        return mode;
+    }
+
+    TrustOptions trust() {
+        return trust;
+    }
+
+    KeySpec spec(Algorithm actual, KeySpec.Purpose purpose, Roster roster) {
         if (algorithm.orElse(actual) != actual) {
             throw Problem.INVALID.because("the key is " + actual + ", but --alg says " + algorithm.orElseThrow());
         }
-        return trust.appliedTo(new KeySpec(actual, mode, purpose, KeySpec.Trust.MAJORITY, 1));
+        KeySpec spec = trust.appliedTo(
+                new KeySpec(actual, mode, purpose, KeySpec.Trust.MAJORITY, 1),
+                roster.current().custodians());
+        if (spec.trust() == KeySpec.Trust.COMBINER && !combinerAccepted) {
+            throw Problem.REFUSED.because(
+                    "the combiner can compute this key, so whoever breaks into its host has the key. If you trust that host like an HSM, add --accept-combiner-can-compute-key.");
+        }
+        return spec;
+    }
+
+    /** All of the roster's, or the first two where custodians hold the shares. */
+    static List<Integer> usualNodes(KeySpec spec, Roster roster) {
+        return roster.nodeIds().stream()
+                .limit(spec.custody().isPresent() ? spec.signers() : KeySpec.MOST_NODES)
+                .toList();
     }
 }

@@ -32,20 +32,24 @@ final class Locking {
         if (keyFile.isPresent() && passphraseFile.isPresent()) {
             throw Problem.INVALID.because("give a key file or a passphrase, not both");
         }
-        char[] secret = keyFile.map(Locked::keyFile).orElseGet(this::passphrase);
+        return keyFile.map(Locked::keyFile)
+                .map(Locking::requireLong)
+                .orElseGet(() -> newPassphrase(
+                        passphraseFile, "the folder needs a lock. Give --key-file or --new-passphrase-file."));
+    }
+
+    static char[] newPassphrase(Optional<Path> file, String ifNone) {
+        char[] typed = Console.passphrase(file, "New passphrase", ifNone);
+        if (file.isEmpty() && !Arrays.equals(typed, Console.passphrase(file, "The same again", ifNone))) {
+            throw Problem.INVALID.because("the two passphrases differ");
+        }
+        return requireLong(typed);
+    }
+
+    private static char[] requireLong(char[] secret) {
         if (secret.length < SHORTEST_PASSPHRASE) {
             throw Problem.INVALID.because("a passphrase has at least " + SHORTEST_PASSPHRASE + " characters");
         }
         return secret;
-    }
-
-    private char[] passphrase() {
-        String advice = "the folder needs a lock. Give --key-file or --new-passphrase-file.";
-        char[] typed = Console.passphrase(passphraseFile, "New passphrase", advice);
-        if (passphraseFile.isEmpty()
-                && !Arrays.equals(typed, Console.passphrase(passphraseFile, "The same again", advice))) {
-            throw Problem.INVALID.because("the two passphrases differ");
-        }
-        return typed;
     }
 }

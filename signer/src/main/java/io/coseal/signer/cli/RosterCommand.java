@@ -97,13 +97,16 @@ final class RosterCommand {
     void install(@Parameters(paramLabel = "FILE", arity = "1..*") List<Path> files, @Mixin Holder holder) {
         Roster roster =
                 Ceremony.assemble(files.stream().map(RosterCommand::history).toList());
-        Identity member = holder.identityIn(roster, console.home());
+        Ceremony.requireFingerprint(roster.current(), holder.fingerprint);
         holder.path
                 .map(Unlocking::folderAt)
                 .ifPresentOrElse(
-                        folder -> Ceremony.install(roster, folder.rosterFile(), member),
+                        folder -> Ceremony.install(
+                                roster,
+                                folder.rosterFile(),
+                                holder.identityIn(roster, console.home()).publicPart()),
                         () -> console.home().join(roster));
-        console.progress(member.name() + " has generation " + roster.generation() + " of the roster.");
+        console.progress("Installed generation " + roster.generation() + " of the roster.");
     }
 
     @Command(description = "Print the current roster with its history, for a new member or an auditor.")

@@ -1,7 +1,13 @@
 package io.coseal.signer.cli;
 
+import io.coseal.wire.Custody;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.Problem;
+import io.coseal.wire.PublicIdentity;
+import io.coseal.wire.Text;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Option;
 
@@ -12,32 +18,83 @@ final class TrustOptions {
             paramLabel = "MODEL",
             description = {
                 "majority (default): any 2t+1 nodes sign; safe while at most t are compromised.",
-                "threshold: any T nodes and the provider sign; safe while fewer than T are compromised and the provider is honest. If T is all of the nodes, any one can destroy the key.",
-                "Backups count as nodes, and the administrators' quorum can take the key."
+                "threshold: any T nodes and the provider sign; safe while fewer than T are compromised and the provider is honest.",
+                "custodian: any T people answer, and two nodes and the provider sign; safe while fewer than T people are compromised, and one of those nodes and the provider are honest.",
+                "combiner: any T nodes and the combiner sign; safe while fewer than T are compromised and the combiner is honest, as it can compute the key.",
+                "If T is all of them, any one can destroy the key. Backups count as holders, and the administrators' quorum can take the key."
             })
     private Optional<KeySpec.Trust> trust = Optional.empty();
 
-    @Option(names = "--tolerate", paramLabel = "t", description = "For majority: 1 to 3. Default: 1.")
+    @Option(names = "--tolerate", paramLabel = "t", description = "For majority: 1 to 31. Default: 1.")
     private Optional<Integer> tolerance = Optional.empty();
 
-    @Option(names = "--threshold", paramLabel = "T", description = "For threshold: 2 to 7. Default: 2.")
+    @Option(names = "--threshold", paramLabel = "T", description = "For the other models: 2 to 63. Default: 2.")
     private Optional<Integer> threshold = Optional.empty();
 
-    /** What is not given stays as it is in the usual spec. */
-    KeySpec appliedTo(KeySpec usual) {
-        KeySpec.Trust chosen = trust.orElse(threshold.isPresent() ? KeySpec.Trust.THRESHOLD : usual.trust());
+    @Option(
+            names = "--custodians",
+            paramLabel = "NAME",
+            split = ",",
+            description = "For custodian. Default: all in the roster.")
+    private List<String> custodians = new ArrayList<>();
+
+    @Option(
+            names = "--window",
+            paramLabel = "TIME",
+            converter = Interval.class,
+            description = "How long custodians have to answer: up to 7d. Default: 1d.")
+    private Optional<Duration> window = Optional.empty();
+
+    /**
+     * What is not given stays as it is in the usual spec.
+     *
+     * @param known the roster's custodians
+     */
+    KeySpec appliedTo(KeySpec usual, List<PublicIdentity> known) {
+        KeySpec.Trust chosen = model(usual.trust());
+        if (chosen != KeySpec.Trust.CUSTODIAN) {
+            return new KeySpec(
+                    usual.algorithm(),
+                    usual.mode(),
+                    usual.purpose(),
+                    chosen,
+                    tolerance(chosen == usual.trust() ? usual.tolerance() : 1));
+        }
+        Optional<Custody> before = usual.custody();
+        Custody custody = new Custody(
+                custodians.isEmpty()
+                        ? before.map(Custody::custodians).orElse(known)
+                        : custodians.stream().map(name -> named(name, known)).toList(),
+                threshold.or(() -> before.map(Custody::threshold)).orElse(2),
+                window.or(() -> before.map(Custody::window))
+                        .orElse(Custody.USUAL_WINDOW)
+                        .toSeconds());
+        return new KeySpec(usual.algorithm(), usual.mode(), usual.purpose(), chosen, 1, Optional.of(custody));
+    }
+
+    KeySpec.Trust model(KeySpec.Trust usual) {
+        KeySpec.Trust chosen = trust.orElse(
+                threshold.isPresent() && usual == KeySpec.Trust.MAJORITY ? KeySpec.Trust.THRESHOLD : usual);
         if (chosen == KeySpec.Trust.MAJORITY ? threshold.isPresent() : tolerance.isPresent()) {
             throw Problem.INVALID.because(
-                    "--tolerate goes with --trust majority, and --threshold with --trust threshold");
+                    "--tolerate goes with --trust majority, and --threshold with the other models");
         }
-        return new KeySpec(
-                usual.algorithm(),
-                usual.mode(),
-                usual.purpose(),
-                chosen,
-                threshold
-                        .map(signers -> signers - 1)
-                        .or(() -> tolerance)
-                        .orElse(chosen == usual.trust() ? usual.tolerance() : 1));
+        if (chosen != KeySpec.Trust.CUSTODIAN && (!custodians.isEmpty() || window.isPresent())) {
+            throw Problem.INVALID.because("--custodians and --window go with --trust custodian");
+        }
+        return chosen;
+    }
+
+    /** How many holders may be compromised. */
+    int tolerance(int usual) {
+        return threshold.map(signers -> signers - 1).or(() -> tolerance).orElse(usual);
+    }
+
+    private static PublicIdentity named(String name, List<PublicIdentity> known) {
+        return known.stream()
+                .filter(custodian -> custodian.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> Problem.NOT_FOUND.because(
+                        "the roster has no custodian '" + Text.brief(name) + "'. See 'coseal roster show'."));
     }
 }

@@ -9,7 +9,7 @@ import picocli.CommandLine.Option;
 final class Waiting {
     @Option(
             names = "--no-wait",
-            description = "If more approvals are needed, file the proposal and exit with status 1.")
+            description = "If more approvals or custodians are needed, file the proposal and exit with status 1.")
     private boolean leave;
 
     Proposer proposer(Console console) {

@@ -1,6 +1,5 @@
 package io.coseal.signer.cluster;
 
-import io.coseal.mpc.node.Provider;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Membership;
@@ -25,9 +24,20 @@ public record Card(
     public enum Role {
         NODE,
         PROVIDER,
+        COMBINER,
         SERVICE,
         ADMINISTRATOR,
-        REQUESTER;
+        REQUESTER,
+        CUSTODIAN;
+
+        /** Of a server that nodes connect to. */
+        public static Role ofId(int id) {
+            return switch (id) {
+                case Roster.NodeEntry.PROVIDER -> PROVIDER;
+                case Roster.NodeEntry.COMBINER -> COMBINER;
+                default -> NODE;
+            };
+        }
 
         @Override
         public String toString() {
@@ -36,20 +46,17 @@ public record Card(
     }
 
     public Card {
-        if ((role == Role.NODE || role == Role.PROVIDER)
-                        != node.map(Roster.NodeEntry::identity).equals(Optional.of(identity))
+        if ((role == Role.NODE || role == Role.PROVIDER || role == Role.COMBINER) != node.isPresent()
+                || node.filter(entry -> role != Role.ofId(entry.id())
+                                || !entry.identity().equals(identity))
+                        .isPresent()
                 || (role == Role.SERVICE) != frontage.isPresent()) {
             throw Problem.INVALID.because("the card's parts do not fit its role");
         }
     }
 
     public static Card of(Roster.NodeEntry node) {
-        return new Card(
-                Documents.VERSION,
-                node.id() == Provider.ID ? Role.PROVIDER : Role.NODE,
-                node.identity(),
-                Optional.of(node),
-                Optional.empty());
+        return new Card(Documents.VERSION, Role.ofId(node.id()), node.identity(), Optional.of(node), Optional.empty());
     }
 
     public static Card ofService(PublicIdentity identity, Membership.Frontage frontage) {
@@ -64,9 +71,11 @@ public record Card(
         return Stream.of(
                         members.nodes().stream().map(Card::of),
                         members.provider().stream().map(Card::of),
+                        members.combiner().stream().map(Card::of),
                         members.services().stream().map(service -> ofService(service, members.frontage())),
                         members.administrators().stream().map(person -> ofPerson(Role.ADMINISTRATOR, person)),
-                        members.requesters().stream().map(person -> ofPerson(Role.REQUESTER, person)))
+                        members.requesters().stream().map(person -> ofPerson(Role.REQUESTER, person)),
+                        members.custodians().stream().map(person -> ofPerson(Role.CUSTODIAN, person)))
                 .flatMap(cards -> cards)
                 .toList();
     }
@@ -76,21 +85,20 @@ public record Card(
                 .filter(card -> card.role == role)
                 .map(Card::identity)
                 .toList();
+        Function<Role, Stream<Roster.NodeEntry>> servers =
+                role -> cards.stream().filter(card -> card.role == role).flatMap(card -> card.node.stream());
         return new Membership(
                 cluster,
                 generation,
-                cards.stream()
-                        .filter(card -> card.role == Role.NODE)
-                        .flatMap(card -> card.node.stream())
+                servers.apply(Role.NODE)
                         .sorted(Comparator.comparing(Roster.NodeEntry::id))
                         .toList(),
-                cards.stream()
-                        .filter(card -> card.role == Role.PROVIDER)
-                        .flatMap(card -> card.node.stream())
-                        .findFirst(),
+                servers.apply(Role.PROVIDER).findFirst(),
+                servers.apply(Role.COMBINER).findFirst(),
                 with.apply(Role.SERVICE),
                 with.apply(Role.REQUESTER),
                 with.apply(Role.ADMINISTRATOR),
+                with.apply(Role.CUSTODIAN),
                 quorum,
                 cards.stream()
                         .flatMap(card -> card.frontage.stream())

@@ -1,7 +1,6 @@
 package io.coseal.signer.cluster;
 
 import io.coseal.mpc.node.NodeFolder;
-import io.coseal.mpc.node.Provider;
 import io.coseal.signer.service.ServiceFolder;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Documents;
@@ -9,6 +8,7 @@ import io.coseal.wire.Identity;
 import io.coseal.wire.Keyring;
 import io.coseal.wire.Membership;
 import io.coseal.wire.Problem;
+import io.coseal.wire.PublicIdentity;
 import io.coseal.wire.Roster;
 import io.coseal.wire.ServerFolder;
 import io.coseal.wire.ServiceAddress;
@@ -26,7 +26,8 @@ public final class Ceremony {
     public static Card createNode(
             NodeFolder folder, NodeFolder.Settings settings, String host, int port, char[] secret) {
         requireEmpty(folder);
-        Keyring keyring = Keyring.generate(settings.id() == Provider.ID ? "provider" : "node-" + settings.id());
+        Card.Role role = Card.Role.ofId(settings.id());
+        Keyring keyring = Keyring.generate(role == Card.Role.NODE ? "node-" + settings.id() : role.toString());
         Card card = Card.of(
                 new Roster.NodeEntry(settings.id(), host, port, keyring.newest().publicPart()));
         Documents.write(folder.settingsFile(), settings);
@@ -54,12 +55,25 @@ public final class Ceremony {
         return Card.ofPerson(role, identity.publicPart());
     }
 
+    /** A custodian's identity is locked along with their shares. */
+    public static Card createCustodian(Home home, String name, char[] passphrase) {
+        if (home.custodianCard().isPresent() || Files.exists(home.identityFile())) {
+            throw Problem.CONFLICT.because(
+                    home.path() + " holds an identity already. Give a custodian a COSEAL_HOME of their own.");
+        }
+        Keyring keyring = Keyring.generate(name);
+        Card card = Card.ofPerson(Card.Role.CUSTODIAN, keyring.newest().publicPart());
+        keyring.write(home.custodianKeyring(), passphrase);
+        Documents.write(home.custodianCardFile(), card);
+        return card;
+    }
+
     public static Roster.History draft(List<Card> cards, int quorum) {
         return Roster.History.draft(Card.membership(Bytes.random(16), 0, cards, quorum));
     }
 
     public static Roster.History sign(Roster.History draft, Identity member) {
-        requireMember(Roster.of(draft), member);
+        requireMember(Roster.of(draft), member.publicPart());
         return new Roster.History(
                 draft.version(), draft.founding().merge(member.countersign(draft.founding())), draft.changes());
     }
@@ -78,7 +92,7 @@ public final class Ceremony {
     }
 
     /** A folder that has a roster takes only later generations of that same one. */
-    public static void install(Roster roster, Path rosterFile, Identity member) {
+    public static void install(Roster roster, Path rosterFile, PublicIdentity member) {
         requireMember(roster, member);
         if (Files.exists(rosterFile)) {
             Roster own = Roster.read(rosterFile);
@@ -102,8 +116,8 @@ public final class Ceremony {
         }
     }
 
-    private static void requireMember(Roster roster, Identity member) {
-        if (!roster.current().members().contains(member.publicPart())) {
+    private static void requireMember(Roster roster, PublicIdentity member) {
+        if (!roster.current().members().contains(member)) {
             throw Problem.REFUSED.because(
                     "the roster does not hold this key of " + member.name() + ". Check which card went into it.");
         }

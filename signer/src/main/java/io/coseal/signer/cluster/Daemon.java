@@ -41,8 +41,8 @@ public record Daemon(String name, String role, Path folder, String heap) {
         return new Daemon("the service", "service", folder.path(), "768m");
     }
 
-    public static Daemon provider(NodeFolder folder) {
-        return new Daemon("the provider", "provider", folder.path(), "256m");
+    public static Daemon outpost(Card.Role role, NodeFolder folder) {
+        return new Daemon("the " + role, role.toString(), folder.path(), "256m");
     }
 
     public Optional<Long> pid() {

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The folder with an operator's credentials and, for a local cluster, the nodes' and the service's folders. */
@@ -31,7 +32,12 @@ public record Home(Path path) {
     /** Takes a roster that names this home's identity. Settings and profiles that exist are kept. */
     public void join(Roster roster) {
         Membership.Frontage frontage = roster.current().frontage();
-        Ceremony.install(roster, rosterFile(), identityIn(roster));
+        Ceremony.install(
+                roster,
+                rosterFile(),
+                custodianCard()
+                        .map(Card::identity)
+                        .orElseGet(() -> identityIn(roster).publicPart()));
         if (!Files.exists(settingsFile())) {
             Documents.write(
                     settingsFile(), new ClientSettings(Documents.VERSION, frontage.api(), frontage.publicUrl()));
@@ -59,6 +65,10 @@ public record Home(Path path) {
 
     /** Once the roster names the next identity, it takes the place of the old one. */
     public Identity identityIn(Roster roster) {
+        if (custodianCard().isPresent()) {
+            throw Problem.REFUSED.because(
+                    path + " is a custodian's, who only answers sittings. See 'coseal custodian --help'.");
+        }
         if (Files.exists(nextIdentityFile())
                 && roster.current()
                         .members()
@@ -84,6 +94,10 @@ public record Home(Path path) {
 
     public SignerClient client() {
         return client(DEADLINE);
+    }
+
+    public SignerClient clientAs(Identity identity, Roster roster) {
+        return new SignerClient(settings().service(), roster, identity, DEADLINE);
     }
 
     public SignerClient client(Duration deadline) {
@@ -118,8 +132,26 @@ public record Home(Path path) {
                 .toList();
     }
 
-    public NodeFolder provider() {
-        return new NodeFolder(path.resolve("provider"));
+    /** The folder of the provider or the combiner. */
+    public NodeFolder outpost(Card.Role role) {
+        return new NodeFolder(path.resolve(role.toString()));
+    }
+
+    /** Present if this home is a custodian's. */
+    public Optional<Card> custodianCard() {
+        return Optional.of(custodianCardFile()).filter(Files::exists).map(file -> Documents.read(file, Card.class));
+    }
+
+    public Path custodianFolder() {
+        return path.resolve("custodian");
+    }
+
+    public Path custodianKeyring() {
+        return custodianFolder().resolve("keyring.json");
+    }
+
+    Path custodianCardFile() {
+        return custodianFolder().resolve("card.json");
     }
 
     public ServiceFolder service() {

@@ -25,13 +25,19 @@ public final class LocalCluster {
 
     public record ServiceState(String url, List<String> apiUrls, Optional<Long> pid, boolean up) {}
 
-    public record NodeState(int id, Optional<Long> pid, boolean up, List<List<Integer>> quarantinedSets) {}
+    /** @param accusers the nodes that say that the combiner has named this one */
+    public record NodeState(
+            int id, Optional<Long> pid, boolean up, List<List<Integer>> quarantinedSets, List<Integer> accusers) {}
 
     /** @param suspects the nodes that are in every set in which a check failed */
     public record State(
-            ServiceState service, List<NodeState> nodes, Optional<ProviderState> provider, List<Integer> suspects) {}
+            ServiceState service,
+            List<NodeState> nodes,
+            Optional<OutpostState> provider,
+            Optional<OutpostState> combiner,
+            List<Integer> suspects) {}
 
-    public record ProviderState(Optional<Long> pid, boolean up) {}
+    public record OutpostState(Optional<Long> pid, boolean up) {}
 
     private final Home home;
     private final Roster roster;
@@ -46,7 +52,11 @@ public final class LocalCluster {
     }
 
     public Daemon provider() {
-        return Daemon.provider(home.provider());
+        return Daemon.outpost(Card.Role.PROVIDER, home.outpost(Card.Role.PROVIDER));
+    }
+
+    public Daemon combiner() {
+        return Daemon.outpost(Card.Role.COMBINER, home.outpost(Card.Role.COMBINER));
     }
 
     public Daemon service() {
@@ -106,7 +116,8 @@ public final class LocalCluster {
     public void down() {
         service().askToStop();
         service().awaitExit();
-        List<Daemon> nodes = Stream.concat(home.nodeFolders().stream().map(this::node), Stream.of(provider()))
+        List<Daemon> nodes = Stream.concat(
+                        home.nodeFolders().stream().map(this::node), Stream.of(provider(), combiner()))
                 .toList();
         nodes.forEach(Daemon::askToStop);
         nodes.forEach(Daemon::awaitExit);
@@ -133,16 +144,17 @@ public final class LocalCluster {
                                     id,
                                     pid,
                                     seen.map(Api.NodeStatus::up).orElse(pid.isPresent()),
-                                    seen.map(Api.NodeStatus::quarantinedSets).orElse(List.of()));
+                                    seen.map(Api.NodeStatus::quarantinedSets).orElse(List.of()),
+                                    status.map(all -> all.accusersOf(id)).orElse(List.of()));
                         })
                         .toList(),
-                roster.current()
-                        .provider()
-                        .map(entry -> new ProviderState(
-                                provider().pid(),
-                                status.map(Api.ClusterStatus::providerUp)
-                                        .orElse(provider().pid().isPresent()))),
+                roster.current().provider().map(entry -> state(provider(), status.map(Api.ClusterStatus::providerUp))),
+                roster.current().combiner().map(entry -> state(combiner(), status.map(Api.ClusterStatus::combinerUp))),
                 status.map(Api.ClusterStatus::suspects).orElse(List.of()));
+    }
+
+    private static OutpostState state(Daemon outpost, Optional<Boolean> reached) {
+        return new OutpostState(outpost.pid(), reached.orElse(outpost.pid().isPresent()));
     }
 
     private boolean isComplete(Api.ClusterStatus status, List<Integer> local) {
@@ -150,7 +162,9 @@ public final class LocalCluster {
                 .filter(node -> local.contains(node.id()))
                 .allMatch(node -> node.up()
                         && (node.reachesProvider()
-                                || !Files.isDirectory(home.provider().path()))
+                                || !Files.isDirectory(provider().folder()))
+                        && (node.connectedPeers().contains(Roster.NodeEntry.COMBINER)
+                                || !Files.isDirectory(combiner().folder()))
                         && local.stream()
                                 .allMatch(peer -> peer == node.id()
                                         || node.connectedPeers().contains(peer)));
@@ -162,7 +176,8 @@ public final class LocalCluster {
 
     private List<Daemon> daemons(List<Integer> nodes) {
         return Stream.concat(
-                        Stream.of(service(), provider()).filter(daemon -> Files.isDirectory(daemon.folder())),
+                        Stream.of(service(), provider(), combiner())
+                                .filter(daemon -> Files.isDirectory(daemon.folder())),
                         nodes.stream().map(this::node))
                 .toList();
     }

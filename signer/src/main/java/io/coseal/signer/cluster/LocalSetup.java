@@ -1,7 +1,6 @@
 package io.coseal.signer.cluster;
 
 import io.coseal.mpc.node.NodeFolder;
-import io.coseal.mpc.node.Provider;
 import io.coseal.signer.service.ServiceFolder;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Identity;
@@ -29,20 +28,26 @@ import java.util.stream.Stream;
  * @param approvals how many of the administrators an act needs
  * @param database a PostgreSQL JDBC URL, in place of H2
  * @param compose for the hosts and ports of docker/compose.yaml, in place of free loopback ports
+ * @param outposts the ids of the provider and the combiner, as far as they are wanted
  */
 public record LocalSetup(
-        int nodes, int administrators, int approvals, Optional<String> database, boolean compose, boolean provider) {
+        int nodes,
+        int administrators,
+        int approvals,
+        Optional<String> database,
+        boolean compose,
+        List<Integer> outposts) {
     private static final String LOOPBACK = "127.0.0.1";
     private static final String ANY = "0.0.0.0";
     private static final List<Integer> COMPOSE_PORTS = List.of(8443, 8080, 7000);
 
     public LocalSetup {
-        if (nodes < (provider ? 2 : 3) || nodes > Membership.MOST_NODES) {
-            throw Problem.INVALID.because(
-                    "a cluster has 3, or with a provider 2, to " + Membership.MOST_NODES + " nodes, not " + nodes);
+        if (nodes < (outposts.isEmpty() ? 3 : 2) || nodes > Membership.MOST_NODES) {
+            throw Problem.INVALID.because("a cluster has 3, or with a provider or a combiner 2, to "
+                    + Membership.MOST_NODES + " nodes, not " + nodes);
         }
-        if (compose && provider) {
-            throw Problem.INVALID.because("the Compose file has no provider");
+        if (compose && !outposts.isEmpty()) {
+            throw Problem.INVALID.because("the Compose file has no provider and no combiner");
         }
         if (approvals < 1 || approvals > administrators || administrators > Membership.MOST_ADMINISTRATORS) {
             throw Problem.INVALID.because("there are 1 to " + Membership.MOST_ADMINISTRATORS
@@ -51,7 +56,7 @@ public record LocalSetup(
     }
 
     public static LocalSetup of(int nodes) {
-        return new LocalSetup(nodes, 1, 1, Optional.empty(), false, false);
+        return new LocalSetup(nodes, 1, 1, Optional.empty(), false, List.of());
     }
 
     public void create(Home home) {
@@ -61,7 +66,7 @@ public record LocalSetup(
             throw Problem.CONFLICT.because(
                     home.path() + " holds a cluster or an identity already. Set COSEAL_HOME to another folder.");
         }
-        List<Integer> ports = compose ? COMPOSE_PORTS : freePorts(3 + nodes);
+        List<Integer> ports = compose ? COMPOSE_PORTS : freePorts(2 + nodes + outposts.size());
         List<Card> cards = new ArrayList<>();
         for (int id = 1; id <= nodes; id++) {
             cards.add(
@@ -69,14 +74,15 @@ public record LocalSetup(
                             ? createNode(home, id, ANY, "node-" + id, ports.get(2))
                             : createNode(home, id, LOOPBACK, LOOPBACK, ports.get(1 + id)));
         }
-        if (provider) {
+        for (int id : outposts) {
+            Card.Role role = Card.Role.ofId(id);
             cards.add(Ceremony.createNode(
-                    home.provider(),
+                    home.outpost(role),
                     new NodeFolder.Settings(
-                            Documents.VERSION, Provider.ID, LOOPBACK, Optional.of("../secrets/provider.key")),
+                            Documents.VERSION, id, LOOPBACK, Optional.of("../secrets/" + role + ".key")),
                     LOOPBACK,
-                    ports.get(2 + nodes),
-                    Locked.keyFile(home.keyFile("provider"))));
+                    ports.get(2 + nodes + outposts.indexOf(id)),
+                    Locked.keyFile(home.keyFile(role.toString()))));
         }
         ServiceFolder.Settings settings = new ServiceFolder.Settings(
                 Documents.VERSION,
@@ -100,14 +106,17 @@ public record LocalSetup(
         Roster.History draft = Ceremony.draft(cards, approvals);
         List<ServerFolder> servers = Stream.<ServerFolder>concat(
                         IntStream.rangeClosed(1, nodes).mapToObj(home::node),
-                        provider ? Stream.of(home.service(), home.provider()) : Stream.of(home.service()))
+                        Stream.concat(
+                                Stream.of(home.service()),
+                                outposts.stream().map(Card.Role::ofId).map(home::outpost)))
                 .toList();
         Roster roster = Ceremony.assemble(Stream.concat(
                         servers.stream().map(LocalSetup::identityOf),
                         homes.stream().map(Home::identity))
                 .map(member -> Ceremony.sign(draft, member))
                 .toList());
-        servers.forEach(server -> Ceremony.install(roster, server.rosterFile(), identityOf(server)));
+        servers.forEach(server ->
+                Ceremony.install(roster, server.rosterFile(), identityOf(server).publicPart()));
         homes.forEach(each -> each.join(roster));
     }
 

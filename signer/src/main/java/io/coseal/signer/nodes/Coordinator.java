@@ -31,10 +31,17 @@ public final class Coordinator {
     private final NodeLinks links;
     private final Seat seat;
     private final Function<String, KeyRecord> currentEpoch;
+    private final Sittings sittings;
     private final MeterRegistry metrics;
     private final Map<String, Desk> desks = new ConcurrentHashMap<>();
 
-    public Coordinator(NodeLinks links, Seat seat, Function<String, KeyRecord> currentEpoch, MeterRegistry metrics) {
+    public Coordinator(
+            NodeLinks links,
+            Seat seat,
+            Function<String, KeyRecord> currentEpoch,
+            Sittings sittings,
+            MeterRegistry metrics) {
+        this.sittings = sittings;
         this.links = links;
         this.seat = seat;
         this.currentEpoch = currentEpoch;
@@ -63,6 +70,9 @@ public final class Coordinator {
 
     /** @param onDoubt runs if an attempt fails in a way that may have left some node with the signature */
     public Bytes sign(Order order, Runnable onDoubt) {
+        if (order.key().spec().custody().isPresent()) {
+            return sittings.signature(order);
+        }
         Instant arrival = Instant.now();
         Desk desk = deskOf(order.key().name());
         if (!desk.places.tryAcquire()) {

@@ -17,6 +17,7 @@ import io.coseal.wire.Signed;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -72,20 +73,11 @@ public final class Epochs {
             throw Problem.UNAVAILABLE.because("a new epoch needs all of its nodes, and these are down: "
                     + Answers.name(down) + ". Start them, or reshare without them.");
         }
-        long epoch = LongStream.concat(
-                        LongStream.of(known.epoch().number(), proposal.epoch()),
-                        held.values().stream()
-                                .flatMap(reply -> reply.pending().stream())
-                                .map(Epochs::recordOf)
-                                .filter(known::isOfSameKeyAs)
-                                .mapToLong(pending -> pending.epoch().number()))
-                .filter(number -> number < Instant.now().getEpochSecond() - MOST_TRIES)
-                .max()
-                .orElseThrow();
+        long epoch = lastNumber(known, proposal, held.values());
 
         Api.ClusterStatus status = links.status();
         List<Members> dealerSets = new Members(holders(held, base))
-                .subsets(recordOf(base).spec().signers()).stream()
+                .choices(recordOf(base).spec().signers()).stream()
                         .sorted(Comparator.comparing(set -> status.isQuarantined(set.ids())))
                         .limit(MOST_TRIES)
                         .toList();
@@ -107,6 +99,20 @@ public final class Epochs {
             failure = answers.failure();
         }
         throw failure;
+    }
+
+    /** The highest number that a try at a new epoch may have used. */
+    static long lastNumber(KeyRecord known, Proposal proposal, Collection<Reply.Keys> held) {
+        return LongStream.concat(
+                        LongStream.of(known.epoch().number(), proposal.epoch()),
+                        held.stream()
+                                .flatMap(reply -> reply.pending().stream())
+                                .map(Epochs::recordOf)
+                                .filter(known::isOfSameKeyAs)
+                                .mapToLong(pending -> pending.epoch().number()))
+                .filter(number -> number < Instant.now().getEpochSecond() - MOST_TRIES)
+                .max()
+                .orElseThrow();
     }
 
     /** Runs the refreshes that the administrators have scheduled, at just one replica. */

@@ -120,10 +120,16 @@ public final class Keys {
         return commit(answers, approval, approval);
     }
 
-    /** Joins the nodes' acknowledgements. The record is stored first: a node that misses it gets it when it connects again. */
     Signed commit(Answers acknowledgements, Signed charter, Signed terms) {
-        Signed record = merge(
-                acknowledgements.of(Reply.Attestation.class).values().stream().map(Reply.Attestation::signed));
+        return commit(
+                merge(acknowledgements.of(Reply.Attestation.class).values().stream()
+                        .map(Reply.Attestation::signed)),
+                charter,
+                terms);
+    }
+
+    /** The record is stored first: a node that misses it gets it when it connects again. */
+    Signed commit(Signed record, Signed charter, Signed terms) {
         table.put(roster.chartered(record, charter), new Api.KeyEntry(record, charter, terms));
         links.callAll(links.up(), new Call.CommitKey(record));
         return record;

@@ -3,7 +3,6 @@ package io.coseal.signer.nodes;
 import io.coseal.client.Api;
 import io.coseal.mpc.link.Members;
 import io.coseal.wire.KeyRecord;
-import io.coseal.wire.KeySpec;
 import java.time.Duration;
 import java.util.List;
 
@@ -30,11 +29,15 @@ public final class Monitor {
     /** Whether some signing set is up, and is not quarantined. */
     public boolean canSign(KeyRecord key) {
         Api.ClusterStatus now = status();
-        boolean supplied = key.spec().trust() == KeySpec.Trust.MAJORITY || now.providerUp();
+        boolean supplied = switch (key.spec().trust()) {
+            case MAJORITY -> true;
+            case THRESHOLD, CUSTODIAN -> now.providerUp();
+            case COMBINER -> now.combinerUp();
+        };
         return supplied
                 && new Members(key.nodes().stream()
                                 .filter(now.nodesUp()::contains)
                                 .toList())
-                        .subsets(key.spec().signers()).stream().anyMatch(set -> !now.isQuarantined(set.ids()));
+                        .choices(key.spec().signers()).stream().anyMatch(set -> !now.isQuarantined(set.ids()));
     }
 }

@@ -201,11 +201,7 @@ public final class NodeLinks implements AutoCloseable {
         }
 
         private int idOf(Connection connection) {
-            return members.nodes().stream()
-                    .filter(node -> node.identity().equals(connection.peer()))
-                    .findFirst()
-                    .orElseThrow()
-                    .id();
+            return members.nodeWith(connection.peer()).orElseThrow();
         }
     }
 }

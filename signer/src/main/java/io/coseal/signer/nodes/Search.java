@@ -33,7 +33,7 @@ final class Search {
                 .filter(node -> up.contains(node) && !refusals.containsKey(node))
                 .toList();
         return new Members(willing)
-                .subsets(key.spec().signers()).stream()
+                .choices(key.spec().signers()).stream()
                         .map(Members::ids)
                         .filter(tried::add)
                         .findFirst();

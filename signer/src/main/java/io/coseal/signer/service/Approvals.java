@@ -6,6 +6,7 @@ import io.coseal.signer.nodes.Keys;
 import io.coseal.signer.store.ProposalTable;
 import io.coseal.wire.Act;
 import io.coseal.wire.CosealException;
+import io.coseal.wire.Custody;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.Membership;
 import io.coseal.wire.Pause;
@@ -57,21 +58,39 @@ public final class Approvals {
         }
         Signed merged = table.merge(signed.verifiedAmong(roster.callers()), proposal.expires());
         if (merged.signersAmong(roster.administrators()).size() >= roster.quorum() && table.claim(signed.id())) {
-            try {
-                table.done(signed.id(), carryOut(merged, proposal));
-            } catch (RuntimeException e) {
-                table.failed(
-                        signed.id(),
-                        e instanceof CosealException known ? known.getMessage() : "See the service's log.");
-                throw e;
-            }
-            // A new CA then has a CRL and an OCSP responder before anyone relies on it.
-            backend.upkeep().forgetFailures();
-            if (proposal.act() instanceof Act.SignForCa || proposal.act() instanceof Act.AdoptCa) {
-                backend.upkeep().run();
-            }
+            run(merged, proposal);
         }
         return get(signed.id());
+    }
+
+    /** Goes on with a proposal for which the custodians have done their part. */
+    void resume(String id) {
+        Signed approval = get(id).proposal();
+        run(approval, approval.unverified(Proposal.class));
+    }
+
+    void lapse(String id, boolean expired, String why) {
+        table.lapse(id, expired ? Api.ProposalState.EXPIRED : Api.ProposalState.FAILED, why);
+    }
+
+    private void run(Signed approval, Proposal proposal) {
+        try {
+            table.done(approval.id(), carryOut(approval, proposal));
+        } catch (RuntimeException e) {
+            if (e instanceof CosealException known && known.problem() == Problem.WAITING) {
+                table.park(approval.id(), known.getMessage());
+                return;
+            }
+            table.failed(
+                    approval.id(), e instanceof CosealException known ? known.getMessage() : "See the service's log.");
+            throw e;
+        }
+
+        // A new CA then has a CRL and an OCSP responder before anyone relies on it.
+        backend.upkeep().forgetFailures();
+        if (proposal.act() instanceof Act.SignForCa || proposal.act() instanceof Act.AdoptCa) {
+            backend.upkeep().run();
+        }
     }
 
     public Api.ProposalEntry reject(String id, PublicIdentity caller, String reason) {
@@ -83,6 +102,7 @@ public final class Approvals {
         if (entry.state() != Api.ProposalState.REJECTED) {
             throw Problem.CONFLICT.because("proposal " + id + " is " + entry.state() + " already");
         }
+        backend.clerk().withdraw(id);
         return entry;
     }
 
@@ -106,10 +126,22 @@ public final class Approvals {
 
     private void requireMachines(KeySpec spec, List<Integer> nodes) {
         nodes.forEach(roster::node);
-        if (spec.trust() == KeySpec.Trust.THRESHOLD
-                && roster.current().provider().isEmpty()) {
+        Membership members = roster.current();
+        requireHelper(!spec.trust().needsProvider() || members.provider().isPresent(), spec, "provider");
+        requireHelper(
+                spec.trust() != KeySpec.Trust.COMBINER || members.combiner().isPresent(), spec, "combiner");
+        if (!members.custodians()
+                .containsAll(spec.custody().map(Custody::custodians).orElse(List.of()))) {
             throw Problem.INVALID.because(
-                    "a threshold key needs a provider. Add one with 'coseal identity provider' and 'coseal roster change', or start from 'coseal cluster init --provider'.");
+                    "not all of the key's custodians are in the roster. Name others with --custodians.");
+        }
+    }
+
+    private static void requireHelper(boolean present, KeySpec spec, String role) {
+        if (!present) {
+            throw Problem.INVALID.because(
+                    "a %s key needs a %s. Add one with 'coseal identity %2$s' and 'coseal roster change', or start from 'coseal cluster init --%2$s'."
+                            .formatted(spec.trust(), role));
         }
     }
 
@@ -148,10 +180,14 @@ public final class Approvals {
             return new Api.Outcome(Optional.empty(), Optional.empty());
         }
         Signed attestation;
-        if (proposal.act() instanceof Act.CreateKey) {
-            attestation = keys.create(approval, Optional.empty());
+        if (proposal.act() instanceof Act.CreateKey order) {
+            attestation = order.spec().custody().isPresent()
+                    ? backend.sittings().epoch(approval)
+                    : keys.create(approval, Optional.empty());
         } else if (proposal.act() instanceof Act.Reshare || proposal.act() instanceof Act.Refresh) {
-            attestation = backend.epochs().advance(approval);
+            attestation = keys.get(key).spec().custody().isPresent()
+                    ? backend.sittings().epoch(approval)
+                    : backend.epochs().advance(approval);
         } else if (proposal.act() instanceof Act.ScheduleRefresh) {
             attestation = keys.schedule(approval, key);
         } else if (proposal.act() instanceof Act.SetPolicy) {

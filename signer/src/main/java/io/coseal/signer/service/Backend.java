@@ -6,15 +6,18 @@ import io.coseal.signer.ca.Issuer;
 import io.coseal.signer.ca.Ocsp;
 import io.coseal.signer.ca.Responders;
 import io.coseal.signer.ca.Upkeep;
+import io.coseal.signer.nodes.Clerk;
 import io.coseal.signer.nodes.Coordinator;
 import io.coseal.signer.nodes.Epochs;
 import io.coseal.signer.nodes.Keys;
 import io.coseal.signer.nodes.Monitor;
 import io.coseal.signer.nodes.NodeLinks;
+import io.coseal.signer.nodes.Sittings;
 import io.coseal.signer.store.AuthorityTable;
 import io.coseal.signer.store.CertificateTable;
 import io.coseal.signer.store.Database;
 import io.coseal.signer.store.KeyTable;
+import io.coseal.signer.store.SittingTable;
 import io.coseal.signer.x509.Profiles;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
@@ -50,10 +53,12 @@ public final class Backend implements AutoCloseable {
     private final Upkeep upkeep;
     private final Approvals approvals;
     private final Epochs epochs;
+    private final Sittings sittings;
+    private final Clerk clerk;
     private final Monitor monitor;
     private final Metrics metrics;
     private final ScheduledExecutorService chores =
-            Executors.newScheduledThreadPool(3, new DefaultThreadFactory("chores", true));
+            Executors.newScheduledThreadPool(4, new DefaultThreadFactory("chores", true));
 
     @SuppressWarnings("FutureReturnValueIgnored") // A chore logs its own failure.
     public Backend(ServiceFolder folder, Seat seat) {
@@ -70,14 +75,17 @@ public final class Backend implements AutoCloseable {
         monitor = new Monitor(links);
         keys = new Keys(links, roster, keyTable);
         epochs = new Epochs(links, roster, keys, keyTable);
-        coordinator = new Coordinator(links, seat, keys::get, registry);
+        SittingTable sittingTable = new SittingTable(database);
+        sittings = new Sittings(links, roster, keys, sittingTable);
+        coordinator = new Coordinator(links, seat, keys::get, sittings, registry);
         authorities = new Authorities(authorityTable, keys);
         issuer = new Issuer(authorities, new CertificateTable(database), coordinator, profiles, settings.publicUrl());
-        crls = new Crls(database, authorities, coordinator, profiles);
+        crls = new Crls(database, authorities, coordinator, sittings, profiles);
         Responders responders = new Responders(authorityTable, authorities, issuer, profiles, seat.sealingKey());
         ocsp = new Ocsp(database, responders, profiles);
         upkeep = new Upkeep(authorities, responders, crls);
         approvals = new Approvals(this);
+        clerk = new Clerk(links, roster, keys, sittingTable, new Errands(approvals, crls));
         metrics = new Metrics(this, registry);
         // With all nodes each time, since one that is behind needs others to vouch for what it missed.
         AtomicBoolean queued = new AtomicBoolean();
@@ -91,7 +99,7 @@ public final class Backend implements AutoCloseable {
                 }));
             }
         });
-        Stream.<Runnable>of(upkeep::run, epochs::refreshDue)
+        Stream.<Runnable>of(upkeep::run, epochs::refreshDue, clerk::tend)
                 .forEach(chore -> chores.scheduleWithFixedDelay(
                         logging(chore), UPKEEP_SECONDS, UPKEEP_SECONDS, TimeUnit.SECONDS));
     }
@@ -138,6 +146,14 @@ public final class Backend implements AutoCloseable {
 
     public Epochs epochs() {
         return epochs;
+    }
+
+    Sittings sittings() {
+        return sittings;
+    }
+
+    public Clerk clerk() {
+        return clerk;
     }
 
     public Monitor monitor() {

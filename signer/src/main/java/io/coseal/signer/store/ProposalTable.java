@@ -36,7 +36,7 @@ public final class ProposalTable {
     public List<Api.ProposalEntry> list(boolean onlyOpen) {
         return database.sql()
                 .sql(
-                        "SELECT * FROM proposal WHERE NOT ? OR (state IN ('WAITING', 'RUNNING') AND expires >= ?) ORDER BY expires DESC LIMIT ?")
+                        "SELECT * FROM proposal WHERE NOT ? OR (state IN ('WAITING', 'CUSTODY', 'RUNNING') AND expires >= ?) ORDER BY expires DESC LIMIT ?")
                 .params(onlyOpen, Instant.now().getEpochSecond(), MOST_LISTED)
                 .query(ProposalTable::read)
                 .list();
@@ -84,9 +84,23 @@ public final class ProposalTable {
         database.write("UPDATE proposal SET state = 'FAILED', detail = ? WHERE id = ?", cause, id);
     }
 
+    /** Leaves it to the custodians, unless they have been quicker. */
+    public void park(String id, String detail) {
+        database.write(
+                "UPDATE proposal SET state = 'CUSTODY', detail = ? WHERE id = ? AND state = 'RUNNING'", detail, id);
+    }
+
+    public void lapse(String id, Api.ProposalState state, String detail) {
+        database.write(
+                "UPDATE proposal SET state = ?, detail = ? WHERE id = ? AND state IN ('CUSTODY', 'RUNNING')",
+                state.name(),
+                detail,
+                id);
+    }
+
     public void reject(String id, String detail) {
         database.write(
-                "UPDATE proposal SET state = 'REJECTED', detail = ? WHERE id = ? AND state IN ('WAITING', 'FAILED')",
+                "UPDATE proposal SET state = 'REJECTED', detail = ? WHERE id = ? AND state IN ('WAITING', 'CUSTODY', 'FAILED')",
                 detail,
                 id);
     }

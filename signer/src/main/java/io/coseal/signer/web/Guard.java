@@ -62,13 +62,16 @@ final class Guard implements HandlerInterceptor, WebMvcConfigurer {
             throw Problem.UNAUTHENTICATED.because(
                     "send the header 'Authorization: Bearer' with a token from 'coseal token'");
         }
-        request.setAttribute(
-                CALLER,
-                callerOf(new Claim(
-                        header.substring(SCHEME.length()).strip(),
-                        !request.getMethod().equals("GET"),
-                        roster.generation(),
-                        Instant.now().getEpochSecond())));
+        PublicIdentity caller = callerOf(new Claim(
+                header.substring(SCHEME.length()).strip(),
+                !request.getMethod().equals("GET"),
+                roster.generation(),
+                Instant.now().getEpochSecond()));
+        request.setAttribute(CALLER, caller);
+        if (!roster.callers().contains(caller)
+                && !(handler instanceof HandlerMethod route && route.getBeanType() == SittingRoutes.class)) {
+            throw Problem.REFUSED.because("a custodian only answers sittings. See 'coseal custodian --help'.");
+        }
         if (!request.isSecure()) {
             throw Problem.REFUSED.because("the API is served only on the TLS port");
         }

@@ -40,6 +40,7 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
     Errors.class,
     KeyRoutes.class,
     ApprovalRoutes.class,
+    SittingRoutes.class,
     CaRoutes.class,
     AuditRoutes.class,
     StatusRoutes.class,

@@ -88,6 +88,22 @@ public record Profile(
                 issuerUrl);
     }
 
+    public Profile withoutOcsp() {
+        return new Profile(
+                name,
+                kind,
+                days,
+                keyUsages,
+                extendedKeyUsages,
+                pathLength,
+                permittedNames,
+                excludedNames,
+                policies,
+                crlUrl,
+                Optional.empty(),
+                issuerUrl);
+    }
+
     /** Adds to the lists, and replaces the path length if one is given. */
     public Profile constrained(
             Optional<Integer> otherPathLength, List<String> permit, List<String> exclude, List<String> morePolicies) {

@@ -75,7 +75,7 @@ class HostileServiceTest {
     @BeforeAll
     void start(@TempDir Path folder) {
         home = new Home(folder);
-        new LocalSetup(3, 3, 2, Optional.empty(), false, false).create(home);
+        new LocalSetup(3, 3, 2, Optional.empty(), false, List.of()).create(home);
         roster = home.roster();
         first = home.identity();
         second = home.administrator("admin-2").identity();
@@ -344,6 +344,7 @@ class HostileServiceTest {
                         links,
                         seat,
                         name -> order.key(),
+                        null,
                         new io.micrometer.core.instrument.simple.SimpleMeterRegistry())
                 .sign(order);
     }

@@ -1,6 +1,5 @@
-package io.coseal.mpc.protocol;
+package io.coseal.mpc.engine;
 
-import io.coseal.mpc.engine.Generator;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.Conversation;
@@ -9,11 +8,11 @@ import java.security.MessageDigest;
 import java.util.List;
 
 /** A public coin by commit and reveal, for parties that share no engine. */
-final class CoinToss {
+public final class CoinToss {
     private CoinToss() {}
 
     /** @param runId fresh for this run, and the same at every honest party */
-    static byte[] run(Conversation conversation, byte[] runId) {
+    public static byte[] run(Conversation conversation, byte[] runId) {
         byte[] own = Generator.freshBytes(Binding.BYTES);
         List<byte[]> commitments = conversation.exchange(Step.COIN_COMMITMENT, commit(runId, conversation.self(), own));
         Binding seen = Binding.of("coin commitments");

@@ -5,27 +5,38 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Hands out triples in order, never the same one twice, and asks for more when it runs out. */
-public final class TripleStock {
-    private final Supplier<Triples> supplier;
-    private @Nullable Triples current;
+/** Hands out preprocessing in order, never the same word twice, and asks for more when it runs out. */
+public final class Stock<T extends Stock.Item<T>> {
+    /** A vector of some kind of preprocessing, 64 pieces to a word. */
+    public interface Item<T> {
+        int words();
+
+        T slice(int firstWord, int words);
+
+        T followedBy(List<T> others);
+
+        void wipe();
+    }
+
+    private final Supplier<T> supplier;
+    private @Nullable T current;
     private int used;
 
-    public TripleStock(Supplier<Triples> supplier) {
+    public Stock(Supplier<T> supplier) {
         this.supplier = supplier;
     }
 
     /** A stock of just these, for rounds that must not stop for preprocessing. */
-    public static TripleStock of(Triples reserved) {
-        TripleStock stock = new TripleStock(() -> {
-            throw new IllegalStateException("too few triples were reserved");
+    public static <T extends Item<T>> Stock<T> of(T reserved) {
+        Stock<T> stock = new Stock<>(() -> {
+            throw new IllegalStateException("too little was reserved");
         });
         stock.current = reserved;
         return stock;
     }
 
-    public Triples take(int words) {
-        List<Triples> parts = new ArrayList<>();
+    public T take(int words) {
+        List<T> parts = new ArrayList<>();
         for (int missing = words; missing > 0; ) {
             if (current == null || used == current.words()) {
                 wipe();
@@ -37,7 +48,7 @@ public final class TripleStock {
             used += taken;
             missing -= taken;
         }
-        return parts.size() == 1 ? parts.get(0) : Triples.concat(parts);
+        return parts.size() == 1 ? parts.get(0) : parts.get(0).followedBy(parts.subList(1, parts.size()));
     }
 
     public void wipe() {

@@ -1,0 +1,52 @@
+package io.coseal.mpc.bench;
+
+import io.coseal.mpc.combiner.CombinerSigning;
+import io.coseal.mpc.link.Run;
+import io.coseal.mpc.protocol.EngineWork;
+import io.coseal.mpc.protocol.KeyShare;
+import io.coseal.mpc.protocol.Plan;
+import io.coseal.mpc.protocol.SigningGroup;
+import io.coseal.mpc.protocol.Work;
+import java.util.List;
+
+/** One group, which stays open as it does at the nodes. */
+final class InProcessGroup extends InProcessSigner {
+    private final List<SigningGroup> groups;
+
+    InProcessGroup(Setting setting, InProcessKey key) {
+        super(new Parties(setting.committee().firstSigningSet(), setting.hasCombiner()), key.publicKey());
+        Plan plan = setting.plan(setting.committee().firstSigners());
+        groups = parties.run(i -> {
+            Run run = parties.runs().get(i);
+            KeyShare share = key.shares().get(i);
+            Work<?> work = setting.hasCombiner()
+                    ? new CombinerSigning(
+                            run,
+                            plan,
+                            share,
+                            key.shareDigests().subList(0, plan.signers().signers()))
+                    : EngineWork.start(run, plan, share);
+            return new SigningGroup(run, work, failure -> {});
+        });
+        key.shares().forEach(KeyShare::wipe);
+    }
+
+    @Override
+    public byte[] sign(byte[] message) {
+        return parties.run(i -> groups.get(i).sign(publicKey().mu(new byte[0], message), false, () -> {}))
+                .get(0);
+    }
+
+    @Override
+    Counters counters() {
+        SigningGroup group = groups.get(0);
+        return counters(
+                group.attemptsMade(), group.attemptsSpent(), group.pace().width());
+    }
+
+    @Override
+    public void close() {
+        groups.forEach(SigningGroup::close);
+        super.close();
+    }
+}

@@ -1,0 +1,136 @@
+package io.coseal.mpc.combiner;
+
+import static java.util.Objects.requireNonNull;
+
+import io.coseal.core.Challenge;
+import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.link.CheatingException;
+import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.PeerLostException;
+import io.coseal.mpc.link.Step;
+import io.coseal.mpc.protocol.KeyShare;
+import io.coseal.mpc.protocol.SharedKey;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Kao, §6.2. Each signer shows the combiner its share, its pad and its seeds, all of which it was committed to
+ * before, and the combiner works out what it should have sent. That depends on nothing that another signer says,
+ * so an honest one is never named.
+ */
+final class Blame {
+    /** What was said in a batch. The signers' parts are in their order. */
+    @SuppressWarnings("ArrayRecordComponent")
+    record Transcript(
+            long serial,
+            byte[] nonce,
+            List<byte[]> commitments,
+            List<int[]> maskedPads,
+            List<Challenge> challenges,
+            List<int[]> responses) {}
+
+    private final Hub hub;
+    private final Members signers;
+    private final Summons.Sign summons;
+    private final byte[] groupId;
+
+    /** By signer, and then by peer, for the pairs that agree. */
+    private final Map<Integer, Map<Integer, byte[]>> seedDigests = new TreeMap<>();
+
+    /** Takes the signers' digests of their seeds, and tells each which of its peers agree. */
+    Blame(Hub hub, Summons.Sign summons, byte[] groupId) {
+        this.hub = hub;
+        this.summons = summons;
+        this.groupId = groupId;
+        signers = hub.nodes();
+        for (int signer : signers) {
+            seedDigests.put(signer, new TreeMap<>());
+            signers.without(signer)
+                    .forEach(peer -> digestsOf(signer).put(peer, hub.receive(signer, Step.ECHO, Binding.BYTES)));
+        }
+        for (int signer : signers) {
+            digestsOf(signer)
+                    .entrySet()
+                    .removeIf(own -> !Arrays.equals(
+                            own.getValue(), digestsOf(own.getKey()).get(signer)));
+            byte[] agreed = new byte[signers.size()];
+            digestsOf(signer).keySet().forEach(peer -> agreed[signers.indexOf(peer)] = 1);
+            hub.send(signer, Step.ECHO, agreed);
+        }
+    }
+
+    CheatingException inquire(Transcript batch) {
+        Map<Integer, String> faults = new TreeMap<>();
+        List<Integer> silent = new ArrayList<>();
+        for (int signer : signers) {
+            try {
+                examine(signer, batch);
+            } catch (CheatingException e) {
+                faults.put(signer, String.valueOf(e.getMessage()));
+            } catch (PeerLostException e) {
+                silent.add(signer);
+            }
+        }
+        // Silence alone proves nothing. But someone's part is wrong, and all the others' are right.
+        if (faults.isEmpty() && silent.size() == 1) {
+            return Hub.named(silent.get(0), "sent a wrong part, and then withheld its evidence");
+        }
+        return faults.isEmpty()
+                ? new CheatingException("a part is wrong, and nodes " + new Members(silent) + " gave no evidence")
+                : new CheatingException(String.join("; ", faults.values()), new Members(List.copyOf(faults.keySet())));
+    }
+
+    private void examine(int signer, Transcript batch) {
+        int place = signers.indexOf(signer);
+        KeyShare share = new KeyShare(
+                summons.publicKey(), hub.receiveResidues(signer, Step.EVIDENCE, SharedKey.length(summons.params())));
+        try {
+            require(
+                    KeyDealing.digestOf(signer, share)
+                            .equals(summons.shareDigests().get(place)),
+                    signer,
+                    "used a wrong share of the key");
+            int[] pad = hub.receiveResidues(signer, Step.EVIDENCE, batch.maskedPads.get(place).length);
+            require(
+                    Arrays.equals(
+                            Contribution.commitment(groupId, signer, batch.serial, pad), batch.commitments.get(place)),
+                    signer,
+                    "had not committed to its pad");
+            Map<Integer, byte[]> seeds = new TreeMap<>();
+            digestsOf(signer).forEach((peer, digest) -> {
+                byte[] seed = hub.receive(signer, Step.EVIDENCE, Binding.BYTES);
+                require(
+                        Arrays.equals(Contribution.digestOfSeed(groupId, seed), digest),
+                        signer,
+                        "had not committed to its seeds");
+                seeds.put(peer, seed);
+            });
+
+            Contribution due = new Contribution(signer, signers, share, pad, seeds, batch.nonce);
+            require(
+                    Arrays.equals(due.maskedPad(), batch.maskedPads.get(place)),
+                    signer,
+                    "sent a wrong share of the pad");
+            require(
+                    Arrays.equals(due.responses(batch.challenges), batch.responses.get(place)),
+                    signer,
+                    "sent a wrong response");
+            Arrays.fill(pad, 0);
+        } finally {
+            share.wipe();
+        }
+    }
+
+    private Map<Integer, byte[]> digestsOf(int signer) {
+        return requireNonNull(seedDigests.get(signer));
+    }
+
+    private static void require(boolean condition, int signer, String otherwise) {
+        if (!condition) {
+            throw Hub.named(signer, otherwise);
+        }
+    }
+}

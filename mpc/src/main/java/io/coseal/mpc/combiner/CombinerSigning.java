@@ -1,0 +1,204 @@
+package io.coseal.mpc.combiner;
+
+import io.coseal.core.Challenge;
+import io.coseal.core.ParameterSet;
+import io.coseal.mpc.engine.Generator;
+import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.engine.Residues;
+import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.link.CheatingException;
+import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.Opening;
+import io.coseal.mpc.link.Run;
+import io.coseal.mpc.link.Step;
+import io.coseal.mpc.protocol.Batch;
+import io.coseal.mpc.protocol.KeyShare;
+import io.coseal.mpc.protocol.Pace;
+import io.coseal.mpc.protocol.Plan;
+import io.coseal.mpc.protocol.Work;
+import io.coseal.wire.Algorithm;
+import io.coseal.wire.Bytes;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** A signer's side of Kao's Algorithms 2 and 3. It learns only each attempt's c̃, and the signature. */
+public final class CombinerSigning implements Work<CombinerSigning.Pad> {
+    /** This signer's shares of a batch's pads, which are uniform mod q. */
+    @SuppressWarnings("ArrayRecordComponent")
+    public record Pad(long serial, int[] share) implements Batch {
+        @Override
+        public void wipe() {
+            Arrays.fill(share, 0);
+        }
+    }
+
+    private final Spoke combiner;
+    private final Conversation dealing;
+    private final KeyShare share;
+    private final ParameterSet params;
+    private final byte[] groupId;
+    private final Map<Integer, byte[]> seeds = new TreeMap<>();
+    private final Generator random = Generator.fresh();
+    private final Pace pace;
+    private long nextSerial;
+
+    /** @param shareDigests in the signers' order */
+    public CombinerSigning(Run run, Plan plan, KeyShare stored, List<Bytes> shareDigests) {
+        Members signers = plan.signers().members();
+        params = stored.publicKey().params();
+        combiner = new Spoke(run.lane(Run.SIGNING));
+        dealing = new Conversation(run.lane(Run.PREPROCESSING), signers);
+        groupId = combiner.convene(new Summons.Sign(
+                Bytes.digestOf(plan.task()),
+                Algorithm.valueOf(params.name()),
+                Bytes.of(stored.publicKey().encodeInFull()),
+                signers.ids(),
+                shareDigests));
+        combiner.send(Step.WIDTH, new byte[] {(byte) plan.proposedWidth()});
+        agreeOnSeeds();
+        pace = plan.pace(combiner.receive(Step.WIDTH, 1)[0]);
+        share = new KeyShare(stored.publicKey(), stored.values().clone());
+    }
+
+    @Override
+    public Pace pace() {
+        return pace;
+    }
+
+    /**
+     * Algorithm 2, with a constant term that is uniform mod q. A uniform polynomial of degree T − 1 is the same as
+     * uniform values at the T signers' points, so those are what each signer deals. Any values at all lie on such a
+     * polynomial, so there is no wrong deal.
+     */
+    @Override
+    public Optional<List<Pad>> prepare(long firstSerial) {
+        int length = pace.width() * params.l() * ParameterSet.N;
+        int total = pace.batchesInRefill() * length;
+        dealing.peers().forEach(peer -> dealing.send(peer, Step.DEAL, Packing.bytes(random.residues(total))));
+        int[] sum = random.residues(total);
+        dealing.peers()
+                .forEach(peer -> Residues.addInto(
+                        sum,
+                        1,
+                        orZeros(
+                                () -> Packing.residues(dealing.receive(peer, Step.DEAL, total * Packing.RESIDUE_BYTES)),
+                                () -> new int[total])));
+        List<Pad> pads = IntStream.range(0, pace.batchesInRefill())
+                .mapToObj(i -> new Pad(firstSerial + i, Arrays.copyOfRange(sum, i * length, (i + 1) * length)))
+                .toList();
+        Arrays.fill(sum, 0);
+        return Optional.of(pads);
+    }
+
+    @Override
+    public byte[] sign(byte[] mu, boolean deterministic, Supplier<Pad> pads, Runnable beforeRelease) {
+        if (deterministic) {
+            throw new IllegalArgumentException("the combiner's nonce is random");
+        }
+        Optional<byte[]> signature = attempt(mu, pads.get(), beforeRelease);
+        while (signature.isEmpty()) {
+            signature = attempt(mu, pads.get(), () -> {});
+        }
+        return signature.get();
+    }
+
+    @Override
+    public void endPreparing() {
+        random.wipe();
+    }
+
+    @Override
+    public void endSigning() {
+        share.wipe();
+        seeds.values().forEach(seed -> Arrays.fill(seed, (byte) 0));
+    }
+
+    private Optional<byte[]> attempt(byte[] mu, Pad pad, Runnable beforeRelease) {
+        if (pad.serial < nextSerial) {
+            throw new IllegalStateException("a pad must not be used twice");
+        }
+        nextSerial = pad.serial + 1;
+        try {
+            // Round 1. The combiner answers only if every signer named this μ.
+            combiner.send(Step.AGREEMENT, mu);
+            combiner.send(
+                    Step.NONCE_COMMITMENT, Contribution.commitment(groupId, dealing.self(), pad.serial, pad.share));
+            Contribution own = new Contribution(
+                    dealing.self(),
+                    dealing.members(),
+                    share,
+                    pad.share,
+                    seeds,
+                    combiner.receive(Step.NONCE_COMMITMENT, Binding.BYTES));
+
+            // Round 2.
+            combiner.send(Step.MASKED_PAD, Packing.bytes(own.maskedPad()));
+            List<Challenge> challenges = IntStream.range(0, pace.width())
+                    .mapToObj(i ->
+                            Challenge.ofHash(params, combiner.receive(Step.CHALLENGES, params.commitmentHashBytes())))
+                    .toList();
+
+            // Round 3.
+            beforeRelease.run();
+            combiner.send(Step.RESPONSE_SHARES, Packing.bytes(own.responses(challenges)));
+            return outcome(mu, pad, combiner.receive(Opening.VERDICT, 1)[0]);
+        } finally {
+            pad.wipe();
+        }
+    }
+
+    private Optional<byte[]> outcome(byte[] mu, Pad pad, byte verdict) {
+        if (verdict == Combining.REJECTED) {
+            return Optional.empty();
+        }
+        if (verdict == Combining.WRONG) {
+            combiner.send(Step.EVIDENCE, share.encode());
+            combiner.send(Step.EVIDENCE, Packing.bytes(pad.share));
+            seeds.values().forEach(seed -> combiner.send(Step.EVIDENCE, seed.clone()));
+        }
+        // After evidence, a ruling comes in its place.
+        byte[] signature = combiner.receive(Opening.RESPONSE, params.signatureBytes());
+        if (!share.publicKey().verifies(mu, signature)) {
+            throw new CheatingException("the combiner's signature does not verify");
+        }
+        return Optional.of(signature);
+    }
+
+    /**
+     * The lower id of each pair picks its seed, and both give the combiner a digest. If those differ, one of the two
+     * lies, though no one can tell which. That pair's mask would hide nothing, so it is left out.
+     */
+    private void agreeOnSeeds() {
+        for (int peer : dealing.peers()) {
+            if (peer > dealing.self()) {
+                byte[] seed = Generator.freshBytes(Binding.BYTES);
+                seeds.put(peer, seed);
+                dealing.send(peer, Step.SEEDS, seed.clone());
+            }
+        }
+        for (int peer : dealing.peers()) {
+            byte[] seed = seeds.computeIfAbsent(
+                    peer,
+                    lower -> orZeros(
+                            () -> dealing.receive(lower, Step.SEEDS, Binding.BYTES), () -> new byte[Binding.BYTES]));
+            combiner.send(Step.ECHO, Contribution.digestOfSeed(groupId, seed));
+        }
+        byte[] agreed = combiner.receive(Step.ECHO, dealing.members().size());
+        seeds.keySet().removeIf(peer -> agreed[dealing.members().indexOf(peer)] == 0);
+    }
+
+    /** A peer's malformed message cannot be proven to the combiner, and zeros do no harm in its place. */
+    private static <T> T orZeros(Supplier<T> received, Supplier<T> zeros) {
+        try {
+            return received.get();
+        } catch (CheatingException e) {
+            return zeros.get();
+        }
+    }
+}

@@ -1,0 +1,107 @@
+package io.coseal.mpc.combiner;
+
+import io.coseal.mpc.engine.Generator;
+import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.link.AbortException;
+import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.link.CheatingException;
+import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.DisagreementException;
+import io.coseal.mpc.link.Links;
+import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.Step;
+import io.coseal.mpc.link.Topic;
+import io.coseal.wire.Json;
+import java.util.Arrays;
+import java.util.List;
+
+/** The combiner's links to the nodes of a run. Whoever sends it a malformed message is named for that. */
+final class Hub {
+    private final Links links;
+    private final Members nodes;
+    private final Conversation conversation;
+
+    Hub(Links links, Members nodes) {
+        this.links = links;
+        this.nodes = nodes;
+        conversation = new Conversation(links, nodes.union(Members.of(links.self())));
+    }
+
+    static byte[] digestOf(Summons summons) {
+        return Binding.of("summons").with(Json.bytes(summons)).digest();
+    }
+
+    static CheatingException named(int node, String what) {
+        return new CheatingException("node " + node + " " + what, Members.of(node));
+    }
+
+    Members nodes() {
+        return nodes;
+    }
+
+    /** Gives the run's identifier, which mixes fresh randomness from everyone. */
+    byte[] convene(Summons summons) {
+        requireSame(gather(Step.AGREEMENT, Binding.BYTES), digestOf(summons), "the key, epoch or signing set");
+        Binding mixed = Binding.of("combiner run").with(digestOf(summons)).with(Generator.freshBytes(Binding.BYTES));
+        gather(Step.SEEDS, Binding.BYTES).forEach(mixed::with);
+        byte[] id = mixed.digest();
+        announce(Step.SEEDS, id);
+        return id;
+    }
+
+    /** The service can tell nodes different things, so this accuses no one. */
+    static void requireSame(List<byte[]> said, byte[] expected, String subject) {
+        if (!said.stream().allMatch(each -> Arrays.equals(each, expected))) {
+            throw new DisagreementException("the nodes disagree on " + subject);
+        }
+    }
+
+    void awaitAny() {
+        links.awaitAny();
+    }
+
+    byte[] receive(int node, Topic topic, int length) {
+        try {
+            return conversation.receive(node, topic, length);
+        } catch (CheatingException e) {
+            throw named(node, "sent a malformed message in place of its " + topic);
+        }
+    }
+
+    List<byte[]> gather(Topic topic, int length) {
+        return nodes.ids().stream().map(node -> receive(node, topic, length)).toList();
+    }
+
+    /** Wipes the bytes. */
+    static int[] residues(int node, byte[] bytes) {
+        try {
+            return Packing.residues(bytes);
+        } catch (CheatingException e) {
+            throw named(node, "sent a value that is not below q");
+        } finally {
+            Arrays.fill(bytes, (byte) 0);
+        }
+    }
+
+    int[] receiveResidues(int node, Topic topic, int count) {
+        return residues(node, receive(node, topic, count * Packing.RESIDUE_BYTES));
+    }
+
+    List<int[]> gatherResidues(Topic topic, int count) {
+        return nodes.ids().stream()
+                .map(node -> receiveResidues(node, topic, count))
+                .toList();
+    }
+
+    void send(int node, Topic topic, byte[] body) {
+        conversation.send(node, topic, body);
+    }
+
+    void announce(Topic topic, byte[] body) {
+        nodes.forEach(node -> send(node, topic, body));
+    }
+
+    void rule(AbortException cause) {
+        announce(Step.RULING, Json.bytes(Ruling.of(cause)));
+    }
+}

@@ -1,0 +1,39 @@
+package io.coseal.mpc.combiner;
+
+import io.coseal.mpc.engine.Generator;
+import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.link.CheatingException;
+import io.coseal.mpc.link.Links;
+import io.coseal.mpc.link.Message;
+import io.coseal.mpc.link.Step;
+import io.coseal.mpc.link.Topic;
+import io.coseal.wire.Json;
+import io.coseal.wire.Roster;
+
+/** A node's link to the combiner. In place of any message, a ruling may come. */
+record Spoke(Links links) {
+    /** Gives the run's identifier. The node with the lowest id tells the combiner of the run. */
+    byte[] convene(Summons summons) {
+        if (summons.nodes().get(0) == links.self()) {
+            send(Step.SUMMONS, Json.bytes(summons));
+        }
+        send(Step.AGREEMENT, Hub.digestOf(summons));
+        send(Step.SEEDS, Generator.freshBytes(Binding.BYTES));
+        return receive(Step.SEEDS, Binding.BYTES);
+    }
+
+    void send(Topic topic, byte[] body) {
+        links.send(Roster.NodeEntry.COMBINER, new Message(topic, body));
+    }
+
+    byte[] receive(Topic topic, int length) {
+        Message message = links.receive(Roster.NodeEntry.COMBINER);
+        if (message.topic() == Step.RULING) {
+            throw Json.read(message.body(), Ruling.class).asException();
+        }
+        if (message.topic() != topic || message.body().length != length) {
+            throw new CheatingException("the combiner sent a malformed message in place of its " + topic);
+        }
+        return message.body();
+    }
+}

@@ -1,0 +1,77 @@
+package io.coseal.mpc.combiner;
+
+import io.coseal.core.FullPublicKey;
+import io.coseal.core.ParameterSet;
+import io.coseal.mpc.link.CheatingException;
+import io.coseal.mpc.link.DisagreementException;
+import io.coseal.mpc.link.Links;
+import io.coseal.mpc.link.Members;
+import io.coseal.wire.Algorithm;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Problem;
+import java.util.List;
+
+/** What the combiner is to do. It keeps no record of any key, and goes on only if every node of the run says the same. */
+public sealed interface Summons {
+    /**
+     * @param task names the key and its epoch
+     * @param shareDigests from the epoch's record, in the signers' order
+     */
+    record Sign(Bytes task, Algorithm algorithm, Bytes fullPublicKey, List<Integer> signers, List<Bytes> shareDigests)
+            implements Summons {
+        public Sign {
+            if (shareDigests.size() != signers.size()
+                    || !new Members(signers).ids().equals(signers)) {
+                throw Problem.INVALID.because("the signers and their digests do not match");
+            }
+        }
+
+        @Override
+        public Members nodes() {
+            return new Members(signers);
+        }
+
+        FullPublicKey publicKey() {
+            return FullPublicKey.decodeInFull(params(), fullPublicKey.toArray());
+        }
+    }
+
+    /** @param dealers empty for a new key */
+    record Deal(Bytes task, Algorithm algorithm, List<Integer> dealers, List<Integer> holders, int tolerance)
+            implements Summons {
+        public Deal {
+            if (tolerance < 1 || tolerance >= new Members(holders).size()) {
+                throw Problem.INVALID.because("there are too few holders");
+            }
+        }
+
+        @Override
+        public Members nodes() {
+            return new Members(dealers).union(new Members(holders));
+        }
+    }
+
+    Algorithm algorithm();
+
+    Members nodes();
+
+    default ParameterSet params() {
+        return ParameterSet.named(algorithm().toString());
+    }
+
+    /** The combiner's part, until the run ends. */
+    default void serve(Links links) {
+        Hub hub = new Hub(links, nodes());
+        try {
+            byte[] id = hub.convene(this);
+            if (this instanceof Sign sign) {
+                new Combining(hub, sign, id).serve();
+            } else {
+                KeyDealing.serve(hub, (Deal) this);
+            }
+        } catch (CheatingException | DisagreementException e) {
+            hub.rule(e);
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package io.coseal.mpc.custody;
+
+import io.coseal.mpc.call.Reply;
+import io.coseal.mpc.protocol.KeyShare;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Identity;
+import io.coseal.wire.Json;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Keyring;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Roster;
+import io.coseal.wire.Signed;
+import io.coseal.wire.Statement;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** One custodian, on their own machine. They trust their copy of the roster, and nothing in a notice. */
+public final class Custodian {
+    private final Identity identity;
+    private final Roster roster;
+    private final Vault vault;
+
+    public Custodian(Path folder, Keyring keyring, Roster roster) {
+        identity = keyring.newest();
+        this.roster = roster;
+        vault = new Vault(folder, keyring.sealingKey());
+    }
+
+    public Identity identity() {
+        return identity;
+    }
+
+    /** The epochs of which they hold a share. */
+    public List<KeyRecord> held() {
+        return vault.records();
+    }
+
+    /** Erases the shares that this epoch replaces, if all of its holders have signed it. */
+    public void retireBefore(Signed record, Signed charter) {
+        KeyRecord latest = roster.chartered(record, charter);
+        held().stream().filter(key -> key.precedes(latest)).forEach(vault::erase);
+    }
+
+    /** Checks every signature in the notice, so that what the custodian is shown can be believed. */
+    public void examine(Notice notice) {
+        roster.follow(notice.roster());
+        Sitting sitting = notice.sitting();
+        if (notice.newShares().isPresent()) {
+            recordIn(sitting, notice.newShares().get());
+            return;
+        }
+        sitting.requireInOrder(roster);
+        notice.inboxKeys(roster);
+        sitting.base().ifPresent(base -> retireBefore(base.key(), base.charter()));
+        if (!lends(sitting) && !sitting.receivers().contains(identity.publicPart())) {
+            throw Problem.NOT_FOUND.because(identity.name() + " holds no share of this epoch of key "
+                    + sitting.keyName() + ", and is to get none");
+        }
+    }
+
+    /** The custodian's one message. */
+    public Signed answer(Notice notice) {
+        examine(notice);
+        Sitting sitting = notice.sitting();
+        if (notice.newShares().isPresent()) {
+            return collect(sitting, notice.newShares().get());
+        }
+        Optional<Halves> halves = lends(sitting) ? Optional.of(split(notice)) : Optional.empty();
+        Optional<Bytes> inbox = sitting.receivers().contains(identity.publicPart())
+                ? Optional.of(vault.inboxFor(sitting).publicKey())
+                : Optional.empty();
+        return identity.sign(new Statement.Answer(
+                roster.cluster(),
+                sitting.digest(),
+                Bytes.of(Json.bytes(new Answer(identity.publicPart(), halves, inbox)))));
+    }
+
+    private boolean lends(Sitting sitting) {
+        return sitting.baseKey().filter(held()::contains).isPresent();
+    }
+
+    private Halves split(Notice notice) {
+        Sitting sitting = notice.sitting();
+        KeyShare share = vault.open(sitting.baseKey().orElseThrow());
+        try {
+            return Halves.of(
+                    share,
+                    sitting.lenders().orElseThrow().pointOf(identity.publicPart()),
+                    sitting.digest(),
+                    sitting.nodes(),
+                    notice.inboxKeys(roster));
+        } finally {
+            share.wipe();
+        }
+    }
+
+    /** Rule 9: the share is on disk before the custodian signs for it. */
+    private Signed collect(Sitting sitting, Reply.NewShares dealt) {
+        KeyRecord key = recordIn(sitting, dealt);
+        if (!held().contains(key)) {
+            int point = key.spec().custody().orElseThrow().pointOf(identity.publicPart());
+            KeyShare share = dealt.handover()
+                    .collect(vault.inboxFor(sitting), point, sitting.digest(), sitting.nodes(), sitting.params())
+                    .orElseThrow(() -> Problem.REFUSED.because(
+                            "the share for " + identity.name() + " fails its check, so one of nodes " + sitting.nodes()
+                                    + " dealt it wrongly. Tell the administrators."));
+            vault.put(key, share);
+            share.wipe();
+        }
+        vault.eraseInbox(sitting);
+        return identity.countersign(dealt.record());
+    }
+
+    private KeyRecord recordIn(Sitting sitting, Reply.NewShares dealt) {
+        KeyRecord key = roster.signedByItsNodes(dealt.record());
+        if (!sitting.receivers().contains(identity.publicPart())
+                || !key.equals(sitting.record(key.generation(), dealt.handover()))
+                || sitting.baseKey().filter(base -> !base.precedes(key)).isPresent()) {
+            throw Problem.REFUSED.because(
+                    "the new shares are not those of this sitting, or none is for " + identity.name());
+        }
+        if (!held().contains(key) && !vault.hasInbox(sitting)) {
+            throw Problem.REFUSED.because(
+                    identity.name() + " did not answer this sitting on this machine, so cannot open the share");
+        }
+        return key;
+    }
+}

@@ -1,0 +1,123 @@
+package io.coseal.mpc.custody;
+
+import io.coseal.core.FullPublicKey;
+import io.coseal.core.ParameterSet;
+import io.coseal.mpc.call.Parcel;
+import io.coseal.mpc.engine.Generator;
+import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.protocol.KeyShare;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.Documents;
+import io.coseal.wire.Json;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Sealed;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import javax.crypto.SecretKey;
+
+/** A custodian's shares and one-time keys on disk, sealed under the key that their passphrase unlocks. */
+final class Vault {
+    private record StoredShare(int version, KeyRecord key, Bytes fullPublicKey, Sealed share) {}
+
+    private record StoredInbox(int version, Sealed seed) {}
+
+    private final Path shares;
+    private final Path inboxes;
+    private final SecretKey sealingKey;
+
+    Vault(Path folder, SecretKey sealingKey) {
+        shares = folder.resolve("shares");
+        inboxes = folder.resolve("inboxes");
+        this.sealingKey = sealingKey;
+    }
+
+    List<KeyRecord> records() {
+        return Stream.ofNullable(shares.toFile().listFiles((parent, name) -> name.matches("[0-9a-f]{64}\\.json")))
+                .flatMap(Stream::of)
+                .map(file -> Documents.read(file.toPath(), StoredShare.class).key)
+                .sorted(Comparator.comparing(KeyRecord::name)
+                        .thenComparing(key -> key.epoch().number()))
+                .toList();
+    }
+
+    void put(KeyRecord key, KeyShare share) {
+        Bytes publicKey = Bytes.of(share.publicKey().encodeInFull());
+        byte[] plain = share.encode();
+        Documents.write(
+                fileOf(key),
+                new StoredShare(
+                        Documents.VERSION, key, publicKey, Sealed.of(sealingKey, plain, binding(key, publicKey))));
+        Arrays.fill(plain, (byte) 0);
+    }
+
+    /** The caller wipes the share. */
+    KeyShare open(KeyRecord key) {
+        StoredShare stored = Documents.read(fileOf(key), StoredShare.class);
+        byte[] plain = stored.share
+                .open(sealingKey, binding(key, stored.fullPublicKey))
+                .orElseThrow(() -> damaged(fileOf(key)));
+        KeyShare share = new KeyShare(
+                FullPublicKey.decodeInFull(
+                        ParameterSet.named(key.spec().algorithm().toString()), stored.fullPublicKey.toArray()),
+                Packing.residues(plain));
+        Arrays.fill(plain, (byte) 0);
+        return share;
+    }
+
+    void erase(KeyRecord key) {
+        Documents.delete(fileOf(key));
+    }
+
+    boolean hasInbox(Sitting sitting) {
+        return Files.exists(fileOf(sitting));
+    }
+
+    /** Made on first use. */
+    Parcel.Opener inboxFor(Sitting sitting) {
+        Path file = fileOf(sitting);
+        byte[] boundTo = sitting.digest().toArray();
+        if (!hasInbox(sitting)) {
+            Documents.write(
+                    file,
+                    new StoredInbox(
+                            Documents.VERSION,
+                            Sealed.of(sealingKey, Generator.freshBytes(Parcel.Opener.SEED_BYTES), boundTo)));
+        }
+        return new Parcel.Opener(Documents.read(file, StoredInbox.class)
+                .seed
+                .open(sealingKey, boundTo)
+                .orElseThrow(() -> damaged(file)));
+    }
+
+    /** The service has kept the share's ciphertext, which must be of no use to whoever steals this folder later. */
+    void eraseInbox(Sitting sitting) {
+        Documents.delete(fileOf(sitting));
+    }
+
+    private Path fileOf(KeyRecord key) {
+        return shares.resolve(Bytes.of(Json.bytes(key)).fingerprint() + ".json");
+    }
+
+    private Path fileOf(Sitting sitting) {
+        return inboxes.resolve(sitting.digest().fingerprint() + ".json");
+    }
+
+    private static byte[] binding(KeyRecord key, Bytes publicKey) {
+        return Binding.of("custodian's share")
+                .with(Json.bytes(key))
+                .with(publicKey.toArray())
+                .digest();
+    }
+
+    private static CosealException damaged(Path file) {
+        return Problem.INTERNAL.because(
+                file + " is damaged. Restore a copy; or move it away, and ask for 'coseal key refresh'.");
+    }
+}

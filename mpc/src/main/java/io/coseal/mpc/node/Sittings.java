@@ -1,0 +1,314 @@
+package io.coseal.mpc.node;
+
+import io.coseal.core.FullPublicKey;
+import io.coseal.mpc.audit.AuditLog;
+import io.coseal.mpc.audit.Event;
+import io.coseal.mpc.call.Call;
+import io.coseal.mpc.call.Parcel;
+import io.coseal.mpc.call.Reply;
+import io.coseal.mpc.custody.Answer;
+import io.coseal.mpc.custody.Halves;
+import io.coseal.mpc.custody.Handover;
+import io.coseal.mpc.custody.Sitting;
+import io.coseal.mpc.engine.Engine;
+import io.coseal.mpc.engine.Generator;
+import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.link.CheatingException;
+import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.Links;
+import io.coseal.mpc.link.Run;
+import io.coseal.mpc.protocol.Committee;
+import io.coseal.mpc.protocol.EngineWork;
+import io.coseal.mpc.protocol.KeyCreation;
+import io.coseal.mpc.protocol.KeyShare;
+import io.coseal.mpc.protocol.OneSignature;
+import io.coseal.mpc.protocol.Plan;
+import io.coseal.mpc.protocol.SharedKey;
+import io.coseal.mpc.protocol.Signer;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Custody;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.KeySpec;
+import io.coseal.wire.Problem;
+import io.coseal.wire.PublicIdentity;
+import io.coseal.wire.Roster;
+import io.coseal.wire.Seat;
+import io.coseal.wire.Signed;
+import io.coseal.wire.Statement;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+
+/**
+ * This node's part as a computing node. All that it keeps of a sitting is a one-time key, in memory, until the
+ * task is done or the window closes. Without that key the custodians' answers are of no use to anyone.
+ */
+final class Sittings {
+    private static final int MOST_OPEN = 64;
+
+    private final Seat seat;
+    private final ShareStore shares;
+    private final Policies policies;
+    private final RequestSigner signer;
+    private final Runs runs;
+    private final AuditLog audit;
+    private final Map<Bytes, Open> open = new ConcurrentHashMap<>();
+
+    Sittings(Seat seat, ShareStore shares, Policies policies, RequestSigner signer, Runs runs, AuditLog audit) {
+        this.seat = seat;
+        this.shares = shares;
+        this.policies = policies;
+        this.signer = signer;
+        this.runs = runs;
+        this.audit = audit;
+    }
+
+    /** Policy is applied now, so that no custodian is asked for what the nodes would refuse. */
+    synchronized Signed open(Sitting sitting) {
+        sitting.requireInOrder(seat.roster());
+        Bytes digest = sitting.digest();
+        if (!sitting.nodes().contains(runs.self()) || open.containsKey(digest)) {
+            throw Problem.INVALID.because("it has no part in the sitting, or has opened it already");
+        }
+        if (open.size() >= MOST_OPEN) {
+            throw Problem.BUSY.because(MOST_OPEN + " sittings are open. Have some answered, or let them expire.");
+        }
+        runs.quarantine().requireClear(sitting.nodes());
+        Open opened = new Open(sitting, admit(sitting));
+        open.put(digest, opened);
+        CompletableFuture.delayedExecutor(
+                        Duration.between(Instant.now(), sitting.expires()).toMillis(), TimeUnit.MILLISECONDS)
+                .execute(() -> cancel(digest));
+        return seat.sign(new Statement.Inbox(sitting.cluster(), digest, opened.inbox.publicKey()));
+    }
+
+    void vet(Call.VetAnswer call) {
+        require(call.sitting()).vet(call.answer());
+    }
+
+    Reply close(Call.CloseSitting call) {
+        try {
+            return require(call.sitting()).close(call);
+        } catch (CheatingException e) {
+            cancel(call.sitting());
+            throw Problem.REFUSED.because(
+                    e.getMessage() + ". A node or one of the custodians who answered has cheated.");
+        }
+    }
+
+    void cancel(Bytes digest) {
+        Optional.ofNullable(open.remove(digest)).ifPresent(Open::erase);
+    }
+
+    void cancelAll() {
+        open.keySet().forEach(this::cancel);
+    }
+
+    private Open require(Bytes digest) {
+        return Optional.ofNullable(open.get(digest))
+                .orElseThrow(() -> Problem.NOT_FOUND.because(
+                        "it has erased its one-time key, as it has restarted or the sitting is over. Ask again."));
+    }
+
+    private Optional<RequestSigner.Admitted> admit(Sitting sitting) {
+        if (sitting.business() instanceof Sitting.Signature order) {
+            ShareStore.Stored stored = shares.require(
+                    sitting.keyName(), sitting.baseKey().orElseThrow().epoch().transcript());
+            if (!sitting.baseKey().equals(Optional.of(stored.key()))) {
+                throw Problem.CONFLICT.because("it holds another record of key " + sitting.keyName());
+            }
+            return Optional.of(signer.admit(
+                    stored,
+                    sitting.nodes(),
+                    order.request(),
+                    order.approval(),
+                    order.message().toArray()));
+        }
+        Sitting.NewEpoch epoch = (Sitting.NewEpoch) sitting.business();
+        if (Duration.between(epoch.time(), Instant.now()).abs().compareTo(Roster.CLOCK_SKEW) > 0) {
+            throw Problem.REFUSED.because("the new epoch's time is out of range. Check the clocks.");
+        }
+        shares.find(sitting.keyName()).map(ShareStore.Stored::key).ifPresent(own -> {
+            if (sitting.baseKey()
+                    .filter(base -> base.equals(own) || own.precedes(base))
+                    .isEmpty()) {
+                throw Problem.CONFLICT.because("it holds another key " + own.name() + ", or a later epoch of it");
+            }
+        });
+        return Optional.empty();
+    }
+
+    private final class Open {
+        private final Sitting sitting;
+        private final Bytes digest;
+        private final Optional<RequestSigner.Admitted> admitted;
+        private final Parcel.Opener inbox = new Parcel.Opener(Generator.freshBytes(Parcel.Opener.SEED_BYTES));
+        private Optional<Reply> result = Optional.empty();
+        private boolean erased;
+
+        Open(Sitting sitting, Optional<RequestSigner.Admitted> admitted) {
+            this.sitting = sitting;
+            this.admitted = admitted;
+            digest = sitting.digest();
+        }
+
+        synchronized Answer vet(Signed signed) {
+            Answer answer = Answer.verified(signed, sitting, seat.roster());
+            if (erased) {
+                throw Answer.refusal(answer.custodian().name(), "is late: the sitting is over");
+            }
+            answer.halves().ifPresent(lent -> Arrays.fill(half(answer), 0));
+            return answer;
+        }
+
+        /** A run that ends early leaves the key in place, so a retry needs no new answers. */
+        synchronized Reply close(Call.CloseSitting call) {
+            if (result.isEmpty()) {
+                List<Answer> answers = vetAll(call.answers());
+                Binding task = Binding.of("sitting")
+                        .with(digest.toArray())
+                        .with(seat.roster().generation());
+                call.answers().forEach(answer -> task.with(answer.digest().toArray()));
+                Optional<KeyShare> share = sitting.lenders().map(custody -> join(answers, custody));
+                try {
+                    audit.append(new Event.Answered(
+                            sitting.keyName(),
+                            sitting.id(),
+                            answers.stream()
+                                    .map(answer -> answer.custodian().name())
+                                    .toList()));
+                    result = Optional.of(runs.once(
+                            call.run(),
+                            sitting.nodes(),
+                            KeySpec.Trust.CUSTODIAN,
+                            List.of(),
+                            run -> admitted.isPresent()
+                                    ? sign(run, task.digest(), share.orElseThrow())
+                                    : deal(run.lane(Run.SIGNING), task.digest(), share, answers)));
+                } finally {
+                    share.ifPresent(KeyShare::wipe);
+                }
+                erase();
+            }
+            return result.orElseThrow();
+        }
+
+        synchronized void erase() {
+            erased = true;
+            inbox.wipe();
+        }
+
+        private List<Answer> vetAll(List<Signed> signed) {
+            List<Answer> answers = signed.stream().map(this::vet).toList();
+            Set<PublicIdentity> seen = new HashSet<>();
+            answers.stream()
+                    .map(Answer::custodian)
+                    .filter(custodian -> !seen.add(custodian))
+                    .findFirst()
+                    .ifPresent(again -> {
+                        throw Answer.repeated(again.name());
+                    });
+            if (!Answer.areEnough(answers, sitting)) {
+                throw Problem.REFUSED.because("too few custodians have answered");
+            }
+            return answers;
+        }
+
+        private int[] half(Answer answer) {
+            return answer.halves()
+                    .orElseThrow()
+                    .open(
+                            inbox,
+                            sitting.lenders().orElseThrow().pointOf(answer.custodian()),
+                            digest,
+                            sitting.nodes(),
+                            runs.self(),
+                            sitting.params())
+                    .orElseThrow(() -> Answer.altered(answer.custodian().name()));
+        }
+
+        /** A node that is new to the key takes t0 from the custodians, of whom one is honest. */
+        private KeyShare join(List<Answer> answers, Custody custody) {
+            List<Answer> lenders = answers.stream()
+                    .filter(answer -> answer.halves().isPresent())
+                    .limit(custody.threshold())
+                    .toList();
+            List<Bytes> publicKeys = lenders.stream()
+                    .map(answer -> answer.halves().orElseThrow().fullPublicKey())
+                    .distinct()
+                    .toList();
+            if (publicKeys.size() > 1) {
+                throw Problem.REFUSED.because("the custodians who answered name different public keys");
+            }
+            return Halves.join(
+                    FullPublicKey.decodeInFull(
+                            sitting.params(), publicKeys.get(0).toArray()),
+                    lenders.stream()
+                            .collect(Collectors.toMap(answer -> custody.pointOf(answer.custodian()), this::half)));
+        }
+
+        /** Taking the share in runs the key check. */
+        private Reply sign(Run run, byte[] task, KeyShare share) {
+            shares.require(
+                    sitting.keyName(), sitting.baseKey().orElseThrow().epoch().transcript());
+            Plan plan = new Plan(
+                    committee(),
+                    sitting.spec().mode(),
+                    false,
+                    task,
+                    runs.network().slowestRoundTrip(sitting.nodes()));
+            Signer once = (mu, deterministic, beforeRelease) ->
+                    new OneSignature(EngineWork.start(run, plan, share)).sign(mu, deterministic, beforeRelease);
+            return new Reply.Result(signer.sign(
+                    admitted.orElseThrow(), admitted.orElseThrow().stored().publicKey(), once, sitting.expires()));
+        }
+
+        private Reply deal(Links links, byte[] task, Optional<KeyShare> share, List<Answer> answers) {
+            List<Bytes> inboxes = sitting.receivers().stream()
+                    .flatMap(receiver ->
+                            answers.stream().filter(answer -> answer.custodian().equals(receiver)))
+                    .map(answer -> answer.inbox().orElseThrow())
+                    .toList();
+            Handover handover;
+            try (Engine engine = committee().group(links, task).only(links)) {
+                SharedKey key = share.map(lent -> lent.loadInto(engine))
+                        .orElseGet(() -> KeyCreation.generateIn(
+                                engine, sitting.params(), sitting.spec().mode()));
+                try {
+                    handover = Handover.deal(
+                            engine,
+                            new Conversation(links, sitting.nodes()),
+                            key,
+                            sitting.spec().custody().orElseThrow().threshold(),
+                            inboxes,
+                            digest);
+                } finally {
+                    key.secrets().wipe();
+                }
+            }
+
+            KeyRecord next = sitting.record(seat.roster().generation(), handover);
+            if (sitting.baseKey().filter(base -> !base.precedes(next)).isPresent()) {
+                throw Problem.REFUSED.because("the custodians lent shares of another key");
+            }
+            Signed acknowledgement = seat.sign(next);
+            audit.append(Administration.event(seat.roster(), ((Sitting.NewEpoch) sitting.business()).approval()));
+            sitting.base().ifPresent(base -> policies.adopt(next, shares.find(next.name()), base.terms()));
+            shares.putPending(acknowledgement, sitting.charter(), handover.fullPublicKey(), new byte[0]);
+            return new Reply.NewShares(acknowledgement, handover);
+        }
+
+        private Committee committee() {
+            return Committee.of(sitting.spec(), sitting.nodes().ids());
+        }
+    }
+}

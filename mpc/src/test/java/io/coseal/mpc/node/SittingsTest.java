@@ -1,0 +1,340 @@
+package io.coseal.mpc.node;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.coseal.core.Field;
+import io.coseal.core.FullPublicKey;
+import io.coseal.core.ParameterSet;
+import io.coseal.core.WholeKey;
+import io.coseal.mpc.call.Call;
+import io.coseal.mpc.call.Envelope;
+import io.coseal.mpc.call.Parcel;
+import io.coseal.mpc.call.Reply;
+import io.coseal.mpc.custody.Custodian;
+import io.coseal.mpc.custody.Halves;
+import io.coseal.mpc.custody.Handover;
+import io.coseal.mpc.custody.Notice;
+import io.coseal.mpc.custody.Sitting;
+import io.coseal.mpc.engine.Engine;
+import io.coseal.mpc.engine.ForwardingEngine;
+import io.coseal.mpc.engine.Generator;
+import io.coseal.mpc.engine.Residues;
+import io.coseal.mpc.engine.Shamir;
+import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.Opening;
+import io.coseal.mpc.link.PeerLostException;
+import io.coseal.mpc.protocol.Committee;
+import io.coseal.mpc.protocol.KeyShare;
+import io.coseal.mpc.protocol.SharedKey;
+import io.coseal.mpc.testing.Simulation;
+import io.coseal.mpc.testing.Uniformity;
+import io.coseal.wire.Act;
+import io.coseal.wire.Algorithm;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Custody;
+import io.coseal.wire.Json;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.KeySpec;
+import io.coseal.wire.PublicIdentity;
+import io.coseal.wire.Roster;
+import io.coseal.wire.SignOptions;
+import io.coseal.wire.Signed;
+import io.coseal.wire.Statement;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Real nodes and custodians, with the test as a service that cannot be trusted. */
+class SittingsTest {
+    private static final List<Integer> NODES = List.of(1, 2);
+    private static final Roster ROSTER = Lab.CLUSTER.roster();
+
+    private static Lab lab;
+    private static List<Custodian> custodians;
+    private static Reply.HeldKey key;
+
+    @BeforeAll
+    static void createKey(@TempDir Path folder) {
+        lab = new Lab(folder);
+        custodians = Lab.CLUSTER.custodians().stream()
+                .map(keyring -> new Custodian(folder.resolve(keyring.name()), keyring, ROSTER))
+                .toList();
+        Signed approval = Lab.CLUSTER.approve("root", 0, new Act.CreateKey(spec(0, 1, 2), NODES, Optional.empty()));
+        key = newEpoch(Optional.empty(), approval, 1, List.of(0, 1, 2));
+    }
+
+    @AfterAll
+    static void close() {
+        lab.close();
+    }
+
+    @Test
+    void anyTwoOfThreeSignOnceAndTheNodesThenErase() {
+        Notice notice = open(signing(key, "first"));
+        List<Signed> answers = answers(notice, 0, 2);
+        Map<Integer, Reply.Result> results = close(notice, answers, Reply.Result.class, Lab.Fault.NONE);
+        assertThat(results)
+                .hasSize(2)
+                .allSatisfy((node, result) ->
+                        assertThat(verifies("first", result.bytes())).isTrue());
+        assertThat(close(notice, answers, Reply.Result.class, Lab.Fault.NONE)).isEqualTo(results);
+        assertThatThrownBy(() -> vet(notice, answers(notice, 1).get(0))).hasMessageContaining("answer of bob is late");
+    }
+
+    @Test
+    void aRunThatBreaksOffIsRetriedWithTheSameAnswers() {
+        Notice notice = open(signing(key, "retried"));
+        List<Signed> answers = answers(notice, 0, 1);
+        Lab.Fault crash = (from, index, message) -> {
+            if (message.topic() == Opening.COMMITMENT) {
+                throw new PeerLostException("the link is lost");
+            }
+            return List.of(message);
+        };
+        assertThat(close(notice, answers, Reply.Result.class, crash)).isEmpty();
+        assertThat(verifies(
+                        "retried",
+                        close(notice, answers, Reply.Result.class, Lab.Fault.NONE)
+                                .get(1)
+                                .bytes()))
+                .isTrue();
+    }
+
+    @Test
+    void anAnswerForOneMessageIsRefusedForAnother() {
+        Notice wanted = open(signing(key, "wanted"));
+        Notice forged = open(signing(key, "forged"));
+        Signed answer = answers(wanted, 0).get(0);
+        assertThatThrownBy(() -> vet(forged, answer)).hasMessage("the answer of ann is for another sitting.");
+
+        // Nor does it help to have another custodian's identity, or her own, put the same halves under the other
+        // digest.
+        Statement.Answer moved = new Statement.Answer(
+                ROSTER.cluster(),
+                forged.sitting().digest(),
+                answer.unverified(Statement.Answer.class).contents());
+        assertThatThrownBy(() -> vet(forged, custodians.get(0).identity().sign(moved)))
+                .hasMessageContaining("answer of ann has been altered");
+        assertThatThrownBy(() -> vet(forged, new Signed(Bytes.of(Json.bytes(moved)), answer.endorsements())))
+                .hasMessageContaining("answer of ann has been altered");
+        assertThatThrownBy(() -> vet(forged, custodians.get(1).identity().sign(moved)))
+                .hasMessageContaining("answer of bob does not hold");
+    }
+
+    @Test
+    void oneAnswerIsNotEnoughEvenTwice() {
+        Notice notice = open(signing(key, "short"));
+        for (List<Signed> answers : List.of(answers(notice, 1), answers(notice, 1, 1))) {
+            assertThatThrownBy(() -> lab.call(
+                            1,
+                            new Call.CloseSitting(
+                                    Bytes.random(16), notice.sitting().digest(), answers)))
+                    .hasMessageContaining(answers.size() == 1 ? "too few" : "answer of bob is repeated");
+        }
+    }
+
+    @Test
+    void aCustodianEncryptsOnlyToKeysThatBothNodesSignedForThisSitting() {
+        Notice first = open(signing(key, "one"));
+        Notice second = open(signing(key, "two"));
+        Signed own = Lab.CLUSTER
+                .seat(1)
+                .sign(new Statement.Inbox(ROSTER.cluster(), first.sitting().digest(), Bytes.EMPTY));
+        for (Signed substitute : List.of(second.inboxes().get(1), own)) {
+            Notice swapped = new Notice(
+                    1,
+                    ROSTER.history(),
+                    first.sitting(),
+                    List.of(first.inboxes().get(0), substitute),
+                    Optional.empty());
+            assertThatThrownBy(() -> custodians.get(0).answer(swapped)).hasMessageContaining("node 2 has not signed");
+        }
+    }
+
+    /** All that a node gets of a share is its half. That is uniform, fresh each time, and the same for a share of zeros. */
+    @Test
+    void neitherNodesViewDeterminesAShare() {
+        ParameterSet params = ParameterSet.ML_DSA_44;
+        FullPublicKey publicKey = WholeKey.fromSeed(params, new byte[32]).publicKey();
+        Members nodes = new Members(NODES);
+        List<Parcel.Opener> inboxes = Stream.generate(() -> new Parcel.Opener(Generator.freshBytes(64)))
+                .limit(2)
+                .toList();
+        List<Bytes> keys = inboxes.stream().map(Parcel.Opener::publicKey).toList();
+        KeyShare zeros = new KeyShare(publicKey, new int[SharedKey.length(params)]);
+        List<Halves> splits = Stream.generate(() -> Halves.of(zeros, 1, Bytes.EMPTY, nodes, keys))
+                .limit(2)
+                .toList();
+        BiFunction<Integer, Integer, int[]> view = (split, node) -> splits.get(split)
+                .open(inboxes.get(node - 1), 1, Bytes.EMPTY, nodes, node, params)
+                .orElseThrow();
+
+        for (int node : nodes) {
+            assertThat(Uniformity.holds(view.apply(0, node), 0, Field.Q - 1, 16))
+                    .isTrue();
+            assertThat(Uniformity.holds(
+                            Residues.plus(view.apply(0, node), Field.Q - 1, view.apply(1, node)), 0, Field.Q - 1, 16))
+                    .isTrue();
+            assertThat(splits.get(0).open(inboxes.get(node - 1), 1, Bytes.EMPTY, nodes, 3 - node, params))
+                    .isEmpty();
+        }
+        assertThat(Shamir.interpolate(nodes, List.of(view.apply(0, 1), view.apply(0, 2)), 0))
+                .containsOnly(0);
+    }
+
+    @Test
+    void aCustodianRefusesAShareThatANodeDealtWrongly() {
+        Committee nodes = Simulation.allOf(new Members(NODES));
+        Parcel.Opener inbox = new Parcel.Opener(new byte[64]);
+        Function<Integer, Optional<KeyShare>> collected = cheater -> Simulation.honest(nodes.members(), links -> {
+                    Engine engine = new ForwardingEngine(
+                            nodes.group(links, Simulation.TASK).only(links)) {
+                        @Override
+                        public int[] unload(Shares shares) {
+                            int[] part = super.unload(shares);
+                            part[5] = Field.add(part[5], links.self() == cheater ? 1 : 0);
+                            return part;
+                        }
+                    };
+                    SharedKey shared = new SharedKey(
+                            WholeKey.fromSeed(ParameterSet.ML_DSA_44, new byte[32])
+                                    .publicKey(),
+                            engine.randomShares(SharedKey.length(ParameterSet.ML_DSA_44)));
+                    return Handover.deal(
+                            engine,
+                            new Conversation(links, nodes.members()),
+                            shared,
+                            2,
+                            List.of(inbox.publicKey(), inbox.publicKey()),
+                            Bytes.EMPTY);
+                })
+                .get(0)
+                .collect(inbox, 2, Bytes.EMPTY, nodes.members(), ParameterSet.ML_DSA_44);
+        assertThat(collected.apply(0)).isPresent();
+        assertThat(collected.apply(2)).isEmpty();
+    }
+
+    @Test
+    void aCustodianIsReplacedOnOtherNodesAndErasesOnlyOnACompleteRecord() {
+        Reply.HeldKey first = newEpoch(
+                Optional.empty(),
+                Lab.CLUSTER.approve("moved", 0, new Act.CreateKey(spec(0, 1, 2), NODES, Optional.empty())),
+                1,
+                List.of(0, 1, 2));
+        KeyRecord before = Lab.recordOf(first.key());
+        Signed approval = Lab.CLUSTER.approve("moved", 1, Act.Reshare.of(before, List.of(2, 3), spec(0, 1, 3)));
+        Reply.HeldKey next = newEpoch(Optional.of(first), approval, 2, List.of(0, 1, 3));
+
+        Signed incomplete =
+                new Signed(next.key().statement(), next.key().endorsements().subList(0, 4));
+        assertThatThrownBy(() -> custodians.get(2).retireBefore(incomplete, approval))
+                .hasMessageContaining("all of its custodians");
+        assertThat(custodians.get(2).held()).contains(before);
+        custodians.get(2).retireBefore(next.key(), approval);
+        assertThat(custodians.get(2).held()).doesNotContain(before);
+
+        Notice notice = open(signing(next, "after"));
+        assertThatThrownBy(() -> answers(notice, 2)).hasMessageContaining("cy holds no share");
+        Bytes signature = close(notice, answers(notice, 3, 1), Reply.Result.class, Lab.Fault.NONE)
+                .get(3)
+                .bytes();
+        assertThat(Algorithm.ML_DSA_44.verifies(before.publicKey(), "after".getBytes(UTF_8), signature))
+                .isTrue();
+    }
+
+    private static KeySpec spec(int... holders) {
+        List<PublicIdentity> identities = Arrays.stream(holders)
+                .mapToObj(i -> custodians.get(i).identity().publicPart())
+                .toList();
+        return new KeySpec(
+                Algorithm.ML_DSA_44,
+                KeySpec.SigningMode.FAST,
+                KeySpec.Purpose.RAW,
+                KeySpec.Trust.CUSTODIAN,
+                1,
+                Optional.of(new Custody(identities, 2, 600)));
+    }
+
+    private static Reply.HeldKey newEpoch(
+            Optional<Reply.HeldKey> base, Signed approval, long number, List<Integer> answering) {
+        Notice notice = open(Sitting.of(ROSTER, base, new Sitting.NewEpoch(approval, number, Instant.now())));
+        Collection<Reply.NewShares> dealt = close(
+                        notice,
+                        answering.stream()
+                                .map(i -> custodians.get(i).answer(notice))
+                                .toList(),
+                        Reply.NewShares.class,
+                        Lab.Fault.NONE)
+                .values();
+        Signed record = dealt.stream()
+                .map(Reply.NewShares::record)
+                .reduce(Signed::merge)
+                .orElseThrow();
+        Notice ready = new Notice(
+                1,
+                notice.roster(),
+                notice.sitting(),
+                notice.inboxes(),
+                Optional.of(new Reply.NewShares(record, dealt.iterator().next().handover())));
+        assertThat(lab.commit(notice.sitting().nodes().ids(), record)).isEmpty();
+        Signed complete =
+                answering.stream().map(i -> custodians.get(i).answer(ready)).reduce(record, Signed::merge);
+        assertThat(lab.commit(notice.sitting().nodes().ids(), complete)).hasSize(2);
+        return new Reply.HeldKey(complete, approval, approval);
+    }
+
+    private static Sitting signing(Reply.HeldKey held, String text) {
+        byte[] message = text.getBytes(UTF_8);
+        Signed request = Lab.CLUSTER
+                .administrator()
+                .sign(Statement.SignRequest.of(ROSTER, Lab.recordOf(held.key()).name(), message, SignOptions.USUAL));
+        return Sitting.of(
+                ROSTER, Optional.of(held), new Sitting.Signature(request, Optional.empty(), Bytes.of(message)));
+    }
+
+    private static Notice open(Sitting sitting) {
+        List<Signed> inboxes = sitting.nodes().ids().stream()
+                .map(node -> ((Reply.Attestation) lab.call(node, new Call.OpenSitting(sitting))).signed())
+                .toList();
+        return new Notice(1, ROSTER.history(), sitting, inboxes, Optional.empty());
+    }
+
+    private static List<Signed> answers(Notice notice, int... who) {
+        return Arrays.stream(who)
+                .mapToObj(i -> custodians.get(i).answer(notice))
+                .toList();
+    }
+
+    private static void vet(Notice notice, Signed answer) {
+        lab.call(1, new Call.VetAnswer(notice.sitting().digest(), answer));
+    }
+
+    private static <T extends Reply> Map<Integer, T> close(
+            Notice notice, List<Signed> answers, Class<T> kind, Lab.Fault fault) {
+        return lab.ask(
+                notice.sitting().nodes().ids(),
+                Envelope.of(
+                        new Call.CloseSitting(Bytes.random(16), notice.sitting().digest(), answers)),
+                kind,
+                fault);
+    }
+
+    private static boolean verifies(String text, Bytes signature) {
+        return Algorithm.ML_DSA_44.verifies(Lab.recordOf(key.key()).publicKey(), text.getBytes(UTF_8), signature);
+    }
+}

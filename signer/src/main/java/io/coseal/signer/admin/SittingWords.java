@@ -1,0 +1,97 @@
+package io.coseal.signer.admin;
+
+import static java.util.stream.Collectors.joining;
+
+import io.coseal.mpc.custody.Notice;
+import io.coseal.mpc.custody.Sitting;
+import io.coseal.mpc.policy.ToBeSigned;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.KeySpec;
+import io.coseal.wire.KeyTest;
+import io.coseal.wire.Names;
+import io.coseal.wire.Proposal;
+import io.coseal.wire.PublicIdentity;
+import io.coseal.wire.Roster;
+import io.coseal.wire.Serials;
+import io.coseal.wire.SignOptions;
+import io.coseal.wire.Signed;
+import io.coseal.wire.Statement;
+import io.coseal.wire.Text;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.bouncycastle.asn1.x509.TBSCertList;
+
+/** What a custodian would agree to, read from the very bytes that their answer is bound to. */
+public final class SittingWords {
+    private SittingWords() {}
+
+    /** A headline, and then the details. */
+    public static List<String> of(Notice notice, Roster roster) {
+        Sitting sitting = notice.sitting();
+        List<String> lines = new ArrayList<>();
+        if (sitting.business() instanceof Sitting.Signature order) {
+            lines.addAll(of(order.message(), sitting.spec()));
+            lines.set(0, "With key " + sitting.keyName() + ", sign " + lines.get(0));
+            SignOptions options =
+                    order.request().unverified(Statement.SignRequest.class).options();
+            if (!options.equals(SignOptions.USUAL)) {
+                lines.add(
+                        options.externalMu()
+                                ? "Those bytes are FIPS 204's mu, of a message that is not shown"
+                                : "Context, in hexadecimal: "
+                                        + options.context().hex());
+            }
+            lines.add("Asked for by " + roster.callerOf(order.request()).name());
+            order.approval().ifPresent(approval -> lines.add(approvers(approval, roster)));
+        } else if (sitting.business() instanceof Sitting.NewEpoch epoch) {
+            lines.addAll(PlainWords.of(epoch.approval().unverified(Proposal.class)));
+            lines.add(approvers(epoch.approval(), roster));
+        }
+        if (notice.newShares().isPresent()) {
+            lines.add(0, "Collect your share of key " + sitting.keyName() + ", which was made for this:");
+        } else {
+            lines.add("Nodes " + sitting.nodes() + " can use your answer for this alone, until " + sitting.expires());
+        }
+        return lines.stream().map(Text::printable).toList();
+    }
+
+    private static List<String> of(Bytes message, KeySpec spec) {
+        if (spec.purpose() == KeySpec.Purpose.RAW || KeyTest.is(message.toArray())) {
+            return List.of((spec.purpose() == KeySpec.Purpose.RAW ? "" : "a key test of ") + message.length()
+                    + " bytes with SHA-256 " + message.fingerprint());
+        }
+        ToBeSigned parsed = ToBeSigned.parse(message.toArray());
+        if (parsed instanceof ToBeSigned.Crl crl) {
+            return of(crl.tbs());
+        }
+        return parsed instanceof ToBeSigned.OcspResponse
+                ? List.of("an OCSP response with SHA-256 " + message.fingerprint())
+                : PlainWords.of(message);
+    }
+
+    private static List<String> of(TBSCertList crl) {
+        Stream<String> head = Stream.of(
+                "a CRL of " + Names.format(crl.getIssuer()),
+                "Valid: " + crl.getThisUpdate().getDate().toInstant() + " to "
+                        + Optional.ofNullable(crl.getNextUpdate())
+                                .map(end -> end.getDate().toInstant().toString())
+                                .orElse("no end"),
+                "It revokes " + crl.getRevokedCertificates().length + " certificate(s), and so vouches for all others");
+        return Stream.concat(
+                        head,
+                        Arrays.stream(crl.getRevokedCertificates())
+                                .map(entry -> "Revoked: "
+                                        + Serials.hex(entry.getUserCertificate().getValue())))
+                .toList();
+    }
+
+    private static String approvers(Signed approval, Roster roster) {
+        return "Approved by "
+                + approval.signersAmong(roster.administrators()).stream()
+                        .map(PublicIdentity::name)
+                        .collect(joining(", "));
+    }
+}

@@ -1,0 +1,219 @@
+package io.coseal.signer.cli;
+
+import io.coseal.client.Transport;
+import io.coseal.mpc.custody.Answer;
+import io.coseal.mpc.custody.Custodian;
+import io.coseal.mpc.custody.Notice;
+import io.coseal.signer.admin.SittingWords;
+import io.coseal.signer.api.SittingApi;
+import io.coseal.signer.cluster.Card;
+import io.coseal.signer.cluster.Home;
+import io.coseal.wire.Documents;
+import io.coseal.wire.Json;
+import io.coseal.wire.Keyring;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Roster;
+import io.coseal.wire.Signed;
+import io.coseal.wire.Text;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "custodian",
+        description = "Answer for a key of which you hold a share, or carry answers for those who are offline.")
+final class CustodianCommand {
+    private static final int LARGEST_ANSWER = 1 << 20;
+
+    /** An answer, as a file. */
+    private record Letter(int version, Signed answer) {}
+
+    static final class Passphrase {
+        @Option(
+                names = "--passphrase-file",
+                paramLabel = "FILE",
+                description = "A custodian's. Default: ask on the terminal.")
+        private Optional<Path> file = Optional.empty();
+    }
+
+    private final Console console;
+
+    CustodianCommand(Console console) {
+        this.console = console;
+    }
+
+    @Command(
+            description = "Show what waits for you in plain words and, on a yes, send your one message.",
+            footer = "%nWith no network: coseal custodian answer --in notice.json --out answer.json")
+    void answer(
+            @Parameters(paramLabel = "SITTING", arity = "0..1", description = "Default: the oldest that waits for you.")
+                    Optional<String> id,
+            @Option(
+                            names = "--in",
+                            paramLabel = "FILE",
+                            description = "From 'custodian export', in place of the service.")
+                    Optional<Path> in,
+            @Option(
+                            names = "--out",
+                            paramLabel = "FILE",
+                            description = "Write the answer here, for 'custodian submit'.")
+                    Optional<Path> out,
+            @Option(names = "--yes", description = "Do not ask. It needs SITTING or --in.") boolean yes,
+            @Mixin Passphrase passphrase) {
+        if ((in.isPresent() && out.isEmpty()) || (yes && id.isEmpty() && in.isEmpty())) {
+            throw Problem.INVALID.because("--in needs --out, and --yes needs you to name the sitting");
+        }
+        Roster roster = console.home().roster();
+        Custodian custodian = unlock(roster, passphrase);
+        Supplier<Transport> service =
+                () -> console.home().clientAs(custodian.identity(), roster).transport();
+        Notice notice = in.map(file ->
+                        Console.read(file, Notice.LARGEST, bytes -> Json.read(Text.decode(bytes), Notice.class)))
+                .orElseGet(() -> notice(service.get(), id.orElseGet(() -> oldestFor(custodian, service.get()))));
+        if (id.filter(wanted -> !wanted.equals(notice.sitting().id())).isPresent()) {
+            throw Problem.REFUSED.because(
+                    "this notice is of sitting " + notice.sitting().id() + ". Do not answer it.");
+        }
+        custodian.examine(notice);
+        console.out()
+                .println("Sitting " + notice.sitting().id() + ": "
+                        + String.join(System.lineSeparator() + "  ", SittingWords.of(notice, roster)));
+        if (!yes && !console.confirms("Type yes to agree: ")) {
+            throw Problem.REFUSED.because("you did not agree, so nothing was sent");
+        }
+        Signed answer = custodian.answer(notice);
+        out.ifPresentOrElse(
+                file -> {
+                    Output.write(file, Json.bytes(new Letter(Documents.VERSION, answer)));
+                    console.progress("Wrote " + file
+                            + ". It is encrypted; anyone in the roster can run 'coseal custodian submit' on it.");
+                },
+                () -> send(service.get(), answer));
+    }
+
+    @Command(description = "List the sittings that wait, and who has answered.")
+    void list(@Option(names = "--json", description = "For scripts.") boolean json, @Mixin Passphrase passphrase) {
+        List<SittingApi.Entry> sittings = agenda(service(passphrase)).sittings();
+        if (json) {
+            console.out().print(Json.prettyWithNulls(sittings));
+        } else {
+            console.table(
+                    List.of("SITTING", "KEY", "STATE", "EXPIRES", "ANSWERED", "NOT YET", "NOTE"),
+                    sittings.stream()
+                            .map(each -> List.of(
+                                    each.id(),
+                                    each.key(),
+                                    each.state(),
+                                    each.expires(),
+                                    String.join(",", each.answered()),
+                                    String.join(",", each.silent()),
+                                    each.detail())));
+        }
+    }
+
+    @Command(description = "Write a sitting's notice, for a custodian with no network. Nothing in it is secret.")
+    void export(@Parameters(paramLabel = "SITTING") String id, @Mixin Output output, @Mixin Passphrase passphrase) {
+        output.write(console, Json.write(notice(service(passphrase), id)) + "\n");
+    }
+
+    @Command(description = "Bring the service an answer that was written to a file.")
+    void submit(@Parameters(paramLabel = "FILE") Path file, @Mixin Passphrase passphrase) {
+        send(
+                service(passphrase),
+                Console.read(file, LARGEST_ANSWER, bytes -> Json.read(Text.decode(bytes), Letter.class)).answer);
+    }
+
+    @Command(description = "Erase your shares of epochs that have been replaced, and list the rest.")
+    void shares(
+            @Option(
+                            names = "--record",
+                            paramLabel = "FILE",
+                            description = "From 'coseal key record', in place of the service.")
+                    Optional<Path> file,
+            @Mixin Passphrase passphrase) {
+        Roster roster = console.home().roster();
+        Custodian custodian = unlock(roster, passphrase);
+        file.map(path -> Documents.read(path, KeyEvidence.class))
+                .ifPresentOrElse(
+                        evidence -> {
+                            roster.follow(evidence.roster());
+                            custodian.retireBefore(evidence.record(), evidence.charter());
+                        },
+                        () -> agenda(console.home()
+                                        .clientAs(custodian.identity(), roster)
+                                        .transport())
+                                .keys()
+                                .forEach(key -> custodian.retireBefore(key.record(), key.charter())));
+        console.table(
+                List.of("KEY", "EPOCH", "MADE", "PUBLIC KEY'S SHA-256"),
+                custodian.held().stream()
+                        .map(key -> List.of(
+                                key.name(),
+                                key.epoch().number(),
+                                key.epoch().made(),
+                                key.publicKey().fingerprint())));
+    }
+
+    private Custodian unlock(Roster roster, Passphrase passphrase) {
+        Home home = console.home();
+        Card card = home.custodianCard()
+                .orElseThrow(() -> Problem.NOT_FOUND.because(
+                        home.path() + " is not a custodian's. Set COSEAL_HOME, or run 'coseal identity custodian'."));
+        return new Custodian(
+                home.custodianFolder(),
+                Keyring.open(
+                        home.custodianKeyring(),
+                        Console.passphrase(
+                                passphrase.file, "custodian " + card.identity().name())),
+                roster);
+    }
+
+    private Transport service(Passphrase passphrase) {
+        Home home = console.home();
+        Roster roster = home.roster();
+        return (home.custodianCard().isPresent()
+                        ? home.clientAs(unlock(roster, passphrase).identity(), roster)
+                        : home.client())
+                .transport();
+    }
+
+    private static String oldestFor(Custodian custodian, Transport service) {
+        String name = custodian.identity().name();
+        return agenda(service).sittings().stream()
+                .filter(sitting -> sitting.silent().contains(name))
+                .findFirst()
+                .orElseThrow(() -> Problem.NOT_FOUND.because("nothing waits for " + name))
+                .id();
+    }
+
+    private static SittingApi.Agenda agenda(Transport service) {
+        return service.get("/sittings", SittingApi.Agenda.class);
+    }
+
+    private static Notice notice(Transport service, String id) {
+        return service.get("/sittings/" + Text.requireName("a sitting", id), Notice.class);
+    }
+
+    private void send(Transport service, Signed answer) {
+        SittingApi.Entry after = service.post("/sittings/answers", answer, SittingApi.Entry.class);
+        String next = switch (after.state()) {
+            case OPEN -> "Not yet answered: " + String.join(", ", after.silent()) + ".";
+            case COLLECTING ->
+                "These are to run 'coseal custodian answer' to collect their shares: "
+                        + String.join(", ", after.silent()) + ".";
+            case MADE, DONE -> "The sitting is done.";
+            case FAILED, EXPIRED ->
+                throw Problem.REFUSED.because(
+                        "the answer was taken, but the sitting has " + after.state() + ": " + after.detail());
+        };
+        console.out()
+                .println(Text.printable(
+                        ("Took the answer of " + Answer.claimedAuthor(answer) + ". " + next + " " + after.detail())
+                                .strip()));
+    }
+}

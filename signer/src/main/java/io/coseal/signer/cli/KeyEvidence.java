@@ -1,0 +1,7 @@
+package io.coseal.signer.cli;
+
+import io.coseal.wire.Roster;
+import io.coseal.wire.Signed;
+
+/** A key's record with all that is needed to check it offline. */
+record KeyEvidence(int version, Roster.History roster, Signed record, Signed charter) {}
