@@ -107,7 +107,7 @@ class BoundariesTest {
                 .check(SHIPPED);
         noClasses()
                 .that()
-                .resideOutsideOfPackages("..mpc.engine..", "..mpc.majority..", "..mpc.threshold..")
+                .resideOutsideOfPackages("..mpc.engine..", "..mpc.majority..", "..mpc.threshold..", "..mpc.garble..")
                 .should()
                 .callMethodWhere(com.tngtech.archunit.base.DescribedPredicate.describe(
                         "a share's raw planes", call -> call.getName().equals("planes")))

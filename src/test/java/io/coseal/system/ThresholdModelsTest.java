@@ -87,6 +87,29 @@ class ThresholdModelsTest {
     }
 
     @Test
+    @Order(3)
+    void anOperatorHasTheProviderGarbleAndTheBytesStayTheSame() throws IOException {
+        operator.run("key create far --purpose raw --mode strict --trust threshold --threshold 3 --nodes 1,2,3")
+                .ok();
+        Path message = operator.file(new byte[100]);
+        Path shared = operator.newFile();
+        operator.run("sign --key far --deterministic --in", message, "--out", shared)
+                .ok();
+
+        Path settings = operator.home().node(1).settingsFile();
+        String usual = Files.readString(settings);
+        cluster.kill(1);
+        Files.writeString(settings, usual.replaceFirst("\\{", "{\"evaluation\": \"garbled\","));
+        cluster.up();
+        Path garbled = operator.newFile();
+        operator.run("sign --key far --deterministic --in", message, "--out", garbled)
+                .ok();
+        assertThat(garbled).hasSameBinaryContentAs(shared);
+        assertThat(operator.home().node(3).path().resolve("node.log")).content().contains("garbled evaluation");
+        Files.writeString(settings, usual);
+    }
+
+    @Test
     @Order(4)
     void duolithiumsServerSeesOnlyMuOnAnImportedKey() throws IOException {
         Path key = operator.newFile();

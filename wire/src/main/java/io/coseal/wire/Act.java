@@ -29,15 +29,24 @@ public sealed interface Act {
         }
     }
 
-    /** Moves the key to these nodes and this tolerance. The other fields repeat what must not change. */
-    record Reshare(KeySpec spec, List<Integer> nodes, boolean imported, Bytes publicKey) implements Act {
+    /** Moves the key to these nodes and this tolerance. The other fields repeat what must not change.
+     *
+     * @param policy of a custodian key, as no earlier node is there to vouch for it
+     */
+    record Reshare(KeySpec spec, List<Integer> nodes, boolean imported, Bytes publicKey, Optional<Policy> policy)
+            implements Act {
         public Reshare {
             spec.requireEnough(nodes);
         }
 
         /** @param trusted only its trust model counts */
         public static Reshare of(KeyRecord key, List<Integer> nodes, KeySpec trusted) {
-            return new Reshare(key.spec().withTrustOf(trusted), nodes, key.imported(), key.publicKey());
+            return new Reshare(
+                    key.spec().withTrustOf(trusted), nodes, key.imported(), key.publicKey(), Optional.empty());
+        }
+
+        public Reshare with(Optional<Policy> other) {
+            return new Reshare(spec, nodes, imported, publicKey, other);
         }
     }
 

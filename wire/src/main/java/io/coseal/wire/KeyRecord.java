@@ -80,6 +80,13 @@ public record KeyRecord(
                         imported ? "; imported, so it once existed whole" : "");
     }
 
+    /** For a combiner key. */
+    public List<Bytes> shareDigestsOf(List<Integer> some) {
+        return some.stream()
+                .map(node -> epoch.shareDigests.get(nodes.indexOf(node)))
+                .toList();
+    }
+
     public List<PublicIdentity> custodians() {
         return spec.custody().map(Custody::custodians).orElse(List.of());
     }
@@ -92,6 +99,7 @@ public record KeyRecord(
                             .map(Act.Origin::publicKey)
                             .equals(Optional.of(publicKey).filter(any -> imported));
         }
-        return act.equals(new Act.Reshare(spec, nodes, imported, publicKey));
+        return act instanceof Act.Reshare order
+                && order.equals(new Act.Reshare(spec, nodes, imported, publicKey, order.policy()));
     }
 }

@@ -53,6 +53,9 @@ public record Proposal(Bytes cluster, Optional<String> key, long epoch, long seq
         if (act instanceof Act.CreateKey creation) {
             return creation.policy();
         }
+        if (act instanceof Act.Reshare move) {
+            return move.policy();
+        }
         return act instanceof Act.SetPolicy change ? Optional.of(change.policy()) : Optional.empty();
     }
 

@@ -8,6 +8,8 @@ package io.coseal.mpc.bench;
  * @param onlineRounds for one batch of attempts
  * @param onlineBytes sent by one party for one attempt, as are {@code offlineBytes}
  * @param baselineCpuMs one signature by Bouncy Castle, in the same run
+ * @param msPerBatch by the clock. With a delay, each signature starts with a full pool.
+ * @param width attempts in a batch
  */
 public record Figures(
         long signatures,
@@ -18,4 +20,10 @@ public record Figures(
         long onlineBytes,
         long offlineBytes,
         long providerBytes,
-        double baselineCpuMs) {}
+        double baselineCpuMs,
+        double msPerBatch,
+        int width) {
+    public double timesBaseline() {
+        return cpuMsPerSignature / baselineCpuMs;
+    }
+}

@@ -7,6 +7,8 @@ import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.mpc.protocol.Plan;
 import io.coseal.mpc.protocol.SigningGroup;
 import io.coseal.mpc.protocol.Work;
+import io.coseal.wire.Pause;
+import java.time.Duration;
 import java.util.List;
 
 /** One group, which stays open as it does at the nodes. */
@@ -14,7 +16,7 @@ final class InProcessGroup extends InProcessSigner {
     private final List<SigningGroup> groups;
 
     InProcessGroup(Setting setting, InProcessKey key) {
-        super(new Parties(setting.committee().firstSigningSet(), setting.hasCombiner()), key.publicKey());
+        super(setting.connect(setting.committee().firstSigningSet()), key.publicKey());
         Plan plan = setting.plan(setting.committee().firstSigners());
         groups = parties.run(i -> {
             Run run = parties.runs().get(i);
@@ -35,6 +37,13 @@ final class InProcessGroup extends InProcessSigner {
     public byte[] sign(byte[] message) {
         return parties.run(i -> groups.get(i).sign(publicKey().mu(new byte[0], message), false, () -> {}))
                 .get(0);
+    }
+
+    @Override
+    void awaitPreprocessing() {
+        while (groups.stream().anyMatch(SigningGroup::isRefilling)) {
+            Pause.of(Duration.ofMillis(5));
+        }
     }
 
     @Override

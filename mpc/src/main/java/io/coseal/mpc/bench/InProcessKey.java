@@ -27,7 +27,8 @@ public record InProcessKey(List<KeyShare> shares, List<Bytes> shareDigests) {
                 Algorithm.valueOf(setting.params().name()),
                 List.of(),
                 committee.members().ids(),
-                committee.tolerance());
+                committee.tolerance(),
+                List.of());
         try (Parties all = new Parties(committee.members(), setting.hasCombiner())) {
             List<Reshare.Result> results = all.run(i -> {
                 Links links = all.runs().get(i).lane(Run.SIGNING);

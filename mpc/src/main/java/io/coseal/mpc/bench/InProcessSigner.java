@@ -44,6 +44,9 @@ public abstract class InProcessSigner implements AutoCloseable {
 
     abstract Counters counters();
 
+    /** Returns once all that can be done ahead has been. */
+    void awaitPreprocessing() {}
+
     @Override
     public void close() {
         parties.close();
@@ -55,7 +58,10 @@ public abstract class InProcessSigner implements AutoCloseable {
                 attemptsMade,
                 attemptsSpent,
                 attemptsSpent / width,
-                parties.runs().get(0).lane(Run.SIGNING).rounds(),
+                parties.runs().stream()
+                        .mapToLong(run -> run.lane(Run.SIGNING).rounds())
+                        .max()
+                        .orElseThrow(),
                 meanBytes(Run.SIGNING),
                 meanBytes(Run.PREPROCESSING),
                 parties.providerBytes(),

@@ -25,7 +25,7 @@ final class InProcessSittings extends InProcessSigner {
     private final AtomicLong attemptsSpent = new AtomicLong();
 
     InProcessSittings(Setting setting, InProcessKey key) {
-        super(new Parties(NODES.members(), false), key.publicKey());
+        super(setting.connect(NODES.members()), key.publicKey());
         this.setting = setting;
         lent = key.shares().subList(0, setting.committee().signers());
     }
@@ -72,6 +72,6 @@ final class InProcessSittings extends InProcessSigner {
     @Override
     Counters counters() {
         return counters(
-                attemptsMade.get(), attemptsSpent.get(), setting.plan(NODES).proposedWidth());
+                attemptsMade.get(), attemptsSpent.get(), setting.plan(NODES).width());
     }
 }

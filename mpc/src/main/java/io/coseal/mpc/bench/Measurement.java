@@ -6,6 +6,7 @@ import io.coseal.core.ParameterSet;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** Signs without pause, first to warm the JIT up and then for the figures. */
@@ -21,23 +22,33 @@ public final class Measurement {
             repeat(warmUp, signer::sign);
             InProcessSigner.Counters before = signer.counters();
             long cpuBefore = processCpuNanos();
-            long signatures = repeat(time, signer::sign);
+            AtomicLong signingNanos = new AtomicLong();
+            long signatures = repeat(time, message -> {
+                if (!setting.tuning().roundTrip().isZero()) {
+                    signer.awaitPreprocessing();
+                }
+                long start = System.nanoTime();
+                signer.sign(message);
+                signingNanos.addAndGet(System.nanoTime() - start);
+            });
             long cpu = processCpuNanos() - cpuBefore;
             InProcessSigner.Counters after = signer.counters();
 
             double spent = after.attemptsSpent() - before.attemptsSpent();
+            double batches = after.batches() - before.batches();
             double made = Math.max(1, after.attemptsMade() - before.attemptsMade());
             return new Figures(
                     signatures,
                     rounded(spent / signatures),
                     rounded(cpu / NANOS_PER_MILLI / signatures),
                     rounded((after.onlineNanos() - before.onlineNanos()) / NANOS_PER_MILLI / signatures),
-                    rounded((double) (after.onlineRounds() - before.onlineRounds())
-                            / (after.batches() - before.batches())),
+                    rounded((after.onlineRounds() - before.onlineRounds()) / batches),
                     Math.round((after.onlineBytes() - before.onlineBytes()) / spent),
                     Math.round((after.offlineBytes() - before.offlineBytes()) / made),
                     Math.round((after.providerBytes() - before.providerBytes()) / made),
-                    rounded(baseline));
+                    rounded(baseline),
+                    rounded(signingNanos.get() / NANOS_PER_MILLI / batches),
+                    (int) (spent / batches));
         }
     }
 

@@ -9,6 +9,7 @@ import io.coseal.mpc.link.Run;
 import io.coseal.mpc.threshold.Dealer;
 import io.coseal.wire.Json;
 import io.coseal.wire.Roster;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -28,16 +29,17 @@ public final class Parties implements AutoCloseable {
     }
 
     public Parties(Members members, boolean withCombiner) {
-        this(members, withCombiner, new Dealer());
+        this(members, withCombiner, new Dealer(), Duration.ZERO);
     }
 
-    public Parties(Members members, boolean withCombiner, Dealer provider) {
+    public Parties(Members members, boolean withCombiner, Dealer provider, Duration delay) {
         List<InMemoryRun> all = InMemoryRun.connect(
-                withCombiner ? members.union(Members.of(Roster.NodeEntry.COMBINER)) : members, (member, request) -> {
-                    byte[] answer = provider.answer(member, request);
+                withCombiner ? members.union(Members.of(Roster.NodeEntry.COMBINER)) : members,
+                (member, request) -> provider.serve(member, request).thenApply(answer -> {
                     providerBytes.addAndGet(answer.length);
                     return answer;
-                });
+                }),
+                delay);
         runs = all.subList(0, members.size());
         threads = runs.stream().map(run -> Executors.newSingleThreadExecutor()).toList();
         if (withCombiner) {

@@ -14,14 +14,14 @@ import java.util.stream.Stream;
  * adders shrink all columns side by side, and the last carry then ripples.
  */
 public final class Adder {
-    private final Gates gates;
+    private final Logic gates;
     private final Bits zeros;
     private final List<Deque<Bits>> columns;
 
     /** Starts a sum mod 2^width, of vectors of that many words. */
-    public Adder(Gates gates, int words, int width) {
+    public Adder(Logic gates, int words, int width) {
         this.gates = gates;
-        this.zeros = gates.engine().constant(new long[words]);
+        this.zeros = gates.constant(new long[words]);
         this.columns =
                 Stream.<Deque<Bits>>generate(ArrayDeque::new).limit(width).toList();
     }

@@ -10,12 +10,17 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** A fresh mask r mod q, prepared so that it can be compared with public values in three rounds. */
 public final class Comparand {
     /** AND gates for each comparison: 7, 3 and 1 at the levels of a tree over 8 digits. */
     public static final int GATES = 11;
 
+    /** What {@link #byDigit} gives: whether each digit is greater, and whether each but the lowest is equal. */
+    static final int ROWS = 15;
+
+    private static final int DIGITS = 8;
     private static final int DIGIT_BITS = 3;
 
     /** What is known of a run of digits. Equality is not needed for the lowest run, which nothing follows. */
@@ -46,25 +51,36 @@ public final class Comparand {
         return value;
     }
 
-    /** [r > a] for each of the public vectors a, side by side. */
-    public List<Bits> greaterThan(Gates gates, List<int[]> publicValues) {
+    /** Compares digit by digit with each of the public vectors a, side by side. This is local. */
+    Word byDigit(List<int[]> publicValues) {
         List<long[][]> slices =
                 publicValues.stream().map(a -> Lanes.slice(a, Field.BITS)).toList();
-        List<Run> runs = new ArrayList<>();
-        for (int d = 0; d < digits.size(); d++) {
+        List<Bits> greater = new ArrayList<>();
+        List<Bits> equal = new ArrayList<>();
+        for (int d = 0; d < DIGITS; d++) {
             DigitTable table = digits.get(d);
             int from = d * DIGIT_BITS;
             List<long[][]> digit = slices.stream()
                     .map(a -> Arrays.copyOfRange(a, from, Math.min(from + DIGIT_BITS, Field.BITS)))
                     .toList();
-            runs.add(new Run(
-                    Bits.concat(digit.stream().map(table::greaterThan).toList()),
-                    Bits.concat(digit.stream().map(table::equalTo).toList())));
+            greater.add(Bits.concat(digit.stream().map(table::greaterThan).toList()));
+            if (d > 0) {
+                equal.add(Bits.concat(digit.stream().map(table::equalTo).toList()));
+            }
         }
+        return new Word(equal).below(new Word(greater));
+    }
+
+    /** [r > a], from {@link #byDigit}. The last row enters it linearly. */
+    static Bits greater(Logic gates, Word rows) {
+        List<Run> runs = IntStream.range(0, DIGITS)
+                .mapToObj(d ->
+                        new Run(rows.bit(DIGITS - 1 + d), d == 0 ? rows.bit(0).zeros() : rows.bit(d - 1)))
+                .toList();
         while (runs.size() > 1) {
             runs = mergePairs(gates, runs);
         }
-        return runs.get(0).greater.split(publicValues.size());
+        return runs.get(0).greater;
     }
 
     public Comparand part(int index, int parts) {
@@ -78,7 +94,7 @@ public final class Comparand {
         digits.forEach(table -> table.entries().wipe());
     }
 
-    private static List<Run> mergePairs(Gates gates, List<Run> runs) {
+    private static List<Run> mergePairs(Logic gates, List<Run> runs) {
         List<Bits> highEqual = new ArrayList<>();
         List<Bits> low = new ArrayList<>();
         for (int i = 0; i < runs.size(); i += 2) {

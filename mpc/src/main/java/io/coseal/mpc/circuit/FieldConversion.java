@@ -6,7 +6,6 @@ import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Word;
 import io.coseal.mpc.link.Opening;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** The preprocessing for, and the single use of, {@link Conversions#toField} in 25 rounds rather than 70. */
 public final class FieldConversion {
@@ -33,20 +32,31 @@ public final class FieldConversion {
                         .sum());
     }
 
-    /** Adds x + r and x + r − q side by side, and opens the one that is in range. The integers must be below q. */
-    public Shares of(Gates gates, Word x) {
+    /** The input of {@link #masked}: r and r − q, side by side. */
+    public Bits operands() {
+        return Word.concat(List.of(r.below(new Word(List.of(r.bit(0).zeros()))), rLessQ))
+                .joined();
+    }
+
+    static int operandWords(int count) {
+        return 2 * (Field.BITS + 1) * count / Long.SIZE;
+    }
+
+    /** Adds x + r and x + r − q side by side, and takes the one that is in range. The integers must be below q. */
+    static Word masked(Logic gates, Word x, Bits operands) {
         Word both = new Adder(gates, 2 * x.words(), Field.BITS + 1)
                 .add(x.map(bits -> bits.repeated(2)))
-                .add(new Word(IntStream.rangeClosed(0, Field.BITS)
-                        .mapToObj(i -> Bits.concat(
-                                List.of(i < Field.BITS ? r.bit(i) : r.bit(0).zeros(), rLessQ.bit(i))))
-                        .toList()))
+                .add(Word.of(operands, Field.BITS + 1))
                 .sum();
         Word less = both.part(1, 2);
-        int[] masked = gates.open(
-                Opening.MASKED,
-                gates.select(less.bit(Field.BITS), both.part(0, 2).range(0, Field.BITS), less.range(0, Field.BITS)));
-        Shares result = gates.engine().constant(masked).minus(value);
+        return gates.select(less.bit(Field.BITS), both.part(0, 2).range(0, Field.BITS), less.range(0, Field.BITS));
+    }
+
+    /** Opens what {@link #masked} gave, and gives x. */
+    public Shares finish(Gates gates, Bits masked) {
+        Shares result = gates.engine()
+                .constant(gates.open(Opening.MASKED, Word.of(masked, Field.BITS)))
+                .minus(value);
         wipe();
         return result;
     }

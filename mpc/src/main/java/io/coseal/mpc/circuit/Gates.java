@@ -7,14 +7,11 @@ import io.coseal.mpc.engine.Stock;
 import io.coseal.mpc.engine.Triples;
 import io.coseal.mpc.engine.Word;
 import io.coseal.mpc.link.Opening;
-import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.IntFunction;
-import java.util.stream.Stream;
 
-/** The gates that are not linear, and so need the engine. */
-public final class Gates {
+/** Gates on an engine's shared bits, where a layer of ANDs takes a round. */
+public final class Gates implements Logic {
     /** Keeps one message to at most 1.5 MB, however wide the layer. */
     private static final int WORDS_PER_ROUND = 1 << 15;
 
@@ -37,13 +34,14 @@ public final class Gates {
         return engine;
     }
 
-    public Bits not(Bits x) {
-        return engine.addConstant(x.map(long[]::clone), Lanes.filled(x.words(), -1L));
+    @Override
+    public Bits constant(long[] words) {
+        return engine.constant(words);
     }
 
-    public Word constant(int[] values, int width) {
-        return new Word(
-                Arrays.stream(Lanes.slice(values, width)).map(engine::constant).toList());
+    @Override
+    public Bits addConstant(Bits target, long[] words) {
+        return engine.addConstant(target, words);
     }
 
     public Word random(int words, int width) {
@@ -58,6 +56,7 @@ public final class Gates {
         return Lanes.unslice(openSlices(kind, x));
     }
 
+    @Override
     public Bits and(Bits x, Bits y) {
         if (x.words() > WORDS_PER_ROUND) {
             int rest = x.words() - WORDS_PER_ROUND;
@@ -75,28 +74,5 @@ public final class Gates {
         triple.c().accumulate(y, de[0]);
         triple.c().accumulate(x, de[1]);
         return engine.addConstant(triple.c(), Lanes.and(de[0], de[1]));
-    }
-
-    /** Many gates on vectors of one length, side by side. */
-    public List<Bits> and(List<Bits> xs, List<Bits> ys) {
-        return xs.isEmpty() ? List.of() : and(Bits.concat(xs), Bits.concat(ys)).split(xs.size());
-    }
-
-    /** The product of all, as a tree. */
-    public Bits all(List<Bits> factors) {
-        if (factors.size() == 1) {
-            return factors.get(0);
-        }
-        int half = factors.size() / 2;
-        return all(Stream.concat(
-                        and(factors.subList(0, half), factors.subList(half, 2 * half)).stream(),
-                        factors.stream().skip(2L * half))
-                .toList());
-    }
-
-    /** Takes ifSet where the condition is 1, and ifClear elsewhere. */
-    public Word select(Bits condition, Word ifSet, Word ifClear) {
-        List<Bits> change = and(ifSet.xor(ifClear).bits(), Collections.nCopies(ifSet.width(), condition));
-        return ifClear.xor(new Word(change));
     }
 }

@@ -17,7 +17,7 @@ final class Keccak {
     private Keccak() {}
 
     /** Wipes its input. */
-    static Bits permute(Gates gates, Bits input) {
+    static Bits permute(Logic gates, Bits input) {
         int states = input.words() / LANES;
         Bits a = input;
         for (int round = 0; round < ROUNDS; round++) {
@@ -28,8 +28,7 @@ final class Keccak {
             Arrays.fill(iota, 0, states, ROUND_CONSTANTS[round]);
             // χ, with ¬x ∧ y written as y ⊕ (x ∧ y).
             a.wipe();
-            a = gates.engine()
-                    .addConstant(gates.and(next, afterNext).add(afterNext).add(b), iota);
+            a = gates.addConstant(gates.and(next, afterNext).add(afterNext).add(b), iota);
             b.wipe();
         }
         return a;

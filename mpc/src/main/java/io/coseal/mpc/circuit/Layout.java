@@ -46,7 +46,7 @@ public final class Layout {
         return eachWord(bits, word -> word >>> lanes);
     }
 
-    static Bits shiftUp(Bits bits, int lanes) {
+    public static Bits shiftUp(Bits bits, int lanes) {
         return eachWord(bits, word -> word << lanes);
     }
 

@@ -17,7 +17,7 @@ public final class Modular {
     private Modular() {}
 
     /** The low bits of the sum mod q of up to 1,000 integers below q. */
-    public static Word sumModQ(Gates gates, List<Word> addends, int width) {
+    public static Word sumModQ(Logic gates, List<Word> addends, int width) {
         int words = addends.get(0).words();
         int overflowBits = BitPacking.bitLength(addends.size() - 1);
         Adder adder = new Adder(gates, words, Field.BITS + overflowBits);
@@ -41,7 +41,7 @@ public final class Modular {
     }
 
     /** x mod a small public modulus. */
-    public static Word remainder(Gates gates, Word x, int modulus) {
+    public static Word remainder(Logic gates, Word x, int modulus) {
         int twos = Integer.numberOfTrailingZeros(modulus);
         int odd = modulus >> twos;
         Word low = x.range(0, twos);
@@ -49,7 +49,7 @@ public final class Modular {
     }
 
     /** Adds up the bits' own remainders, and then does long division on that small sum. */
-    private static Word oddRemainder(Gates gates, Word x, int modulus) {
+    private static Word oddRemainder(Logic gates, Word x, int modulus) {
         int[] weights =
                 IntStream.range(0, x.width()).map(i -> (1 << i) % modulus).toArray();
         int largest = Arrays.stream(weights).sum();
@@ -61,7 +61,7 @@ public final class Modular {
     }
 
     /** x mod the modulus by long division, for an x that is at most a few times as large. */
-    public static Word reduceBelow(Gates gates, Word x, int largest, int modulus) {
+    public static Word reduceBelow(Logic gates, Word x, int largest, int modulus) {
         Word rest = x;
         for (int multiple = modulus * Integer.highestOneBit(largest / modulus); multiple >= modulus; multiple /= 2) {
             int width = rest.width();

@@ -11,7 +11,6 @@ import io.coseal.mpc.engine.Triples;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.Opening;
 import java.util.Arrays;
-import java.util.List;
 
 /**
  * The preprocessing for, and the single use of, a check that shared vectors are short. It takes seven
@@ -21,13 +20,13 @@ public final class NormCheck {
     /** Masked values that seed the zero test: over 700 uniform bits. */
     private static final int COIN_VALUES = 32;
 
-    private final Comparand r;
+    private final RangeCheck range;
     private final ZeroTest zeroTest;
     private final Triples triples;
     private boolean used;
 
-    private NormCheck(Comparand r, ZeroTest zeroTest, Triples triples) {
-        this.r = r;
+    private NormCheck(RangeCheck range, ZeroTest zeroTest, Triples triples) {
+        this.range = range;
         this.zeroTest = zeroTest;
         this.triples = triples;
     }
@@ -35,7 +34,7 @@ public final class NormCheck {
     public static NormCheck prepare(Gates gates, int vectors, int length) {
         int count = vectors * length;
         return new NormCheck(
-                Comparand.prepare(gates, count),
+                RangeCheck.prepare(gates, count),
                 ZeroTest.prepare(gates, vectors),
                 gates.engine().triples(2 * Comparand.GATES * count / Long.SIZE));
     }
@@ -46,33 +45,17 @@ public final class NormCheck {
      * @return one word for each vector: 1 if it is within all of its bounds, and otherwise 0
      */
     public Bits allBelow(Engine engine, Shares x, int[] bounds) {
-        return allWithin(
-                engine,
-                x,
-                Arrays.stream(bounds).map(bound -> Field.subtract(1, bound)).toArray(),
-                Arrays.stream(bounds).map(bound -> bound - 1).toArray());
-    }
 
-    /** The same for any intervals mod q, which include their ends. */
-    public Bits allWithin(Engine engine, Shares x, int[] lowest, int[] highest) {
         if (used) {
             throw new IllegalStateException("a mask must not be used twice");
         }
         used = true;
         Gates gates = new Gates(engine, Stock.of(triples));
-        int[] masked = engine.open(Opening.MASKED, x.plus(r.value()));
-
-        // x is within exactly when r lies in the cyclic interval (masked − highest − 1, masked − lowest].
-        int[] top = new int[masked.length];
-        int[] bottom = new int[masked.length];
-        long[] doesNotWrap = new long[masked.length / Long.SIZE];
-        for (int i = 0; i < masked.length; i++) {
-            top[i] = Field.subtract(masked[i], lowest[i % lowest.length]);
-            bottom[i] = Field.subtract(masked[i], highest[i % lowest.length] + 1);
-            doesNotWrap[i >> 6] |= (long) ((bottom[i] - top[i]) >>> 31) << i;
-        }
-        List<Bits> above = r.greaterThan(gates, List.of(top, bottom));
-        Bits outside = above.get(0).xor(above.get(1)).xor(engine.constant(doesNotWrap));
+        int[] masked = engine.open(Opening.MASKED, range.masked(x));
+        int[] lowest =
+                Arrays.stream(bounds).map(bound -> Field.subtract(1, bound)).toArray();
+        int[] highest = Arrays.stream(bounds).map(bound -> bound - 1).toArray();
+        Bits outside = RangeCheck.outside(gates, range.operands(gates, masked, lowest, highest));
 
         // The masked values are uniform whatever x is, and nobody knew them before: they are a coin.
         Binding coin = Binding.of("zero test").with(Packing.bytes(Arrays.copyOf(masked, COIN_VALUES)));
@@ -84,12 +67,12 @@ public final class NormCheck {
     /** The check for one of that many equal groups of the vectors. */
     public NormCheck part(int index, int parts) {
         return new NormCheck(
-                r.part(index, parts), zeroTest.part(index, parts), triples.map(bits -> bits.part(index, parts)));
+                range.part(index, parts), zeroTest.part(index, parts), triples.map(bits -> bits.part(index, parts)));
     }
 
     public void wipe() {
         used = true;
-        r.wipe();
+        range.wipe();
         zeroTest.wipe();
         triples.wipe();
     }

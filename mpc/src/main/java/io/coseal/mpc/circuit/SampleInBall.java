@@ -30,23 +30,23 @@ public final class SampleInBall {
      */
     public record Result(Bits nonzero, Bits negative, Bits ranOut) {}
 
-    private final Gates gates;
+    private final Logic gates;
     private final int tau;
     private final int count;
 
-    private SampleInBall(Gates gates, int tau, int count) {
+    private SampleInBall(Logic gates, int tau, int count) {
         this.gates = gates;
         this.tau = tau;
         this.count = count;
     }
 
     /** @param hashes each c̃, end to end */
-    public static Result run(Gates gates, ParameterSet params, Bits hashes) {
+    public static Result run(Logic gates, ParameterSet params, Bits hashes) {
         return fromStreams(
                 gates, params.tau(), new Sponge(gates, hashes, params.commitmentHashBytes()).finish(STREAM_WORDS));
     }
 
-    static Result fromStreams(Gates gates, int tau, Bits streams) {
+    static Result fromStreams(Logic gates, int tau, Bits streams) {
         return new SampleInBall(gates, tau, streams.words() / STREAM_WORDS).sample(streams);
     }
 
@@ -100,7 +100,7 @@ public final class SampleInBall {
             }
             advance = next;
         }
-        List<Bits> starts = new ArrayList<>(List.of(gates.engine().constant(Lanes.filled(count, 1))));
+        List<Bits> starts = new ArrayList<>(List.of(gates.constant(Lanes.filled(count, 1))));
         for (int block = 0; block < BLOCKS - 1; block++) {
             int current = block;
             List<Bits> ways = gates.and(
@@ -126,7 +126,7 @@ public final class SampleInBall {
         List<Bits> signed = gates.and(quarters, Collections.nCopies(QUARTERS, byStep(signs)));
 
         // Both halves of c, nonzero and then negative, are moved alike.
-        Bits c = gates.engine().constant(new long[2 * QUARTERS * count]);
+        Bits c = gates.constant(new long[2 * QUARTERS * count]);
         for (int m = 0; m < tau; m++) {
             Bits place = ofStep(quarters, m);
             Bits old = gates.and(c, place.repeated(2));
@@ -153,9 +153,8 @@ public final class SampleInBall {
         return each(
                 LANE_BITS,
                 bit -> bits.get(bit)
-                        .xor(gates.engine()
-                                .constant(Lanes.filled(
-                                        bits.get(bit).words(), Long.divideUnsigned(-1L, (1L << (1 << bit)) + 1)))));
+                        .xor(gates.constant(Lanes.filled(
+                                bits.get(bit).words(), Long.divideUnsigned(-1L, (1L << (1 << bit)) + 1)))));
     }
 
     private Bits byStep(Bits lanes) {

@@ -4,7 +4,7 @@ import io.coseal.mpc.engine.Bits;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** SHAKE256 on several shared messages of one length, side by side. Messages and outputs lie end to end. */
@@ -14,13 +14,13 @@ public final class Sponge {
 
     private static final long DOMAIN_AND_FIRST_PAD_BIT = 0x1f;
 
-    private final Gates gates;
+    private final Logic gates;
     private final int messages;
     private Bits state;
     private int squeezed;
 
     /** @param bytes in each message, which takes up whole words, and is zero past its end */
-    public Sponge(Gates gates, Bits input, int bytes) {
+    public Sponge(Logic gates, Bits input, int bytes) {
         this.gates = gates;
         messages = input.words() / ((bytes + Long.BYTES - 1) / Long.BYTES);
         int blocks = bytes / (RATE_WORDS * Long.BYTES) + 1;
@@ -30,9 +30,8 @@ public final class Sponge {
                     DOMAIN_AND_FIRST_PAD_BIT << (Byte.SIZE * (bytes % Long.BYTES));
             padding[padding.length - messages + message] ^= Long.MIN_VALUE;
         }
-        Bits padded = widened(Layout.transpose(input, messages), padding.length)
-                .xor(gates.engine().constant(padding));
-        state = gates.engine().constant(new long[Keccak.LANES * messages]);
+        Bits padded = widened(Layout.transpose(input, messages), padding.length).xor(gates.constant(padding));
+        state = gates.constant(new long[Keccak.LANES * messages]);
         for (Bits block : padded.split(blocks)) {
             state = Keccak.permute(gates, state.xor(widened(block, state.words())));
         }
@@ -66,13 +65,19 @@ public final class Sponge {
         state.wipe();
     }
 
-    /** The messages seed ‖ i, for that many two-byte counters i, as ExpandS and ExpandMask hash them. */
-    public static Sponge ofCounters(Gates gates, Bits seed, int first, int count) {
-        List<Bits> parts = IntStream.range(first, first + count)
-                .boxed()
-                .flatMap(i -> Stream.of(seed, gates.engine().constant(new long[] {i & 0xffff})))
+    /** The messages seed ‖ i, for two-byte counters i, as ExpandS and ExpandMask hash them. */
+    public static Sponge ofCounters(Logic gates, Bits seed, Bits counters) {
+        List<Bits> parts = counters.split(counters.words()).stream()
+                .flatMap(counter -> Stream.of(seed, counter))
                 .toList();
         return new Sponge(gates, Bits.concat(parts), seed.words() * Long.BYTES + 2);
+    }
+
+    /** One to a word. */
+    public static long[] counters(int first, int count) {
+        return LongStream.range(first, (long) first + count)
+                .map(i -> i & 0xffff)
+                .toArray();
     }
 
     private static Bits widened(Bits bits, int words) {

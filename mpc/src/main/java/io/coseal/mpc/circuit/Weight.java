@@ -11,7 +11,7 @@ public final class Weight {
     private Weight() {}
 
     /** @return one word for each of the vectors, which lie end to end: 1 if it is within the limit, and otherwise 0 */
-    public static Bits atMost(Gates gates, Bits bits, int vectors, int limit) {
+    public static Bits atMost(Logic gates, Bits bits, int vectors, int limit) {
         int words = bits.words() / vectors;
         Adder byLane = new Adder(gates, vectors, BitPacking.bitLength(words));
         Layout.transpose(bits, vectors).split(words).forEach(word -> byLane.add(word, 1));
@@ -22,5 +22,14 @@ public final class Weight {
         Adder total = new Adder(gates, vectors, top + 1).add((1 << top) - 1 - limit);
         IntStream.range(0, Long.SIZE).forEach(lane -> total.add(counts.map(slice -> Layout.shiftDown(slice, lane))));
         return gates.not(total.sum().bit(top)).and(Lanes.filled(vectors, 1));
+    }
+
+    /** The same for a limit of zero, with fewer gates. */
+    static Bits isZero(Logic gates, Bits bits, int vectors) {
+        Bits clear = gates.all(gates.not(Layout.transpose(bits, vectors)).split(bits.words() / vectors));
+        for (int lanes = Long.SIZE / 2; lanes > 0; lanes /= 2) {
+            clear = gates.and(clear, Layout.shiftDown(clear, lanes));
+        }
+        return clear.and(Lanes.filled(vectors, 1));
     }
 }

@@ -3,6 +3,7 @@ package io.coseal.mpc.combiner;
 import static java.util.Objects.requireNonNull;
 
 import io.coseal.core.Challenge;
+import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.Members;
@@ -10,11 +11,14 @@ import io.coseal.mpc.link.PeerLostException;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.mpc.protocol.SharedKey;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.IntFunction;
 
 /**
  * Kao, §6.2. Each signer shows the combiner its share, its pad and its seeds, all of which it was committed to
@@ -31,6 +35,9 @@ final class Blame {
             List<int[]> maskedPads,
             List<Challenge> challenges,
             List<int[]> responses) {}
+
+    /** For all evidence together, so that the ruling comes while the honest signers still wait for it. */
+    private static final Duration PATIENCE = Duration.ofSeconds(8);
 
     private final Hub hub;
     private final Members signers;
@@ -65,9 +72,10 @@ final class Blame {
     CheatingException inquire(Transcript batch) {
         Map<Integer, String> faults = new TreeMap<>();
         List<Integer> silent = new ArrayList<>();
+        Instant deadline = Instant.now().plus(PATIENCE);
         for (int signer : signers) {
             try {
-                examine(signer, batch);
+                examine(signer, batch, length -> hub.receiveBy(deadline, signer, Step.EVIDENCE, length));
             } catch (CheatingException e) {
                 faults.put(signer, String.valueOf(e.getMessage()));
             } catch (PeerLostException e) {
@@ -83,17 +91,19 @@ final class Blame {
                 : new CheatingException(String.join("; ", faults.values()), new Members(List.copyOf(faults.keySet())));
     }
 
-    private void examine(int signer, Transcript batch) {
+    private void examine(int signer, Transcript batch, IntFunction<byte[]> evidence) {
         int place = signers.indexOf(signer);
         KeyShare share = new KeyShare(
-                summons.publicKey(), hub.receiveResidues(signer, Step.EVIDENCE, SharedKey.length(summons.params())));
+                summons.publicKey(),
+                Hub.residues(signer, evidence.apply(SharedKey.length(summons.params()) * Packing.RESIDUE_BYTES)));
         try {
             require(
                     KeyDealing.digestOf(signer, share)
                             .equals(summons.shareDigests().get(place)),
                     signer,
                     "used a wrong share of the key");
-            int[] pad = hub.receiveResidues(signer, Step.EVIDENCE, batch.maskedPads.get(place).length);
+            int[] pad =
+                    Hub.residues(signer, evidence.apply(batch.maskedPads.get(place).length * Packing.RESIDUE_BYTES));
             require(
                     Arrays.equals(
                             Contribution.commitment(groupId, signer, batch.serial, pad), batch.commitments.get(place)),
@@ -101,7 +111,7 @@ final class Blame {
                     "had not committed to its pad");
             Map<Integer, byte[]> seeds = new TreeMap<>();
             digestsOf(signer).forEach((peer, digest) -> {
-                byte[] seed = hub.receive(signer, Step.EVIDENCE, Binding.BYTES);
+                byte[] seed = evidence.apply(Binding.BYTES);
                 require(
                         Arrays.equals(Contribution.digestOfSeed(groupId, seed), digest),
                         signer,

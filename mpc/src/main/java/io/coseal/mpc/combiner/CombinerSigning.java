@@ -60,7 +60,7 @@ public final class CombinerSigning implements Work<CombinerSigning.Pad> {
                 Bytes.of(stored.publicKey().encodeInFull()),
                 signers.ids(),
                 shareDigests));
-        combiner.send(Step.WIDTH, new byte[] {(byte) plan.proposedWidth()});
+        combiner.send(Step.WIDTH, new byte[] {(byte) plan.width()});
         agreeOnSeeds();
         pace = plan.pace(combiner.receive(Step.WIDTH, 1)[0]);
         share = new KeyShare(stored.publicKey(), stored.values().clone());

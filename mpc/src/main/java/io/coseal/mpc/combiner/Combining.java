@@ -14,6 +14,7 @@ import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -105,11 +106,11 @@ final class Combining {
         challenges.forEach(c -> hub.announce(Step.CHALLENGES, c.hash()));
 
         // Round 3.
-        List<int[]> responses = hub.gatherResidues(Step.RESPONSE_SHARES, width * length);
-        List<Product> products = IntStream.range(0, width)
-                .mapToObj(attempt -> product(attempt, maskedPads, responses))
-                .toList();
+        List<int[]> responses = new ArrayList<>();
+        List<Product> products = new ArrayList<>();
         try {
+            responses.addAll(hub.gatherResidues(Step.RESPONSE_SHARES, width * length));
+            IntStream.range(0, width).forEach(attempt -> products.add(product(attempt, maskedPads, responses)));
             // This comes before any norm check, whose outcome on a wrong response would tell its sender of the key.
             if (!IntStream.range(0, width)
                     .allMatch(attempt -> isRight(products.get(attempt), challenges.get(attempt)))) {

@@ -5,13 +5,15 @@ import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.link.AbortException;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
-import io.coseal.mpc.link.Conversation;
 import io.coseal.mpc.link.DisagreementException;
 import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.Message;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.link.Topic;
 import io.coseal.wire.Json;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 
@@ -19,12 +21,10 @@ import java.util.List;
 final class Hub {
     private final Links links;
     private final Members nodes;
-    private final Conversation conversation;
 
     Hub(Links links, Members nodes) {
         this.links = links;
         this.nodes = nodes;
-        conversation = new Conversation(links, nodes.union(Members.of(links.self())));
     }
 
     static byte[] digestOf(Summons summons) {
@@ -41,7 +41,12 @@ final class Hub {
 
     /** Gives the run's identifier, which mixes fresh randomness from everyone. */
     byte[] convene(Summons summons) {
-        requireSame(gather(Step.AGREEMENT, Binding.BYTES), digestOf(summons), "the key, epoch or signing set");
+        try {
+            requireSame(gather(Step.AGREEMENT, Binding.BYTES), digestOf(summons), "the key, epoch or signing set");
+        } catch (CheatingException e) {
+            // Until all have agreed on it, the run may be the summoner's invention, and others' messages lost.
+            throw new DisagreementException("a node is not at the start of this run");
+        }
         Binding mixed = Binding.of("combiner run").with(digestOf(summons)).with(Generator.freshBytes(Binding.BYTES));
         gather(Step.SEEDS, Binding.BYTES).forEach(mixed::with);
         byte[] id = mixed.digest();
@@ -61,11 +66,11 @@ final class Hub {
     }
 
     byte[] receive(int node, Topic topic, int length) {
-        try {
-            return conversation.receive(node, topic, length);
-        } catch (CheatingException e) {
-            throw named(node, "sent a malformed message in place of its " + topic);
-        }
+        return bodyOf(node, links.receive(node), topic, length);
+    }
+
+    byte[] receiveBy(Instant deadline, int node, Topic topic, int length) {
+        return bodyOf(node, links.receive(node, Duration.between(Instant.now(), deadline)), topic, length);
     }
 
     List<byte[]> gather(Topic topic, int length) {
@@ -94,7 +99,7 @@ final class Hub {
     }
 
     void send(int node, Topic topic, byte[] body) {
-        conversation.send(node, topic, body);
+        links.send(node, new Message(topic, body));
     }
 
     void announce(Topic topic, byte[] body) {
@@ -103,5 +108,12 @@ final class Hub {
 
     void rule(AbortException cause) {
         announce(Step.RULING, Json.bytes(Ruling.of(cause)));
+    }
+
+    private static byte[] bodyOf(int node, Message message, Topic topic, int length) {
+        if (!message.topic().equals(topic) || message.body().length != length) {
+            throw named(node, "sent a malformed message in place of its " + topic);
+        }
+        return message.body();
     }
 }

@@ -62,12 +62,16 @@ public final class KeyDealing {
         try (WholeSecrets secrets = order.dealers().isEmpty() ? generate(order.params()) : collect(hub, order)) {
             shares = secrets.deal(order.tolerance(), holders);
         }
-        hub.announce(Step.ANNOUNCEMENT, shares.get(0).publicKey().encodeInFull());
-        holders.forEach(holder -> hub.announce(
-                Step.ECHO, digestOf(holder, shares.get(holders.indexOf(holder))).toArray()));
-        holders.forEach(holder ->
-                hub.send(holder, Step.DEAL, shares.get(holders.indexOf(holder)).encode()));
-        shares.forEach(KeyShare::wipe);
+        try {
+            hub.announce(Step.ANNOUNCEMENT, shares.get(0).publicKey().encodeInFull());
+            holders.forEach(holder -> hub.announce(
+                    Step.ECHO,
+                    digestOf(holder, shares.get(holders.indexOf(holder))).toArray()));
+            holders.forEach(holder -> hub.send(
+                    holder, Step.DEAL, shares.get(holders.indexOf(holder)).encode()));
+        } finally {
+            shares.forEach(KeyShare::wipe);
+        }
     }
 
     static Bytes digestOf(int holder, KeyShare share) {
@@ -98,6 +102,12 @@ public final class KeyDealing {
         try {
             dealers.forEach(dealer -> shares.add(
                     new KeyShare(publicKey, hub.receiveResidues(dealer, Step.DEAL, SharedKey.length(params)))));
+            for (int i = 0; i < Math.min(shares.size(), order.shareDigests().size()); i++) {
+                if (!digestOf(dealers.get(i), shares.get(i))
+                        .equals(order.shareDigests().get(i))) {
+                    throw Hub.named(dealers.get(i), "used a wrong share of the key");
+                }
+            }
             return WholeSecrets.assemble(dealers, shares);
         } finally {
             shares.forEach(KeyShare::wipe);

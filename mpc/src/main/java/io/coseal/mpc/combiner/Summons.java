@@ -36,8 +36,17 @@ public sealed interface Summons {
         }
     }
 
-    /** @param dealers empty for a new key */
-    record Deal(Bytes task, Algorithm algorithm, List<Integer> dealers, List<Integer> holders, int tolerance)
+    /**
+     * @param dealers empty for a new key
+     * @param shareDigests of the dealers' shares, unless those come from an import
+     */
+    record Deal(
+            Bytes task,
+            Algorithm algorithm,
+            List<Integer> dealers,
+            List<Integer> holders,
+            int tolerance,
+            List<Bytes> shareDigests)
             implements Summons {
         public Deal {
             if (tolerance < 1 || tolerance >= new Members(holders).size()) {

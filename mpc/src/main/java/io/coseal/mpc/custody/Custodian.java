@@ -39,7 +39,19 @@ public final class Custodian {
     /** Erases the shares that this epoch replaces, if all of its holders have signed it. */
     public void retireBefore(Signed record, Signed charter) {
         KeyRecord latest = roster.chartered(record, charter);
-        held().stream().filter(key -> key.precedes(latest)).forEach(vault::erase);
+        // Retired identities may be stolen, so an epoch that we have no part in needs today's signatures.
+        boolean current = charter.signersAmong(roster.administrators()).size() >= roster.quorum()
+                && roster.nodesThatSigned(record).containsAll(latest.nodes());
+        if (current || held().contains(latest)) {
+            held().stream().filter(key -> key.precedes(latest)).forEach(vault::erase);
+        }
+    }
+
+    /** Whether they have signed for a later epoch than this sitting's. Only if that one failed is the sitting as it should be. */
+    public boolean knowsLaterEpochThan(Sitting sitting) {
+        return sitting.baseKey()
+                .filter(base -> held().stream().anyMatch(base::precedes))
+                .isPresent();
     }
 
     /** Checks every signature in the notice, so that what the custodian is shown can be believed. */

@@ -31,7 +31,7 @@ import java.util.stream.Stream;
 public record Sitting(Bytes cluster, Bytes nonce, Instant expires, Optional<Reply.HeldKey> base, Business business) {
     public static final int LARGEST_MESSAGE = 512 << 10;
 
-    private static final int ID_DIGITS = 12;
+    private static final int ID_DIGITS = 32;
 
     public sealed interface Business {}
 
@@ -77,7 +77,7 @@ public record Sitting(Bytes cluster, Bytes nonce, Instant expires, Optional<Repl
         return idOf(digest());
     }
 
-    /** For people. It only finds a sitting, and nothing is bound to it. */
+    /** A custodian may agree by this alone, so no one may be able to find two sittings that share one. */
     public static String idOf(Bytes digest) {
         return digest.fingerprint().substring(0, ID_DIGITS);
     }
@@ -129,6 +129,12 @@ public record Sitting(Bytes cluster, Bytes nonce, Instant expires, Optional<Repl
         return epoch.proposal().act() instanceof Act.Refresh
                 ? base.orElseThrow().charter()
                 : epoch.approval;
+    }
+
+    /** The approval that sets the next epoch's policy, unless the nodes keep the one that they have. */
+    public Optional<Signed> terms() {
+        NewEpoch epoch = (NewEpoch) business;
+        return Optional.of(epoch.approval).filter(any -> !(epoch.proposal().act() instanceof Act.Refresh));
     }
 
     /** The next epoch's record. */
@@ -184,7 +190,9 @@ public record Sitting(Bytes cluster, Bytes nonce, Instant expires, Optional<Repl
         }
         KeyRecord key = baseKey().orElseThrow();
         return (proposal.act() instanceof Act.Refresh
-                        || proposal.act().equals(Act.Reshare.of(key, nodes().ids(), spec())))
+                        || proposal.act()
+                                .equals(Act.Reshare.of(key, nodes().ids(), spec())
+                                        .with(proposal.policy())))
                 && proposal.epoch() >= key.epoch().number()
                 && epoch.number > proposal.epoch()
                 && epoch.number <= Instant.now().getEpochSecond();

@@ -103,6 +103,20 @@ public final class Bits {
         return slice(index * (words() / parts), words() / parts);
     }
 
+    /** Parts of these lengths, which must be all of it. */
+    public List<Bits> cut(List<Integer> lengths) {
+        List<Bits> parts = new ArrayList<>();
+        int offset = 0;
+        for (int length : lengths) {
+            parts.add(slice(offset, length));
+            offset += length;
+        }
+        if (offset != words()) {
+            throw new IllegalArgumentException(words() + " words are not parts of " + lengths);
+        }
+        return parts;
+    }
+
     public List<Bits> split(int parts) {
         List<Bits> result = new ArrayList<>(parts);
         for (int i = 0; i < parts; i++) {

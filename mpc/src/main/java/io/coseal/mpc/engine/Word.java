@@ -19,6 +19,16 @@ public record Word(List<Bits> bits) {
                 .toList());
     }
 
+    /** The inverse of {@link #joined}. */
+    public static Word of(Bits joined, int width) {
+        return new Word(joined.split(width));
+    }
+
+    /** The slices, end to end. */
+    public Bits joined() {
+        return Bits.concat(bits);
+    }
+
     public int width() {
         return bits.size();
     }

@@ -1,15 +1,15 @@
 package io.coseal.mpc.link;
 
+import java.time.Duration;
 import java.util.List;
-import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A run between threads of one process. */
 public record InMemoryRun(List<InMemoryLinks> lanes) implements Run {
     /** Gives each member's run, in the members' order. */
-    public static List<InMemoryRun> connect(Members members, BiFunction<Integer, byte[], byte[]> provider) {
-        List<List<InMemoryLinks>> networks = Stream.generate(() -> InMemoryLinks.connect(members, provider))
+    public static List<InMemoryRun> connect(Members members, InMemoryLinks.ProviderStandIn provider, Duration delay) {
+        List<List<InMemoryLinks>> networks = Stream.generate(() -> InMemoryLinks.connect(members, provider, delay))
                 .limit(LANES)
                 .toList();
         return IntStream.range(0, members.size())

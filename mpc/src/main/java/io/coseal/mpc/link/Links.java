@@ -1,5 +1,6 @@
 package io.coseal.mpc.link;
 
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
 /** One party's private, authenticated, ordered channels to the other parties of a run. One thread uses them. */
@@ -15,6 +16,11 @@ public interface Links {
      * @throws PeerLostException if it does not come in time, or the run has ended
      */
     Message receive(int from);
+
+    /** The same, but sooner out of patience. */
+    default Message receive(int from, Duration patience) {
+        return receive(from);
+    }
 
     /** Waits, however long, until some party has sent a message or the run has ended. */
     default void awaitAny() {}

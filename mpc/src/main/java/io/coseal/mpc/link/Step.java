@@ -18,7 +18,7 @@ public enum Step implements Topic {
     COIN_REVEAL,
     /** ρ and t, for nodes that were not there when they were opened. */
     ANNOUNCEMENT,
-    /** How many attempts the sender would like to run side by side. */
+    /** How the sender would like attempts to run: how many side by side, and whether garbled. */
     WIDTH,
     MAC_COMMITMENT,
     MAC_REVEAL,
@@ -37,7 +37,9 @@ public enum Step implements Topic {
     /** What a signer shows the combiner after a check has failed. */
     EVIDENCE,
     /** The combiner ends a run, and says why. */
-    RULING;
+    RULING,
+    /** A member's shares of a garbled circuit's input labels, for the evaluator. */
+    LABELS;
 
     @Override
     @SuppressWarnings("EnumOrdinal") // A test pins the codes.

@@ -194,6 +194,11 @@ public final class Switchboard implements Network {
                 }
 
                 @Override
+                public Message receive(int from, Duration shorter) {
+                    return mailbox.take(from, number, shorter);
+                }
+
+                @Override
                 public void awaitAny() {
                     mailbox.awaitAny();
                 }

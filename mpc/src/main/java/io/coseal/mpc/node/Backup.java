@@ -85,10 +85,7 @@ public record Backup(int version, int node, Instant made, Parcel contents) {
         List<KeyRecord> keys = keysIn(opened);
         opened.files.forEach(item -> Documents.writeBytes(folder.path().resolve(item.path), item.bytes.toArray()));
         Documents.write(folder.rosterFile(), opened.roster);
-        Documents.write(
-                folder.settingsFile(),
-                new NodeFolder.Settings(
-                        Documents.VERSION, opened.settings.id(), opened.settings.listenHost(), keyFile));
+        Documents.write(folder.settingsFile(), opened.settings.lockedUnder(keyFile));
         // Last, so that a restore that was cut off can be run again.
         opened.keyring.write(folder.keyringFile(), secret);
         return keys;

@@ -37,7 +37,7 @@ final class Desk {
         policies = new Policies(folder.policies(), seat.roster());
         quarantine = new Quarantine(folder.quarantine(), audit);
         Schedules schedules = new Schedules(folder.schedules(), seat.roster());
-        Runs runs = new Runs(self, network, quarantine);
+        Runs runs = new Runs(self, network, quarantine, folder.settings().evaluation());
         groups = new Groups(shares, runs);
         creator = new KeyCreator(seat, shares, runs, audit);
         resharer = new Resharer(seat, shares, policies, schedules, runs, audit);

@@ -24,18 +24,21 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** This node's live groups. Each belongs to the connection that opened it, and ends with it. */
 final class Groups {
-    /** A fast group can take some 20 MB while it refills. A strict one, or one with MACs, counts as two. */
+    private static final Logger LOG = LoggerFactory.getLogger(Groups.class);
+
+    /** A fast group can take some 20 MB while it refills. Strict mode doubles that, and so do MACs. */
     private static final int MOST = 8;
 
     record Live(Caller owner, ShareStore.Stored stored, FullPublicKey publicKey, Members signers, SigningGroup group) {
         int weight() {
-            return stored.key().spec().mode() == KeySpec.SigningMode.STRICT
-                            || stored.key().spec().trust().needsProvider()
-                    ? 2
-                    : 1;
+            KeySpec spec = stored.key().spec();
+            return (spec.mode() == KeySpec.SigningMode.STRICT ? 2 : 1)
+                    * (spec.trust().needsProvider() ? 2 : 1);
         }
     }
 
@@ -67,22 +70,20 @@ final class Groups {
                     key.spec().mode(),
                     key.hasClient(),
                     stored.record().statement().toArray(),
-                    runs.network().slowestRoundTrip(signers));
+                    runs.tuningFor(signers));
             Work<?> work = key.spec().trust() == KeySpec.Trust.COMBINER
-                    ? new CombinerSigning(
-                            run,
-                            plan,
-                            share,
-                            signers.ids().stream()
-                                    .map(node -> key.epoch()
-                                            .shareDigests()
-                                            .get(key.nodes().indexOf(node)))
-                                    .toList())
+                    ? new CombinerSigning(run, plan, share, key.shareDigestsOf(signers.ids()))
                     : EngineWork.start(run, plan, share);
             SigningGroup group = new SigningGroup(run, work, failure -> {
                 forget(call.run());
                 runs.quarantine().judge(signers, failure);
             });
+            LOG.info(
+                    "Nodes {} sign with key {}, {} attempt(s) at a time{}",
+                    signers,
+                    key.name(),
+                    work.pace().width(),
+                    work.pace().garbled() ? ", by garbled evaluation" : "");
             admit(call.run(), new Live(owner, stored, share.publicKey(), signers, group))
                     .forEach(ended -> ended.group.close());
         } catch (RuntimeException e) {

@@ -112,7 +112,12 @@ final class KeyCreator {
                             return KeyDealing.join(
                                     links,
                                     new Summons.Deal(
-                                            Bytes.of(task), spec.algorithm(), dealers, order.nodes(), spec.tolerance()),
+                                            Bytes.of(task),
+                                            spec.algorithm(),
+                                            dealers,
+                                            order.nodes(),
+                                            spec.tolerance(),
+                                            List.of()),
                                     dealt);
                         }
                         return call.delivery().isPresent()

@@ -1,5 +1,6 @@
 package io.coseal.mpc.node;
 
+import io.coseal.mpc.protocol.Evaluation;
 import io.coseal.wire.Documents;
 import io.coseal.wire.ServerFolder;
 import java.nio.file.Path;
@@ -7,8 +8,20 @@ import java.util.Optional;
 
 /** Where a node keeps everything. */
 public record NodeFolder(Path path) implements ServerFolder {
-    /** @param listenHost the address to bind; others dial the one in the roster */
-    public record Settings(int version, int id, String listenHost, Optional<String> keyFile) {}
+    /**
+     * @param listenHost the address to bind; others dial the one in the roster
+     * @param evaluation in place of the one that the links' round-trip time suggests
+     */
+    public record Settings(
+            int version, int id, String listenHost, Optional<String> keyFile, Optional<Evaluation> evaluation) {
+        public Settings(int version, int id, String listenHost, Optional<String> keyFile) {
+            this(version, id, listenHost, keyFile, Optional.empty());
+        }
+
+        Settings lockedUnder(Optional<String> otherKeyFile) {
+            return new Settings(version, id, listenHost, otherKeyFile, evaluation);
+        }
+    }
 
     public Settings settings() {
         return Documents.read(settingsFile(), Settings.class);
@@ -25,8 +38,7 @@ public record NodeFolder(Path path) implements ServerFolder {
 
     @Override
     public void setKeyFile(Optional<String> keyFile) {
-        Settings old = settings();
-        Documents.write(settingsFile(), new Settings(old.version, old.id, old.listenHost, keyFile));
+        Documents.write(settingsFile(), settings().lockedUnder(keyFile));
     }
 
     Path shares() {

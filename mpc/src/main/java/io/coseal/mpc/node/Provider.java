@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
 /** A running provider of correlated randomness. */
 public final class Provider implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Provider.class);
-    private static final int MOST_WAITING = 256;
+    private static final int MOST_WAITING = 512;
     private static final int LARGEST_REQUEST = 4096;
 
     private final Map<Integer, Semaphore> waiting = new ConcurrentHashMap<>();
@@ -38,6 +38,7 @@ public final class Provider implements AutoCloseable {
         outpost.close();
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // A failure to send closes the connection.
     private void accept(int node, Connection connection, Frame frame) {
         if (frame.body().length > LARGEST_REQUEST) {
             throw new CorruptedFrameException("a request is too large");
@@ -49,7 +50,8 @@ public final class Provider implements AutoCloseable {
         workers.execute(() -> {
             places.release();
             try {
-                connection.send(Frame.of(Frame.Kind.REPLY, frame.id(), dealer.answer(node, frame.body())));
+                dealer.serve(node, frame.body())
+                        .thenAccept(answer -> connection.send(Frame.of(Frame.Kind.REPLY, frame.id(), answer)));
             } catch (CosealException e) {
                 LOG.warn("Refused what node {} sent: {}", node, e.getMessage());
             }

@@ -61,9 +61,8 @@ final class Resharer {
             throw Problem.INVALID.because("a custodian key gets new shares in a sitting");
         }
         Proposal proposal = authority(call, base);
-        Act.Reshare target = proposal.act() instanceof Act.Reshare change
-                ? change
-                : new Act.Reshare(base.spec(), base.nodes(), base.imported(), base.publicKey());
+        Act.Reshare target =
+                proposal.act() instanceof Act.Reshare change ? change : Act.Reshare.of(base, base.nodes(), base.spec());
         if (!target.equals(Act.Reshare.of(base, target.nodes(), target.spec()))) {
             throw Problem.REFUSED.because("the approval is for another key");
         }
@@ -190,7 +189,8 @@ final class Resharer {
                                             base.spec().algorithm(),
                                             dealers.ids(),
                                             committee.members().ids(),
-                                            committee.tolerance()),
+                                            committee.tolerance(),
+                                            base.shareDigestsOf(dealers.ids())),
                                     own)
                             : Reshare.from(
                                     run.lane(Run.SIGNING),

@@ -5,18 +5,25 @@ import io.coseal.mpc.link.AbortException;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Run;
 import io.coseal.mpc.net.Network;
+import io.coseal.mpc.protocol.Evaluation;
+import io.coseal.mpc.protocol.Tuning;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Joins runs, for sets of nodes that are allowed to work together. */
-record Runs(int self, Network network, Quarantine quarantine) {
+record Runs(int self, Network network, Quarantine quarantine, Optional<Evaluation> evaluation) {
+    Tuning tuningFor(Members members) {
+        return new Tuning(network.slowestRoundTrip(members), evaluation, Optional.empty());
+    }
+
     Run join(Bytes id, Members members, KeySpec.Trust trust) {
         if (id.length() != Call.RUN_ID_BYTES || !members.contains(self)) {
             throw Problem.INVALID.because("the run's id is malformed, or this node has no part in the run");

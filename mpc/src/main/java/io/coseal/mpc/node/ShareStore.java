@@ -164,8 +164,10 @@ final class ShareStore {
     synchronized void commit(KeyRecord key, Signed record, List<Integer> witnesses) {
         if (!key.nodes().contains(self)) {
             // Other nodes could invent a committee, but not the word of an honest one of our own.
+            // Under custody we hold no share to lose, and take no part in the move.
             Predicate<Stored> superseded = stored -> stored.key().precedes(key)
-                    && stored.key().hasAnHonestNodeAmong(witnesses)
+                    && (stored.key().hasAnHonestNodeAmong(witnesses)
+                            || stored.key().spec().custody().isPresent())
                     && witnesses.containsAll(key.nodes());
             dropPending(superseded);
             find(key.name()).filter(superseded).ifPresent(stored -> {

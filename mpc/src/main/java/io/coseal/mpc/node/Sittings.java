@@ -38,6 +38,7 @@ import io.coseal.wire.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -137,6 +138,10 @@ final class Sittings {
         if (Duration.between(epoch.time(), Instant.now()).abs().compareTo(Roster.CLOCK_SKEW) > 0) {
             throw Problem.REFUSED.because("the new epoch's time is out of range. Check the clocks.");
         }
+        if (sitting.terms().isEmpty() && shares.find(sitting.keyName()).isEmpty()) {
+            throw Problem.NOT_FOUND.because("it does not know the policy of key " + sitting.keyName()
+                    + ". Use 'coseal key reshare', which names it.");
+        }
         shares.find(sitting.keyName()).map(ShareStore.Stored::key).ifPresent(own -> {
             if (sitting.baseKey()
                     .filter(base -> base.equals(own) || own.precedes(base))
@@ -173,6 +178,7 @@ final class Sittings {
         /** A run that ends early leaves the key in place, so a retry needs no new answers. */
         synchronized Reply close(Call.CloseSitting call) {
             if (result.isEmpty()) {
+                admitted.ifPresent(this::requireCurrent);
                 List<Answer> answers = vetAll(call.answers());
                 Binding task = Binding.of("sitting")
                         .with(digest.toArray())
@@ -207,6 +213,14 @@ final class Sittings {
             inbox.wipe();
         }
 
+        private void requireCurrent(RequestSigner.Admitted request) {
+            if (!shares.find(sitting.keyName()).equals(Optional.of(request.stored()))
+                    || policies.of(request.stored()).sequence() != request.policy()) {
+                throw Problem.CONFLICT.because(
+                        "the key's epoch or policy has changed since the sitting opened. Ask again.");
+            }
+        }
+
         private List<Answer> vetAll(List<Signed> signed) {
             List<Answer> answers = signed.stream().map(this::vet).toList();
             Set<PublicIdentity> seen = new HashSet<>();
@@ -236,10 +250,11 @@ final class Sittings {
                     .orElseThrow(() -> Answer.altered(answer.custodian().name()));
         }
 
-        /** A node that is new to the key takes t0 from the custodians, of whom one is honest. */
+        /** Those who stay come first, as one who is being replaced may be hostile. t0 is on the word of the honest one among them. */
         private KeyShare join(List<Answer> answers, Custody custody) {
             List<Answer> lenders = answers.stream()
                     .filter(answer -> answer.halves().isPresent())
+                    .sorted(Comparator.comparing(answer -> answer.inbox().isEmpty()))
                     .limit(custody.threshold())
                     .toList();
             List<Bytes> publicKeys = lenders.stream()
@@ -258,14 +273,7 @@ final class Sittings {
 
         /** Taking the share in runs the key check. */
         private Reply sign(Run run, byte[] task, KeyShare share) {
-            shares.require(
-                    sitting.keyName(), sitting.baseKey().orElseThrow().epoch().transcript());
-            Plan plan = new Plan(
-                    committee(),
-                    sitting.spec().mode(),
-                    false,
-                    task,
-                    runs.network().slowestRoundTrip(sitting.nodes()));
+            Plan plan = new Plan(committee(), sitting.spec().mode(), false, task, runs.tuningFor(sitting.nodes()));
             Signer once = (mu, deterministic, beforeRelease) ->
                     new OneSignature(EngineWork.start(run, plan, share)).sign(mu, deterministic, beforeRelease);
             return new Reply.Result(signer.sign(
@@ -302,7 +310,9 @@ final class Sittings {
             }
             Signed acknowledgement = seat.sign(next);
             audit.append(Administration.event(seat.roster(), ((Sitting.NewEpoch) sitting.business()).approval()));
-            sitting.base().ifPresent(base -> policies.adopt(next, shares.find(next.name()), base.terms()));
+            sitting.terms()
+                    .filter(any -> sitting.base().isPresent())
+                    .ifPresent(terms -> policies.adopt(next, shares.find(next.name()), terms));
             shares.putPending(acknowledgement, sitting.charter(), handover.fullPublicKey(), new byte[0]);
             return new Reply.NewShares(acknowledgement, handover);
         }

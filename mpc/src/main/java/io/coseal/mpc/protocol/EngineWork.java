@@ -1,11 +1,14 @@
 package io.coseal.mpc.protocol;
 
+import io.coseal.mpc.circuit.Shape;
+import io.coseal.mpc.circuit.Stages;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.EngineGroup;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.Run;
-import io.coseal.mpc.link.Step;
+import io.coseal.mpc.threshold.ThresholdGroup;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -25,33 +28,47 @@ public final class EngineWork<B extends Batch> implements Work<B> {
     }
 
     /** Agrees on the group with the other members, and takes in the share. */
-    public static Work<?> start(Run run, Plan plan, KeyShare share) {
-        Conversation conversation =
-                new Conversation(run.lane(Run.SIGNING), plan.signers().members());
+    public static Work<?> start(Run run, Plan proposed, KeyShare share) {
+        Links links = run.lane(Run.SIGNING);
+        Conversation conversation = new Conversation(links, proposed.signers().members());
         conversation.agree(
                 "the key, epoch or signing set",
-                Binding.of("open group").with(plan.task()).with(plan.mode().toString()));
-        Pace pace = plan.pace(widest(conversation, plan));
+                Binding.of("open group")
+                        .with(proposed.task())
+                        .with(proposed.mode().toString()));
+        Plan plan = proposed.settledWith(conversation);
+        Pace pace = plan.pace(plan.width());
+
+        // The choices go into the group's task, so all must have made the same.
         EngineGroup group = plan.signers()
                 .group(
-                        run.lane(Run.SIGNING),
+                        links,
                         Binding.of("signing group")
                                 .with(plan.task())
                                 .with(pace.width())
+                                .with(plan.isGarbled() ? 1 : 0)
                                 .digest());
-        Engine engine = group.engine(run.lane(Run.SIGNING), "signing");
+        Engine engine = group.engine(links, "signing");
         Engine producer = group.engine(run.lane(Run.PREPROCESSING), "preprocessing");
+        Optional<Stages> garbled = plan.isGarbled() && group instanceof ThresholdGroup dealt
+                ? Optional.of(
+                        dealt.garbled(engine, links, new Shape(share.publicKey().params(), pace.width())))
+                : Optional.empty();
         group.wipe();
 
         Optional<SharedKey> key = Optional.empty();
         try {
             key = Optional.of(share.loadInto(producer));
             Release release = new Release(engine, conversation, plan.toClientOnly());
-            return plan.strict()
+            return plan.isStrict()
                     ? new EngineWork<>(
-                            new StrictSigning(release, producer, group.id(), key.get()), engine, producer, pace)
+                            new StrictSigning(release, producer, group.id(), key.get(), garbled),
+                            engine,
+                            producer,
+                            pace)
                     : new EngineWork<>(new FastSigning(release, group.id(), key.get()), engine, producer, pace);
         } catch (RuntimeException e) {
+            garbled.ifPresent(Stages::wipe);
             engine.close();
             producer.close();
             throw e;
@@ -90,13 +107,5 @@ public final class EngineWork<B extends Batch> implements Work<B> {
     public void endSigning() {
         signing.wipe();
         engine.close();
-    }
-
-    /** The slowest link decides. The result goes into the group's task, so all must find the same. */
-    private static int widest(Conversation conversation, Plan plan) {
-        return conversation.exchange(Step.WIDTH, new byte[] {(byte) plan.proposedWidth()}).stream()
-                .mapToInt(body -> body[0] & 0xff)
-                .max()
-                .orElseThrow();
     }
 }

@@ -8,8 +8,9 @@ import io.coseal.mpc.link.CheatingException;
  * @param width how many run side by side in a batch
  * @param refill how many are prepared at once
  * @param pool how many are kept ready
+ * @param garbled whether their Boolean parts are
  */
-public record Pace(int width, int refill, int pool) {
+public record Pace(int width, int refill, int pool, boolean garbled) {
     public Pace {
         if (width < 1 || refill % width != 0) {
             throw new CheatingException("a member asked for " + width + " attempts side by side");

@@ -1,34 +1,50 @@
 package io.coseal.mpc.protocol;
 
+import io.coseal.mpc.link.Conversation;
 import io.coseal.wire.KeySpec;
 import java.time.Duration;
 
 /**
- * What a group is for.
+ * What a group is for. Its choices follow the latency table in docs/performance.md.
  *
  * @param toClientOnly whether only the member with the lowest id learns each signature
  * @param task names the key and its epoch
- * @param roundTrip this member's slowest link
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record Plan(Committee signers, KeySpec.SigningMode mode, boolean toClientOnly, byte[] task, Duration roundTrip) {
-    private static final int NARROWEST = 2;
+public record Plan(Committee signers, KeySpec.SigningMode mode, boolean toClientOnly, byte[] task, Tuning tuning) {
+    private static final Duration GARBLED_FROM = Duration.ofMillis(6);
 
-    /**
-     * A wider batch wastes attempts, and saves batches of rounds. A strict attempt costs five times as much as a
-     * fast one, but its batch has fifty times the rounds.
-     */
-    public int proposedWidth() {
-        long millis = roundTrip.multipliedBy(strict() ? 10 : 1).toMillis();
-        return millis < 3 ? NARROWEST : millis < 15 ? 4 : refill();
+    public boolean isGarbled() {
+        Evaluation byDistance = tuning.roundTrip().compareTo(GARBLED_FROM) < 0 ? Evaluation.SHARED : Evaluation.GARBLED;
+        return isStrict()
+                && signers.trust().needsProvider()
+                && tuning.evaluation().orElse(byDistance) == Evaluation.GARBLED;
+    }
+
+    /** A wider batch wastes attempts, and saves batches of rounds. */
+    public int width() {
+        long millis = tuning.roundTrip().toMillis();
+        int usual;
+        if (isGarbled()) {
+            usual = millis < 40 ? 1 : 2;
+        } else if (isStrict()) {
+            usual = millis < 1 ? 2 : refill();
+        } else {
+            usual = millis < 1 ? 1 : millis < 3 ? 4 : refill();
+        }
+        return tuning.width().orElse(usual);
     }
 
     /** A strict attempt's preprocessing takes some ten times the memory. */
     public Pace pace(int width) {
-        return new Pace(width, refill(), (strict() ? 2 : 4) * refill());
+        return new Pace(width, refill(), (isStrict() ? 2 : 4) * refill(), isGarbled());
     }
 
-    boolean strict() {
+    Plan settledWith(Conversation conversation) {
+        return new Plan(signers, mode, toClientOnly, task, tuning.settledWith(conversation));
+    }
+
+    boolean isStrict() {
         return mode == KeySpec.SigningMode.STRICT;
     }
 

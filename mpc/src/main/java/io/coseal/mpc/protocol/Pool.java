@@ -53,6 +53,10 @@ final class Pool<T> {
         await(() -> false);
     }
 
+    synchronized boolean wantsMore() {
+        return closedBy == null && items.size() <= refillAt;
+    }
+
     synchronized int size() {
         return items.size();
     }

@@ -53,6 +53,10 @@ public final class SigningGroup implements Signer, AutoCloseable {
         return line.pool.size() * pace.width();
     }
 
+    public boolean isRefilling() {
+        return line.pool.wantsMore();
+    }
+
     @Override
     public void close() {
         line.pool.close(new PeerLostException("the group has ended"));

@@ -4,8 +4,9 @@ import io.coseal.core.ParameterSet;
 import io.coseal.mpc.circuit.DualBits;
 import io.coseal.mpc.circuit.FieldConversion;
 import io.coseal.mpc.circuit.Gates;
-import io.coseal.mpc.circuit.NormCheck;
+import io.coseal.mpc.circuit.RangeCheck;
 import io.coseal.mpc.circuit.Remainders;
+import io.coseal.mpc.circuit.Shape;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Products;
 import io.coseal.mpc.engine.Triples;
@@ -17,7 +18,7 @@ import java.util.stream.Stream;
  * All that a batch of strict attempts spends. None of it depends on the key or the message.
  *
  * @param commitment for w1, as {@code hint} is for the low bit of HighBits(w − c·s2 + c·t0)
- * @param triples for all gates but the norm check's
+ * @param triples for all gates, unless those are dealt as they are needed
  */
 record StrictBatch(
         long serial,
@@ -26,7 +27,7 @@ record StrictBatch(
         Remainders commitment,
         DualBits challenge,
         Products products,
-        NormCheck normCheck,
+        RangeCheck ranges,
         Remainders hint,
         Triples triples)
         implements Batch {
@@ -40,7 +41,7 @@ record StrictBatch(
         Remainders commitment = Remainders.prepare(gates, params.k() * coefficients, params.delta());
         DualBits challenge = DualBits.prepare(gates, 2 * coefficients);
         Products products = engine.products((params.l() + params.k()) * coefficients);
-        NormCheck normCheck = NormCheck.prepare(gates, attempts, StrictAttempts.checkedLength(params));
+        RangeCheck ranges = RangeCheck.prepare(gates, attempts * new Shape(params, width).checkedLength());
         Remainders hint = Remainders.prepare(gates, params.k() * coefficients, 2);
         List<StrictBatch> result = IntStream.range(0, batches)
                 .mapToObj(i -> new StrictBatch(
@@ -50,11 +51,11 @@ record StrictBatch(
                         commitment.part(i, batches),
                         challenge.part(i, batches),
                         products.part(i, batches),
-                        normCheck.part(i, batches),
+                        ranges.part(i, batches),
                         hint.part(i, batches),
                         engine.triples(tripleWords)))
                 .toList();
-        Stream.<Runnable>of(nonce::wipe, commitment::wipe, challenge::wipe, products::wipe, normCheck::wipe, hint::wipe)
+        Stream.<Runnable>of(nonce::wipe, commitment::wipe, challenge::wipe, products::wipe, ranges::wipe, hint::wipe)
                 .forEach(Runnable::run);
         return result;
     }
@@ -66,7 +67,7 @@ record StrictBatch(
                         commitment::wipe,
                         challenge::wipe,
                         products::wipe,
-                        normCheck::wipe,
+                        ranges::wipe,
                         hint::wipe,
                         triples::wipe)
                 .forEach(Runnable::run);

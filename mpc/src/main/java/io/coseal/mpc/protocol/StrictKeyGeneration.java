@@ -55,7 +55,7 @@ final class StrictKeyGeneration {
     private static Shares expandS(Gates gates, ParameterSet params, Bits rhoPrime) {
         int polynomials = params.l() + params.k();
         int values = 2 * params.eta() + 1;
-        Sponge streams = Sponge.ofCounters(gates, rhoPrime, 0, polynomials);
+        Sponge streams = Sponge.ofCounters(gates, rhoPrime, gates.constant(Sponge.counters(0, polynomials)));
         List<Bits> drawn = new ArrayList<>();
         int[] chosen = new int[polynomials * N];
         int[] filled = new int[polynomials];

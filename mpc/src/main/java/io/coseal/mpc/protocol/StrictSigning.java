@@ -2,11 +2,13 @@ package io.coseal.mpc.protocol;
 
 import io.coseal.core.Challenge;
 import io.coseal.core.FullPublicKey;
-import io.coseal.core.ParameterSet;
 import io.coseal.core.PolyVector;
 import io.coseal.mpc.circuit.Conversions;
 import io.coseal.mpc.circuit.Gates;
 import io.coseal.mpc.circuit.Layout;
+import io.coseal.mpc.circuit.Rehearsal;
+import io.coseal.mpc.circuit.Shape;
+import io.coseal.mpc.circuit.Stages;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Packing;
@@ -23,13 +25,10 @@ import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** FIPS 204's Sign_internal, byte for byte. Of a rejected attempt, one bit is opened: that it was rejected. */
 final class StrictSigning implements Signing<StrictBatch> {
     private static final int RND_WORDS = 4;
-
-    private record Shape(ParameterSet params, int width) {}
 
     private static final Map<Shape, Integer> TRIPLE_WORDS = new ConcurrentHashMap<>();
 
@@ -40,13 +39,16 @@ final class StrictSigning implements Signing<StrictBatch> {
     private final FullPublicKey publicKey;
     private final StrictAttempts attempts;
     private final Bits k;
+    private final Optional<Stages> garbled;
     private long nextSerial;
 
     /**
      * @param producer moves K onto bits, before it turns to preprocessing
      * @param groupId binds the key, its epoch and the signing set
+     * @param garbled in place of gates on shared bits
      */
-    StrictSigning(Release release, Engine producer, byte[] groupId, SharedKey key) {
+    StrictSigning(Release release, Engine producer, byte[] groupId, SharedKey key, Optional<Stages> garbled) {
+        this.garbled = garbled;
         this.release = release;
         engine = release.engine();
         conversation = release.conversation();
@@ -61,7 +63,7 @@ final class StrictSigning implements Signing<StrictBatch> {
         // Dealt triples are twenty times as large, and can be drawn as they are needed.
         int tripleWords = producer.isDealt()
                 ? 1
-                : TRIPLE_WORDS.computeIfAbsent(new Shape(publicKey.params(), width), shape -> rehearse(width));
+                : TRIPLE_WORDS.computeIfAbsent(new Shape(publicKey.params(), width), Rehearsal::andWords);
         return StrictBatch.make(producer, publicKey.params(), firstSerial, batches, width, tripleWords);
     }
 
@@ -74,7 +76,7 @@ final class StrictSigning implements Signing<StrictBatch> {
 
     /** @param variant names where rnd comes from, on which all members must agree */
     byte[] sign(byte[] mu, String variant, Bits rnd, Supplier<StrictBatch> batches, Runnable beforeRelease) {
-        Bits seed = null;
+        Bits secrets = Bits.concat(List.of(k, rnd));
         try {
             for (int made = 0; ; ) {
                 StrictBatch batch = batches.get();
@@ -83,8 +85,10 @@ final class StrictSigning implements Signing<StrictBatch> {
                             batch,
                             Binding.of("sign strictly").with(mu).with(variant).with(made));
                     Gates gates = engine.isDealt() ? new Gates(engine) : new Gates(engine, Stock.of(batch.triples()));
-                    seed = seed == null ? StrictAttempts.seed(gates, k, rnd, mu) : seed;
-                    Optional<byte[]> signature = release(attempts.run(gates, batch, seed, mu, made), mu, beforeRelease);
+                    Stages stages =
+                            garbled.orElseGet(() -> Stages.on(gates, new Shape(publicKey.params(), batch.attempts())));
+                    Optional<byte[]> signature =
+                            release(attempts.run(gates, stages, batch, secrets, mu, made), mu, beforeRelease);
                     if (signature.isPresent()) {
                         return signature.get();
                     }
@@ -94,13 +98,15 @@ final class StrictSigning implements Signing<StrictBatch> {
                 }
             }
         } finally {
-            Stream.concat(Stream.of(rnd), Stream.ofNullable(seed)).forEach(Bits::wipe);
+            rnd.wipe();
+            secrets.wipe();
         }
     }
 
     @Override
     public void wipe() {
         attempts.wipe();
+        garbled.ifPresent(Stages::wipe);
         k.wipe();
     }
 
@@ -116,12 +122,13 @@ final class StrictSigning implements Signing<StrictBatch> {
     /** The accepted attempt with the lowest counter wins, as it would at one signer. */
     private Optional<byte[]> release(StrictAttempts.Result result, byte[] mu, Runnable beforeRelease) {
         try {
-            if (Arrays.stream(engine.open(Opening.CHECK, result.ranOut())).anyMatch(word -> word != 0)) {
+            long[] accepted = engine.open(Opening.VERDICT, result.verdicts());
+            if (Arrays.stream(accepted).anyMatch(word -> word >= StrictAttempts.RAN_OUT)) {
                 throw new IllegalStateException("SampleInBall ran out of bytes, so this signature cannot be made");
             }
-            long[] accepted = engine.open(Opening.VERDICT, result.passed());
+
             OptionalInt winner = IntStream.range(0, accepted.length)
-                    .filter(i -> accepted[i] == 1)
+                    .filter(i -> accepted[i] == StrictAttempts.PASSED)
                     .findFirst();
             if (winner.isEmpty()) {
                 return Optional.empty();
@@ -139,19 +146,5 @@ final class StrictSigning implements Signing<StrictBatch> {
         } finally {
             result.wipe();
         }
-    }
-
-    /** The gates do not depend on any value, so a run on zeros counts them. */
-    private int rehearse(int width) {
-        Rehearsal zeros = new Rehearsal();
-        StrictBatch batch =
-                StrictBatch.make(zeros, publicKey.params(), 0, 1, width, 1).get(0);
-        int before = zeros.tripleWords();
-        Gates gates = new Gates(zeros);
-        byte[] mu = new byte[64];
-        Bits seed = StrictAttempts.seed(gates, zeros.randomBits(k.words()), zeros.randomBits(RND_WORDS), mu);
-        new StrictAttempts(new SharedKey(publicKey, zeros.randomShares(SharedKey.length(publicKey.params()))))
-                .run(gates, batch, seed, mu, 0);
-        return zeros.tripleWords() - before;
     }
 }

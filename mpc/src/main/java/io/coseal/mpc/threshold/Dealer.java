@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
 /**
@@ -23,6 +24,10 @@ public class Dealer {
     /** For each node, so that one cannot crowd out the groups that it is not in. */
     private static final int MOST_SESSIONS = 64;
 
+    /** For each evaluator. Each takes a thread, and some tens of megabytes. */
+    private static final int MOST_GARBLINGS = 4;
+
+    private static final int WIDEST_GARBLING = 4;
     private static final byte[] NOTHING = {};
 
     @SuppressWarnings("ArrayRecordComponent")
@@ -31,7 +36,19 @@ public class Dealer {
     /** In order of use. */
     private final Map<Request.Session, Secret> secrets = new LinkedHashMap<>(16, 1, true);
 
+    /** Never started twice, as they end with their session's secret. */
+    private final Map<Request.Session, Garbling> garblings = new LinkedHashMap<>(16, 1, true);
+
     /** @param member known by its link. The answer is empty if it has no right to one. */
+    public CompletableFuture<byte[]> serve(int member, byte[] encoded) {
+        return Json.read(encoded, Request.class) instanceof Request.Tables tables
+                ? garblingFor(tables, member)
+                        .map(garbling -> garbling.piece(tables.index()))
+                        .orElse(CompletableFuture.completedFuture(NOTHING))
+                : CompletableFuture.completedFuture(answer(member, encoded));
+    }
+
+    /** The same for a request that is answered at once. */
     public byte[] answer(int member, byte[] encoded) {
         Request request = Json.read(encoded, Request.class);
         if (request instanceof Request.Join join) {
@@ -45,7 +62,9 @@ public class Dealer {
         if (request instanceof Request.Probe probe) {
             return find(probe.session(), member).map(secret -> new byte[1]).orElse(NOTHING);
         }
-        forget(((Request.Leave) request).session(), member);
+        if (request instanceof Request.Leave leave) {
+            forget(leave.session(), member);
+        }
         return NOTHING;
     }
 
@@ -70,10 +89,7 @@ public class Dealer {
 
     private byte[] deal(byte[] secret, Request.Chunk chunk) {
         List<Integer> members = chunk.session().members();
-        MacKeys keys = members.stream()
-                .map(member -> MacKeys.of(seed(secret, member)))
-                .reduce(MacKeys::plus)
-                .orElseThrow();
+        MacKeys keys = MacKeys.sum(seeds(secret, chunk.session()));
         Material plain = values(Material.stream(secret, chunk.lane(), chunk.kind(), chunk.index()), chunk.kind());
         Material share =
                 new Material(keys.authenticate(plain.bits()[0], true), keys.authenticate(plain.residues()[0], true));
@@ -102,6 +118,22 @@ public class Dealer {
                 Arrays.copyOf(Binding.of("token").with(secret).digest(), TOKEN_BYTES), seed(secret, member));
     }
 
+    private synchronized Optional<Garbling> garblingFor(Request.Tables tables, int member) {
+        Request.Session session = tables.session();
+        Optional<Garbling> garbling = find(session, member)
+                .filter(secret ->
+                        tables.shape().attempts() >= 1 && tables.shape().attempts() <= WIDEST_GARBLING)
+                .map(secret -> garblings.computeIfAbsent(
+                        session, any -> new Garbling(session, tables.shape(), seeds(secret, session))));
+        List<Request.Session> own = garblings.keySet().stream()
+                .filter(other -> other.corrected() == member)
+                .toList();
+        if (own.size() > MOST_GARBLINGS) {
+            forget(own.get(0), member);
+        }
+        return garbling;
+    }
+
     private synchronized Optional<byte[]> find(Request.Session session, int member) {
         return Optional.ofNullable(secrets.get(session))
                 .filter(secret -> member == session.corrected())
@@ -110,8 +142,13 @@ public class Dealer {
 
     private synchronized void forget(Request.Session session, int member) {
         if (session.members().contains(member)) {
+            Optional.ofNullable(garblings.remove(session)).ifPresent(Garbling::end);
             Optional.ofNullable(secrets.remove(session)).ifPresent(secret -> Arrays.fill(secret.value, (byte) 0));
         }
+    }
+
+    private static List<byte[]> seeds(byte[] secret, Request.Session session) {
+        return session.members().stream().map(member -> seed(secret, member)).toList();
     }
 
     private static byte[] seed(byte[] secret, int member) {

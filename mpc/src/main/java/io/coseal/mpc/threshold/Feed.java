@@ -10,7 +10,9 @@ import io.coseal.mpc.engine.Word;
 import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.PeerLostException;
 import io.coseal.wire.Json;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -20,9 +22,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** One lane's supply from the provider, each piece once. The corrected member asks a chunk ahead. */
+/** One lane's supply from the provider, each piece once. The corrected member asks a few chunks ahead. */
 final class Feed {
     private static final long PATIENCE_SECONDS = 15;
+    private static final int MOST_AHEAD = 6;
 
     private final Links links;
     private final Request.Session session;
@@ -118,7 +121,7 @@ final class Feed {
     private final class Stock {
         private final Kind kind;
         private @Nullable Material current;
-        private @Nullable CompletableFuture<byte[]> next;
+        private final Deque<CompletableFuture<byte[]>> asked = new ArrayDeque<>();
         private long index;
         private int used;
 
@@ -145,9 +148,11 @@ final class Feed {
         }
 
         private Material fetch() {
-            CompletableFuture<byte[]> due = next == null ? ask(index) : next;
-            next = ask(index + 1);
-            return Material.decode(await(due), kind);
+            // Slowly at first, since some kinds are needed just once.
+            while (asked.size() <= Math.min(MOST_AHEAD, index)) {
+                asked.add(ask(index + asked.size()));
+            }
+            return Material.decode(await(asked.remove()), kind);
         }
 
         private CompletableFuture<byte[]> ask(long which) {

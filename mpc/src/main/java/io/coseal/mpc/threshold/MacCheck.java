@@ -14,6 +14,7 @@ import io.coseal.mpc.link.Step;
 import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * Checks one lane's openings in a batch. For each, a party's MAC share less its key share times the opened
@@ -80,22 +81,51 @@ final class MacCheck {
         }
     }
 
-    /** A failure ends all turns, so that no other lane checks under keys that may now be known. */
+    /** Checks all that has been opened. */
     void run() {
-        try {
-            if (due) {
-                exchange();
+        if (due) {
+            inTurn(() -> {
+                exchange(true);
+                return true;
+            });
+        }
+    }
+
+    /** Rule 5: all earlier openings are checked before an unmasked one, and that one before it is used. */
+    <T> T around(Supplier<T> opening) {
+        return inTurn(() -> {
+            // With no check before it, the leader's share of the opening is what calls this lane's turn.
+            boolean called = due;
+            if (called) {
+                exchange(true);
+            } else if (leader) {
+                turns.take();
             }
+            T opened = opening.get();
+            if (!called && !leader) {
+                turns.take();
+            }
+            exchange(false);
+            return opened;
+        });
+    }
+
+    /** A failure ends all turns, so that no other lane checks under keys that may now be known. */
+    private <T> T inTurn(Supplier<T> checks) {
+        try {
+            T result = checks.get();
+            turns.release();
+            return result;
         } catch (RuntimeException e) {
             turns.end();
             throw e;
         }
     }
 
-    private void exchange() {
+    private void exchange(boolean takeTurn) {
         byte[] own = org.bouncycastle.util.Arrays.concatenate(
                 Packing.bytes(bitSum), Packing.bytes(residueSums), Generator.freshBytes(Binding.BYTES));
-        List<byte[]> commitments = commit(commitment(conversation.self(), own));
+        List<byte[]> commitments = commit(commitment(conversation.self(), own), takeTurn);
         List<byte[]> reveals = conversation.exchange(Step.MAC_REVEAL, own);
         long[] bits = new long[bitSum.length];
         int[] residues = new int[SUMS];
@@ -115,19 +145,19 @@ final class MacCheck {
         Arrays.fill(bitSum, 0);
         Arrays.fill(residueSums, 0);
         due = false;
-        turns.release();
     }
 
-    /** The leader goes first, and so decides for all which lane's check comes next. */
-    private List<byte[]> commit(byte[] own) {
+    /** In taking a turn the leader goes first, and so decides for all which lane's check comes next. */
+    private List<byte[]> commit(byte[] own, boolean takeTurn) {
         Members members = conversation.members();
         byte[][] all = new byte[members.size()][];
-        all[0] = leader ? own : receiveCommitment(members.get(0));
-        turns.take();
-        conversation.peers().forEach(peer -> conversation.send(peer, Step.MAC_COMMITMENT, own));
-        for (int i = 1; i < all.length; i++) {
-            all[i] = members.get(i) == conversation.self() ? own : receiveCommitment(members.get(i));
+        all[members.indexOf(conversation.self())] = own;
+        if (takeTurn) {
+            all[0] = leader ? own : receiveCommitment(members.get(0));
+            turns.take();
         }
+        conversation.peers().forEach(peer -> conversation.send(peer, Step.MAC_COMMITMENT, own));
+        Arrays.setAll(all, i -> all[i] == null ? receiveCommitment(members.get(i)) : all[i]);
         return List.of(all);
     }
 

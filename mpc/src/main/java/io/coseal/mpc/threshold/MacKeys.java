@@ -6,6 +6,7 @@ import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.link.Binding;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * The MAC keys of a group, or one party's share of them. Plane 0 of a share is the value, and plane j is
@@ -24,7 +25,11 @@ record MacKeys(long bits, int[] residues) {
         return new MacKeys(stream.words(1)[0], stream.residues(RESIDUE_KEYS));
     }
 
-    MacKeys plus(MacKeys other) {
+    static MacKeys sum(List<byte[]> seeds) {
+        return seeds.stream().map(MacKeys::of).reduce(MacKeys::plus).orElseThrow();
+    }
+
+    private MacKeys plus(MacKeys other) {
         return new MacKeys(bits ^ other.bits, Residues.plus(residues, 1, other.residues));
     }
 

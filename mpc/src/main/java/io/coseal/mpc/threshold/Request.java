@@ -1,5 +1,6 @@
 package io.coseal.mpc.threshold;
 
+import io.coseal.mpc.circuit.Shape;
 import io.coseal.wire.Bytes;
 import java.util.Collections;
 import java.util.List;
@@ -19,6 +20,9 @@ sealed interface Request {
 
     /** Answered by the corrected member's share. */
     record Chunk(Session session, String lane, Kind kind, long index) implements Request {}
+
+    /** Answered by a piece of the session's garbled tables. The first request fixes their shape. */
+    record Tables(Session session, Shape shape, long index) implements Request {}
 
     /** Answered by one byte while the session lives. */
     record Probe(Session session) implements Request {}

@@ -192,15 +192,8 @@ final class ThresholdEngine implements Engine {
         Arrays.fill(keys.residues(), 0);
     }
 
-    /** Rule 5: all earlier openings are checked before an unmasked one, and that one before it is used. */
     private <T> T checked(Opening kind, Supplier<T> opening) {
-        if (kind == Opening.MASKED) {
-            return opening.get();
-        }
-        settle();
-        T opened = opening.get();
-        settle();
-        return opened;
+        return kind == Opening.MASKED ? opening.get() : check.around(opening);
     }
 
     private int[] sum(Opening kind, int[] part) {

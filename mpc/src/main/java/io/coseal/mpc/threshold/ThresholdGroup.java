@@ -1,5 +1,7 @@
 package io.coseal.mpc.threshold;
 
+import io.coseal.mpc.circuit.Shape;
+import io.coseal.mpc.circuit.Stages;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.EngineGroup;
 import io.coseal.mpc.engine.Generator;
@@ -81,6 +83,14 @@ public final class ThresholdGroup implements EngineGroup {
                         conversation, keys, turns, Binding.of("lane").with(id).with(lane)),
                 coin,
                 new Tie(links, session, turns));
+    }
+
+    /** Stages that the provider garbles, for one of this group's engines. A group has them once. */
+    public synchronized Stages garbled(Engine engine, Links links, Shape shape) {
+        if (wiped || !lanes.add("garbled stages")) {
+            throw new IllegalStateException("a garbled circuit is evaluated once");
+        }
+        return new GarbledStages(engine, links, session, seed.clone(), shape);
     }
 
     @Override

@@ -11,6 +11,7 @@ import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.engine.Word;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.testing.ClearEngine;
 import java.util.Arrays;
@@ -95,9 +96,9 @@ class StrictCircuitsTest {
     void remaindersAreRightOnEdgesOfValuesAndMasks(int modulus) {
         int[] x = edgy();
         Gates forced = new Gates(withEdgyMasks());
-        assertThat(forced.open(
-                        Opening.CHECK,
-                        Remainders.prepare(forced, x.length, modulus).of(forced, engine.constant(x))))
+        Remainders prepared = Remainders.prepare(forced, x.length, modulus);
+        Bits operands = prepared.operands(forced, engine.unload(prepared.masked(engine.constant(x))));
+        assertThat(forced.open(Opening.CHECK, Remainders.of(forced, operands, modulus)))
                 .isEqualTo(Arrays.stream(x).map(value -> value % modulus).toArray());
     }
 
@@ -105,8 +106,9 @@ class StrictCircuitsTest {
     void preparedConversionsKeepTheValue() {
         int[] x = edgy();
         Gates forced = new Gates(withEdgyMasks());
-        assertThat(engine.unload(FieldConversion.prepare(forced, x.length).of(forced, forced.constant(x, Field.BITS))))
-                .isEqualTo(x);
+        FieldConversion conversion = FieldConversion.prepare(forced, x.length);
+        Word masked = FieldConversion.masked(forced, forced.constant(x, Field.BITS), conversion.operands());
+        assertThat(engine.unload(conversion.finish(forced, masked.joined()))).isEqualTo(x);
         Bits bits = engine.randomBits(8);
         assertThat(engine.unload(DualBits.prepare(gates, 512).toField(gates, bits)))
                 .isEqualTo(Lanes.unslice(new long[][] {open(bits)}));

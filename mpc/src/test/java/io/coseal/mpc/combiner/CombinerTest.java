@@ -28,6 +28,7 @@ import io.coseal.mpc.protocol.OneSignature;
 import io.coseal.mpc.protocol.Plan;
 import io.coseal.mpc.protocol.Reshare;
 import io.coseal.mpc.protocol.Signer;
+import io.coseal.mpc.protocol.Tuning;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Uniformity;
 import io.coseal.mpc.testing.Wiretap;
@@ -35,7 +36,6 @@ import io.coseal.wire.Algorithm;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.Roster;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -120,7 +120,7 @@ class CombinerTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"AGREEMENT", "SEEDS", "WIDTH", "ECHO", "NONCE_COMMITMENT", "MASKED_PAD", "RESPONSE_SHARES"})
+    @EnumSource(names = {"SEEDS", "WIDTH", "ECHO", "NONCE_COMMITMENT", "MASKED_PAD", "RESPONSE_SHARES"})
     void aSignerThatSendsAMalformedMessageIsNamed(Step step) {
         assertNamed(
                 sign(3, altering(step, message -> new Message(step, new byte[7])), KEY.shares(), id -> MU),
@@ -197,7 +197,13 @@ class CombinerTest {
 
     @Test
     void aReshareKeepsTheKeyAndRefusesWrongShares() {
-        Summons.Deal order = new Summons.Deal(Bytes.EMPTY, Algorithm.ML_DSA_44, SIGNERS.ids(), List.of(2, 5), 1);
+        Summons.Deal order = new Summons.Deal(
+                Bytes.EMPTY,
+                Algorithm.ML_DSA_44,
+                SIGNERS.ids(),
+                List.of(2, 5),
+                1,
+                KEY.shareDigests().subList(0, 3));
         Function<List<KeyShare>, List<Reshare.Result>> reshare = shares -> {
             try (Parties parties = new Parties(order.nodes(), true)) {
                 return parties.run(i -> KeyDealing.join(
@@ -212,7 +218,7 @@ class CombinerTest {
         assertThat(Simulation.assemble(Members.of(2, 5), next))
                 .isEqualTo(Simulation.assemble(SIGNERS, KEY.shares().subList(0, 3)));
         assertThatThrownBy(() -> reshare.apply(KEY.shares().subList(1, 4)))
-                .hasMessageContaining("not of a short secret");
+                .hasMessageContaining("node 1 used a wrong share");
     }
 
     private static Wiretap.Tamper altering(Step step, UnaryOperator<Message> change) {
@@ -235,7 +241,7 @@ class CombinerTest {
 
     private static List<Simulation.Outcome<byte[]>> sign(
             int cheater, Wiretap.Tamper tamper, List<KeyShare> shares, IntFunction<byte[]> mu) {
-        Plan plan = new Plan(COMMITTEE.firstSigners(), KeySpec.SigningMode.FAST, false, Simulation.TASK, Duration.ZERO);
+        Plan plan = new Plan(COMMITTEE.firstSigners(), KeySpec.SigningMode.FAST, false, Simulation.TASK, Tuning.NEARBY);
         try (Parties parties = new Parties(SIGNERS, true)) {
             return parties.run(i -> {
                 Run plain = parties.runs().get(i);

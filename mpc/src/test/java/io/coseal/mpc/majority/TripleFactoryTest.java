@@ -18,6 +18,7 @@ import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Wiretap;
 import io.coseal.mpc.threshold.Dealer;
 import java.math.BigInteger;
+import java.time.Duration;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Random;
@@ -98,7 +99,8 @@ class TripleFactoryTest {
     @ValueSource(ints = {2, 4, 65})
     void aSigningSetHasExactlyTwoTPlusOneMembers(int size) {
         Members members = Members.upTo(size);
-        Links links = InMemoryLinks.connect(members, new Dealer()::answer).get(0);
+        Links links = InMemoryLinks.connect(members, new Dealer()::serve, Duration.ZERO)
+                .get(0);
         assertThatThrownBy(() -> MajorityEngine.start(links, members, Simulation.TASK))
                 .hasMessageContaining("an odd number");
     }

@@ -210,7 +210,8 @@ final class Lab implements AutoCloseable {
 
         @Override
         public Run join(UUID id, Members members) {
-            InMemoryRun run = runs.computeIfAbsent(id, any -> InMemoryRun.connect(members, provider::answer))
+            InMemoryRun run = runs.computeIfAbsent(
+                            id, any -> InMemoryRun.connect(members, provider::serve, Duration.ZERO))
                     .get(members.indexOf(self));
             AtomicInteger sent = new AtomicInteger();
             return new Run() {

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coseal.core.ParameterSet;
 import io.coseal.mpc.circuit.Gates;
+import io.coseal.mpc.circuit.Shape;
+import io.coseal.mpc.circuit.Stages;
 import io.coseal.mpc.testing.ClearEngine;
 import org.junit.jupiter.api.Test;
 
@@ -18,7 +20,13 @@ class GateCountTest {
         long before = engine.andGates();
         StrictBatch batch = StrictBatch.make(engine, PARAMS, 0, 1, 4, 0).get(0);
         long prepared = engine.andGates();
-        attempts.run(new Gates(engine), batch, engine.randomBits(8), new byte[64], 0);
+        attempts.run(
+                new Gates(engine),
+                Stages.on(new Gates(engine), new Shape(PARAMS, 4)),
+                batch,
+                engine.randomBits(8),
+                new byte[64],
+                0);
         assertThat((prepared - before) / 4).isEqualTo(963_648);
         assertThat((engine.andGates() - prepared) / 4).isEqualTo(1_813_632);
     }

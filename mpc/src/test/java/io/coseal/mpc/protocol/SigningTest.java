@@ -19,6 +19,7 @@ import io.coseal.mpc.testing.Simulation;
 import io.coseal.wire.KeySpec;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.bouncycastle.crypto.params.MLDSAPublicKeyParameters;
 import org.bouncycastle.crypto.signers.MLDSASigner;
 import org.junit.jupiter.api.Tag;
@@ -70,7 +71,7 @@ class SigningTest {
                                     KeySpec.SigningMode.FAST,
                                     false,
                                     Simulation.TASK,
-                                    Duration.ofMillis(20L * i)),
+                                    new Tuning(Duration.ofMillis(20L * i), Optional.empty(), Optional.empty())),
                             shares.get(i)),
                     e -> {}));
             SigningGroup group = groups.get(0);

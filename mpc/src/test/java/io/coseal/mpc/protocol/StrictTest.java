@@ -31,10 +31,10 @@ import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Wiretap;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.KeySpec;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
@@ -164,7 +164,7 @@ class StrictTest {
                                     KeySpec.SigningMode.STRICT,
                                     false,
                                     Simulation.TASK,
-                                    Duration.ZERO),
+                                    Tuning.NEARBY),
                             shares.get(i)),
                     e -> {}));
             assertThat(Stream.of(true, false, true, false)
@@ -198,18 +198,11 @@ class StrictTest {
                 first.stream().filter(opened -> opened.kind() != Opening.MASKED).toList();
         assertThat(unmasked)
                 .extracting(RecordingEngine.Opened::kind)
-                .containsExactly(
-                        Opening.CHECK,
-                        Opening.VERDICT,
-                        Opening.CHECK,
-                        Opening.VERDICT,
-                        Opening.RESPONSE,
-                        Opening.RESPONSE);
-        assertThat(unmasked.subList(0, 3))
-                .allSatisfy(opened -> assertThat(opened.values()).hasSize(128).containsOnly(0));
-        assertThat(IntStream.range(0, 128).filter(lane -> unmasked.get(3).values()[lane] == 1))
+                .containsExactly(Opening.VERDICT, Opening.VERDICT, Opening.RESPONSE, Opening.RESPONSE);
+        assertThat(unmasked.get(0).values()).hasSize(128).containsOnly(0);
+        assertThat(IntStream.range(0, 128).filter(lane -> unmasked.get(1).values()[lane] == 1))
                 .containsExactly(64);
-        assertThat(unmasked.subList(4, 6))
+        assertThat(unmasked.subList(2, 4))
                 .extracting(opened -> opened.values().length)
                 .containsExactly(256, 4 * 256);
 
@@ -323,7 +316,7 @@ class StrictTest {
                 .anyMatch(outcome -> outcome.failure().getMessage().contains("not of a short secret"));
     }
 
-    private static int rejections(byte[] mu) {
+    static int rejections(byte[] mu) {
         AtomicInteger count = new AtomicInteger();
         new SingleSigner(KEY).sign(mu, new byte[32], reason -> count.incrementAndGet());
         return count.get();
@@ -346,7 +339,7 @@ class StrictTest {
     }
 
     /** On a random polynomial, as a real seed's shares would be. */
-    private static Bits shared(Engine engine, byte[] bytes) {
+    static Bits shared(Engine engine, byte[] bytes) {
         Bits pad = engine.randomBits(bytes.length / Long.BYTES);
         return pad.xor(engine.constant(Lanes.xor(engine.open(Opening.MASKED, pad), Packing.words(bytes))));
     }
@@ -366,7 +359,8 @@ class StrictTest {
                 new Release(engine, new Conversation(links, members), false),
                 engine,
                 Simulation.TASK,
-                shares.get(links.self() - 1).loadInto(engine));
+                shares.get(links.self() - 1).loadInto(engine),
+                Optional.empty());
         AtomicLong serial = new AtomicLong();
         return signing.sign(
                 mu,

@@ -210,7 +210,7 @@ class ThresholdTest {
                 return up.get() ? super.answer(member, request) : new byte[0];
             }
         };
-        try (Parties parties = new Parties(TWO.members(), false, dealer)) {
+        try (Parties parties = new Parties(TWO.members(), false, dealer, Duration.ZERO)) {
             List<SigningGroup> groups = open(parties, KeyCreation.deal(KEY, TWO));
             while (groups.stream().anyMatch(group -> group.attemptsReady() < 16)) {
                 Pause.of(Duration.ofMillis(20));
@@ -245,7 +245,7 @@ class ThresholdTest {
                 parties.runs().get(i),
                 EngineWork.start(
                         parties.runs().get(i),
-                        new Plan(TWO, KeySpec.SigningMode.FAST, false, Simulation.TASK, Duration.ZERO),
+                        new Plan(TWO, KeySpec.SigningMode.FAST, false, Simulation.TASK, Tuning.NEARBY),
                         shares.get(i)),
                 e -> {}));
     }

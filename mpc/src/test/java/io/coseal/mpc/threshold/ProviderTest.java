@@ -217,7 +217,7 @@ class ProviderTest {
     }
 
     private static <T> T run(Dealer provider, Function<Engine, T> protocol) {
-        try (Parties parties = new Parties(TWO.members(), false, provider)) {
+        try (Parties parties = new Parties(TWO.members(), false, provider, Duration.ZERO)) {
             return parties.run(
                             i -> protocol.apply(TWO.group(parties.runs().get(i).lane(0), Simulation.TASK)
                                     .only(parties.runs().get(i).lane(0))))

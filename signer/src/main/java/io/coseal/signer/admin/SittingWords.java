@@ -9,6 +9,7 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.KeyTest;
 import io.coseal.wire.Names;
+import io.coseal.wire.Problem;
 import io.coseal.wire.Proposal;
 import io.coseal.wire.PublicIdentity;
 import io.coseal.wire.Roster;
@@ -22,7 +23,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.bouncycastle.asn1.x509.CRLReason;
+import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.Extensions;
 import org.bouncycastle.asn1.x509.TBSCertList;
+import org.jspecify.annotations.Nullable;
 
 /** What a custodian would agree to, read from the very bytes that their answer is bound to. */
 public final class SittingWords {
@@ -53,7 +58,10 @@ public final class SittingWords {
         if (notice.newShares().isPresent()) {
             lines.add(0, "Collect your share of key " + sitting.keyName() + ", which was made for this:");
         } else {
-            lines.add("Nodes " + sitting.nodes() + " can use your answer for this alone, until " + sitting.expires());
+            lines.add("Nodes " + sitting.nodes() + " can use your answer for this alone, until " + sitting.expires()
+                    + sitting.baseKey()
+                            .map(key -> ". It is for epoch " + key.epoch().number() + " of the key")
+                            .orElse(""));
         }
         return lines.stream().map(Text::printable).toList();
     }
@@ -67,9 +75,11 @@ public final class SittingWords {
         if (parsed instanceof ToBeSigned.Crl crl) {
             return of(crl.tbs());
         }
-        return parsed instanceof ToBeSigned.OcspResponse
-                ? List.of("an OCSP response with SHA-256 " + message.fingerprint())
-                : PlainWords.of(message);
+        if (parsed instanceof ToBeSigned.OcspResponse) {
+            throw Problem.REFUSED.because(
+                    "custodians sign no OCSP responses. Treat whoever asked as faulty or compromised.");
+        }
+        return PlainWords.of(message);
     }
 
     private static List<String> of(TBSCertList crl) {
@@ -80,12 +90,28 @@ public final class SittingWords {
                                 .map(end -> end.getDate().toInstant().toString())
                                 .orElse("no end"),
                 "It revokes " + crl.getRevokedCertificates().length + " certificate(s), and so vouches for all others");
-        return Stream.concat(
-                        head,
-                        Arrays.stream(crl.getRevokedCertificates())
-                                .map(entry -> "Revoked: "
-                                        + Serials.hex(entry.getUserCertificate().getValue())))
+        Stream<String> entries = Arrays.stream(crl.getRevokedCertificates())
+                .map(entry -> "Revoked: "
+                        + Serials.hex(entry.getUserCertificate().getValue())
+                        + extensions(entry.getExtensions()).map(", "::concat).collect(joining()));
+        return Stream.of(head, extensions(crl.getExtensions()), entries)
+                .flatMap(lines -> lines)
                 .toList();
+    }
+
+    private static Stream<String> extensions(@Nullable Extensions extensions) {
+        return Stream.ofNullable(extensions)
+                .flatMap(all -> Arrays.stream(all.getExtensionOIDs()).map(all::getExtension))
+                .filter(extension -> !extension.getExtnId().equals(Extension.authorityKeyIdentifier))
+                .map(extension -> {
+                    if (extension.getExtnId().equals(Extension.reasonCode)) {
+                        return CRLReason.getInstance(extension.getParsedValue()).toString();
+                    }
+                    return (extension.getExtnId().equals(Extension.cRLNumber)
+                                    ? "Number"
+                                    : "Unusual extension " + extension.getExtnId())
+                            + ": " + extension.getParsedValue();
+                });
     }
 
     private static String approvers(Signed approval, Roster roster) {

@@ -6,6 +6,8 @@ import io.coseal.mpc.bench.Measurement;
 import io.coseal.mpc.bench.Setting;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.protocol.Committee;
+import io.coseal.mpc.protocol.Evaluation;
+import io.coseal.mpc.protocol.Tuning;
 import io.coseal.wire.Json;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.Problem;
@@ -19,6 +21,8 @@ import picocli.CommandLine.Option;
 
 @Command(name = "bench", description = "Measure signing, with all parties in this process and every check on.")
 final class BenchCommand implements Runnable {
+    private static final int LONGEST_DELAY = 1000;
+
     private final Console console;
 
     @Option(names = "--json", description = "For scripts.")
@@ -38,6 +42,18 @@ final class BenchCommand implements Runnable {
             paramLabel = "N",
             description = "The key's nodes, or custodians. Default: as many as sign.")
     private Optional<Integer> nodes = Optional.empty();
+
+    @Option(names = "--garbled", description = "For strict mode with a provider: garble the Boolean parts.")
+    private boolean garbled;
+
+    @Option(names = "--delay", paramLabel = "MS", description = "Delay every message by this much. Default: 0.")
+    private int delay;
+
+    @Option(
+            names = "--width",
+            paramLabel = "N",
+            description = "Attempts side by side: 1, 2, 4, or with no provider 8. Default: by the delay.")
+    private Optional<Integer> width = Optional.empty();
 
     @Option(names = "--purpose", hidden = true)
     private KeySpec.Purpose purpose = KeySpec.Purpose.RAW;
@@ -65,6 +81,7 @@ final class BenchCommand implements Runnable {
             throw Problem.INVALID.because("--nodes must be from " + spec.signers() + " to " + KeySpec.MOST_NODES
                     + ", and the times must be positive");
         }
+        Tuning tuning = tuning(trust);
         console.progress(
                 "%s, %s mode, %s: %d of %d sign, and %d may be compromised. Warming up for %d s, then measuring for %d s..."
                         .formatted(
@@ -79,7 +96,8 @@ final class BenchCommand implements Runnable {
         Setting setting = new Setting(
                 ParameterSet.named(spec.algorithm().toString()),
                 spec.mode(),
-                new Committee(Members.upTo(count), trust, tolerance));
+                new Committee(Members.upTo(count), trust, tolerance),
+                tuning);
         Figures figures = Measurement.run(setting, Duration.ofSeconds(warmUp), Duration.ofSeconds(seconds));
         if (json) {
             console.out().print(Json.pretty(figures));
@@ -91,13 +109,28 @@ final class BenchCommand implements Runnable {
                         List.of("Signatures", figures.signatures()),
                         List.of("Attempts per signature", figures.attemptsPerSignature()),
                         List.of("CPU ms per signature, all parties", figures.cpuMsPerSignature()),
-                        List.of(
-                                "  times one ordinary signature",
-                                Math.round(figures.cpuMsPerSignature() / figures.baselineCpuMs())),
+                        List.of("  times one ordinary signature", Math.round(figures.timesBaseline())),
                         List.of("Online CPU ms per party", figures.onlineCpuMsPerParty()),
                         List.of("Online rounds per batch", figures.onlineRounds()),
+                        List.of("Attempts per batch", figures.width()),
+                        List.of("Elapsed ms per batch", figures.msPerBatch()),
                         List.of("Online bytes per party and attempt", figures.onlineBytes()),
                         List.of("Offline bytes per party and attempt", figures.offlineBytes()),
                         List.of("Bytes from the provider per attempt", figures.providerBytes())));
+    }
+
+    private Tuning tuning(KeySpec.Trust trust) {
+        if (garbled && (options.mode() != KeySpec.SigningMode.STRICT || !trust.needsProvider())) {
+            throw Problem.INVALID.because("--garbled goes with --mode strict and --trust threshold");
+        }
+        if (delay < 0
+                || delay > LONGEST_DELAY
+                || width.filter(given -> given < 1 || (trust.needsProvider() ? 4 : 8) % given != 0)
+                        .isPresent()) {
+            throw Problem.INVALID.because(
+                    "--delay is from 0 to " + LONGEST_DELAY + ", and --width is 1, 2, 4, or with no provider 8");
+        }
+        return new Tuning(
+                Duration.ofMillis(2L * delay), Optional.of(garbled ? Evaluation.GARBLED : Evaluation.SHARED), width);
     }
 }

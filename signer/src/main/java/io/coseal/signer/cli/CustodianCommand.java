@@ -83,6 +83,10 @@ final class CustodianCommand {
         console.out()
                 .println("Sitting " + notice.sitting().id() + ": "
                         + String.join(System.lineSeparator() + "  ", SittingWords.of(notice, roster)));
+        if (notice.newShares().isEmpty() && custodian.knowsLaterEpochThan(notice.sitting())) {
+            console.progress(
+                    "warning: you have collected a later share of this key. Answer only if the administrators say that that epoch failed.");
+        }
         if (!yes && !console.confirms("Type yes to agree: ")) {
             throw Problem.REFUSED.because("you did not agree, so nothing was sent");
         }

@@ -18,6 +18,7 @@ import io.coseal.wire.KeyRecord;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.Membership;
 import io.coseal.wire.Policy;
+import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
 import io.coseal.wire.Text;
 import java.nio.file.Path;
@@ -181,6 +182,11 @@ final class KeyCommand {
                     @Nullable
                     List<Integer> nodes,
             @Mixin TrustOptions trust,
+            @Option(
+                            names = "--policy",
+                            paramLabel = "FILE",
+                            description = "For a custodian key whose nodes are gone. Default: the one in force.")
+                    Optional<Path> policy,
             @Mixin Waiting waiting) {
         Proposer proposer = waiting.proposer(console);
         KeyRecord key = proposer.client().key(name);
@@ -188,6 +194,12 @@ final class KeyCommand {
                 trust.appliedTo(key.spec(), proposer.client().roster().current().custodians());
         Act.Reshare act = Act.Reshare.of(
                 key, nodes == null ? key.nodes() : nodes.stream().sorted().toList(), spec);
+        if (spec.custody().isPresent() && spec.purpose() == KeySpec.Purpose.CA) {
+            act = act.with(policy.map(file -> Documents.read(file, Policy.class))
+                    .or(() -> proposer.client().policy(name)));
+        } else if (policy.isPresent()) {
+            throw Problem.INVALID.because("this key takes its policy along. To change that, use 'coseal policy set'.");
+        }
         for (int id : act.nodes()) {
             List<Integer> known = proposer.client().roster().nodeIds();
             if (id == Collections.max(known) + 1 && console.home().nodeFolders().containsAll(known)) {

@@ -34,7 +34,7 @@ public record Daemon(String name, String role, Path folder, String heap) {
     private static final Duration POLL = Duration.ofMillis(50);
 
     public static Daemon node(int id, NodeFolder folder) {
-        return new Daemon("node " + id, "node", folder.path(), "256m");
+        return new Daemon("node " + id, "node", folder.path(), "512m");
     }
 
     public static Daemon service(ServiceFolder folder) {
@@ -42,7 +42,7 @@ public record Daemon(String name, String role, Path folder, String heap) {
     }
 
     public static Daemon outpost(Card.Role role, NodeFolder folder) {
-        return new Daemon("the " + role, role.toString(), folder.path(), "256m");
+        return new Daemon("the " + role, role.toString(), folder.path(), "1g");
     }
 
     public Optional<Long> pid() {

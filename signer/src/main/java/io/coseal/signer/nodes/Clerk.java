@@ -228,7 +228,7 @@ public final class Clerk {
         keys.commit(
                 record,
                 sitting.charter(),
-                sitting.base().map(Reply.HeldKey::terms).orElseGet(sitting::charter));
+                sitting.terms().orElseGet(() -> sitting.base().orElseThrow().terms()));
         table.move(row, row.madeWith(Bytes.of(Json.bytes(record))));
     }
 
@@ -236,8 +236,9 @@ public final class Clerk {
         links.ask(
                 row.sitting().nodes().ids(),
                 Envelope.of(new Call.CancelSitting(row.sitting().digest())));
-        errands.lapsed(row.in(state, why));
-        table.move(row, row.in(state, why));
+        if (table.move(row, row.in(state, why))) {
+            errands.lapsed(row.in(state, why));
+        }
     }
 
     /** Collecting lends no share, so it may take as long as the approval lasts. */

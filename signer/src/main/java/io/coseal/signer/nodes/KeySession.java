@@ -1,10 +1,12 @@
 package io.coseal.signer.nodes;
 
+import io.coseal.client.Api;
 import io.coseal.mpc.call.Call;
 import io.coseal.mpc.call.Envelope;
 import io.coseal.mpc.call.Reply;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.KeyRecord;
+import io.coseal.wire.KeySpec;
 import io.coseal.wire.Pause;
 import io.coseal.wire.Problem;
 import java.time.Duration;
@@ -51,7 +53,7 @@ final class KeySession {
                     search = new Search(key);
                     graceEnd = Instant.now().plus(GRACE);
                 }
-                Optional<List<Integer>> signers = search.next(links.up());
+                Optional<List<Integer>> signers = search.next(links.up(), accused(key));
                 if (signers.isPresent()) {
                     open(key, signers.get(), search);
                 } else if (search.mayImprove() && Instant.now().isBefore(graceEnd)) {
@@ -68,6 +70,17 @@ final class KeySession {
             }
         }
         throw search.failure(links.up());
+    }
+
+    /** Only a combiner names anyone. */
+    private List<Integer> accused(KeyRecord key) {
+        if (key.spec().trust() != KeySpec.Trust.COMBINER) {
+            return List.of();
+        }
+        Api.ClusterStatus status = links.status();
+        return key.nodes().stream()
+                .filter(node -> !status.accusersOf(node).isEmpty())
+                .toList();
     }
 
     private void open(KeyRecord key, List<Integer> signers, Search search) {

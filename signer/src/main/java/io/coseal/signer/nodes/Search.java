@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** One request's walk through a key's signing sets. */
 final class Search {
@@ -28,15 +29,17 @@ final class Search {
     }
 
     /** A set of live nodes that has not been tried, and in which none has refused. */
-    Optional<List<Integer>> next(List<Integer> up) {
+    Optional<List<Integer>> next(List<Integer> up, List<Integer> accused) {
         List<Integer> willing = key.nodes().stream()
                 .filter(node -> up.contains(node) && !refusals.containsKey(node))
                 .toList();
-        return new Members(willing)
-                .choices(key.spec().signers()).stream()
-                        .map(Members::ids)
-                        .filter(tried::add)
-                        .findFirst();
+        // The accused come last, and not never: an accuser may be lying.
+        return Stream.of(
+                        willing.stream().filter(node -> !accused.contains(node)).toList(), willing)
+                .flatMap(nodes -> new Members(nodes).choices(key.spec().signers()).stream())
+                .map(Members::ids)
+                .filter(tried::add)
+                .findFirst();
     }
 
     /** @throws CosealException once an honest node must be among those that refused */

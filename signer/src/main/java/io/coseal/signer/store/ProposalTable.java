@@ -108,7 +108,8 @@ public final class ProposalTable {
     private static Api.ProposalEntry read(ResultSet row, int number) throws SQLException {
         Api.ProposalState state = Api.ProposalState.valueOf(row.getString("state"));
         String detail = row.getString("detail");
-        if (state == Api.ProposalState.WAITING && Database.time(row, "expires").isBefore(Instant.now())) {
+        if ((state == Api.ProposalState.WAITING || state == Api.ProposalState.CUSTODY)
+                && Database.time(row, "expires").isBefore(Instant.now())) {
             state = Api.ProposalState.EXPIRED;
         } else if (state == Api.ProposalState.RUNNING
                 && Database.time(row, "claimed").plus(ABANDONED).isBefore(Instant.now())) {

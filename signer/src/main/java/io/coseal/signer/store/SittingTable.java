@@ -136,9 +136,9 @@ public final class SittingTable {
                 row.id);
     }
 
-    /** Takes the row to its next state, unless someone has changed that meanwhile. */
-    public void move(Row from, Row to) {
-        database.write(
+    /** Takes the row to its next state, and says so, unless someone has changed that meanwhile. */
+    public boolean move(Row from, Row to) {
+        int moved = database.write(
                 "UPDATE sitting SET state = ?, notice = ?, result = ?, detail = ?, next_try = 0 WHERE id = ? AND state = ?",
                 to.state.name(),
                 Json.write(to.notice),
@@ -147,6 +147,7 @@ public final class SittingTable {
                 from.id,
                 from.state.name());
         database.write("DELETE FROM sitting_answer WHERE sitting = ? AND state = ?", from.id, from.state.name());
+        return moved == 1;
     }
 
     private static Row read(ResultSet row, int number) throws SQLException {

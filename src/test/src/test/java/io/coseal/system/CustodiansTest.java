@@ -132,7 +132,7 @@ class CustodiansTest {
     /** Runs a command that must wait, and gives its sitting. */
     private static String ask(String command) {
         String complaint = operator.run(command).refused();
-        Matcher sitting = Pattern.compile("sitting (\\w{12}) waits").matcher(complaint);
+        Matcher sitting = Pattern.compile("sitting (\\w{32}) waits").matcher(complaint);
         assertThat(sitting.find()).as(complaint).isTrue();
         return sitting.group(1);
     }

@@ -1,0 +1,40 @@
+package io.coseal.mpc.circuit;
+
+import io.coseal.mpc.engine.Bits;
+
+/** Counts a circuit's gates. They depend on no value, so a run on zeros will do. */
+public final class Rehearsal implements Logic {
+    private int andWords;
+
+    private Rehearsal() {}
+
+    /** Of all stages of a batch, at 64 gates to a word. */
+    public static int andWords(Shape shape) {
+        Rehearsal zeros = new Rehearsal();
+        for (Stage stage : Stage.values()) {
+            stage.apply(
+                    zeros,
+                    shape,
+                    stage.inputWords(shape).stream()
+                            .map(words -> zeros.constant(new long[words]))
+                            .toList());
+        }
+        return zeros.andWords;
+    }
+
+    @Override
+    public Bits constant(long[] words) {
+        return Bits.ofPlanes(new long[words.length]);
+    }
+
+    @Override
+    public Bits addConstant(Bits target, long[] words) {
+        return target;
+    }
+
+    @Override
+    public Bits and(Bits x, Bits y) {
+        andWords += x.words();
+        return x.zeros();
+    }
+}

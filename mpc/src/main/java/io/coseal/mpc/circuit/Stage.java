@@ -1,0 +1,121 @@
+package io.coseal.mpc.circuit;
+
+import io.coseal.core.Field;
+import io.coseal.core.ParameterSet;
+import io.coseal.mpc.engine.Bits;
+import io.coseal.mpc.engine.Word;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The Boolean parts of a strict attempt, in their order. Between them lies the arithmetic mod q. Line numbers are
+ * those of FIPS 204's Algorithm 7.
+ */
+public enum Stage {
+    /** From K ‖ rnd ‖ μ, the counters and a {@link FieldConversion}, to γ1 − y under that mask. Lines 7 and 11. */
+    NONCE {
+        @Override
+        public List<Integer> inputWords(Shape shape) {
+            return List.of(
+                    2 * HASH_WORDS,
+                    shape.attempts() * shape.params().l(),
+                    FieldConversion.operandWords(shape.count(shape.params().l())));
+        }
+
+        @Override
+        public List<Integer> outputWords(Shape shape) {
+            return List.of(Field.BITS * shape.words(shape.params().l()));
+        }
+
+        @Override
+        public List<Bits> apply(Logic gates, Shape shape, List<Bits> inputs) {
+            int width = shape.params().maskBits();
+            Bits seed = new Sponge(gates, inputs.get(0), inputs.get(0).words() * Long.BYTES).finish(HASH_WORDS);
+            Bits stream = Sponge.ofCounters(gates, seed, inputs.get(1)).finish(ParameterSet.N * width / Long.SIZE);
+            Bits masked = FieldConversion.masked(gates, Layout.unpack(stream, width), inputs.get(2))
+                    .joined();
+            seed.wipe();
+            stream.wipe();
+            return List.of(masked);
+        }
+    },
+
+    /**
+     * From μ and the {@link Remainders} of w, to the low bit of w1, each c̃, where c is not zero and where it is
+     * negative, and whether SampleInBall ran out of bytes. Lines 13 to 16.
+     */
+    CHALLENGE {
+        @Override
+        public List<Integer> inputWords(Shape shape) {
+            return List.of(
+                    HASH_WORDS,
+                    Remainders.operandWords(
+                            shape.count(shape.params().k()), shape.params().delta()));
+        }
+
+        @Override
+        public List<Integer> outputWords(Shape shape) {
+            return List.of(
+                    shape.words(shape.params().k()),
+                    shape.attempts() * shape.params().commitmentHashBytes() / Long.BYTES,
+                    shape.words(2),
+                    shape.attempts());
+        }
+
+        @Override
+        public List<Bits> apply(Logic gates, Shape shape, List<Bits> inputs) {
+            ParameterSet params = shape.params();
+            Word w1 = Remainders.of(gates, inputs.get(1), params.delta());
+            Bits committed = Bits.concat(Layout.pack(w1).split(shape.attempts()).stream()
+                    .flatMap(encoded -> Stream.of(inputs.get(0), encoded))
+                    .toList());
+            Bits hashes = new Sponge(gates, committed, committed.words() / shape.attempts() * Long.BYTES)
+                    .finish(params.commitmentHashBytes() / Long.BYTES);
+            committed.wipe();
+            w1.range(1, w1.width()).wipe();
+            SampleInBall.Result ball = SampleInBall.run(gates, params, hashes);
+            return List.of(w1.bit(0), hashes, Bits.concat(List.of(ball.nonzero(), ball.negative())), ball.ranOut());
+        }
+    },
+
+    /**
+     * From a {@link RangeCheck}, the {@link Remainders} of w − c·s2 + c·t0 and the low bit of w1, to a word for each
+     * attempt: 1 if it passed all four checks. Lines 23 to 28.
+     */
+    VERDICT {
+        @Override
+        public List<Integer> inputWords(Shape shape) {
+            int k = shape.params().k();
+            return List.of(
+                    RangeCheck.operandWords(shape.attempts() * shape.checkedLength()),
+                    Remainders.operandWords(shape.count(k), 2),
+                    shape.words(k));
+        }
+
+        @Override
+        public List<Integer> outputWords(Shape shape) {
+            return List.of(shape.attempts());
+        }
+
+        @Override
+        public List<Bits> apply(Logic gates, Shape shape, List<Bits> inputs) {
+            Bits allShort = Weight.isZero(gates, RangeCheck.outside(gates, inputs.get(0)), shape.attempts());
+            // If all is short, HighBits(w − c·s2) = w1, and c·t0 moves it by at most one: its low bit tells.
+            Bits hint = Remainders.of(gates, inputs.get(1), 2).bit(0).xor(inputs.get(2));
+            Bits passed = gates.and(
+                    allShort,
+                    Weight.atMost(gates, hint, shape.attempts(), shape.params().omega()));
+            hint.wipe();
+            return List.of(passed);
+        }
+    };
+
+    /** Of μ, and of ρ″. */
+    private static final int HASH_WORDS = 8;
+
+    public abstract List<Integer> inputWords(Shape shape);
+
+    public abstract List<Integer> outputWords(Shape shape);
+
+    public abstract List<Bits> apply(Logic gates, Shape shape, List<Bits> inputs);
+}
