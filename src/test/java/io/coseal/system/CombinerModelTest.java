@@ -1,11 +1,13 @@
 package io.coseal.system;
-import org.junit.jupiter.api.Test;
-import io.coseal.signer.cluster.LocalCluster;
-import io.coseal.signer.cluster.Home;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Tag;
+
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.LocalCluster;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Kao's P1 and a large majority set, with real processes. */
 @Tag("slow")
@@ -17,19 +19,29 @@ class CombinerModelTest {
         Cluster cluster = new Processes(operator.home());
         try {
             cluster.up();
-            assertThat(operator.run("key create k --trust combiner --threshold 3").refused()).contains("can compute this key");
-            Path root = operator.createCa("root", "--trust", "combiner", "--threshold", "3", "--accept-combiner-can-compute-key");
+            assertThat(operator.run("key create k --trust combiner --threshold 3")
+                            .refused())
+                    .contains("can compute this key");
+            Path root = operator.createCa(
+                    "root", "--trust", "combiner", "--threshold", "3", "--accept-combiner-can-compute-key");
             Path request = operator.request("/CN=www.example.com");
-            Runnable issue = () -> Tool.openssl().run("verify -check_ss_sig -CAfile", root, operator.save("issue --ca root --csr", request)).ok();
+            Runnable issue = () -> Tool.openssl()
+                    .run("verify -check_ss_sig -CAfile", root, operator.save("issue --ca root --csr", request))
+                    .ok();
             issue.run();
-            assertThat(operator.run("key reshare root --trust majority").refused()).contains("moves only between");
+            assertThat(operator.run("key reshare root --trust majority").refused())
+                    .contains("moves only between");
             operator.run("key refresh root").ok();
 
             cluster.kill(2);
             Cheater.shiftShare(operator.home().node(2), "root");
             cluster.up();
             issue.run();
-            assertThat(operator.run("cluster status").ok().lines().filter(line -> line.contains("NAMED"))).singleElement().asString().startsWith("node 2").contains("[1, 3]");
+            assertThat(operator.run("cluster status").ok().lines().filter(line -> line.contains("NAMED")))
+                    .singleElement()
+                    .asString()
+                    .startsWith("node 2")
+                    .contains("[1, 3]");
 
             new LocalCluster(operator.home()).combiner().kill();
             assertThat(operator.run("issue --ca root --csr", request).refused()).contains("the combiner");

@@ -1,35 +1,38 @@
 package io.coseal.system;
-import java.util.stream.Stream;
-import io.coseal.signer.cluster.Home;
-import org.junit.jupiter.api.TestMethodOrder;
-import io.coseal.signer.nodes.Order;
-import java.util.regex.Pattern;
-import java.util.List;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.regex.Matcher;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.MethodOrderer;
-import org.junit.jupiter.api.Test;
-import java.io.IOException;
-import org.junit.jupiter.api.io.TempDir;
-import io.coseal.wire.Identity;
-import org.junit.jupiter.api.Tag;
-import io.coseal.signer.cluster.LocalCluster;
-import io.coseal.wire.Keyring;
-import java.nio.file.Path;
-import io.coseal.wire.Documents;
-import java.nio.file.Files;
-import io.coseal.wire.Text;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.LocalCluster;
+import io.coseal.wire.Documents;
+import io.coseal.wire.Identity;
+import io.coseal.wire.Keyring;
+import io.coseal.wire.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.io.TempDir;
 
 /** An offline root from start to end, with real processes. Each command of a custodian ends before the next begins. */
 @Tag("slow")
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class CustodiansTest {
     private static final List<String> FIVE = List.of("ann", "bob", "cy", "dee", "eve");
-    private static final String INIT_ROOT = "ca init root --subject CN=Root --trust custodian --threshold 3 --custodians ann,bob,cy,dee,eve --no-wait";
+    private static final String INIT_ROOT =
+            "ca init root --subject CN=Root --trust custodian --threshold 3 --custodians ann,bob,cy,dee,eve --no-wait";
 
     private static Path folder;
     private static Operator operator;
@@ -45,21 +48,39 @@ class CustodiansTest {
         cluster.up();
         passphrase = operator.file("correct horse battery\r\n".getBytes(UTF_8));
         List<String> all = Stream.concat(FIVE.stream(), Stream.of("fay")).toList();
-        operator.run(Stream.concat(Stream.of("roster change"), all.stream().flatMap(name ->
-            Stream.of("--add", custodian(name).save("identity custodian " + name + " --new-passphrase-file", passphrase)))).toArray()).ok();
+        operator.run(Stream.concat(
+                                Stream.of("roster change"),
+                                all.stream()
+                                        .flatMap(name -> Stream.of(
+                                                "--add",
+                                                custodian(name)
+                                                        .save(
+                                                                "identity custodian " + name + " --new-passphrase-file",
+                                                                passphrase))))
+                        .toArray())
+                .ok();
         Path roster = operator.save("roster export");
-        all.forEach(name -> custodian(name).run("roster install", roster, "--fingerprint", operator.home().roster().current().fingerprint()).ok());
+        all.forEach(name -> custodian(name)
+                .run(
+                        "roster install",
+                        roster,
+                        "--fingerprint",
+                        operator.home().roster().current().fingerprint())
+                .ok());
         cluster.up();
     }
 
     @AfterAll
-    static void stop() { cluster.down(); }
+    static void stop() {
+        cluster.down();
+    }
 
     @Test
     @Order(1)
     void threeOfFiveSignAnIntermediateThatOpenSslVerifies() {
         String creation = ask(INIT_ROOT);
-        FIVE.forEach(name -> assertThat(answer(name, creation).ok()).contains("Create key root", "any 3 of 5 custodians"));
+        FIVE.forEach(
+                name -> assertThat(answer(name, creation).ok()).contains("Create key root", "any 3 of 5 custodians"));
         FIVE.forEach(name -> assertThat(answer(name, creation).ok()).contains("Collect your share"));
         answerAll(ask(INIT_ROOT), "ann", "bob", "cy");
         Path root = operator.save("ca cert root");
@@ -68,7 +89,8 @@ class CustodiansTest {
         assertThat(answer("eve", sitting).ok()).contains("sign a CA certificate for CN=Web", "Approved by admin-1");
         assertThat(answer("eve", sitting).refused()).contains("answer of eve is repeated");
         Path byFile = offline("dee", sitting);
-        assertThat(operator.run("custodian submit", altered(byFile)).refused()).contains("answer of dee has been altered");
+        assertThat(operator.run("custodian submit", altered(byFile)).refused())
+                .contains("answer of dee has been altered");
         operator.run("custodian submit", byFile).ok();
         assertThat(operator.run("ca list").ok()).contains("waits for its certificate");
         Path late = offline("ann", sitting);
@@ -76,8 +98,12 @@ class CustodiansTest {
         assertThat(operator.run("custodian submit", late).refused()).contains("answer of ann is late");
 
         Path leaf = operator.save("issue --ca web --csr", operator.request("/CN=www.example.com"));
-        Tool.openssl().run("verify -check_ss_sig -CAfile", root, "-untrusted", operator.save("ca cert web"), leaf).ok();
-        assertThat(operator.run("issue --ca root --csr", operator.request("/CN=a.example.com")).refused()).contains("certifies only CAs");
+        Tool.openssl()
+                .run("verify -check_ss_sig -CAfile", root, "-untrusted", operator.save("ca cert web"), leaf)
+                .ok();
+        assertThat(operator.run("issue --ca root --csr", operator.request("/CN=a.example.com"))
+                        .refused())
+                .contains("certifies only CAs");
     }
 
     @Test
@@ -86,7 +112,10 @@ class CustodiansTest {
         String reshare = ask("key reshare root --custodians ann,bob,cy,dee,fay --nodes 2,3 --no-wait");
         answerAll(reshare, "ann", "bob", "cy", "dee", "fay");
         answerAll(reshare, "ann", "bob", "cy", "dee", "fay");
-        assertThat(custodian("eve").run("custodian shares --passphrase-file", passphrase).ok()).doesNotContain("root");
+        assertThat(custodian("eve")
+                        .run("custodian shares --passphrase-file", passphrase)
+                        .ok())
+                .doesNotContain("root");
 
         Path web = operator.save("ca cert web");
         operator.run("revoke --ca root --serial", Operator.serialOf(web)).ok();
@@ -98,7 +127,15 @@ class CustodiansTest {
         assertThat(answer("cy", sitting).ok()).contains("tried again, with no new answers");
         cluster.up();
         Operator.await("the CRL", () -> operator.fetch("/crl/root").statusCode() == 200);
-        assertThat(Tool.openssl().run("verify -crl_check -CAfile", operator.save("ca cert root"), "-CRLfile", operator.save("crl --ca root"), web).all()).contains("certificate revoked");
+        assertThat(Tool.openssl()
+                        .run(
+                                "verify -crl_check -CAfile",
+                                operator.save("ca cert root"),
+                                "-CRLfile",
+                                operator.save("crl --ca root"),
+                                web)
+                        .all())
+                .contains("certificate revoked");
         operator.run("audit verify").ok();
     }
 
@@ -111,23 +148,34 @@ class CustodiansTest {
         String sitting = ask("ca init mail --subject CN=Mail --parent root --no-wait");
         Path late = offline("cy", sitting);
         answerAll(sitting, "ann", "bob");
-        Operator.await("the expiry", () -> operator.run("approval list --all").ok().contains("expired"));
+        Operator.await(
+                "the expiry", () -> operator.run("approval list --all").ok().contains("expired"));
 
         assertThat(operator.run("custodian submit", late).refused()).contains("answer of cy is late");
         assertThat(operator.run("cert list --ca root").ok()).doesNotContain("Mail");
-        assertThat(Files.readString(operator.home().node(2).path().resolve("audit/audit.log"))).contains("\"subject\":\"CN=Web\"").doesNotContain("\"subject\":\"CN=Mail\"");
+        assertThat(Files.readString(operator.home().node(2).path().resolve("audit/audit.log")))
+                .contains("\"subject\":\"CN=Web\"")
+                .doesNotContain("\"subject\":\"CN=Mail\"");
     }
 
     @Test
     @Order(4)
     void aCustodianNeedsTheirPassphraseAndReachesNothingElse() {
-        assertThat(custodian("ann").run("custodian shares --passphrase-file", operator.file("another passphrase".getBytes(UTF_8))).refused()).contains("does not open");
+        assertThat(custodian("ann")
+                        .run("custodian shares --passphrase-file", operator.file("another passphrase".getBytes(UTF_8)))
+                        .refused())
+                .contains("does not open");
         Home home = custodian("ann").home();
-        Identity ann = Keyring.open(home.custodianKeyring(), Text.readSecret(passphrase).toCharArray()).newest();
-        assertThatThrownBy(() -> home.clientAs(ann, home.roster()).keys()).hasMessageContaining("only answers sittings");
+        Identity ann = Keyring.open(
+                        home.custodianKeyring(), Text.readSecret(passphrase).toCharArray())
+                .newest();
+        assertThatThrownBy(() -> home.clientAs(ann, home.roster()).keys())
+                .hasMessageContaining("only answers sittings");
     }
 
-    private static Operator custodian(String name) { return new Operator(new Home(folder.resolve(name))); }
+    private static Operator custodian(String name) {
+        return new Operator(new Home(folder.resolve(name)));
+    }
 
     /** Runs a command that must wait, and gives its sitting. */
     private static String ask(String command) {
@@ -137,13 +185,25 @@ class CustodiansTest {
         return sitting.group(1);
     }
 
-    private static Result answer(String name, String sitting) { return custodian(name).run("custodian answer " + sitting + " --yes --passphrase-file", passphrase); }
+    private static Result answer(String name, String sitting) {
+        return custodian(name).run("custodian answer " + sitting + " --yes --passphrase-file", passphrase);
+    }
 
-    private static void answerAll(String sitting, String... names) { Stream.of(names).forEach(name -> answer(name, sitting).ok()); }
+    private static void answerAll(String sitting, String... names) {
+        Stream.of(names).forEach(name -> answer(name, sitting).ok());
+    }
 
     private static Path offline(String name, String sitting) {
         Path answer = operator.newFile();
-        custodian(name).run("custodian answer --yes --in", operator.save("custodian export " + sitting), "--out", answer, "--passphrase-file", passphrase).ok();
+        custodian(name)
+                .run(
+                        "custodian answer --yes --in",
+                        operator.save("custodian export " + sitting),
+                        "--out",
+                        answer,
+                        "--passphrase-file",
+                        passphrase)
+                .ok();
         return answer;
     }
 
