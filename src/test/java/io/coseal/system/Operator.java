@@ -3,6 +3,7 @@ package io.coseal.system;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coseal.signer.cli.Console;
 import io.coseal.signer.cli.Coseal;
 import io.coseal.signer.cluster.Home;
 import io.coseal.signer.x509.Certificates;
@@ -30,7 +31,7 @@ record Operator(Home home) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
         int status = Coseal.run(
-                new io.coseal.signer.cli.Console(home, new PrintWriter(out, true), new PrintWriter(err, true)),
+                new Console(home, new PrintWriter(out, true), new PrintWriter(err, true)),
                 Tool.words(arguments).toArray(String[]::new));
         return new Result(status, out.toString(), err.toString());
     }

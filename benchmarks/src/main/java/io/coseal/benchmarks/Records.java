@@ -4,30 +4,24 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coseal.mpc.node.Node;
 import io.coseal.signer.api.CaApi;
+import io.coseal.signer.cli.Console;
 import io.coseal.signer.cli.Coseal;
 import io.coseal.signer.cluster.Home;
 import io.coseal.signer.cluster.LocalSetup;
 import io.coseal.signer.service.Backend;
 import io.coseal.signer.web.SignerService;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.Names;
 import io.coseal.wire.Pause;
 import io.coseal.wire.Seat;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
-import java.security.GeneralSecurityException;
-import java.security.KeyPair;
-import java.security.KeyPairGenerator;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
-import org.bouncycastle.operator.OperatorCreationException;
-import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
-import org.bouncycastle.pkcs.jcajce.JcaPKCS10CertificationRequestBuilder;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -67,7 +61,7 @@ public class Records {
     private CaApi.IssueOrder order;
 
     @Setup
-    public void start() throws IOException, GeneralSecurityException, OperatorCreationException {
+    public void start() throws IOException {
         home = new Home(Files.createTempDirectory("coseal-bench-"));
         LocalSetup.of(3).create(home);
         nodes = home.roster().nodeIds().stream()
@@ -80,12 +74,8 @@ public class Records {
             Pause.of(Duration.ofMillis(100));
         }
         PrintWriter log = new PrintWriter(System.err, true, UTF_8);
-        Coseal.run(new io.coseal.signer.cli.Console(home, log, log), "ca", "init", CA, "--subject", "CN=Bench");
-        KeyPair keys = KeyPairGenerator.getInstance("EC").generateKeyPair();
-        byte[] request = new JcaPKCS10CertificationRequestBuilder(Names.parse("CN=www.example.com"), keys.getPublic())
-                .build(new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate()))
-                .getEncoded();
-        order = new CaApi.IssueOrder(Bytes.of(request).toString(), Optional.empty(), Optional.empty());
+        Coseal.run(new Console(home, log, log), "ca", "init", CA, "--subject", "CN=Bench");
+        order = Issuance.sampleOrder();
         fill(issue().summary());
     }
 

@@ -3,10 +3,6 @@ package io.coseal.benchmarks;
 import io.coseal.core.ParameterSet;
 import io.coseal.mpc.bench.Baseline;
 import io.coseal.mpc.bench.InProcessSigner;
-import io.coseal.mpc.bench.Setting;
-import io.coseal.mpc.link.Members;
-import io.coseal.mpc.protocol.Committee;
-import io.coseal.wire.KeySpec;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
@@ -21,33 +17,28 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 
-/** Whole signatures, with all parties in one process and preprocessing included. The time is the wall clock's. */
+/** Whole signatures a second, with all parties in one process and preprocessing included. The time is the wall clock's. */
 @State(Scope.Benchmark)
-@BenchmarkMode(Mode.AverageTime)
-@OutputTimeUnit(TimeUnit.MILLISECONDS)
+@BenchmarkMode(Mode.Throughput)
+@OutputTimeUnit(TimeUnit.SECONDS)
 @Fork(1)
 @Warmup(iterations = 3, time = 5)
 @Measurement(iterations = 3, time = 5)
 public class Signatures {
     private static final byte[] MESSAGE = new byte[1000];
 
-    @Param({"ML-DSA-44", "ML-DSA-65", "ML-DSA-87"})
-    public String algorithm = "";
-
-    @Param({"1", "2"})
-    public int tolerance;
+    @Param("ML_DSA_65")
+    public ParameterSet params = ParameterSet.ML_DSA_65;
 
     @Param
-    public KeySpec.SigningMode mode = KeySpec.SigningMode.FAST;
+    public Model model = Model.MAJORITY_FAST;
 
     private InProcessSigner signer;
     private Baseline baseline;
 
     @Setup
     public void createKey() {
-        ParameterSet params = ParameterSet.named(algorithm);
-        signer = InProcessSigner.of(
-                new Setting(params, mode, new Committee(Members.upTo(2 * tolerance + 1), tolerance)));
+        signer = InProcessSigner.of(model.setting(params));
         baseline = new Baseline(params);
     }
 

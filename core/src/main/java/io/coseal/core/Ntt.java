@@ -4,13 +4,21 @@ import static io.coseal.core.ParameterSet.N;
 
 import java.util.stream.IntStream;
 
-/** The number-theoretic transform, in place on one polynomial within a longer array. */
+/**
+ * The number-theoretic transform, in place on one polynomial within a longer array. Sums are left unreduced
+ * between the layers: eight of them take a value below q to less than 256·q, which is below 2^31.
+ */
 final class Ntt {
     private static final int ZETA = 1753;
-    private static final int N_INVERSE = Field.inverse(N);
+
+    /** q^-1 mod 2^32. */
+    private static final int Q_INVERSE = 58_728_449;
+
+    private static final int N_INVERSE = montgomeryForm(Field.inverse(N));
     private static final int[] ZETAS = IntStream.range(0, N)
-            .map(i -> Field.power(ZETA, Integer.reverse(i) >>> 24))
+            .map(i -> montgomeryForm(Field.power(ZETA, Integer.reverse(i) >>> 24)))
             .toArray();
+    private static final int ONE = montgomeryForm(1);
 
     private Ntt() {}
 
@@ -21,12 +29,13 @@ final class Ntt {
             for (int start = offset; start < offset + N; start += 2 * len) {
                 int zeta = ZETAS[++m];
                 for (int j = start; j < start + len; j++) {
-                    int t = Field.multiply(zeta, w[j + len]);
-                    w[j + len] = Field.subtract(w[j], t);
-                    w[j] = Field.add(w[j], t);
+                    int t = times(zeta, w[j + len]);
+                    w[j + len] = w[j] - t;
+                    w[j] += t;
                 }
             }
         }
+        scale(w, offset, ONE);
     }
 
     /** FIPS 204, Algorithm 42. */
@@ -37,13 +46,27 @@ final class Ntt {
                 int zeta = ZETAS[--m];
                 for (int j = start; j < start + len; j++) {
                     int t = w[j];
-                    w[j] = Field.add(t, w[j + len]);
-                    w[j + len] = Field.multiply(zeta, w[j + len] - t + Field.Q);
+                    w[j] = t + w[j + len];
+                    w[j + len] = times(zeta, w[j + len] - t);
                 }
             }
         }
+        scale(w, offset, N_INVERSE);
+    }
+
+    private static void scale(int[] w, int offset, int factor) {
         for (int j = offset; j < offset + N; j++) {
-            w[j] = Field.multiply(N_INVERSE, w[j]);
+            w[j] = Field.fromSigned(times(factor, w[j]));
         }
+    }
+
+    /** Montgomery's product, in (−q, q), of a constant in his form and any x. */
+    private static int times(int constant, int x) {
+        long product = (long) constant * x;
+        return (int) ((product - (long) ((int) product * Q_INVERSE) * Field.Q) >> 32);
+    }
+
+    private static int montgomeryForm(int x) {
+        return Field.reduce((long) x << 32);
     }
 }

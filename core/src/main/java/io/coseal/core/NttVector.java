@@ -30,8 +30,10 @@ public final class NttVector {
     public PolyVector times(Challenge c) {
         int[] cHat = c.ntt().values;
         int[] product = new int[values.length];
-        for (int i = 0; i < product.length; i++) {
-            product[i] = Field.multiply(values[i], cHat[i % N]);
+        for (int start = 0; start < product.length; start += N) {
+            for (int i = 0; i < N; i++) {
+                product[start + i] = Field.multiply(values[start + i], cHat[i]);
+            }
         }
         return inverseInPlace(product);
     }

@@ -8,6 +8,7 @@ package io.coseal.mpc.bench;
  * @param onlineRounds for one batch of attempts
  * @param onlineBytes sent by one party for one attempt, as are {@code offlineBytes}
  * @param baselineCpuMs one signature by Bouncy Castle, in the same run
+ * @param cpuMsPerAttempt the same CPU time for each attempt that was prepared, which varies less in a short run
  * @param msPerBatch by the clock. With a delay, each signature starts with a full pool.
  * @param width attempts in a batch
  */
@@ -21,6 +22,7 @@ public record Figures(
         long offlineBytes,
         long providerBytes,
         double baselineCpuMs,
+        double cpuMsPerAttempt,
         double msPerBatch,
         int width) {
     public double timesBaseline() {

@@ -17,26 +17,44 @@ public final class Measurement {
     private Measurement() {}
 
     public static Figures run(Setting setting, Duration warmUp, Duration time) {
-        double baseline = baselineCpuMs(setting.params());
+        Consumer<byte[]> ordinary = new Baseline(setting.params())::sign;
+        repeat(BASELINE_TIME.multipliedBy(2), ordinary);
+        if (setting.isDelayed()) {
+            try (InProcessSigner nearby = InProcessSigner.of(setting.withoutDelay())) {
+                repeat(warmUp, nearby::sign);
+            }
+        }
         try (InProcessSigner signer = InProcessSigner.of(setting)) {
-            repeat(warmUp, signer::sign);
+            if (!setting.isDelayed() && !warmUp.isZero()) {
+                repeat(warmUp, signer::sign);
+            }
+            // The pools are full at both ends, so each attempt that is spent is paid for. The baseline is taken
+            // at both ends too, while the parties are idle, and the lower figure counts.
+            signer.awaitPreprocessing();
+            double baseline = cpuMs(ordinary);
             InProcessSigner.Counters before = signer.counters();
             long cpuBefore = processCpuNanos();
             AtomicLong signingNanos = new AtomicLong();
-            long signatures = repeat(time, message -> {
-                if (!setting.tuning().roundTrip().isZero()) {
+            Consumer<byte[]> timed = message -> {
+                if (setting.isDelayed()) {
                     signer.awaitPreprocessing();
                 }
                 long start = System.nanoTime();
                 signer.sign(message);
                 signingNanos.addAndGet(System.nanoTime() - start);
-            });
+            };
+            long signatures = 0;
+            do {
+                signatures += repeat(signatures == 0 ? time : Duration.ZERO, timed);
+                signer.awaitPreprocessing();
+            } while (signer.counters().attemptsMade() == before.attemptsMade());
             long cpu = processCpuNanos() - cpuBefore;
             InProcessSigner.Counters after = signer.counters();
+            baseline = Math.min(baseline, cpuMs(ordinary));
 
             double spent = after.attemptsSpent() - before.attemptsSpent();
             double batches = after.batches() - before.batches();
-            double made = Math.max(1, after.attemptsMade() - before.attemptsMade());
+            double made = after.attemptsMade() - before.attemptsMade();
             return new Figures(
                     signatures,
                     rounded(spent / signatures),
@@ -47,14 +65,20 @@ public final class Measurement {
                     Math.round((after.offlineBytes() - before.offlineBytes()) / made),
                     Math.round((after.providerBytes() - before.providerBytes()) / made),
                     rounded(baseline),
+                    rounded(cpu / NANOS_PER_MILLI / made),
                     rounded(signingNanos.get() / NANOS_PER_MILLI / batches),
                     (int) (spent / batches));
         }
     }
 
-    private static double baselineCpuMs(ParameterSet params) {
-        Consumer<byte[]> signer = new Baseline(params)::sign;
-        repeat(BASELINE_TIME.multipliedBy(2), signer);
+    /** Of one signature by Bouncy Castle, after a warm-up. */
+    public static double baselineCpuMs(ParameterSet params) {
+        Consumer<byte[]> ordinary = new Baseline(params)::sign;
+        repeat(BASELINE_TIME, ordinary);
+        return cpuMs(ordinary);
+    }
+
+    private static double cpuMs(Consumer<byte[]> signer) {
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();
         long before = threads.getCurrentThreadCpuTime();
         long signatures = repeat(BASELINE_TIME, signer);

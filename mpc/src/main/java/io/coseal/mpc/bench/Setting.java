@@ -9,6 +9,8 @@ import io.coseal.mpc.protocol.Plan;
 import io.coseal.mpc.protocol.Tuning;
 import io.coseal.mpc.threshold.Dealer;
 import io.coseal.wire.KeySpec;
+import java.time.Duration;
+import java.util.Optional;
 
 /**
  * What to measure.
@@ -25,6 +27,22 @@ public record Setting(ParameterSet params, KeySpec.SigningMode mode, Committee c
 
     boolean hasCombiner() {
         return committee.trust() == KeySpec.Trust.COMBINER;
+    }
+
+    boolean isDelayed() {
+        return !tuning.roundTrip().isZero();
+    }
+
+    /** The same work, to warm up on. */
+    Setting withoutDelay() {
+        return new Setting(
+                params,
+                mode,
+                committee,
+                new Tuning(
+                        Duration.ZERO,
+                        tuning.evaluation(),
+                        Optional.of(plan(committee).width())));
     }
 
     Plan plan(Committee signers) {

@@ -6,7 +6,6 @@ import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Word;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -20,8 +19,7 @@ public final class Comparand {
     /** What {@link #byDigit} gives: whether each digit is greater, and whether each but the lowest is equal. */
     static final int ROWS = 15;
 
-    private static final int DIGITS = 8;
-    private static final int DIGIT_BITS = 3;
+    static final int DIGITS = 8;
 
     /** What is known of a run of digits. Equality is not needed for the lowest run, which nothing follows. */
     private record Run(Bits greater, Bits equal) {}
@@ -39,12 +37,7 @@ public final class Comparand {
     }
 
     static Comparand of(Gates gates, ReducedMask mask) {
-        Word r = mask.bits();
-        List<Word> digits = new ArrayList<>();
-        for (int from = 0; from < Field.BITS; from += DIGIT_BITS) {
-            digits.add(r.range(from, Math.min(from + DIGIT_BITS, Field.BITS)));
-        }
-        return new Comparand(mask.value(), DigitTable.of(gates, digits));
+        return new Comparand(mask.value(), DigitTable.of(gates, mask.bits(), DIGITS));
     }
 
     public Shares value() {
@@ -53,22 +46,9 @@ public final class Comparand {
 
     /** Compares digit by digit with each of the public vectors a, side by side. This is local. */
     Word byDigit(List<int[]> publicValues) {
-        List<long[][]> slices =
-                publicValues.stream().map(a -> Lanes.slice(a, Field.BITS)).toList();
-        List<Bits> greater = new ArrayList<>();
-        List<Bits> equal = new ArrayList<>();
-        for (int d = 0; d < DIGITS; d++) {
-            DigitTable table = digits.get(d);
-            int from = d * DIGIT_BITS;
-            List<long[][]> digit = slices.stream()
-                    .map(a -> Arrays.copyOfRange(a, from, Math.min(from + DIGIT_BITS, Field.BITS)))
-                    .toList();
-            greater.add(Bits.concat(digit.stream().map(table::greaterThan).toList()));
-            if (d > 0) {
-                equal.add(Bits.concat(digit.stream().map(table::equalTo).toList()));
-            }
-        }
-        return new Word(equal).below(new Word(greater));
+        return DigitTable.compare(
+                digits,
+                publicValues.stream().map(a -> Lanes.slice(a, Field.BITS)).toList());
     }
 
     /** [r > a], from {@link #byDigit}. The last row enters it linearly. */

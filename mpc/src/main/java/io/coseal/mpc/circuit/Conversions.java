@@ -14,19 +14,23 @@ public final class Conversions {
 
     /** The low bits of x. */
     public static Word toBits(Gates gates, Shares x, int width) {
-        Mask r = gates.engine().mask(x.count() / Long.SIZE);
-        int[] masked = gates.engine().open(Opening.MASKED, x.minus(r.value()));
-        return Modular.sumModQ(gates, plus(r, gates.constant(masked, Field.BITS)), width);
+        return toBits(gates, x, new Word(List.of()), 0, width);
+    }
+
+    /** The low bits of (x + factor·small) mod q. */
+    static Word toBits(Gates gates, Shares x, Word small, int factor, int width) {
+        return Modular.sumModQ(gates, gates.engine().summandsOf(x), small, factor, width);
     }
 
     /** The integers must be below q. */
     public static Shares toField(Gates gates, Word x) {
         Mask r = gates.engine().mask(x.words());
-        int[] masked = gates.open(Opening.MASKED, Modular.sumModQ(gates, plus(r, x), Field.BITS));
+        int[] masked = gates.open(
+                Opening.MASKED,
+                Modular.sumModQ(
+                        gates,
+                        Stream.concat(r.summands().stream(), Stream.of(x)).toList(),
+                        Field.BITS));
         return gates.engine().constant(masked).minus(r.value());
-    }
-
-    private static List<Word> plus(Mask mask, Word x) {
-        return Stream.concat(mask.summands().stream(), Stream.of(x)).toList();
     }
 }

@@ -16,10 +16,14 @@ public final class Decompose {
         return engine.constant(Residues.filled(w.count(), (Field.Q - 1) / 2)).minus(w.times(params.delta()));
     }
 
-    /** w1 = (((q − 1)/2 − δ·w) mod q) mod δ. */
-    public static Word highBits(Gates gates, ParameterSet params, Shares w) {
-        Shares s = scaled(gates.engine(), params, w);
-        int bitsNeeded = Integer.bitCount(params.delta()) == 1 ? params.w1Bits() : Field.BITS;
-        return Modular.remainder(gates, Conversions.toBits(gates, s, bitsNeeded), params.delta());
+    /** The bits of that value for w = x + η − noise. The noise never needs to be shared mod q. */
+    public static Word scaledBits(Gates gates, ParameterSet params, Shares x, Word noise) {
+        Shares shifted = x.plus(gates.engine().constant(Residues.filled(x.count(), params.eta())));
+        return Conversions.toBits(gates, scaled(gates.engine(), params, shifted), noise, params.delta(), Field.BITS);
+    }
+
+    /** w1, which is the scaled value mod δ. */
+    public static Word highBits(Logic gates, ParameterSet params, Word scaled) {
+        return Modular.remainder(gates, scaled, params.delta());
     }
 }

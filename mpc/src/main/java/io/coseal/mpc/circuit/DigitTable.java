@@ -4,9 +4,11 @@ import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Word;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -17,7 +19,8 @@ record DigitTable(Word entries) {
     /** Takes 2^width − width − 1 AND gates a digit. Tables of all the digits are built side by side. */
     static List<DigitTable> of(Gates gates, List<Word> digits) {
         List<List<Bits>> tables = new ArrayList<>();
-        digits.forEach(digit -> tables.add(new ArrayList<>(List.of(gates.not(digit.bit(0)), digit.bit(0)))));
+        digits.forEach(digit -> tables.add(
+                new ArrayList<>(List.of(gates.not(digit.bit(0)), digit.bit(0).copy()))));
         int widest = digits.stream().mapToInt(Word::width).max().orElseThrow();
         for (int position = 1; position < widest; position++) {
             int size = 1 << position;
@@ -37,6 +40,39 @@ record DigitTable(Word entries) {
             }
         }
         return tables.stream().map(table -> new DigitTable(new Word(table))).toList();
+    }
+
+    /** Cuts integers into that many digits of nearly equal width, from the lowest. */
+    static List<DigitTable> of(Gates gates, Word x, int count) {
+        return of(
+                gates,
+                IntStream.range(0, count)
+                        .mapToObj(d -> x.range(d * x.width() / count, (d + 1) * x.width() / count))
+                        .toList());
+    }
+
+    /**
+     * Compares digit by digit with each of some bit-sliced public vectors, side by side. This is local.
+     *
+     * @return whether each digit but the lowest is equal, and then whether each is greater
+     */
+    static Word compare(List<DigitTable> digits, List<long[][]> publicValues) {
+        List<Bits> greater = new ArrayList<>();
+        List<Bits> equal = new ArrayList<>();
+        int position = 0;
+        for (DigitTable table : digits) {
+            int from = position;
+            position += Integer.numberOfTrailingZeros(table.entries.width());
+            int to = position;
+            List<long[][]> digit = publicValues.stream()
+                    .map(slices -> Arrays.copyOfRange(slices, from, to))
+                    .toList();
+            greater.add(Bits.concat(digit.stream().map(table::greaterThan).toList()));
+            if (from > 0) {
+                equal.add(Bits.concat(digit.stream().map(table::equalTo).toList()));
+            }
+        }
+        return new Word(equal).below(new Word(greater));
     }
 
     /** Splits each entry by one more bit. The new upper half adds up to that bit, which saves one gate. */

@@ -70,9 +70,6 @@ public final class Gates implements Logic {
                         Opening.MASKED,
                         Bits.concat(List.of(triple.a().add(x), triple.b().add(y)))),
                 2);
-        // Beaver's product, in the triple's own arrays: with d = x ⊕ a and e = y ⊕ b, it is c ⊕ d·y ⊕ e·x ⊕ d·e.
-        triple.c().accumulate(y, de[0]);
-        triple.c().accumulate(x, de[1]);
-        return engine.addConstant(triple.c(), Lanes.and(de[0], de[1]));
+        return triple.product(engine, x, y, de[0], de[1]);
     }
 }

@@ -27,7 +27,7 @@ public interface Logic {
     }
 
     default Bits not(Bits x) {
-        return addConstant(x.map(long[]::clone), Lanes.filled(x.words(), -1L));
+        return addConstant(x.copy(), Lanes.filled(x.words(), -1L));
     }
 
     /** Many gates on vectors of one length, side by side. */

@@ -18,10 +18,16 @@ public final class Modular {
 
     /** The low bits of the sum mod q of up to 1,000 integers below q. */
     public static Word sumModQ(Logic gates, List<Word> addends, int width) {
+        return sumModQ(gates, addends, new Word(List.of()), 0, width);
+    }
+
+    /** The same with a multiple of small integers added, which must stay below 2^13. It needs two addends or more. */
+    static Word sumModQ(Logic gates, List<Word> addends, Word small, int factor, int width) {
         int words = addends.get(0).words();
         int overflowBits = BitPacking.bitLength(addends.size() - 1);
         Adder adder = new Adder(gates, words, Field.BITS + overflowBits);
         addends.forEach(adder::add);
+        IntStream.range(0, small.width()).forEach(bit -> adder.add(small.bit(bit), factor << bit));
         Word total = adder.sum();
         if (overflowBits == 0) {
             return total.range(0, width);

@@ -3,12 +3,9 @@ package io.coseal.mpc.circuit;
 import io.coseal.core.Field;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
-import io.coseal.mpc.engine.Generator;
-import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Stock;
 import io.coseal.mpc.engine.Triples;
-import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.Opening;
 import java.util.Arrays;
 
@@ -17,8 +14,6 @@ import java.util.Arrays;
  * rounds, and yields one shared bit for each vector: nothing shows which coefficients failed, or how many.
  */
 public final class NormCheck {
-    /** Masked values that seed the zero test: over 700 uniform bits. */
-    private static final int COIN_VALUES = 32;
 
     private final RangeCheck range;
     private final ZeroTest zeroTest;
@@ -57,17 +52,9 @@ public final class NormCheck {
         int[] highest = Arrays.stream(bounds).map(bound -> bound - 1).toArray();
         Bits outside = RangeCheck.outside(gates, range.operands(gates, masked, lowest, highest));
 
-        // The masked values are uniform whatever x is, and nobody knew them before: they are a coin.
-        Binding coin = Binding.of("zero test").with(Packing.bytes(Arrays.copyOf(masked, COIN_VALUES)));
-        Bits verdicts = zeroTest.allZero(gates, outside, new Generator(coin));
+        Bits verdicts = zeroTest.allZero(gates, outside, ZeroTest.coinFrom(masked));
         wipe();
         return verdicts;
-    }
-
-    /** The check for one of that many equal groups of the vectors. */
-    public NormCheck part(int index, int parts) {
-        return new NormCheck(
-                range.part(index, parts), zeroTest.part(index, parts), triples.map(bits -> bits.part(index, parts)));
     }
 
     public void wipe() {

@@ -10,42 +10,48 @@ import io.coseal.mpc.engine.Word;
 import io.coseal.mpc.link.Opening;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Optional;
+import java.util.List;
 
 /** Secret vectors with exact distributions. They are built from random bits that no party knows. */
 public final class Sampling {
     private Sampling() {}
 
-    /** Uniform on [0, 2^width). */
-    public static Shares unsigned(Gates gates, int count, int width) {
+    /** Uniform on [0, 2^width), in both domains. */
+    public static Mask unsigned(Gates gates, int count, int width) {
         int words = count / Long.SIZE;
-        return gates.engine()
-                .randomIntegers(words, width)
-                .map(Mask::value)
-                .orElseGet(() -> Conversions.toField(gates, gates.random(words, width)));
+        return gates.engine().randomIntegers(words, width).orElseGet(() -> {
+            Word bits = gates.random(words, width);
+            return new Mask(Conversions.toField(gates, bits), List.of(bits));
+        });
     }
+
+    /** @param distance γ1 − y, on bits */
+    public record Nonce(Shares y, Word distance) {}
 
     /** Uniform on (−γ1, γ1]. */
-    public static Shares nonce(Gates gates, ParameterSet params, int count) {
-        return subtractFrom(gates, params.gamma1(), unsigned(gates, count, params.maskBits()));
+    public static Nonce nonce(Gates gates, ParameterSet params, int count) {
+        Mask distance = unsigned(gates, count, params.maskBits());
+        Nonce nonce = new Nonce(
+                subtractFrom(gates, params.gamma1(), distance.value()),
+                distance.summands().get(0));
+        distance.value().wipe();
+        return nonce;
     }
 
-    /** Uniform on [−η, η]. Which candidates were too large says nothing about the ones that are kept. */
+    /** Uniform on [−η, η]. */
     public static Shares small(Gates gates, ParameterSet params, int count) {
+        return subtractFrom(gates, params.eta(), Conversions.toField(gates, upToTwiceEta(gates, params, count)));
+    }
+
+    /** Uniform on [0, 2η]. Which candidates were too large says nothing about the ones that are kept. */
+    public static Word upToTwiceEta(Gates gates, ParameterSet params, int count) {
         int values = 2 * params.eta() + 1;
-        int width = BitPacking.bitLength(values - 1);
-        int words = 2 * count / Long.SIZE; // At least 9 candidates in 16 are kept.
         while (true) {
-            Optional<Mask> dual = gates.engine().randomIntegers(words, width);
-            Word candidates = dual.map(both -> both.summands().get(0)).orElseGet(() -> gates.random(words, width));
+            // At least 9 candidates in 16 are kept.
+            Word candidates = gates.random(2 * count / Long.SIZE, BitPacking.bitLength(values - 1));
             int[] kept = keptBelow(gates, candidates, values);
             if (kept.length >= count) {
-                int[] places = Arrays.copyOf(kept, count);
-                return subtractFrom(
-                        gates,
-                        params.eta(),
-                        dual.map(both -> both.value().at(places))
-                                .orElseGet(() -> Conversions.toField(gates, gather(candidates, places))));
+                return gather(candidates, Arrays.copyOf(kept, count));
             }
         }
     }
@@ -68,8 +74,12 @@ public final class Sampling {
 
     private static long[] gather(long[] plane, int[] lanes) {
         long[] result = new long[lanes.length / Long.SIZE];
-        for (int i = 0; i < lanes.length; i++) {
-            result[i >> 6] |= (plane[lanes[i] >> 6] >>> lanes[i] & 1) << i;
+        for (int word = 0; word < result.length; word++) {
+            long gathered = 0;
+            for (int i = Long.SIZE * word + Long.SIZE - 1; i >= Long.SIZE * word; i--) {
+                gathered = gathered << 1 | (plane[lanes[i] >> 6] >>> lanes[i] & 1);
+            }
+            result[word] = gathered;
         }
         return result;
     }

@@ -3,9 +3,12 @@ package io.coseal.mpc.circuit;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Generator;
 import io.coseal.mpc.engine.Lanes;
+import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Word;
+import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.Opening;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -15,6 +18,9 @@ import java.util.stream.Stream;
  * Each round then shrinks them fourfold, by opening four bits under a mask whose table is prepared.
  */
 public final class ZeroTest {
+    /** Over 700 uniform bits. */
+    private static final int COIN_VALUES = 32;
+
     private static final int FAN_IN = 4;
     private static final int LEVELS = 3;
 
@@ -52,6 +58,11 @@ public final class ZeroTest {
         }
         // The other lanes hold partial results, which must not be opened.
         return gates.not(nonZero).and(Lanes.filled(vectors, 1));
+    }
+
+    /** Values under fresh masks are uniform whatever they hide, and nobody knew them before. */
+    static Generator coinFrom(int[] masked) {
+        return new Generator(Binding.of("zero test").with(Packing.bytes(Arrays.copyOf(masked, COIN_VALUES))));
     }
 
     public ZeroTest part(int index, int parts) {

@@ -28,7 +28,7 @@ public final class Bits {
         for (Bits part : parts) {
             words += part.words();
         }
-        long[][] planes = new long[parts.get(0).planes.length][words];
+        long[][] planes = Lanes.zeros(parts.get(0).planes.length, words);
         int offset = 0;
         for (Bits part : parts) {
             for (int p = 0; p < planes.length; p++) {
@@ -71,6 +71,10 @@ public final class Bits {
             Lanes.xorInto(planes[p], other.planes[p]);
         }
         return this;
+    }
+
+    public Bits copy() {
+        return map(long[]::clone);
     }
 
     public Bits repeated(int times) {

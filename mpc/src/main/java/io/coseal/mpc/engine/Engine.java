@@ -1,8 +1,12 @@
 package io.coseal.mpc.engine;
 
+import io.coseal.core.Field;
 import io.coseal.mpc.link.AbortException;
 import io.coseal.mpc.link.Opening;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * One party's side of a computation on shared values. All parties must make the same calls in the same
@@ -27,6 +31,17 @@ public interface Engine extends AutoCloseable {
 
     /** Fresh masks, 64 to a word. */
     Mask mask(int words);
+
+    /** Integers below q, on bits, whose sum mod q is x. All that is opened for them is x under a fresh mask. */
+    default List<Word> summandsOf(Shares x) {
+        Mask r = mask(x.count() / Long.SIZE);
+        long[][] masked = Lanes.slice(open(Opening.MASKED, x.minus(r.value())), Field.BITS);
+        return Stream.concat(
+                        r.summands().stream(),
+                        Stream.of(new Word(
+                                Arrays.stream(masked).map(this::constant).toList())))
+                .toList();
+    }
 
     /** Returns only after checking that no party altered the values; or, if they are masked, at least before any that are not. */
     int[] open(Opening kind, Shares shares);

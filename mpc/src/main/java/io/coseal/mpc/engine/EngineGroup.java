@@ -4,6 +4,9 @@ import io.coseal.mpc.link.Links;
 
 /** The secrets that one signing set's engines have in common. Shares pass freely between those engines. */
 public interface EngineGroup {
+    /** The lane whose rounds a requester waits for. On others, an engine may take more rounds to do less work. */
+    String ONLINE_LANE = "signing";
+
     /** Mixes fresh randomness from every member. */
     byte[] id();
 

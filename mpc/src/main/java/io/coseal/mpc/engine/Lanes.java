@@ -12,6 +12,15 @@ public final class Lanes {
         return result;
     }
 
+    /** The JIT does not inline the allocation of an array of two dimensions. */
+    public static long[][] zeros(int planes, int words) {
+        long[][] result = new long[planes][];
+        for (int plane = 0; plane < planes; plane++) {
+            result[plane] = new long[words];
+        }
+        return result;
+    }
+
     public static long[] xor(long[] x, long[] y) {
         requireSameLength(x, y);
         long[] result = x.clone();
@@ -59,6 +68,12 @@ public final class Lanes {
         }
     }
 
+    public static void xorInto(long[] target, long[] x, long[] y) {
+        for (int i = 0; i < target.length; i++) {
+            target[i] ^= x[i] ^ y[i];
+        }
+    }
+
     public static void xorAndInto(long[] target, long[] x, long[] y) {
         for (int i = 0; i < target.length; i++) {
             target[i] ^= x[i] & y[i];
@@ -67,7 +82,7 @@ public final class Lanes {
 
     /** Bit-slices values below 2^width, whose number is a multiple of 64. */
     public static long[][] slice(int[] values, int width) {
-        long[][] slices = new long[width][values.length / Long.SIZE];
+        long[][] slices = zeros(width, values.length / Long.SIZE);
         long[] block = new long[Integer.SIZE];
         for (int word = 0; word < slices[0].length; word++) {
             for (int i = 0; i < Integer.SIZE; i++) {

@@ -1,6 +1,5 @@
 package io.coseal.mpc.engine;
 
-import io.coseal.core.BitPacking;
 import io.coseal.core.Field;
 import io.coseal.mpc.link.CheatingException;
 import java.nio.ByteBuffer;
@@ -23,12 +22,18 @@ public final class Packing {
         return bytes;
     }
 
+    public static byte[] bytes(long[] words, int from, int count) {
+        byte[] bytes = new byte[count * Long.BYTES];
+        view(bytes).put(words, from, count);
+        return bytes;
+    }
+
     public static long[] words(byte[] bytes) {
         return planes(bytes, 1)[0];
     }
 
     public static long[][] planes(byte[] bytes, int count) {
-        long[][] planes = new long[count][bytes.length / Long.BYTES / count];
+        long[][] planes = Lanes.zeros(count, bytes.length / Long.BYTES / count);
         LongBuffer view = view(bytes);
         for (long[] plane : planes) {
             view.get(plane);
@@ -37,15 +42,22 @@ public final class Packing {
     }
 
     public static byte[] bytes(int[] residues) {
-        return BitPacking.pack(residues, Byte.SIZE * RESIDUE_BYTES);
+        byte[] bytes = new byte[RESIDUE_BYTES * residues.length];
+        for (int i = 0, at = 0; i < residues.length; i++, at += RESIDUE_BYTES) {
+            bytes[at] = (byte) residues[i];
+            bytes[at + 1] = (byte) (residues[i] >> 8);
+            bytes[at + 2] = (byte) (residues[i] >> 16);
+        }
+        return bytes;
     }
 
     /** @throws CheatingException if a value is not below q */
     public static int[] residues(byte[] bytes) {
-        int[] residues = BitPacking.unpack(bytes, bytes.length / RESIDUE_BYTES, Byte.SIZE * RESIDUE_BYTES);
+        int[] residues = new int[bytes.length / RESIDUE_BYTES];
         int outOfRange = 0;
-        for (int residue : residues) {
-            outOfRange |= Field.Q - 1 - residue;
+        for (int i = 0, at = 0; i < residues.length; i++, at += RESIDUE_BYTES) {
+            residues[i] = (bytes[at] & 0xff) | (bytes[at + 1] & 0xff) << 8 | (bytes[at + 2] & 0xff) << 16;
+            outOfRange |= Field.Q - 1 - residues[i];
         }
         if (outOfRange < 0) {
             throw new CheatingException("a share is not below q");

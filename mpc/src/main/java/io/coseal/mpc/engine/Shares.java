@@ -26,7 +26,8 @@ public final class Shares {
 
     public static Shares concat(List<Shares> parts) {
         int count = parts.stream().mapToInt(Shares::count).sum();
-        int[][] planes = new int[parts.get(0).planes.length][count];
+        int[][] planes = new int[parts.get(0).planes.length][];
+        Arrays.setAll(planes, plane -> new int[count]);
         int offset = 0;
         for (Shares part : parts) {
             for (int p = 0; p < planes.length; p++) {
@@ -94,14 +95,9 @@ public final class Shares {
         return map(plane -> a.times(PolyVector.wrap(plane)).coefficients());
     }
 
-    /** Every polynomial of this vector times c. */
+    /** From the NTT form of a vector, every polynomial of it times c. */
     public Shares times(Challenge c) {
-        return map(plane -> {
-            NttVector transformed = PolyVector.wrap(plane).ntt();
-            int[] product = transformed.times(c).coefficients();
-            transformed.wipe();
-            return product;
-        });
+        return map(plane -> NttVector.wrap(plane).times(c).coefficients());
     }
 
     public Shares slice(int first, int count) {

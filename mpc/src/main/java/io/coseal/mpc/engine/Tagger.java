@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 import java.security.GeneralSecurityException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.IntFunction;
 import javax.crypto.Cipher;
 import javax.crypto.spec.GCMParameterSpec;
@@ -35,13 +36,16 @@ public final class Tagger {
     }
 
     /**
-     * GHASH of each plane under a public random key: a map that is linear over GF(2), and sends a
+     * GHASH of each plane of some vectors of one length, under a public random key: a map that is linear over GF(2), and sends a
      * non-zero vector of n words to zero with probability about n / 2^129. A tag is affine in its
      * input, so this is the tag less that of zeros under the same nonce.
      */
-    public static Bits compress(byte[] key, Bits bits) {
-        long[] offset = Packing.words(new Tagger(key).next(new long[bits.words()]));
-        return bits.map(plane -> Lanes.xor(Packing.words(new Tagger(key).next(plane)), offset));
+    public static Bits compress(byte[] key, List<Bits> vectors) {
+        long[] offset =
+                Packing.words(new Tagger(key).next(new long[vectors.get(0).words()]));
+        return Bits.concat(vectors.stream()
+                .map(bits -> bits.map(plane -> Lanes.xor(Packing.words(new Tagger(key).next(plane)), offset)))
+                .toList());
     }
 
     public byte[] next(long[]... planes) {
@@ -66,8 +70,17 @@ public final class Tagger {
         }
     }
 
+    /** The same as for the words that they encode. */
     public byte[] next(byte[] bytes) {
-        return next(Packing.words(Arrays.copyOf(bytes, bytes.length + Long.BYTES - 1)));
+        try {
+            start();
+            for (int offset = 0; offset < bytes.length; offset += input.length) {
+                cipher.update(bytes, offset, Math.min(input.length, bytes.length - offset), discarded);
+            }
+            return tagOf(cipher.doFinal());
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     private void start() throws GeneralSecurityException {

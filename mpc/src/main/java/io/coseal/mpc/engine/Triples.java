@@ -29,11 +29,15 @@ public record Triples(Bits a, Bits b, Bits c) implements Stock.Item<Triples> {
         return map(bits -> bits.slice(firstWord, words));
     }
 
-    /** Beaver's product: a share of x ∧ y, given the opened d = x ⊕ a and e = y ⊕ b. It takes c's place. */
-    public Bits product(Engine engine, long[] d, long[] e) {
-        c.accumulate(b, d);
-        c.accumulate(a, e);
-        return engine.addConstant(c, Lanes.and(d, e));
+    /** Beaver's product: with d = x ⊕ a and e = y ⊕ b open, x ∧ y is c ⊕ d·y ⊕ e·x ⊕ d·e. It takes c's place, and spoils d. */
+    public Bits product(Engine engine, Bits x, Bits y, long[] d, long[] e) {
+        for (int plane = 0; plane < c.planes().length; plane++) {
+            addCrossTerms(c.planes()[plane], x.planes()[plane], y.planes()[plane], d, e);
+        }
+        for (int i = 0; i < d.length; i++) {
+            d[i] &= e[i];
+        }
+        return engine.addConstant(c, d);
     }
 
     @Override
@@ -41,5 +45,11 @@ public record Triples(Bits a, Bits b, Bits c) implements Stock.Item<Triples> {
         a.wipe();
         b.wipe();
         c.wipe();
+    }
+
+    private static void addCrossTerms(long[] c, long[] x, long[] y, long[] d, long[] e) {
+        for (int i = 0; i < c.length; i++) {
+            c[i] ^= (d[i] & y[i]) ^ (e[i] & x[i]);
+        }
     }
 }

@@ -3,37 +3,50 @@ package io.coseal.mpc.engine;
 import io.coseal.core.Field;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.Members;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
-import java.util.stream.Stream;
 
 /** One party's parts of sharings of zero. Each pair has a stream, which one adds and the other takes away. */
 public final class ZeroParts {
-    private final List<Generator> added = new ArrayList<>();
-    private final List<Generator> subtracted = new ArrayList<>();
+    private final List<Generator> streams;
+    private final long lowerPeers;
+
+    private long[] scratch = {};
 
     /** @param seeds of the stream with each of the peers */
     public ZeroParts(int self, Members peers, IntFunction<Binding> seeds) {
-        peers.forEach(peer -> (peer < self ? added : subtracted).add(new Generator(seeds.apply(peer))));
+        streams = peers.ids().stream()
+                .map(peer -> new Generator(seeds.apply(peer)))
+                .toList();
+        lowerPeers = peers.ids().stream().filter(peer -> peer < self).count();
     }
 
     /** Under XOR. */
     public long[] words(int count) {
-        long[] part = new long[count];
-        Stream.concat(added.stream(), subtracted.stream()).forEach(stream -> Lanes.xorInto(part, stream.words(count)));
+        if (scratch.length != count) {
+            scratch = new long[count];
+        }
+        long[] part = streams.get(0).words(count);
+        for (Generator stream : streams.subList(1, streams.size())) {
+            stream.fill(scratch);
+            Lanes.xorInto(part, scratch);
+        }
         return part;
     }
 
     /** Under addition mod q. */
     public int[] residues(int count) {
         int[] part = new int[count];
-        added.forEach(stream -> Residues.addInto(part, 1, stream.residues(count)));
-        subtracted.forEach(stream -> Residues.addInto(part, Field.Q - 1, stream.residues(count)));
+        for (int i = 0; i < streams.size(); i++) {
+            Residues.addInto(
+                    part, i < lowerPeers ? 1 : Field.Q - 1, streams.get(i).residues(count));
+        }
         return part;
     }
 
     public void wipe() {
-        Stream.concat(added.stream(), subtracted.stream()).forEach(Generator::wipe);
+        streams.forEach(Generator::wipe);
+        Arrays.fill(scratch, 0);
     }
 }

@@ -55,6 +55,10 @@ public record Members(List<Integer> ids) implements Iterable<Integer> {
         return new Members(ids.stream().filter(other -> other != id).toList());
     }
 
+    public Members without(Members others) {
+        return new Members(ids.stream().filter(id -> !others.contains(id)).toList());
+    }
+
     public Members union(Members other) {
         return new Members(Stream.concat(ids.stream(), other.ids.stream()).toList());
     }

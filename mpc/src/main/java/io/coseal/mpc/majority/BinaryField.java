@@ -76,7 +76,7 @@ final class BinaryField implements VectorField<long[][]> {
 
     @Override
     public long[][] zeros(int length) {
-        return new long[degree][length];
+        return Lanes.zeros(degree, length);
     }
 
     @Override

@@ -146,8 +146,8 @@ final class Extraction implements Randomness {
         byte[] coin = CoinToss.run(
                 conversation,
                 Binding.of("dealt bits").with(laneId).with(coins++).digest());
-        long[][] opened =
-                kings.open(Opening.CHECK, Tagger.compress(coin, shared).add(pad).planes());
+        long[][] opened = kings.open(
+                Opening.CHECK, Tagger.compress(coin, List.of(shared)).add(pad).planes());
         if (Arrays.stream(opened).skip(1).flatMapToLong(Arrays::stream).anyMatch(word -> word != 0)) {
             throw new CheatingException("a dealer shared something other than bits");
         }

@@ -1,7 +1,7 @@
 package io.coseal.mpc.majority;
 
 import io.coseal.mpc.link.Members;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** Takes polynomials from their values at some points to their values at others. */
@@ -27,15 +27,7 @@ final class Interpolation<V> {
 
     /** Values past those that it takes are ignored. */
     List<V> apply(List<V> values) {
-        List<V> result = new ArrayList<>();
-        for (int[] row : weights) {
-            V sum = field.zeros(field.length(values.get(0)));
-            for (int i = 0; i < row.length; i++) {
-                field.addInto(sum, row[i], values.get(i));
-            }
-            result.add(sum);
-        }
-        return result;
+        return Arrays.stream(weights).map(row -> field.combination(row, values)).toList();
     }
 
     /** Adds the transposed map's image of the sources to the targets. */

@@ -1,11 +1,9 @@
 package io.coseal.mpc.majority;
 
-import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.Conversation;
-import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Opening;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Opens shares in two checked rounds, at a cost for each party that does not grow with the set: Damgård and
@@ -18,45 +16,29 @@ import java.util.List;
 final class Kings<V> {
     private final Conversation conversation;
     private final VectorField<V> field;
-    private final Interpolation<V> parity;
-    private final Interpolation<V> secret;
-    private final int stretches;
+    private final Polynomials<V> polynomials;
 
     Kings(Conversation conversation, VectorField<V> field) {
         this.conversation = conversation;
         this.field = field;
-        Members members = conversation.members();
-        stretches = members.size() / 2 + 1;
-        parity = Interpolation.ofParity(field, members);
-        secret = new Interpolation<>(field, field.pointsOf(members.first(stretches)), List.of(0));
+        polynomials = new Polynomials<>(field, conversation.members());
     }
 
     V open(Opening kind, V share) {
+        int stretches = conversation.members().size() / 2 + 1;
         int length = (field.length(share) + stretches - 1) / stretches;
-        List<V> codeword = new ArrayList<>();
-        for (int i = 0; i < stretches; i++) {
-            codeword.add(field.stretch(share, i * length, length));
-        }
-        codeword.addAll(parity.apply(codeword));
-
-        List<V> shares = checked(
+        List<V> codeword = polynomials.extended(IntStream.range(0, stretches)
+                .mapToObj(i -> field.stretch(share, i * length, length))
+                .toList());
+        V own = polynomials.secret(
                 kind,
-                conversation.scatter(kind, codeword.stream().map(field::encode).toList()));
-        List<V> announced = checked(
-                kind,
-                conversation.exchange(kind, field.encode(secret.apply(shares).get(0))));
-        return field.stretch(field.join(announced.subList(0, stretches)), 0, field.length(share));
+                decoded(conversation.scatter(
+                        kind, codeword.stream().map(field::encode).toList())));
+        List<V> announced = polynomials.checked(kind, decoded(conversation.exchange(kind, field.encode(own))));
+        return field.stretch(field.join(announced), 0, field.length(share));
     }
 
-    private List<V> checked(Opening kind, List<byte[]> received) {
-        List<V> values = received.stream().map(field::decode).toList();
-        List<V> expected = parity.apply(values);
-        for (int i = 0; i < expected.size(); i++) {
-            if (!field.same(expected.get(i), values.get(stretches + i))) {
-                throw new CheatingException(
-                        "in an opening of kind " + kind + ", the values do not lie on one polynomial");
-            }
-        }
-        return values;
+    private List<V> decoded(List<byte[]> received) {
+        return received.stream().map(field::decode).toList();
     }
 }

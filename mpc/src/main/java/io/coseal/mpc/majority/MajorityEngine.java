@@ -2,29 +2,31 @@ package io.coseal.mpc.majority;
 
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
+import io.coseal.mpc.engine.EngineGroup;
 import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Mask;
 import io.coseal.mpc.engine.Products;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Stock;
 import io.coseal.mpc.engine.Triples;
+import io.coseal.mpc.engine.Word;
 import io.coseal.mpc.engine.ZeroParts;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.Conversation;
 import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Opening;
-import java.util.Arrays;
+import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** Shamir sharing of degree t among 2t + 1 parties, actively secure with abort. */
 public final class MajorityEngine implements Engine {
-    private final BinaryField field;
+    private final BitSharing sharing;
     private final Randomness random;
     private final ZeroParts zeros;
     private final BiFunction<Opening, int[], int[]> residueOpener;
-    private final BiFunction<Opening, long[][], long[]> bitOpener;
+
     private final Stock<Triples> stock;
     private final ProductFactory productFactory;
 
@@ -32,29 +34,32 @@ public final class MajorityEngine implements Engine {
     public MajorityEngine(Links links, GroupSeeds group, String lane) {
         Conversation conversation = new Conversation(links, group.members());
         Function<Members, Binding> seeds = group.lane(lane);
-        field = new BinaryField(group.members());
+        BinaryField field = new BinaryField(group.members());
+        byte[] laneId = Binding.of("lane").with(group.id()).with(lane).digest();
         zeros = new ZeroParts(
                 links.self(),
                 conversation.peers(),
                 peer -> seeds.apply(Members.of(links.self(), peer)).with("zeros"));
+        Function<BiFunction<Opening, long[][], long[][]>, BitSharing> shamir = opener -> new ShamirBits(
+                conversation,
+                field,
+                zeros,
+                new Summation(conversation, field, laneId),
+                opener,
+                lane.equals(EngineGroup.ONLINE_LANE));
         if (group.isSmall()) {
             Ring ring = new Ring(conversation, seeds);
-            random = new Prss(conversation, field, seeds);
-            residueOpener = new ResidueOpener(ring)::open;
-            bitOpener = new BitOpener(ring, field)::open;
+            sharing = group.members().size() == 3
+                    ? new Replicated(conversation, ring, zeros)
+                    : shamir.apply(new RingOpener<>(ring, field)::open);
+            random = new Prss(conversation, sharing, seeds);
+            residueOpener = new RingOpener<>(ring, new PrimeField())::open;
         } else {
-            Kings<long[][]> kings = new Kings<>(conversation, field);
-            random = new Extraction(
-                    this,
-                    conversation,
-                    field,
-                    seeds,
-                    Binding.of("lane").with(group.id()).with(lane).digest());
+            sharing = shamir.apply(new Kings<>(conversation, field)::open);
+            random = new Extraction(this, conversation, field, seeds, laneId);
             residueOpener = new Kings<>(conversation, new PrimeField())::open;
-            bitOpener = (kind, share) -> kings.open(kind, share)[0];
         }
-        Multiplier multiplier = new Multiplier(conversation, field, random, zeros);
-        stock = new Stock<>(() -> new TripleFactory(this, conversation, multiplier).batch());
+        stock = new Stock<>(() -> TripleFactory.batch(this, sharing, random));
         productFactory = new ProductFactory(this, conversation, random, zeros);
     }
 
@@ -70,14 +75,12 @@ public final class MajorityEngine implements Engine {
 
     @Override
     public Bits constant(long[] words) {
-        long[][] planes = new long[field.degree()][];
-        Arrays.setAll(planes, p -> p == 0 ? words.clone() : new long[words.length]);
-        return Bits.ofPlanes(planes);
+        return addConstant(Bits.ofPlanes(Lanes.zeros(sharing.planes(), words.length)), words);
     }
 
     @Override
     public Bits addConstant(Bits target, long[] words) {
-        Lanes.xorInto(target.planes()[0], words);
+        sharing.addConstant(target.planes(), words);
         return target;
     }
 
@@ -107,13 +110,21 @@ public final class MajorityEngine implements Engine {
     }
 
     @Override
+    public List<Word> summandsOf(Shares x) {
+        return random instanceof Prss prss
+                ? prss.mask(x.count() / Long.SIZE, r -> open(Opening.MASKED, x.minus(r)))
+                        .summands()
+                : Engine.super.summandsOf(x);
+    }
+
+    @Override
     public int[] open(Opening kind, Shares shares) {
         return residueOpener.apply(kind, shares.planes()[0]);
     }
 
     @Override
     public long[] open(Opening kind, Bits bits) {
-        return bitOpener.apply(kind, bits.planes());
+        return sharing.open(kind, bits.planes());
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.coseal.mpc.majority;
 
+import io.coseal.core.Field;
 import io.coseal.mpc.engine.Generator;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Residues;
@@ -38,6 +39,24 @@ final class PrimeField implements VectorField<int[]> {
     @Override
     public void addInto(int[] target, int factor, int[] x) {
         Residues.addInto(target, factor, x);
+    }
+
+    /** Up to 2^17 products of 46 bits fit a long, so one reduction is enough. */
+    @Override
+    public int[] combination(int[] weights, List<int[]> vectors) {
+        long[] sums = new long[vectors.get(0).length];
+        for (int v = 0; v < weights.length; v++) {
+            long weight = weights[v];
+            int[] vector = vectors.get(v);
+            for (int i = 0; i < sums.length; i++) {
+                sums[i] += weight * vector[i];
+            }
+        }
+        int[] result = new int[sums.length];
+        for (int i = 0; i < sums.length; i++) {
+            result[i] = Field.reduce(sums[i]);
+        }
+        return result;
     }
 
     @Override

@@ -12,43 +12,39 @@ import io.coseal.mpc.engine.Word;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.Conversation;
 import io.coseal.mpc.link.Members;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
  * Pseudorandom secret sharing (Cramer, Damgård and Ishai). A random value is the sum of one summand for
- * each subset of t + 1 members. The summand is shared on the polynomial that vanishes outside its
- * subset, so nobody else needs it. One subset is all honest, and its summand hides the sum.
+ * each subset of t + 1 members, who draw it from a common seed. One subset is all honest, and its summand
+ * hides the sum.
  */
 final class Prss implements Randomness {
-    /** A subset that this party belongs to, and its polynomial at this party's point in each field. */
-    private record Held(Generator stream, int residueWeight, int bitWeight) {}
+    /** A subset that this party belongs to, and at this party's point the polynomial mod q that vanishes outside it. */
+    private record Held(Generator stream, int weight) {}
 
-    private final BinaryField field;
+    private final BitSharing sharing;
     private final List<Members> subsets;
     private final Map<Members, Held> held = new LinkedHashMap<>();
+    private final Map<Members, Consumer<long[]>> bitStreams = new LinkedHashMap<>();
 
-    Prss(Conversation conversation, BinaryField field, Function<Members, Binding> seeds) {
-        this.field = field;
+    Prss(Conversation conversation, BitSharing sharing, Function<Members, Binding> seeds) {
+        this.sharing = sharing;
         Members members = conversation.members();
-        int self = conversation.self();
-
         subsets = members.subsets(members.size() / 2 + 1);
         for (Members subset : subsets) {
-            if (subset.contains(self)) {
-                List<Integer> outside = members.ids().stream()
-                        .filter(id -> !subset.contains(id))
-                        .toList();
-                held.put(
-                        subset,
-                        new Held(
-                                new Generator(seeds.apply(subset).with("summands")),
-                                Shamir.lagrange(outside, 0, self),
-                                field.lagrange(field.pointsOf(outside), 0, field.pointOf(self))));
+            if (subset.contains(conversation.self())) {
+                Generator stream = new Generator(seeds.apply(subset).with("summands"));
+                held.put(subset, new Held(stream, Shamir.lagrange(members.without(subset), 0, conversation.self())));
+                bitStreams.put(subset, stream::fill);
             }
         }
     }
@@ -56,50 +52,52 @@ final class Prss implements Randomness {
     @Override
     public Shares residues(int count) {
         int[] share = new int[count];
-        for (Held subset : held.values()) {
-            Residues.addInto(share, subset.residueWeight, subset.stream.residues(count));
-        }
+        held.values().forEach(subset -> Residues.addInto(share, subset.weight, subset.stream.residues(count)));
         return Shares.ofPlanes(share);
     }
 
     @Override
     public Bits bits(int words) {
-        long[][] share = new long[field.degree()][words];
-        long[] summand = new long[words];
-        for (Held subset : held.values()) {
-            subset.stream.fill(summand);
-            field.addInto(share, subset.bitWeight, summand);
-        }
-        return Bits.ofPlanes(share);
+        return sharing.sumOf(bitStreams, words);
     }
 
     /** Each summand's holders know it, so they can share it in both domains with no message and no check. */
     @Override
     public Mask mask(int words) {
-        int[] value = new int[words * Long.SIZE];
-        Bits zeros = Bits.ofPlanes(new long[field.degree()][words]);
-        List<Word> summands = new ArrayList<>();
-        for (Members holders : subsets) {
-            Held subset = held.get(holders);
-            if (subset == null) {
-                summands.add(new Word(Collections.nCopies(Field.BITS, zeros)));
-                continue;
-            }
-            int[] summand = subset.stream.residues(value.length);
-            Residues.addInto(value, subset.residueWeight, summand);
-            List<Bits> bits = new ArrayList<>();
-            for (long[] slice : Lanes.slice(summand, Field.BITS)) {
-                Bits share = zeros.zeros();
-                field.addInto(share.planes(), subset.bitWeight, slice);
-                bits.add(share);
-            }
-            summands.add(new Word(bits));
-        }
-        return new Mask(Shares.ofPlanes(value), summands);
+        return mask(words, r -> new int[r.count()]);
+    }
+
+    /** @param shift gives public values for the mask. The first subset adds them to its summand, which saves a circuit an addition. */
+    Mask mask(int words, Function<Shares, int[]> shift) {
+        Shares value = Shares.ofPlanes(new int[words * Long.SIZE]);
+        Map<Members, int[]> known = new HashMap<>();
+        held.forEach((holders, subset) -> {
+            int[] summand = subset.stream.residues(value.count());
+            Residues.addInto(value.planes()[0], subset.weight, summand);
+            known.put(holders, summand);
+        });
+        int[] added = shift.apply(value);
+        Optional.ofNullable(known.get(subsets.get(0))).ifPresent(first -> Residues.addInto(first, 1, added));
+
+        Word unknown = new Word(Collections.nCopies(Field.BITS, sharing.sumOf(Map.of(), words)));
+        return new Mask(
+                value,
+                subsets.stream()
+                        .map(holders -> Optional.ofNullable(known.get(holders))
+                                .map(summand -> onBits(holders, summand))
+                                .orElse(unknown))
+                        .toList());
     }
 
     @Override
     public void wipe() {
         held.values().forEach(subset -> subset.stream.wipe());
+    }
+
+    private Word onBits(Members holders, int[] summand) {
+        return new Word(Arrays.stream(Lanes.slice(summand, Field.BITS))
+                .map(slice -> sharing.sumOf(
+                        Map.of(holders, target -> System.arraycopy(slice, 0, target, 0, slice.length)), slice.length))
+                .toList());
     }
 }

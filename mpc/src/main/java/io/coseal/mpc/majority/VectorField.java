@@ -20,6 +20,15 @@ interface VectorField<V> {
     /** Adds factor·x to the target, for a public factor. */
     void addInto(V target, int factor, V x);
 
+    /** The sum of each weight times its vector. Vectors past the weights are ignored. */
+    default V combination(int[] weights, List<V> vectors) {
+        V sum = zeros(length(vectors.get(0)));
+        for (int i = 0; i < weights.length; i++) {
+            addInto(sum, weights[i], vectors.get(i));
+        }
+        return sum;
+    }
+
     /** Zeros follow where the vector ends. */
     V stretch(V vector, int from, int length);
 

@@ -48,7 +48,7 @@ public final class EngineWork<B extends Batch> implements Work<B> {
                                 .with(pace.width())
                                 .with(plan.isGarbled() ? 1 : 0)
                                 .digest());
-        Engine engine = group.engine(links, "signing");
+        Engine engine = group.engine(links, EngineGroup.ONLINE_LANE);
         Engine producer = group.engine(run.lane(Run.PREPROCESSING), "preprocessing");
         Optional<Stages> garbled = plan.isGarbled() && group instanceof ThresholdGroup dealt
                 ? Optional.of(

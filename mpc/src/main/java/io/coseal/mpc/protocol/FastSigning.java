@@ -7,7 +7,6 @@ import io.coseal.core.PolyVector;
 import io.coseal.mpc.circuit.Gates;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
-import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
@@ -27,9 +26,9 @@ final class FastSigning implements Signing<Presignatures> {
     private final byte[] groupId;
     private final FullPublicKey publicKey;
     private final ParameterSet params;
-    private final Shares s;
+    private final Shares sHat;
     private final int zLength;
-    private final int[] bounds;
+
     private long nextSerial;
 
     /** @param groupId binds the key, its epoch and the signing set */
@@ -40,10 +39,10 @@ final class FastSigning implements Signing<Presignatures> {
         this.groupId = groupId.clone();
         publicKey = key.publicKey();
         params = key.params();
-        s = key.s();
+        Shares s = key.s();
+        sHat = s.ntt();
+        s.wipe();
         zLength = params.l() * ParameterSet.N;
-        bounds = Residues.filled(s.count(), params.r0Bound());
-        Arrays.fill(bounds, 0, zLength, params.zBound());
     }
 
     @Override
@@ -74,7 +73,7 @@ final class FastSigning implements Signing<Presignatures> {
             throw new IllegalStateException("presignatures must not be used twice");
         }
         nextSerial = batch.serial() + 1;
-        List<Shares> responses = new ArrayList<>();
+        List<Shares> products = new ArrayList<>();
         try {
             // Step 1. From here on the batch belongs to this message, at every honest member.
             conversation.agree(
@@ -88,11 +87,11 @@ final class FastSigning implements Signing<Presignatures> {
             for (int i = 0; i < batch.attempts(); i++) {
                 int[] w1 = Arrays.copyOfRange(commitments, i * length, (i + 1) * length);
                 challenges.add(Challenge.of(params, mu, PolyVector.wrap(w1)));
-                responses.add(zAndR0(batch.y(i), batch.w(i), w1, challenges.get(i)));
+                products.add(sHat.times(challenges.get(i)));
             }
 
             // Step 4: one bit for both norm checks together.
-            Bits passed = batch.normCheck().allBelow(engine, Shares.concat(responses), bounds);
+            Bits passed = batch.check().passes(engine, Shares.concat(products));
             long[] accepted = engine.open(Opening.VERDICT, passed);
 
             // Steps 5 to 8. A later z is opened only if an earlier one's hint fails.
@@ -102,7 +101,7 @@ final class FastSigning implements Signing<Presignatures> {
                     beforeRelease.run();
                     Challenge c = challenges.get(i);
                     signature = release.open(
-                            responses.get(i).slice(0, zLength),
+                            batch.y(i).plus(products.get(i).slice(0, zLength)),
                             z -> publicKey
                                     .completeSignature(c, PolyVector.wrap(z))
                                     .map(made -> verified(mu, made)));
@@ -111,14 +110,14 @@ final class FastSigning implements Signing<Presignatures> {
 
             return signature;
         } finally {
-            responses.forEach(Shares::wipe);
+            products.forEach(Shares::wipe);
             batch.wipe();
         }
     }
 
     @Override
     public void wipe() {
-        s.wipe();
+        sHat.wipe();
     }
 
     private byte[] verified(byte[] mu, byte[] signature) {
@@ -126,15 +125,5 @@ final class FastSigning implements Signing<Presignatures> {
             throw new CheatingException("the signature does not verify");
         }
         return signature;
-    }
-
-    /** z = y + c·s1, followed by r0 = w − 2γ2·w1 − c·s2. */
-    private Shares zAndR0(Shares y, Shares w, int[] w1, Challenge c) {
-        Shares cs = s.times(c);
-        Shares z = y.plus(cs.slice(0, zLength));
-        Shares w0 = w.minus(engine.constant(w1).times(2 * params.gamma2()));
-        Shares both = Shares.concat(List.of(z, w0.minus(cs.slice(zLength, w.count()))));
-        List.of(y, w, cs, z, w0).forEach(Shares::wipe);
-        return both;
     }
 }

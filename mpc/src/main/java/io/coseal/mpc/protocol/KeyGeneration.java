@@ -22,7 +22,8 @@ public final class KeyGeneration {
         // Step 1. K is not used in this mode, but every key has one.
         byte[] rho = engine.coin();
         Shares s = Sampling.small(gates, params, SharedKey.shortLength(params));
-        Shares k = Sampling.unsigned(gates, SharedKey.K_VALUES, SharedKey.K_VALUE_BITS);
+        Shares k = Sampling.unsigned(gates, SharedKey.K_VALUES, SharedKey.K_VALUE_BITS)
+                .value();
 
         return complete(engine, params, rho, s, k);
     }

@@ -12,6 +12,7 @@ import java.time.Duration;
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record Plan(Committee signers, KeySpec.SigningMode mode, boolean toClientOnly, byte[] task, Tuning tuning) {
+    private static final int SMALL_SET = 7;
     private static final Duration GARBLED_FROM = Duration.ofMillis(6);
 
     public boolean isGarbled() {
@@ -26,7 +27,7 @@ public record Plan(Committee signers, KeySpec.SigningMode mode, boolean toClient
         long millis = tuning.roundTrip().toMillis();
         int usual;
         if (isGarbled()) {
-            usual = millis < 40 ? 1 : 2;
+            usual = millis < 12 ? 1 : millis < 60 ? 2 : 4;
         } else if (isStrict()) {
             usual = millis < 1 ? 2 : refill();
         } else {
@@ -35,9 +36,10 @@ public record Plan(Committee signers, KeySpec.SigningMode mode, boolean toClient
         return tuning.width().orElse(usual);
     }
 
-    /** A strict attempt's preprocessing takes some ten times the memory. */
+    /** A strict attempt's preprocessing takes some ten times the memory. A large set keeps little, as it is slow to replace. */
     public Pace pace(int width) {
-        return new Pace(width, refill(), (isStrict() ? 2 : 4) * refill(), isGarbled());
+        int refills = signers.signers() > SMALL_SET ? 1 : isStrict() ? 2 : 4;
+        return new Pace(width, refill(), refills * refill(), isGarbled());
     }
 
     Plan settledWith(Conversation conversation) {

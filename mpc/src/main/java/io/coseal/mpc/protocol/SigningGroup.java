@@ -2,6 +2,7 @@ package io.coseal.mpc.protocol;
 
 import io.coseal.mpc.link.PeerLostException;
 import io.coseal.mpc.link.Run;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
@@ -103,13 +104,17 @@ public final class SigningGroup implements Signer, AutoCloseable {
                     beforeRelease);
         }
 
+        private void stock(List<B> batches) {
+            attemptsMade.addAndGet(pace.refill());
+            pool.addAll(batches);
+        }
+
         void refill() {
             try {
                 while (true) {
                     pool.awaitRoom();
                     work.prepare(attemptsMade() / pace.width())
-                            .ifPresentOrElse(pool::addAll, () -> pool.drain(unsupplied()));
-                    attemptsMade.addAndGet(pace.refill());
+                            .ifPresentOrElse(this::stock, () -> pool.drain(unsupplied()));
                 }
             } catch (RuntimeException e) {
                 fail(e);

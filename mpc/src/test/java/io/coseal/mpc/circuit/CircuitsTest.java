@@ -9,6 +9,7 @@ import io.coseal.core.ParameterSet;
 import io.coseal.core.Rounding;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Generator;
+import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Word;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.Opening;
@@ -22,6 +23,7 @@ import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -54,7 +56,8 @@ class CircuitsTest {
         int chunk = 1 << 16;
         for (int start = 0; start < Q; start += chunk) {
             int[] w = IntStream.range(start, start + chunk).map(x -> x % Q).toArray();
-            Word w1 = Decompose.highBits(gates, params, gates.engine().constant(w));
+            int[] noise = random.ints(chunk, 0, 2 * params.eta() + 1).toArray();
+            Word w1 = Decompose.highBits(gates, params, scaledBits(gates, params, w, noise));
             int[] expected =
                     Arrays.stream(w).map(x -> Rounding.highBits(params, x)).toArray();
             assertThat(w1.width()).isEqualTo(params.w1Bits());
@@ -97,6 +100,71 @@ class CircuitsTest {
         }
     }
 
+    /** Each attempt has one coefficient at or near a bound, with c·s at or near its own, under masks on their edges. */
+    @ParameterizedTest
+    @CsvSource({
+        "ML_DSA_44, 1",
+        "ML_DSA_44, 3",
+        "ML_DSA_65, 1",
+        "ML_DSA_65, 3",
+        "ML_DSA_65, 10",
+        "ML_DSA_87, 3",
+        "ML_DSA_87, 35"
+    })
+    void theRejectionCheckIsExactAtEveryBoundary(ParameterSet params, int summands) {
+        int attempts = 600;
+        int beta = params.beta();
+        int zLength = params.l() * 256;
+        int wLength = params.k() * 256;
+        int[] y = random.ints(attempts * zLength, -params.gamma1() / 2, params.gamma1() / 2)
+                .toArray();
+        int[] w = IntStream.generate(() -> Math.floorMod(
+                        random.nextInt(params.delta()) * 2 * params.gamma2()
+                                + random.nextInt(params.gamma2())
+                                - params.gamma2() / 2,
+                        Q))
+                .limit(attempts * (long) wLength)
+                .toArray();
+        int[] cs = random.ints(attempts * (zLength + wLength), -beta, beta + 1).toArray();
+        long[] expected = new long[attempts];
+        for (int i = 0; i < attempts; i++) {
+            int place = i % 2 == 0 ? random.nextInt(zLength) : zLength + random.nextInt(wLength);
+            int x = new int[] {-beta, beta, 0, random.nextInt(2 * beta) - beta}[random.nextInt(4)];
+            int end = place < zLength ? params.gamma1() : params.gamma2();
+            int target = (end - beta - (i % 10 < 8 ? random.nextInt(3) - 1 : random.nextInt(3000)))
+                    * (random.nextBoolean() ? 1 : -1);
+            int own = Math.max(1 - end, Math.min(end, place < zLength ? target - x : target + x));
+            cs[i * (zLength + wLength) + place] = x;
+            if (place < zLength) {
+                y[i * zLength + place] = own;
+                expected[i] = Math.abs(own + x) < params.zBound() ? 1 : 0;
+            } else {
+                int value = i % 50 == 1
+                        ? Q - params.gamma2()
+                        : Math.floorMod(own + random.nextInt(params.delta()) * 2 * params.gamma2(), Q);
+                w[i * wLength + place - zLength] = value;
+                expected[i] = Math.abs(Field.centered(Rounding.lowBits(params, value)) - x) < params.r0Bound() ? 1 : 0;
+            }
+        }
+
+        ClearEngine engine = engineWithMasks(summands, () -> random.nextBoolean() ? edge() : random.nextInt(Q));
+        Gates gates = new Gates(engine);
+        int[] scaled = engine.unload(Decompose.scaled(engine, params, engine.constant(w)));
+        RejectionCheck check = RejectionCheck.prepare(
+                gates,
+                params,
+                attempts,
+                gates.constant(
+                        Arrays.stream(y).map(value -> params.gamma1() - value).toArray(), params.maskBits()),
+                gates.constant(scaled, Field.BITS));
+        Shares products =
+                engine.constant(Arrays.stream(cs).map(Field::fromSigned).toArray());
+        assertThat(engine.open(Opening.VERDICT, check.passes(engine, products)))
+                .isEqualTo(expected)
+                .contains(0, 1);
+        assertThatThrownBy(() -> check.passes(engine, products)).hasMessageContaining("twice");
+    }
+
     @Test
     void theZeroTestFindsASetBitAnywhereAndAnEvenNumberOfThem() {
         Gates gates = new Gates(new ClearEngine(5, 1));
@@ -123,6 +191,14 @@ class CircuitsTest {
         check.allBelow(engine, engine.randomShares(64), new int[] {5});
         assertThatThrownBy(() -> check.allBelow(engine, engine.randomShares(64), new int[] {5}))
                 .hasMessageContaining("twice");
+    }
+
+    /** Of w, as the sum of a shared value and that noise. */
+    private static Word scaledBits(Gates gates, ParameterSet params, int[] w, int[] noise) {
+        int[] rest = IntStream.range(0, w.length)
+                .map(i -> Math.floorMod(w[i] - params.eta() + noise[i], Q))
+                .toArray();
+        return Decompose.scaledBits(gates, params, gates.engine().constant(rest), gates.constant(noise, 4));
     }
 
     private int edge() {

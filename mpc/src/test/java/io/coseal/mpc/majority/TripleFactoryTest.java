@@ -4,30 +4,37 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coseal.mpc.engine.Bits;
+import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Tagger;
 import io.coseal.mpc.engine.Triples;
+import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.Conversation;
 import io.coseal.mpc.link.InMemoryLinks;
 import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Message;
+import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Wiretap;
 import io.coseal.mpc.threshold.Dealer;
 import java.math.BigInteger;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TripleFactoryTest {
     private static final Members THREE = Members.upTo(3);
+    private static final Members FIVE = Members.upTo(5);
 
     @Test
     void theArrayLengthIsAPrimeThatGivesFortyBitsOfSoundness() {
@@ -54,12 +61,15 @@ class TripleFactoryTest {
         Random random = new Random(2);
         Bits x = Bits.ofPlanes(random.longs(3001).toArray());
         Bits y = Bits.ofPlanes(random.longs(3001).toArray());
-        assertThat(Tagger.compress(key, x.xor(y)).planes())
-                .isEqualTo(Tagger.compress(key, x).xor(Tagger.compress(key, y)).planes());
+        assertThat(Tagger.compress(key, List.of(x.xor(y))).planes())
+                .isEqualTo(Tagger.compress(key, List.of(x))
+                        .xor(Tagger.compress(key, List.of(y)))
+                        .planes());
         for (int word : new int[] {0, 1023, 1024, 3000}) {
             long[] single = new long[3001];
             single[word] = 1L << 63;
-            assertThat(Tagger.compress(key, Bits.ofPlanes(single)).planes()[0]).isNotEqualTo(new long[2]);
+            assertThat(Tagger.compress(key, List.of(Bits.ofPlanes(single))).planes()[0])
+                    .isNotEqualTo(new long[2]);
         }
     }
 
@@ -69,19 +79,54 @@ class TripleFactoryTest {
         Wiretap.Tamper sameBit = (index, to, message) ->
                 message.topic() == Step.PRODUCT_SHARES && to == 1 ? Wiretap.flip(message, 777) : message;
         assertCaught(Simulation.withCheater(
-                THREE,
+                FIVE,
                 2,
                 sameBit,
-                links -> MajorityEngine.start(links, THREE, Simulation.TASK).triples(1)));
+                links -> MajorityEngine.start(links, FIVE, Simulation.TASK).triples(1)));
     }
 
     /** No rotation tells this pattern apart. Node 2 flips every bit of its part, as king too. */
     @Test
     void flippingEveryProductIsCaught() {
-        assertCaught(Simulation.withCheater(THREE, 0, Wiretap.Tamper.NONE, links -> {
+        assertCaught(Simulation.withCheater(FIVE, 0, Wiretap.Tamper.NONE, links -> {
             Links view = links.self() != 2 ? links : new ComplementingLinks(links);
-            return MajorityEngine.start(view, THREE, Simulation.TASK).triples(1);
+            return MajorityEngine.start(view, FIVE, Simulation.TASK).triples(1);
         }));
+    }
+
+    /** The sharings stay consistent, as they do when a cheater flips bits of its own summand of c. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aConsistentErrorAmongThreeIsCaught(boolean everywhere) {
+        long[] error = everywhere
+                ? Lanes.filled(TripleFactory.WORDS, -1)
+                : Arrays.copyOf(new long[] {0, 0, 4}, TripleFactory.WORDS);
+        assertCaught(Simulation.withCheater(THREE, 0, Wiretap.Tamper.NONE, links -> {
+            Engine engine = MajorityEngine.start(links, THREE, Simulation.TASK);
+            List<Triples> arrays = Stream.generate(() -> engine.triples(TripleFactory.WORDS))
+                    .limit(3)
+                    .toList();
+            arrays.forEach(triples -> engine.addConstant(triples.c(), error));
+            return TripleFactory.CHECK.verify(engine, arrays.get(0), arrays.subList(1, 3));
+        }));
+    }
+
+    /** The kings' rounds come first, and then the one that checks them. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 4, 8})
+    void aLieInAnyRoundOfALongOpeningIsCaught(int target) {
+        AtomicInteger count = new AtomicInteger();
+        Wiretap.Tamper tamper =
+                (index, to, message) -> message.topic() == Opening.MASKED && count.getAndIncrement() == target
+                        ? Wiretap.flip(message, 300)
+                        : message;
+        assertThat(Simulation.withCheater(FIVE, 2, tamper, links -> {
+                            Engine engine = MajorityEngine.start(links, FIVE, Simulation.TASK);
+                            return engine.open(Opening.MASKED, engine.randomBits(1000));
+                        })
+                        .get(0)
+                        .failure())
+                .isInstanceOf(CheatingException.class);
     }
 
     @Test

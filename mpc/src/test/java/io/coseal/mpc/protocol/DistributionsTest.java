@@ -47,17 +47,22 @@ class DistributionsTest {
     @EnumSource(ParameterSet.class)
     void theNonceAndTheNoiseOfPresignaturesAreUniform(ParameterSet params) {
         int attempts = 24;
+        int inverseOfDelta = Field.inverse(params.delta());
         List<int[]> opened = Simulation.onEngines(THREE, engine -> {
                     FullPublicKey key = KeyGeneration.run(engine, params).publicKey();
-                    Presignatures batch =
-                            Presignatures.make(engine, key, 0, 1, attempts).get(0);
-                    List<Shares> y =
-                            IntStream.range(0, attempts).mapToObj(batch::y).toList();
-                    List<Shares> noise = IntStream.range(0, attempts)
-                            .mapToObj(i -> batch.w(i).minus(y.get(i).multipliedBy(key.a())))
-                            .toList();
-                    return Stream.of(y, noise)
-                            .map(parts -> centered(engine.open(Opening.CHECK, Shares.concat(parts))))
+                    Shares y = Presignatures.make(engine, key, 0, 1, attempts)
+                            .get(0)
+                            .y();
+                    Gates gates = new Gates(engine);
+                    int[] scaled = gates.open(Opening.CHECK, Presignatures.scaledCommitment(gates, key, y, attempts));
+                    int[] w = Arrays.stream(scaled)
+                            .map(s -> Field.multiply(Field.subtract((Field.Q - 1) / 2, s), inverseOfDelta))
+                            .toArray();
+                    Shares ay = Shares.concat(IntStream.range(0, attempts)
+                            .mapToObj(i -> y.part(i, attempts).multipliedBy(key.a()))
+                            .toList());
+                    return Stream.of(y, engine.constant(w).minus(ay))
+                            .map(shares -> centered(engine.open(Opening.CHECK, shares)))
                             .toList();
                 })
                 .get(0);
@@ -79,7 +84,9 @@ class DistributionsTest {
                     return constant(Lanes.filled(words, bits));
                 }
             };
-            assertThat(centered(engine.open(Opening.CHECK, Sampling.nonce(new Gates(engine), params, 64))))
+            assertThat(centered(engine.open(
+                            Opening.CHECK,
+                            Sampling.nonce(new Gates(engine), params, 64).y())))
                     .containsOnly(bits == 0 ? params.gamma1() : 1 - params.gamma1());
         }
     }

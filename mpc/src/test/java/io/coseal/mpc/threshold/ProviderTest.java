@@ -67,7 +67,8 @@ class ProviderTest {
                     repeating,
                     engine -> Stream.of(
                                     KeyGeneration.run(engine, PARAMS).secrets(),
-                                    Sampling.nonce(new Gates(engine), PARAMS, 2048),
+                                    Sampling.nonce(new Gates(engine), PARAMS, 2048)
+                                            .y(),
                                     Sampling.small(new Gates(engine), PARAMS, 2048))
                             .map(shares -> engine.open(Opening.CHECK, shares))
                             .toList());

@@ -62,7 +62,10 @@ public record Daemon(String name, String role, Path folder, String heap) {
         command.addAll(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx" + heap,
+                "-Xmn128m",
                 "-XX:+UseSerialGC",
+                "-XX:MaxInlineLevel=5",
+                "-XX:InlineSmallCode=1000",
                 "-XX:+ExitOnOutOfMemoryError",
                 "-cp",
                 classPath,

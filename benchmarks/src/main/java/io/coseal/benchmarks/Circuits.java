@@ -1,0 +1,80 @@
+package io.coseal.benchmarks;
+
+import io.coseal.core.ParameterSet;
+import io.coseal.mpc.bench.Parties;
+import io.coseal.mpc.circuit.Gates;
+import io.coseal.mpc.circuit.Shape;
+import io.coseal.mpc.circuit.Stage;
+import io.coseal.mpc.engine.Bits;
+import io.coseal.mpc.engine.Engine;
+import io.coseal.mpc.garble.Garbler;
+import io.coseal.mpc.link.Links;
+import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.Run;
+import io.coseal.mpc.protocol.Committee;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.annotations.Warmup;
+import org.openjdk.jmh.infra.Blackhole;
+
+/** The circuits of one ML-DSA-65 attempt: among three parties with their triples, and garbled by one provider. */
+@State(Scope.Benchmark)
+@BenchmarkMode(Mode.AverageTime)
+@OutputTimeUnit(TimeUnit.MILLISECONDS)
+@Fork(1)
+@Warmup(iterations = 3, time = 2)
+@Measurement(iterations = 3, time = 2)
+public class Circuits {
+    private static final Shape SHAPE = new Shape(ParameterSet.ML_DSA_65, 1);
+
+    @Param
+    public Stage stage = Stage.NONCE;
+
+    private Parties parties;
+    private List<Engine> engines;
+
+    @Setup
+    public void connect() {
+        Committee three = new Committee(Members.upTo(3), 1);
+        parties = new Parties(three.members());
+        engines = parties.run(i -> {
+            Links links = parties.runs().get(i).lane(Run.SIGNING);
+            return three.group(links, new byte[0]).only(links);
+        });
+    }
+
+    @TearDown
+    public void close() {
+        parties.close();
+    }
+
+    @Benchmark
+    public List<List<Bits>> shared() {
+        return parties.run(i -> stage.apply(
+                new Gates(engines.get(i)),
+                SHAPE,
+                stage.inputWords(SHAPE).stream().map(engines.get(i)::randomBits).toList()));
+    }
+
+    @Benchmark
+    public List<Bits> garble(Blackhole tables) {
+        Garbler garbler = new Garbler(new long[] {-1, -1}, new byte[0], tables::consume);
+        return stage.apply(
+                garbler,
+                SHAPE,
+                stage.inputWords(SHAPE).stream()
+                        .map(words -> garbler.constant(new long[words]))
+                        .toList());
+    }
+}

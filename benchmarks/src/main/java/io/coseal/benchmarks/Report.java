@@ -1,0 +1,241 @@
+package io.coseal.benchmarks;
+
+import io.coseal.mpc.bench.Figures;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.stream.Stream;
+
+/** Measures, and rewrites the tables of docs/performance.md between their marks. Its arguments are the checkout, and the tables if not all. */
+public final class Report {
+    /** FIPS 204, Table 1: the attempts that an ML-DSA-65 signature takes. */
+    private static final double ATTEMPTS = 5.1;
+
+    private static final String THRESHOLD = "--trust threshold --threshold 3 --nodes 3";
+
+    private enum Section {
+        SIGNING,
+        ISSUANCE,
+        KAO,
+        QUORUS,
+        LATENCY,
+        WIDTHS
+    }
+
+    private record Row(String label, String options) {}
+
+    private static final List<Row> ENGINES = List.of(
+            new Row("majority, fast, 3 signers", ""),
+            new Row("majority, strict, 3 signers", "--mode strict"),
+            new Row("threshold, fast, 3 signers", THRESHOLD),
+            new Row("threshold, strict, 3 signers", THRESHOLD + " --mode strict"),
+            new Row("threshold, strict, garbled, 3 signers", THRESHOLD + " --mode strict --garbled"));
+
+    private final Path checkout;
+    private final Launcher coseal;
+
+    private Report(Path checkout) {
+        this.checkout = checkout;
+        coseal = new Launcher(checkout, Optional.empty());
+    }
+
+    public static void main(String[] arguments) throws IOException {
+        Report report = new Report(Path.of(arguments[0]).toAbsolutePath());
+        List<Section> named = Stream.of(arguments)
+                .skip(1)
+                .map(name -> Section.valueOf(name.toUpperCase(Locale.ROOT)))
+                .toList();
+        for (Section section : named.isEmpty() ? List.of(Section.values()) : named) {
+            report.write(section, report.measure(section));
+        }
+    }
+
+    private Table measure(Section section) throws IOException {
+        return switch (section) {
+            case SIGNING -> signing();
+            case ISSUANCE -> issuance();
+            case KAO -> kao();
+            case QUORUS -> quorus();
+            case LATENCY -> latency();
+            case WIDTHS -> widths();
+        };
+    }
+
+    private void write(Section section, Table table) throws IOException {
+        Path page = checkout.resolve("docs/performance.md");
+        String mark = "<!-- " + section.name().toLowerCase(Locale.ROOT) + " -->\n";
+        Files.writeString(
+                page,
+                Files.readString(page)
+                        .replaceFirst(
+                                "(?s)" + mark + ".*?<!-- end -->",
+                                Matcher.quoteReplacement(mark + table + "<!-- end -->")));
+        System.out.print(table);
+    }
+
+    private Table signing() throws IOException {
+        Table table = new Table(
+                "Key",
+                "CPU per signature",
+                "Times baseline",
+                "Online per party, times baseline",
+                "Rounds",
+                "Online bytes",
+                "Offline bytes",
+                "From the provider");
+        List<Row> rows = new ArrayList<>(ENGINES);
+        rows.add(1, new Row("majority, fast, 5 signers", "--tolerate 2"));
+        List<Chart.Bar> bars = new ArrayList<>();
+        for (Row row : rows) {
+            Figures figures = coseal.bench(row.options);
+            double attempts = batches(figures) * figures.width();
+            double cpuMs = figures.cpuMsPerSignature() / figures.attemptsPerSignature() * attempts;
+            double onlineMs = figures.onlineCpuMsPerParty() / figures.attemptsPerSignature() * attempts;
+            bars.add(new Chart.Bar(row.label, cpuMs / figures.baselineCpuMs()));
+            table.add(
+                    row.label,
+                    Table.time(cpuMs),
+                    Table.number(cpuMs / figures.baselineCpuMs()),
+                    Table.number(onlineMs / figures.baselineCpuMs()),
+                    Table.number(figures.onlineRounds()),
+                    Table.size(figures.onlineBytes()),
+                    Table.size(figures.offlineBytes()),
+                    Table.size(figures.providerBytes()));
+        }
+        Files.writeString(
+                checkout.resolve("docs/performance.svg"),
+                Chart.of("CPU of all parties for one ML-DSA-65 signature, in ordinary signatures", bars));
+        return table;
+    }
+
+    private Table issuance() throws IOException {
+        Table table = new Table(
+                "Clients", "Certificates a second", "CPU per certificate", "Times baseline", "Median", "90%", "99%");
+        for (Issuance.Result result :
+                new Issuance(checkout, Duration.ofSeconds(100), Duration.ofSeconds(20)).run(List.of(1, 8))) {
+            table.add(
+                    result.clients(),
+                    Table.number(result.perSecond()),
+                    Table.time(result.cpuMs()),
+                    Table.number(result.cpuMs() / result.baselineCpuMs()),
+                    Table.time(result.medianMs()),
+                    Table.time(result.p90Ms()),
+                    Table.time(result.p99Ms()));
+        }
+        return table;
+    }
+
+    private Table kao() {
+        record Published(int threshold, int holders, double p1, double p2, double p3) {}
+        Table table =
+                new Table("T of N", "`combiner`", "Kao's P1", "`threshold`", "Kao's P2", "`custodian`", "Kao's P3+");
+        for (Published theirs :
+                List.of(new Published(3, 5, 5.8, 21.5, 22.1), new Published(32, 45, 60.2, 129.3, 93.5))) {
+            UnaryOperator<String> ours = model -> {
+                Figures figures = coseal.bench("--warm-up 8 --seconds 5 --trust " + model + " --threshold "
+                        + theirs.threshold + " --nodes " + theirs.holders);
+                // A sitting has costs of its own, which do not go by attempts.
+                return Table.time(
+                        model.equals("custodian") ? figures.cpuMsPerSignature() : ATTEMPTS * figures.cpuMsPerAttempt());
+            };
+            table.add(
+                    theirs.threshold + " of " + theirs.holders,
+                    ours.apply("combiner"),
+                    theirs.p1 + " ms",
+                    ours.apply("threshold"),
+                    theirs.p2 + " ms",
+                    ours.apply("custodian"),
+                    theirs.p3 + " ms");
+        }
+        return table;
+    }
+
+    private Table quorus() {
+        record Published(int signers, String online, double offline, double millis) {}
+        Table table = new Table(
+                "Signers",
+                "Online bytes",
+                "Quorus, Table 3",
+                "Offline bytes",
+                "Quorus, Table 4",
+                "Online CPU",
+                "Quorus, Table 6",
+                "CPU with preprocessing");
+        for (Published theirs : List.of(
+                new Published(3, "0.21", 4.1, 8.7),
+                new Published(7, "0.43", 11.9, 12.5),
+                new Published(15, "0.43", 34.4, 25.7),
+                new Published(31, "0.43", 108.4, 70.4))) {
+            Figures figures = coseal.bench(
+                    "--warm-up " + (theirs.signers > 15 ? 0 : 8) + " --seconds 4 --tolerate " + theirs.signers / 2);
+            table.add(
+                    theirs.signers,
+                    Table.size(figures.onlineBytes()),
+                    theirs.online + " MB",
+                    Table.size(figures.offlineBytes()),
+                    theirs.offline + " MB",
+                    Table.time(figures.onlineCpuMsPerParty() / figures.attemptsPerSignature()),
+                    theirs.millis + " ms",
+                    Table.time(figures.cpuMsPerAttempt() / theirs.signers));
+        }
+        table.add(63, "not run", "0.43 MB", "not run", "369.9 MB", "not run", "261.2 ms", "not run");
+        return table;
+    }
+
+    private Table latency() {
+        Table table = new Table("Key", "1 ms", "3 ms", "10 ms", "40 ms");
+        // These runs mostly wait, so they go side by side. Garbling needs the cores to itself.
+        Map<Row, CompletableFuture<String>> farthest = new HashMap<>();
+        ENGINES.stream()
+                .filter(row -> !row.options.contains("garbled"))
+                .forEach(row -> farthest.put(
+                        row,
+                        CompletableFuture.supplyAsync(
+                                () -> timeOf(row.options + " --delay 40"), task -> new Thread(task).start())));
+        farthest.values().forEach(CompletableFuture::join);
+        for (Row row : ENGINES) {
+            table.add(
+                    row.label,
+                    timeOf(row.options + " --delay 1"),
+                    timeOf(row.options + " --delay 3"),
+                    timeOf(row.options + " --delay 10"),
+                    Optional.ofNullable(farthest.get(row))
+                            .map(CompletableFuture::join)
+                            .orElseGet(() -> timeOf(row.options + " --delay 40")));
+        }
+        return table;
+    }
+
+    private Table widths() {
+        Table table = new Table("Key", "Delay", "Width 1", "Width 2", "Width 4");
+        for (Row row : List.of(ENGINES.get(0), ENGINES.get(ENGINES.size() - 1))) {
+            int delay = row.options.isEmpty() ? 1 : 10;
+            IntFunction<String> at = width -> timeOf(row.options + " --delay " + delay + " --width " + width);
+            table.add(row.label, delay + " ms", at.apply(1), at.apply(2), at.apply(4));
+        }
+        return table;
+    }
+
+    /** Of a signature, with the batch's width after it. */
+    private String timeOf(String options) {
+        Figures figures = coseal.bench("--warm-up 4 --seconds 2 " + options);
+        return Table.time(batches(figures) * figures.msPerBatch())
+                + (options.contains("--width") ? "" : " (" + figures.width() + ")");
+    }
+
+    /** How many a signature takes on average. A short run's own count is mostly chance. */
+    private static double batches(Figures figures) {
+        return 1 / (1 - Math.pow(1 - 1 / ATTEMPTS, figures.width()));
+    }
+}

@@ -1,0 +1,43 @@
+package io.coseal.benchmarks;
+
+import static java.util.stream.Collectors.joining;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** A Markdown table. */
+final class Table {
+    private final StringBuilder text = new StringBuilder();
+
+    Table(String... heads) {
+        add((Object[]) heads);
+        text.append("|---".repeat(heads.length)).append("|\n");
+    }
+
+    /** To three figures. */
+    static String number(double value) {
+        return String.format(
+                Locale.ROOT,
+                value >= 100 ? "%,.0f" : value >= 10 ? "%.1f" : "%.2f",
+                new BigDecimal(value).round(new MathContext(3)));
+    }
+
+    static String time(double millis) {
+        return millis < 1000 ? number(millis) + " ms" : number(millis / 1000) + " s";
+    }
+
+    static String size(double bytes) {
+        return bytes == 0 ? "none" : bytes < 1e6 ? number(bytes / 1e3) + " KB" : number(bytes / 1e6) + " MB";
+    }
+
+    void add(Object... cells) {
+        text.append(Stream.of(cells).map(String::valueOf).collect(joining(" | ", "| ", " |\n")));
+    }
+
+    @Override
+    public String toString() {
+        return text.toString();
+    }
+}

@@ -1,0 +1,105 @@
+package io.coseal.mpc.majority;
+
+import io.coseal.mpc.engine.Bits;
+import io.coseal.mpc.engine.Lanes;
+import io.coseal.mpc.engine.Triples;
+import io.coseal.mpc.engine.ZeroParts;
+import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.Opening;
+import io.coseal.mpc.link.Step;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+
+/** Bits among five or more parties, in Shamir's sharing over a {@link BinaryField}. */
+final class ShamirBits implements BitSharing {
+    /** From this length on, a third round costs less than checking each word as it comes. */
+    private static final int LONG_OPENING = 256;
+
+    private final Conversation conversation;
+    private final BinaryField field;
+    private final ZeroParts zeros;
+    private final Summation summation;
+    private final BiFunction<Opening, long[][], long[][]> quickOpener;
+    private final boolean hurried;
+    private final Map<Members, Integer> weights = new HashMap<>();
+
+    /**
+     * @param quickOpener in as few rounds as the set allows
+     * @param hurried whether someone waits for this lane's rounds
+     */
+    ShamirBits(
+            Conversation conversation,
+            BinaryField field,
+            ZeroParts zeros,
+            Summation summation,
+            BiFunction<Opening, long[][], long[][]> quickOpener,
+            boolean hurried) {
+        this.conversation = conversation;
+        this.field = field;
+        this.zeros = zeros;
+        this.summation = summation;
+        this.quickOpener = quickOpener;
+        this.hurried = hurried;
+    }
+
+    @Override
+    public int planes() {
+        return field.degree();
+    }
+
+    @Override
+    public void addConstant(long[][] share, long[] words) {
+        Lanes.xorInto(share[0], words);
+    }
+
+    /** A summand is shared on the polynomial that vanishes outside its holders, so nobody else needs it. */
+    @Override
+    public Bits sumOf(Map<Members, Consumer<long[]>> summands, int words) {
+        long[][] share = field.zeros(words);
+        long[] scratch = new long[words];
+        summands.forEach((holders, summand) -> {
+            summand.accept(scratch);
+            field.addInto(share, weights.computeIfAbsent(holders, this::weightOf), scratch);
+        });
+        return Bits.ofPlanes(share);
+    }
+
+    @Override
+    public long[] open(Opening kind, long[][] share) {
+        return hurried || field.length(share) < LONG_OPENING
+                ? quickOpener.apply(kind, share)[0]
+                : summation.open(kind, share);
+    }
+
+    /** Damgård and Nielsen's degree reduction. */
+    @Override
+    public List<Triples> uncheckedTriples(Randomness random, int arrays, int words) {
+        Binding announced = Binding.of("products");
+        List<Triples> triples = new ArrayList<>();
+        for (int i = 0; i < arrays; i++) {
+            Bits a = random.bits(words);
+            Bits b = random.bits(words);
+            Bits r = random.bits(words);
+
+            // The 2t + 1 weighted shares add up to a·b + r, a bit, so plane 0 of each is all that counts.
+            long[] part = zeros.words(words);
+            field.addProductInto(part, summation.weight(), a.planes(), b.planes());
+            field.addInto(new long[][] {part}, summation.weight(), r.planes());
+            addConstant(r.planes(), summation.sum(Step.PRODUCT_SHARES, Step.PRODUCTS, part, announced));
+            triples.add(new Triples(a, b, r));
+        }
+        conversation.echo("products", announced);
+        return triples;
+    }
+
+    private int weightOf(Members holders) {
+        return field.lagrange(
+                field.pointsOf(conversation.members().without(holders)), 0, field.pointOf(conversation.self()));
+    }
+}
