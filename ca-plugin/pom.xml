@@ -36,6 +36,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/coseal-plugin.jar</outputFile>
               <artifactSet>
                 <includes>

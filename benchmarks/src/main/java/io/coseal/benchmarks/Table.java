@@ -28,7 +28,7 @@ final class Table {
         return millis < 1000 ? number(millis) + " ms" : number(millis / 1000) + " s";
     }
 
-    static String size(double bytes) {
+    static String size(long bytes) {
         return bytes == 0 ? "none" : bytes < 1e6 ? number(bytes / 1e3) + " KB" : number(bytes / 1e6) + " MB";
     }
 

@@ -8,7 +8,7 @@ public final class BitPacking {
         return Integer.SIZE - Integer.numberOfLeadingZeros(x);
     }
 
-    public static int packedLength(int count, int width) {
+    static int packedLength(int count, int width) {
         return (count * width + 7) / 8;
     }
 

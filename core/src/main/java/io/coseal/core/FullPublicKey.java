@@ -10,7 +10,7 @@ import org.bouncycastle.crypto.signers.MLDSASigner;
 /** An ML-DSA public key with all of t. FIPS 204 publishes only t1, but t0 is not a secret (§6.1). */
 public final class FullPublicKey {
     public static final int RHO_BYTES = 32;
-    public static final int MAX_CONTEXT_BYTES = 255;
+    static final int MAX_CONTEXT_BYTES = 255;
 
     private final ParameterSet params;
     private final byte[] rho;

@@ -63,7 +63,8 @@ final class Ntt {
     /** Montgomery's product, in (−q, q), of a constant in his form and any x. */
     private static int times(int constant, int x) {
         long product = (long) constant * x;
-        return (int) ((product - (long) ((int) product * Q_INVERSE) * Field.Q) >> 32);
+        int quotient = (int) product * Q_INVERSE;
+        return (int) ((product - (long) quotient * Field.Q) >> 32);
     }
 
     private static int montgomeryForm(int x) {

@@ -77,7 +77,7 @@ public final class Documents {
     }
 
     /** Makes a new or renamed entry durable. Only POSIX systems let a folder be opened for that. */
-    public static void syncFolder(Path folder) throws IOException {
+    static void syncFolder(Path folder) throws IOException {
         if (folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {
             try (FileChannel channel = FileChannel.open(folder)) {
                 channel.force(true);

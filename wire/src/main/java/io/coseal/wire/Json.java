@@ -15,9 +15,7 @@ import com.google.gson.stream.JsonReader;
 import com.google.gson.stream.JsonToken;
 import java.io.IOException;
 import java.io.StringReader;
-import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -129,14 +127,13 @@ public final class Json {
 
     private static JsonObject object(Record record) {
         JsonObject object = new JsonObject();
-        if (Arrays.stream(record.getClass().getInterfaces()).anyMatch(Class::isSealed)) {
+        RecordShape shape = RecordShape.of(record.getClass());
+        if (shape.isVariant()) {
             object.addProperty(TYPE, record.getClass().getSimpleName());
         }
-        for (RecordComponent component : record.getClass().getRecordComponents()) {
+        for (RecordComponent component : shape.components()) {
             try {
-                Method accessor = component.getAccessor();
-                accessor.setAccessible(true);
-                Object value = accessor.invoke(record);
+                Object value = component.getAccessor().invoke(record);
                 Optional<?> present = value instanceof Optional<?> optional ? optional : Optional.of(value);
                 object.add(component.getName(), present.map(Json::tree).orElse(JsonNull.INSTANCE));
             } catch (ReflectiveOperationException e) {

@@ -7,9 +7,7 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonNull;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonPrimitive;
-import java.lang.reflect.Constructor;
 import java.lang.reflect.ParameterizedType;
-import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -59,9 +57,8 @@ final class JsonBinder {
     }
 
     private Object record(JsonObject object, Class<?> type, String path) {
-        RecordComponent[] components = type.getRecordComponents();
-        List<String> names =
-                Arrays.stream(components).map(RecordComponent::getName).toList();
+        RecordShape shape = RecordShape.of(type);
+        List<String> names = shape.names();
         if (names.contains("version")) {
             // First, since a later version may differ in any other field.
             Object version = bind(field(object, "version"), int.class, child(path, "version"));
@@ -69,7 +66,7 @@ final class JsonBinder {
                 throw invalid(child(path, "version"), "is " + version + ", but this Coseal reads only version 1");
             }
         }
-        if (Arrays.stream(type.getInterfaces()).anyMatch(Class::isSealed)) {
+        if (shape.isVariant()) {
             JsonElement tag = object.remove(Json.TYPE);
             expect(object, new JsonPrimitive(type.getSimpleName()).equals(tag), path, "a " + type.getSimpleName());
         }
@@ -78,14 +75,11 @@ final class JsonBinder {
                 throw invalid(child(path, Text.brief(name)), "is not one of " + String.join(", ", names));
             }
         }
-        Object[] values = Arrays.stream(components)
+        Object[] values = shape.components().stream()
                 .map(c -> bind(field(object, c.getName()), c.getGenericType(), child(path, c.getName())))
                 .toArray();
         try {
-            Constructor<?> constructor = type.getDeclaredConstructor(
-                    Arrays.stream(components).map(RecordComponent::getType).toArray(Class<?>[]::new));
-            constructor.setAccessible(true);
-            return constructor.newInstance(values);
+            return shape.constructor().newInstance(values);
         } catch (ReflectiveOperationException e) {
             if (e.getCause() instanceof CosealException refusal) {
                 throw path.isEmpty() ? refusal : refusal.in(path);

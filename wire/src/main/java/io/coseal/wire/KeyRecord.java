@@ -91,7 +91,7 @@ public record KeyRecord(
         return spec.custody().map(Custody::custodians).orElse(List.of());
     }
 
-    public boolean isOrderedBy(Act act) {
+    boolean isOrderedBy(Act act) {
         if (act instanceof Act.CreateKey order) {
             return order.spec().equals(spec)
                     && order.nodes().equals(nodes)

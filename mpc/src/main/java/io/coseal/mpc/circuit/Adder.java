@@ -13,20 +13,20 @@ import java.util.stream.Stream;
  * Adds any number of integers with the fewest AND gates: one for each bit that it gets rid of. Full
  * adders shrink all columns side by side, and the last carry then ripples.
  */
-public final class Adder {
+final class Adder {
     private final Logic gates;
     private final Bits zeros;
     private final List<Deque<Bits>> columns;
 
     /** Starts a sum mod 2^width, of vectors of that many words. */
-    public Adder(Logic gates, int words, int width) {
+    Adder(Logic gates, int words, int width) {
         this.gates = gates;
         this.zeros = gates.constant(new long[words]);
         this.columns =
                 Stream.<Deque<Bits>>generate(ArrayDeque::new).limit(width).toList();
     }
 
-    public Adder add(Word addend) {
+    Adder add(Word addend) {
         for (int i = 0; i < Math.min(addend.width(), columns.size()); i++) {
             columns.get(i).add(addend.bit(i));
         }
@@ -34,7 +34,7 @@ public final class Adder {
     }
 
     /** Adds the constant wherever the condition is 1. */
-    public Adder add(Bits condition, int constant) {
+    Adder add(Bits condition, int constant) {
         for (int i = 0; i < columns.size(); i++) {
             if ((constant >> i & 1) == 1) {
                 columns.get(i).add(condition);
@@ -43,11 +43,11 @@ public final class Adder {
         return this;
     }
 
-    public Adder add(int constant) {
+    Adder add(int constant) {
         return add(gates.not(zeros), constant);
     }
 
-    public Word sum() {
+    Word sum() {
         int top = columns.size() - 1;
         for (int lowest = 0; lowest < top; lowest++) {
             while (columns.get(lowest).size() > 1) {

@@ -5,7 +5,6 @@ import io.coseal.mpc.engine.Mask;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Word;
 import io.coseal.mpc.link.Opening;
-import java.util.List;
 import java.util.stream.Stream;
 
 /** Moves vectors between shares mod q and shared bits. Either way, all that is opened is uniform mod q. */
@@ -14,23 +13,24 @@ public final class Conversions {
 
     /** The low bits of x. */
     public static Word toBits(Gates gates, Shares x, int width) {
-        return toBits(gates, x, new Word(List.of()), 0, width);
-    }
-
-    /** The low bits of (x + factor·small) mod q. */
-    static Word toBits(Gates gates, Shares x, Word small, int factor, int width) {
-        return Modular.sumModQ(gates, gates.engine().summandsOf(x), small, factor, width);
+        return Modular.sumModQ(gates, gates.engine().summandsOf(x), width);
     }
 
     /** The integers must be below q. */
     public static Shares toField(Gates gates, Word x) {
         Mask r = gates.engine().mask(x.words());
-        int[] masked = gates.open(
-                Opening.MASKED,
+        return unmasked(
+                gates,
                 Modular.sumModQ(
                         gates,
                         Stream.concat(r.summands().stream(), Stream.of(x)).toList(),
-                        Field.BITS));
-        return gates.engine().constant(masked).minus(r.value());
+                        Field.BITS),
+                r.value());
+    }
+
+    /** Opens x + r, and gives x. A lie in the adder's gates would leave that sum less than uniform, so they are checked first. */
+    static Shares unmasked(Gates gates, Word sum, Shares r) {
+        gates.engine().settle();
+        return gates.engine().constant(gates.open(Opening.MASKED, sum)).minus(r);
     }
 }

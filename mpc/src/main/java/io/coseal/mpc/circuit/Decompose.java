@@ -19,7 +19,12 @@ public final class Decompose {
     /** The bits of that value for w = x + η − noise. The noise never needs to be shared mod q. */
     public static Word scaledBits(Gates gates, ParameterSet params, Shares x, Word noise) {
         Shares shifted = x.plus(gates.engine().constant(Residues.filled(x.count(), params.eta())));
-        return Conversions.toBits(gates, scaled(gates.engine(), params, shifted), noise, params.delta(), Field.BITS);
+        return Modular.sumModQ(
+                gates,
+                gates.engine().summandsOf(scaled(gates.engine(), params, shifted)),
+                noise,
+                params.delta(),
+                Field.BITS);
     }
 
     /** w1, which is the scaled value mod δ. */

@@ -2,35 +2,46 @@ package io.coseal.mpc.circuit;
 
 import io.coseal.core.Field;
 import io.coseal.mpc.engine.Bits;
+import io.coseal.mpc.engine.Lanes;
+import io.coseal.mpc.engine.Mask;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Word;
 import io.coseal.mpc.link.Opening;
 import java.util.Arrays;
-import java.util.List;
 
-/** Random bits that are shared in both domains. They move as many other bits to values mod q, once, in one round. */
-public record DualBits(Bits bits, Shares values) {
-    public static DualBits prepare(Gates gates, int count) {
-        Word random = gates.random(count / Long.SIZE, 1);
-        return new DualBits(random.bit(0), Conversions.toField(gates, random));
+/** Random bits that are shared in both domains. They move as many other bits to values mod q, in one round. */
+record DualBits(Bits bits, Shares values) implements Lift {
+    static DualBits prepare(Gates gates, int count) {
+        Mask random = Sampling.unsigned(gates, count, 1);
+        return new DualBits(random.summands().get(0).bit(0), random.value());
     }
 
-    /** With d = x ⊕ b open, x = d + (1 − 2d)·b. */
-    public Shares toField(Gates gates, Bits x) {
-        int[] d = gates.open(Opening.MASKED, new Word(List.of(x.xor(bits))));
-        Shares result = gates.engine()
-                .constant(d)
-                .plus(values.times(Arrays.stream(d)
-                        .map(bit -> Field.fromSigned(1 - 2 * bit))
-                        .toArray()));
+    /** With d = x ⊕ b open, a bit x is d + (1 − 2d)·b. */
+    @Override
+    public Shares toField(Gates gates, Word x) {
+        long[][] d = gates.openSlices(Opening.MASKED, x.xor(Word.of(bits, x.width())));
+        int count = x.words() * Long.SIZE;
+        Shares flipped = values.map(plane -> {
+            long[] sums = new long[count];
+            for (int position = 0; position < d.length; position++) {
+                for (int i = 0; i < count; i++) {
+                    int b = plane[position * count + i];
+                    sums[i] += (long) (b + (-(int) (d[position][i >> 6] >>> i & 1) & (Field.Q - 2 * b))) << position;
+                }
+            }
+            return Arrays.stream(sums).mapToInt(Field::reduce).toArray();
+        });
         wipe();
-        return result;
+        int[] opened = Arrays.stream(Lanes.unslice(d)).map(Field::reduce).toArray();
+        return flipped.plus(gates.engine().constant(opened));
     }
 
+    @Override
     public DualBits part(int index, int parts) {
         return new DualBits(bits.part(index, parts), values.part(index, parts));
     }
 
+    @Override
     public void wipe() {
         bits.wipe();
         values.wipe();

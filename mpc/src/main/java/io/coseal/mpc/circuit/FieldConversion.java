@@ -1,14 +1,12 @@
 package io.coseal.mpc.circuit;
 
 import io.coseal.core.Field;
-import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Word;
-import io.coseal.mpc.link.Opening;
 import java.util.List;
 
-/** The preprocessing for, and the single use of, {@link Conversions#toField} in 25 rounds rather than 70. */
-public final class FieldConversion {
+/** {@link Conversions#toField} in 25 rounds rather than 70, with its mask reduced ahead of time. */
+final class FieldConversion implements Lift {
     private final Shares value;
     private final Word r;
 
@@ -21,7 +19,7 @@ public final class FieldConversion {
         this.rLessQ = rLessQ;
     }
 
-    public static FieldConversion prepare(Gates gates, int count) {
+    static FieldConversion prepare(Gates gates, int count) {
         ReducedMask mask = ReducedMask.prepare(gates, count);
         return new FieldConversion(
                 mask.value(),
@@ -32,39 +30,29 @@ public final class FieldConversion {
                         .sum());
     }
 
-    /** The input of {@link #masked}: r and r − q, side by side. */
-    public Bits operands() {
-        return Word.concat(List.of(r.below(new Word(List.of(r.bit(0).zeros()))), rLessQ))
-                .joined();
-    }
-
-    static int operandWords(int count) {
-        return 2 * (Field.BITS + 1) * count / Long.SIZE;
-    }
-
-    /** Adds x + r and x + r − q side by side, and takes the one that is in range. The integers must be below q. */
-    static Word masked(Logic gates, Word x, Bits operands) {
+    /** Adds x + r and x + r − q side by side, and opens the one that is in range. The integers must be below q. */
+    @Override
+    public Shares toField(Gates gates, Word x) {
+        Word masks = Word.concat(List.of(r.below(new Word(List.of(r.bit(0).zeros()))), rLessQ));
         Word both = new Adder(gates, 2 * x.words(), Field.BITS + 1)
                 .add(x.map(bits -> bits.repeated(2)))
-                .add(Word.of(operands, Field.BITS + 1))
+                .add(masks)
                 .sum();
         Word less = both.part(1, 2);
-        return gates.select(less.bit(Field.BITS), both.part(0, 2).range(0, Field.BITS), less.range(0, Field.BITS));
-    }
-
-    /** Opens what {@link #masked} gave, and gives x. */
-    public Shares finish(Gates gates, Bits masked) {
-        Shares result = gates.engine()
-                .constant(gates.open(Opening.MASKED, Word.of(masked, Field.BITS)))
-                .minus(value);
+        Shares result = Conversions.unmasked(
+                gates,
+                gates.select(less.bit(Field.BITS), both.part(0, 2).range(0, Field.BITS), less.range(0, Field.BITS)),
+                value);
         wipe();
         return result;
     }
 
+    @Override
     public FieldConversion part(int index, int parts) {
         return new FieldConversion(value.part(index, parts), r.part(index, parts), rLessQ.part(index, parts));
     }
 
+    @Override
     public void wipe() {
         value.wipe();
         r.wipe();

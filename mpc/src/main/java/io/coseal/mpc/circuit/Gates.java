@@ -48,7 +48,7 @@ public final class Gates implements Logic {
         return new Word(engine.randomBits(words * width).split(width));
     }
 
-    public long[][] openSlices(Opening kind, Word x) {
+    long[][] openSlices(Opening kind, Word x) {
         return Lanes.split(engine.open(kind, Bits.concat(x.bits())), x.width());
     }
 

@@ -30,7 +30,7 @@ public final class MaskCheck {
     private static final TripleCheck ROW = new TripleCheck(PRIME);
 
     /** What is left of a row: its first word is opened, and its last is only partly checked. */
-    public static final int KEPT_WORDS = ROW.words() - 2;
+    static final int KEPT_WORDS = ROW.words() - 2;
 
     private MaskCheck() {}
 

@@ -17,7 +17,7 @@ public final class Modular {
     private Modular() {}
 
     /** The low bits of the sum mod q of up to 1,000 integers below q. */
-    public static Word sumModQ(Logic gates, List<Word> addends, int width) {
+    static Word sumModQ(Logic gates, List<Word> addends, int width) {
         return sumModQ(gates, addends, new Word(List.of()), 0, width);
     }
 
@@ -47,7 +47,7 @@ public final class Modular {
     }
 
     /** x mod a small public modulus. */
-    public static Word remainder(Logic gates, Word x, int modulus) {
+    static Word remainder(Logic gates, Word x, int modulus) {
         int twos = Integer.numberOfTrailingZeros(modulus);
         int odd = modulus >> twos;
         Word low = x.range(0, twos);

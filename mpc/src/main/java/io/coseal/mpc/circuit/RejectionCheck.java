@@ -150,6 +150,7 @@ public final class RejectionCheck {
                 ZeroTest.prepare(gates, attempts),
                 gates.engine().triples(Comparand.GATES * words));
         sum.wipe();
+        mask.summands().forEach(Word::wipe);
         return check;
     }
 

@@ -1,6 +1,5 @@
 package io.coseal.mpc.circuit;
 
-import io.coseal.core.Field;
 import io.coseal.core.ParameterSet;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Word;
@@ -12,19 +11,17 @@ import java.util.stream.Stream;
  * those of FIPS 204's Algorithm 7.
  */
 public enum Stage {
-    /** From K ‖ rnd ‖ μ, the counters and a {@link FieldConversion}, to γ1 − y under that mask. Lines 7 and 11. */
+    /** From K ‖ rnd ‖ μ and the counters, to γ1 − y as ExpandMask packs it. Lines 7 and 11. */
     NONCE {
         @Override
         public List<Integer> inputWords(Shape shape) {
-            return List.of(
-                    2 * HASH_WORDS,
-                    shape.attempts() * shape.params().l(),
-                    FieldConversion.operandWords(shape.count(shape.params().l())));
+            return List.of(2 * HASH_WORDS, shape.attempts() * shape.params().l());
         }
 
         @Override
         public List<Integer> outputWords(Shape shape) {
-            return List.of(Field.BITS * shape.words(shape.params().l()));
+            return List.of(
+                    shape.params().maskBits() * shape.words(shape.params().l()));
         }
 
         @Override
@@ -32,11 +29,8 @@ public enum Stage {
             int width = shape.params().maskBits();
             Bits seed = new Sponge(gates, inputs.get(0), inputs.get(0).words() * Long.BYTES).finish(HASH_WORDS);
             Bits stream = Sponge.ofCounters(gates, seed, inputs.get(1)).finish(ParameterSet.N * width / Long.SIZE);
-            Bits masked = FieldConversion.masked(gates, Layout.unpack(stream, width), inputs.get(2))
-                    .joined();
             seed.wipe();
-            stream.wipe();
-            return List.of(masked);
+            return List.of(stream);
         }
     },
 

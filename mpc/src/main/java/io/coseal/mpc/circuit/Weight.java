@@ -7,11 +7,11 @@ import io.coseal.mpc.engine.Word;
 import java.util.stream.IntStream;
 
 /** Compares the number of ones in shared vectors with a public limit. */
-public final class Weight {
+final class Weight {
     private Weight() {}
 
     /** @return one word for each of the vectors, which lie end to end: 1 if it is within the limit, and otherwise 0 */
-    public static Bits atMost(Logic gates, Bits bits, int vectors, int limit) {
+    static Bits atMost(Logic gates, Bits bits, int vectors, int limit) {
         int words = bits.words() / vectors;
         Adder byLane = new Adder(gates, vectors, BitPacking.bitLength(words));
         Layout.transpose(bits, vectors).split(words).forEach(word -> byLane.add(word, 1));

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * online. Each vector is folded into 64 random parities, which misses a set bit with probability 2^-64.
  * Each round then shrinks them fourfold, by opening four bits under a mask whose table is prepared.
  */
-public final class ZeroTest {
+final class ZeroTest {
     /** Over 700 uniform bits. */
     private static final int COIN_VALUES = 32;
 
@@ -32,7 +32,7 @@ public final class ZeroTest {
         this.tables = tables;
     }
 
-    public static ZeroTest prepare(Gates gates, int vectors) {
+    static ZeroTest prepare(Gates gates, int vectors) {
         List<Word> masks = Stream.generate(() -> gates.random(vectors, FAN_IN))
                 .limit(LEVELS)
                 .toList();
@@ -44,7 +44,7 @@ public final class ZeroTest {
      * @param coin public randomness that is independent of the bits
      * @return one word for each vector: 1 if it is all zero, and otherwise 0
      */
-    public Bits allZero(Gates gates, Bits bits, Generator coin) {
+    Bits allZero(Gates gates, Bits bits, Generator coin) {
         int vectors = masks.get(0).words();
         long[] selections = coin.words(Long.SIZE * bits.words() / vectors);
         Bits nonZero = bits.map(plane -> parities(plane, vectors, selections));
@@ -65,13 +65,13 @@ public final class ZeroTest {
         return new Generator(Binding.of("zero test").with(Packing.bytes(Arrays.copyOf(masked, COIN_VALUES))));
     }
 
-    public ZeroTest part(int index, int parts) {
+    ZeroTest part(int index, int parts) {
         return new ZeroTest(
                 masks.stream().map(mask -> mask.part(index, parts)).toList(),
                 tables.stream().map(table -> table.part(index, parts)).toList());
     }
 
-    public void wipe() {
+    void wipe() {
         masks.forEach(Word::wipe);
         tables.forEach(table -> table.entries().wipe());
     }

@@ -1,6 +1,6 @@
 /**
- * Boolean circuits and conversions on shared vectors, for any engine. {@code Gates} evaluates one layer
- * of AND gates in a round, and the other classes are built from it. Their control flow depends only on
- * sizes and on opened values.
+ * Boolean circuits and conversions on whole vectors. A circuit that takes {@code Logic} opens nothing, and so can be
+ * garbled too; one that takes {@code Gates} needs an engine. {@code RejectionCheck} is the heart of {@code fast} mode, and
+ * the three {@code Stage}s of {@code strict} mode. Control flow depends only on sizes and on opened values.
  */
 package io.coseal.mpc.circuit;

@@ -54,7 +54,7 @@ public interface Engine extends AutoCloseable {
     /** This party's Shamir share, in the form in which keys are stored. */
     int[] unload(Shares shares);
 
-    /** 32 public random bytes that no party knew or could influence before this call. */
+    /** 32 public random bytes that no party could influence. Among three, one that stalls may learn half of them early. */
     default byte[] coin() {
         return Packing.bytes(open(Opening.COIN, randomBits(4)));
     }

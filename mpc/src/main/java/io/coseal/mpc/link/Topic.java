@@ -1,6 +1,5 @@
 package io.coseal.mpc.link;
 
-import java.util.Arrays;
 import java.util.Optional;
 
 /** What a message is for. Its code goes on the wire, so new constants go at the end of their enum. */
@@ -11,6 +10,7 @@ public sealed interface Topic permits Step, Opening {
 
     static Optional<Topic> ofCode(int code) {
         Topic[] topics = code < FIRST_OPENING ? Step.values() : Opening.values();
-        return Arrays.stream(topics).filter(topic -> topic.code() == code).findFirst();
+        int index = code < FIRST_OPENING ? code : code - FIRST_OPENING;
+        return index >= 0 && index < topics.length ? Optional.of(topics[index]) : Optional.empty();
     }
 }

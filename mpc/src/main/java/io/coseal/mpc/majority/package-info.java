@@ -1,9 +1,9 @@
 /**
  * The honest-majority engine: 2t + 1 parties, of which t may cheat, with no dealer.
  *
- * <p>The members of a signing set first agree on {@code GroupSeeds}. From these, each lane of work gets
- * a {@code MajorityEngine} with streams of its own. {@code Prss} turns the streams into random sharings
- * with no messages, the two openers check every opening, and {@code TripleFactory} makes and verifies
- * triples. docs/security.md gives the arguments.
+ * <p>The members of a signing set first agree on {@code GroupSeeds}. From these, each lane of work gets a {@code
+ * MajorityEngine}, which picks its parts by the set's size. Bits are {@code Replicated} among three, and {@code ShamirBits}
+ * among more. Up to seven members draw randomness from {@code Prss} and open round a {@code Ring}; more use {@code
+ * Extraction} and {@code Kings}. {@code TripleFactory} verifies the triples. docs/security.md gives the arguments.
  */
 package io.coseal.mpc.majority;

@@ -6,6 +6,9 @@ import io.coseal.wire.PublicIdentity;
 import io.coseal.wire.Roster;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandler;
@@ -41,6 +44,9 @@ public final class Endpoint implements AutoCloseable {
     private static final int CONNECT_MILLIS = 3000;
     private static final int MOST_HANDSHAKES = 64;
     private static final WriteBufferWaterMark UNSENT_BYTES = new WriteBufferWaterMark(2 << 20, 4 << 20);
+
+    /** Bouncy Castle's TLS works on arrays, and a direct buffer for each large frame would only be one more copy. */
+    private static final ByteBufAllocator HEAP = new PooledByteBufAllocator(false);
 
     private final Tls tls;
     private final Connection.Listener listener;
@@ -106,7 +112,11 @@ public final class Endpoint implements AutoCloseable {
             @Override
             protected void initChannel(SocketChannel channel) {
                 channels.add(channel);
-                channel.config().setTcpNoDelay(true).setWriteBufferWaterMark(UNSENT_BYTES);
+                channel.config()
+                        .setAllocator(HEAP)
+                        .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(2048, 16_384, 1 << 18))
+                        .setTcpNoDelay(true)
+                        .setWriteBufferWaterMark(UNSENT_BYTES);
                 channel.pipeline().addLast(new ChannelInboundHandlerAdapter() {
                     @Override
                     public void channelActive(ChannelHandlerContext context) {

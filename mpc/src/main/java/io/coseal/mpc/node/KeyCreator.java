@@ -94,7 +94,7 @@ final class KeyCreator {
                 .filter(any -> place >= 0)
                 .map(delivery -> inboxes.take(call.approval(), delivery, place));
         int generation = roster.generation();
-        ParameterSet params = ParameterSet.named(spec.algorithm().toString());
+
         byte[] task = Binding.of("new key")
                 .with(call.approval().digest().toArray())
                 .with(call.delivery().map(Signed::digest).orElse(Bytes.EMPTY).toArray())
@@ -103,27 +103,11 @@ final class KeyCreator {
         Reshare.Result result;
         try {
             result = runs.once(
-                    call.run(), committee.members(), spec.trust(), List.of(committee.firstSigningSet()), run -> {
-                        Links links = run.lane(Run.SIGNING);
-                        if (spec.trust() == KeySpec.Trust.COMBINER) {
-                            List<Integer> dealers = call.delivery().isPresent()
-                                    ? committee.firstSigningSet().ids()
-                                    : List.of();
-                            return KeyDealing.join(
-                                    links,
-                                    new Summons.Deal(
-                                            Bytes.of(task),
-                                            spec.algorithm(),
-                                            dealers,
-                                            order.nodes(),
-                                            spec.tolerance(),
-                                            List.of()),
-                                    dealt);
-                        }
-                        return call.delivery().isPresent()
-                                ? KeyCreation.takeIn(links, committee, params, dealt::orElseThrow, task)
-                                : KeyCreation.generate(links, committee, params, spec.mode(), task);
-                    });
+                    call.run(),
+                    committee.members(),
+                    spec.trust(),
+                    List.of(committee.firstSigningSet()),
+                    run -> share(run.lane(Run.SIGNING), order, dealt, task));
         } finally {
             dealt.ifPresent(KeyShare::wipe);
         }
@@ -156,5 +140,24 @@ final class KeyCreator {
         } finally {
             share.wipe();
         }
+    }
+
+    /** @param dealt this node's share of an import, if it is in the first signing set */
+    private static Reshare.Result share(Links links, Act.CreateKey order, Optional<KeyShare> dealt, byte[] task) {
+        KeySpec spec = order.spec();
+        Committee committee = Committee.of(spec, order.nodes());
+        ParameterSet params = ParameterSet.named(spec.algorithm().toString());
+        boolean imported = order.imported().isPresent();
+        if (spec.trust() == KeySpec.Trust.COMBINER) {
+            List<Integer> dealers = imported ? committee.firstSigningSet().ids() : List.of();
+            return KeyDealing.join(
+                    links,
+                    new Summons.Deal(
+                            Bytes.of(task), spec.algorithm(), dealers, order.nodes(), spec.tolerance(), List.of()),
+                    dealt);
+        }
+        return imported
+                ? KeyCreation.takeIn(links, committee, params, dealt::orElseThrow, task)
+                : KeyCreation.generate(links, committee, params, spec.mode(), task);
     }
 }

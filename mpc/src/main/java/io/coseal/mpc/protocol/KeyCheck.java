@@ -13,11 +13,11 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Verifies that shares are of the key that they claim to be. */
-public final class KeyCheck {
+final class KeyCheck {
     private KeyCheck() {}
 
     /** The bounds are needed too: adding (δ, −A·δ) to the secrets leaves t as it was. */
-    public static void run(Engine engine, SharedKey key) {
+    static void run(Engine engine, SharedKey key) {
         ParameterSet params = key.params();
         Shares s = key.s();
         Shares t = engine.constant(key.publicKey().t().coefficients());

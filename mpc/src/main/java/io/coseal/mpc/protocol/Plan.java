@@ -15,7 +15,7 @@ public record Plan(Committee signers, KeySpec.SigningMode mode, boolean toClient
     private static final int SMALL_SET = 7;
     private static final Duration GARBLED_FROM = Duration.ofMillis(6);
 
-    public boolean isGarbled() {
+    boolean isGarbled() {
         Evaluation byDistance = tuning.roundTrip().compareTo(GARBLED_FROM) < 0 ? Evaluation.SHARED : Evaluation.GARBLED;
         return isStrict()
                 && signers.trust().needsProvider()
@@ -29,16 +29,16 @@ public record Plan(Committee signers, KeySpec.SigningMode mode, boolean toClient
         if (isGarbled()) {
             usual = millis < 12 ? 1 : millis < 60 ? 2 : 4;
         } else if (isStrict()) {
-            usual = millis < 1 ? 2 : refill();
+            usual = millis < 1 ? 2 : widest();
         } else {
-            usual = millis < 1 ? 1 : millis < 3 ? 4 : refill();
+            usual = millis < 1 ? 1 : millis < 3 ? 4 : widest();
         }
         return tuning.width().orElse(usual);
     }
 
     /** A strict attempt's preprocessing takes some ten times the memory. A large set keeps little, as it is slow to replace. */
     public Pace pace(int width) {
-        int refills = signers.signers() > SMALL_SET ? 1 : isStrict() ? 2 : 4;
+        int refills = signers.signers() > SMALL_SET ? 1 : isStrict() || refill() > widest() ? 2 : 4;
         return new Pace(width, refill(), refills * refill(), isGarbled());
     }
 
@@ -51,7 +51,14 @@ public record Plan(Committee signers, KeySpec.SigningMode mode, boolean toClient
     }
 
     /** Shares with MACs take twenty times the memory. */
-    private int refill() {
+    private int widest() {
         return signers.trust().needsProvider() ? 4 : 8;
+    }
+
+    /** A refill's rounds are the same for any number of attempts, and among three they are most of what the links cost. */
+    private int refill() {
+        return signers.trust() == KeySpec.Trust.MAJORITY && signers.signers() == 3 && !isStrict()
+                ? 2 * widest()
+                : widest();
     }
 }

@@ -18,6 +18,7 @@ import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.engine.Word;
 import io.coseal.mpc.link.Opening;
 import java.util.Arrays;
 import java.util.List;
@@ -81,11 +82,9 @@ final class StrictAttempts {
         // Lines 7, 11 and 12.
         Bits keyed = Bits.concat(List.of(secrets, muBits));
         Bits counters = engine.constant(Sponge.counters(first * params.l(), attempts * params.l()));
-        Bits maskedY = stages.run(
-                        Stage.NONCE, List.of(keyed, counters, batch.nonce().operands()))
-                .get(0);
+        Bits stream = stages.run(Stage.NONCE, List.of(keyed, counters)).get(0);
         Shares y = engine.constant(Residues.filled(attempts * params.l() * N, params.gamma1()))
-                .minus(batch.nonce().finish(gates, maskedY));
+                .minus(batch.nonce().toField(gates, Layout.unpack(stream, params.maskBits())));
         Shares w = each(attempts, i -> y.part(i, attempts).multipliedBy(a));
 
         // Lines 13 to 17.
@@ -93,7 +92,7 @@ final class StrictAttempts {
         List<Bits> challenge =
                 stages.run(Stage.CHALLENGE, List.of(muBits, batch.commitment().operands(gates, maskedW)));
         Bits lowW1 = challenge.get(0);
-        Shares halves = batch.challenge().toField(gates, challenge.get(2));
+        Shares halves = batch.challenge().toField(gates, Word.of(challenge.get(2), 1));
         Shares cHat = halves.part(0, 2).minus(halves.part(1, 2).times(2)).ntt();
 
         // Lines 18 to 21, and 25.
@@ -126,7 +125,7 @@ final class StrictAttempts {
         Bits passed = stages.run(Stage.VERDICT, List.of(ranges, hint, lowW1)).get(0);
 
         List.of(y, w, halves, cHat, cs, r, ct0, scaled, checked).forEach(Shares::wipe);
-        List.of(keyed, lowW1, challenge.get(2), ranges, hint).forEach(Bits::wipe);
+        List.of(keyed, stream, lowW1, challenge.get(2), ranges, hint).forEach(Bits::wipe);
         long[] lowestLane = Lanes.filled(attempts, 1);
         return new Result(
                 challenge.get(1),

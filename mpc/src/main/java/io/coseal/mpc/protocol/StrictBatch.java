@@ -1,9 +1,8 @@
 package io.coseal.mpc.protocol;
 
 import io.coseal.core.ParameterSet;
-import io.coseal.mpc.circuit.DualBits;
-import io.coseal.mpc.circuit.FieldConversion;
 import io.coseal.mpc.circuit.Gates;
+import io.coseal.mpc.circuit.Lift;
 import io.coseal.mpc.circuit.RangeCheck;
 import io.coseal.mpc.circuit.Remainders;
 import io.coseal.mpc.circuit.Shape;
@@ -23,9 +22,9 @@ import java.util.stream.Stream;
 record StrictBatch(
         long serial,
         int attempts,
-        FieldConversion nonce,
+        Lift nonce,
         Remainders commitment,
-        DualBits challenge,
+        Lift challenge,
         Products products,
         RangeCheck ranges,
         Remainders hint,
@@ -37,9 +36,9 @@ record StrictBatch(
         Gates gates = new Gates(engine);
         int attempts = batches * width;
         int coefficients = attempts * ParameterSet.N;
-        FieldConversion nonce = FieldConversion.prepare(gates, params.l() * coefficients);
+        Lift nonce = Lift.prepare(gates, params.l() * coefficients, params.maskBits());
         Remainders commitment = Remainders.prepare(gates, params.k() * coefficients, params.delta());
-        DualBits challenge = DualBits.prepare(gates, 2 * coefficients);
+        Lift challenge = Lift.prepare(gates, 2 * coefficients, 1);
         Products products = engine.products((params.l() + params.k()) * coefficients);
         RangeCheck ranges = RangeCheck.prepare(gates, attempts * new Shape(params, width).checkedLength());
         Remainders hint = Remainders.prepare(gates, params.k() * coefficients, 2);

@@ -4,6 +4,7 @@ import io.coseal.core.Field;
 import io.coseal.mpc.engine.Generator;
 import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.link.Binding;
+import io.coseal.wire.Bytes;
 import io.coseal.wire.Json;
 import io.coseal.wire.KeySpec;
 import java.util.Arrays;
@@ -31,9 +32,13 @@ public class Dealer {
     private static final byte[] NOTHING = {};
 
     @SuppressWarnings("ArrayRecordComponent")
-    private record Secret(int firstMember, byte[] value) {}
+    private record Secret(int firstMember, byte[] value) {
+        Bytes token() {
+            return Bytes.of(Arrays.copyOf(Binding.of("token").with(value).digest(), TOKEN_BYTES));
+        }
+    }
 
-    /** In order of use. */
+    /** In order of use, and with no token in the key. */
     private final Map<Request.Session, Secret> secrets = new LinkedHashMap<>(16, 1, true);
 
     /** Never started twice, as they end with their session's secret. */
@@ -52,7 +57,9 @@ public class Dealer {
     public byte[] answer(int member, byte[] encoded) {
         Request request = Json.read(encoded, Request.class);
         if (request instanceof Request.Join join) {
-            return join.session().members().contains(member) ? join(join.session(), member) : NOTHING;
+            return join.session().members().contains(member)
+                    ? join(join.session().under(Bytes.EMPTY), member)
+                    : NOTHING;
         }
         if (request instanceof Request.Chunk chunk) {
             return find(chunk.session(), member)
@@ -63,7 +70,7 @@ public class Dealer {
             return find(probe.session(), member).map(secret -> new byte[1]).orElse(NOTHING);
         }
         if (request instanceof Request.Leave leave) {
-            forget(leave.session(), member);
+            forget(leave.session().under(Bytes.EMPTY), member);
         }
         return NOTHING;
     }
@@ -105,8 +112,8 @@ public class Dealer {
         if (session.members().size() > KeySpec.MOST_NODES) {
             return NOTHING;
         }
-        byte[] secret =
-                secrets.computeIfAbsent(session, any -> new Secret(member, Generator.freshBytes(Binding.BYTES))).value;
+        Secret secret =
+                secrets.computeIfAbsent(session, any -> new Secret(member, Generator.freshBytes(Binding.BYTES)));
         List<Request.Session> own = secrets.entrySet().stream()
                 .filter(entry -> entry.getValue().firstMember == member)
                 .map(Map.Entry::getKey)
@@ -114,8 +121,7 @@ public class Dealer {
         if (own.size() > MOST_SESSIONS) {
             forget(own.get(0), member);
         }
-        return org.bouncycastle.util.Arrays.concatenate(
-                Arrays.copyOf(Binding.of("token").with(secret).digest(), TOKEN_BYTES), seed(secret, member));
+        return org.bouncycastle.util.Arrays.concatenate(secret.token().toArray(), seed(secret.value, member));
     }
 
     private synchronized Optional<Garbling> garblingFor(Request.Tables tables, int member) {
@@ -124,7 +130,8 @@ public class Dealer {
                 .filter(secret ->
                         tables.shape().attempts() >= 1 && tables.shape().attempts() <= WIDEST_GARBLING)
                 .map(secret -> garblings.computeIfAbsent(
-                        session, any -> new Garbling(session, tables.shape(), seeds(secret, session))));
+                        session.under(Bytes.EMPTY),
+                        any -> new Garbling(session, tables.shape(), seeds(secret, session))));
         List<Request.Session> own = garblings.keySet().stream()
                 .filter(other -> other.corrected() == member)
                 .toList();
@@ -135,8 +142,9 @@ public class Dealer {
     }
 
     private synchronized Optional<byte[]> find(Request.Session session, int member) {
-        return Optional.ofNullable(secrets.get(session))
-                .filter(secret -> member == session.corrected())
+        return Optional.ofNullable(secrets.get(session.under(Bytes.EMPTY)))
+                .filter(secret ->
+                        member == session.corrected() && secret.token().equals(session.token()))
                 .map(secret -> secret.value.clone());
     }
 

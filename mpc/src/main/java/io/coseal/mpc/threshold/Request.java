@@ -7,8 +7,16 @@ import java.util.List;
 
 /** All that a provider is ever told. None of it depends on a key or a message. */
 sealed interface Request {
-    /** A group, under a name from which its own identifier cannot be found. */
-    record Session(Bytes name, List<Integer> members) {
+    /**
+     * A group, under a name from which its own identifier cannot be found.
+     *
+     * @param token of the secret that its members joined under, and empty until they have. Any member can end a session
+     *     and join it anew, and material under other MAC keys would turn a check value into equations on the key.
+     */
+    record Session(Bytes name, List<Integer> members, Bytes token) {
+        Session under(Bytes other) {
+            return new Session(name, members, other);
+        }
         /** The one member that gets more than a seed. */
         int corrected() {
             return Collections.max(members);

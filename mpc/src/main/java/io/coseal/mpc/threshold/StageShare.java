@@ -24,9 +24,11 @@ import java.util.stream.Stream;
 record StageShare(long[] delta, Bits mask, Bits labels, Bits outputs) {
     static final int PLANES = 1 + MacKeys.BIT_KEYS;
 
+    private static final List<Stage> ORDER = List.of(Stage.values());
+
     /** A session's circuits are the stages in their order, batch after batch. */
     static Stage stageOf(long serial) {
-        return Stage.values()[(int) (serial % Stage.values().length)];
+        return ORDER.get((int) (serial % ORDER.size()));
     }
 
     static byte[] circuit(Request.Session session, Shape shape, long serial) {
@@ -55,13 +57,14 @@ record StageShare(long[] delta, Bits mask, Bits labels, Bits outputs) {
                 Stream.generate(() -> source.apply(words)).limit(planes).toArray(long[][]::new));
     }
 
-    /** In place. */
+    /** In place. It wipes the other. */
     StageShare add(StageShare other) {
-        return new StageShare(
-                Lanes.xor(delta, other.delta),
-                mask.add(other.mask),
-                labels.add(other.labels),
-                outputs.add(other.outputs));
+        Lanes.xorInto(delta, other.delta);
+        mask.add(other.mask);
+        labels.add(other.labels);
+        outputs.add(other.outputs);
+        other.wipe();
+        return this;
     }
 
     void wipe() {

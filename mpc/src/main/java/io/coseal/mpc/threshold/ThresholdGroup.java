@@ -43,16 +43,16 @@ public final class ThresholdGroup implements EngineGroup {
         conversation.echo("identifiers", Binding.of("threshold id").with(id));
 
         Request.Session session = new Request.Session(
-                Bytes.of(Binding.of("provider session").with(id).digest()), members.ids());
+                Bytes.of(Binding.of("provider session").with(id).digest()), members.ids(), Bytes.EMPTY);
         byte[] ticket = Feed.await(links.askProvider(Json.bytes(new Request.Join(session))));
         if (ticket.length != Dealer.TOKEN_BYTES + Binding.BYTES) {
             throw providerDown();
         }
         // A provider that restarted in between would deal seeds that do not fit, and that would look like cheating.
-        conversation.agree(
-                "the provider's session", Binding.of("token").with(Arrays.copyOf(ticket, Dealer.TOKEN_BYTES)));
-        ThresholdGroup group =
-                new ThresholdGroup(id, session, Arrays.copyOfRange(ticket, Dealer.TOKEN_BYTES, ticket.length));
+        byte[] token = Arrays.copyOf(ticket, Dealer.TOKEN_BYTES);
+        conversation.agree("the provider's session", Binding.of("token").with(token));
+        ThresholdGroup group = new ThresholdGroup(
+                id, session.under(Bytes.of(token)), Arrays.copyOfRange(ticket, Dealer.TOKEN_BYTES, ticket.length));
         Arrays.fill(ticket, (byte) 0);
         return group;
     }

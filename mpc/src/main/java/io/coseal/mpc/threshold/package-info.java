@@ -6,5 +6,6 @@
  * members first agree on a {@code ThresholdGroup}. Each lane's {@code ThresholdEngine} draws {@code
  * Material} from a {@code Feed}, which the provider's {@code Dealer} fills, and has its openings checked
  * by a {@code MacCheck}. {@code Wariness} checks the provider's work when a key is generated.
+ * {@code GarbledStages} evaluates what the provider's {@code Garbling} streams.
  */
 package io.coseal.mpc.threshold;

@@ -11,7 +11,6 @@ import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Packing;
-import io.coseal.mpc.engine.Word;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.testing.ClearEngine;
 import java.util.Arrays;
@@ -106,12 +105,12 @@ class StrictCircuitsTest {
     void preparedConversionsKeepTheValue() {
         int[] x = edgy();
         Gates forced = new Gates(withEdgyMasks());
-        FieldConversion conversion = FieldConversion.prepare(forced, x.length);
-        Word masked = FieldConversion.masked(forced, forced.constant(x, Field.BITS), conversion.operands());
-        assertThat(engine.unload(conversion.finish(forced, masked.joined()))).isEqualTo(x);
-        Bits bits = engine.randomBits(8);
-        assertThat(engine.unload(DualBits.prepare(gates, 512).toField(gates, bits)))
-                .isEqualTo(Lanes.unslice(new long[][] {open(bits)}));
+        assertThat(engine.unload(
+                        FieldConversion.prepare(forced, x.length).toField(forced, forced.constant(x, Field.BITS))))
+                .isEqualTo(x);
+        assertThat(engine.unload(
+                        DualBits.prepare(gates, x.length * Field.BITS).toField(gates, gates.constant(x, Field.BITS))))
+                .isEqualTo(x);
     }
 
     @ParameterizedTest

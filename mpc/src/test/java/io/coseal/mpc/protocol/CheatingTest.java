@@ -154,7 +154,7 @@ class CheatingTest {
 
     private static void alterEachKindWhileSigning(Members set, int cheater, List<KeyShare> shares) {
         Set<Wiretap.Sent> kinds = kindsSent(set, cheater, sign(set, shares));
-        assertThat(kinds.stream().map(Wiretap.Sent::topic).distinct()).hasSize(13);
+        assertThat(kinds.stream().map(Wiretap.Sent::topic).distinct()).hasSize(set.size() == 3 ? 12 : 13);
         for (Wiretap.Sent kind : kinds) {
             List<Outcome<byte[]>> outcomes = Simulation.withCheater(set, cheater, alterFirst(kind), sign(set, shares));
             assertCaught(outcomes, cheater, kind);

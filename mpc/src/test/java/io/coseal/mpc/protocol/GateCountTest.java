@@ -2,7 +2,9 @@ package io.coseal.mpc.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
+import io.coseal.mpc.circuit.Comparand;
 import io.coseal.mpc.circuit.Gates;
 import io.coseal.mpc.circuit.Shape;
 import io.coseal.mpc.circuit.Stages;
@@ -27,7 +29,19 @@ class GateCountTest {
                 engine.randomBits(8),
                 new byte[64],
                 0);
-        assertThat((prepared - before) / 4).isEqualTo(963_648);
-        assertThat((engine.andGates() - prepared) / 4).isEqualTo(1_813_632);
+        assertThat((prepared - before) / 4).isEqualTo(899_584);
+        assertThat((engine.andGates() - prepared) / 4).isEqualTo(1_888_320);
+    }
+
+    @Test
+    void aFastAttemptTakesTheDocumentedGates() {
+        ClearEngine engine = new ClearEngine(5, 3);
+        FullPublicKey key = KeyGeneration.run(engine, PARAMS).publicKey();
+        long before = engine.andGates();
+        Presignatures.make(engine, key, 0, 1, 4);
+        long online = Comparand.GATES * SharedKey.shortLength(PARAMS);
+
+        assertThat(online).isEqualTo(30_976);
+        assertThat((engine.andGates() - before) / 4 - online).isEqualTo(488_256);
     }
 }

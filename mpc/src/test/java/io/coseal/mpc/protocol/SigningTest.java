@@ -77,12 +77,14 @@ class SigningTest {
             SigningGroup group = groups.get(0);
             assertThat(groups).allMatch(each -> each.pace().width() == 8);
             for (int round = 0; round < 2; round++) {
-                while (group.attemptsReady() < 32) {
+                while (groups.stream().anyMatch(SigningGroup::isRefilling)) {
                     Thread.sleep(20);
                 }
                 Thread.sleep(300);
-                assertThat(group.attemptsMade() - group.attemptsSpent()).isEqualTo(32);
-                parties.run(i -> groups.get(i).sign(new byte[64], false, () -> {}));
+                assertThat(group.attemptsMade() - group.attemptsSpent()).isBetween(24L, 32L);
+                for (int signature = 0; signature < 2; signature++) {
+                    parties.run(i -> groups.get(i).sign(new byte[64], false, () -> {}));
+                }
             }
 
             groups.get(1).close();
@@ -98,9 +100,9 @@ class SigningTest {
                 new Setting(ParameterSet.ML_DSA_44, KeySpec.SigningMode.FAST, new Committee(THREE, 1)),
                 Duration.ZERO,
                 Duration.ofSeconds(30));
-        double rejected = Math.pow(1 - 1 / 4.25, 2);
+        double rejected = Math.pow(1 - 1 / 4.25, figures.width());
         assertThat(figures.attemptsPerSignature())
-                .isCloseTo(2 / (1 - rejected), within(25 / Math.sqrt(figures.signatures())));
+                .isCloseTo(figures.width() / (1 - rejected), within(25 / Math.sqrt(figures.signatures())));
     }
 
     @Test

@@ -9,6 +9,7 @@ import io.coseal.mpc.engine.Mask;
 import io.coseal.mpc.engine.Products;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Triples;
+import io.coseal.mpc.engine.Word;
 import io.coseal.mpc.link.Opening;
 import java.util.List;
 import java.util.Random;
@@ -74,6 +75,20 @@ public class ClearEngine implements Engine {
                 parts.stream()
                         .map(part -> new Gates(this).constant(part, Field.BITS))
                         .toList());
+    }
+
+    /** As a small majority set does: in as many parts as a mask. */
+    @Override
+    public List<Word> summandsOf(Shares x) {
+        if (summands == 1) {
+            return Engine.super.summandsOf(x);
+        }
+        List<int[]> others =
+                Stream.generate(() -> summand(x.count())).limit(summands - 1).toList();
+        int[] first = unload(others.stream().map(this::constant).reduce(x, Shares::minus));
+        return Stream.concat(Stream.of(first), others.stream())
+                .map(part -> new Gates(this).constant(part, Field.BITS))
+                .toList();
     }
 
     /** Tests override this to force masks onto boundaries. */

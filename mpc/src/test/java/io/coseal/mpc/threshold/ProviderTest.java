@@ -7,13 +7,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.coseal.core.Field;
 import io.coseal.core.ParameterSet;
 import io.coseal.mpc.bench.Parties;
+import io.coseal.mpc.circuit.Conversions;
 import io.coseal.mpc.circuit.Gates;
 import io.coseal.mpc.circuit.Sampling;
+import io.coseal.mpc.circuit.Shape;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.EngineGroup;
 import io.coseal.mpc.engine.Generator;
 import io.coseal.mpc.engine.Mask;
+import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.Links;
@@ -38,6 +41,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -92,12 +96,12 @@ class ProviderTest {
             public byte[] answer(int member, byte[] request) {
                 heard.add(member + " "
                         + new String(request, UTF_8)
-                                .replaceAll("\"name\":\"[^\"]*\"|\"kind\":\"\\w*\"|\"index\":\\d+", "_"));
+                                .replaceAll("\"(name|token)\":\"[^\"]*\"|\"kind\":\"\\w*\"|\"index\":\\d+", "_"));
                 return super.answer(member, request);
             }
         };
         run(listening, engine -> KeyGeneration.run(engine, PARAMS));
-        String session = "\"session\":{_,\"members\":[1,2]}";
+        String session = "\"session\":{_,\"members\":[1,2],_}";
         assertThat(heard)
                 .containsOnly(
                         "1 {\"type\":\"Join\"," + session + "}",
@@ -137,8 +141,8 @@ class ProviderTest {
     @Test
     void materialForOneSigningSetIsNeverGivenToAnother() {
         Dealer dealer = new Dealer();
-        Request.Session one = new Request.Session(Bytes.EMPTY, List.of(1, 3));
-        Request.Session other = new Request.Session(Bytes.EMPTY, List.of(2, 3));
+        Request.Session one = joined(dealer, List.of(1, 3), 3);
+        Request.Session other = joined(dealer, List.of(2, 3), 3);
         BiFunction<Integer, Request, Bytes> ask =
                 (member, request) -> Bytes.of(dealer.answer(member, Json.bytes(request)));
         assertThat(ask.apply(3, new Request.Join(one))).isNotEqualTo(ask.apply(3, new Request.Join(other)));
@@ -147,6 +151,36 @@ class ProviderTest {
                 .isNotEqualTo(Bytes.EMPTY);
         assertThat(List.of(ask.apply(2, new Request.Join(one)), ask.apply(1, new Request.Chunk(one, "", Kind.BITS, 0))))
                 .containsOnly(Bytes.EMPTY);
+    }
+
+    @Test
+    void aMemberThatLeavesAndJoinsAgainCannotPutAnotherSecretUnderALiveGroup() {
+        Dealer dealer = new Dealer();
+        Request.Session live = joined(dealer, List.of(1, 2), 2);
+        dealer.answer(1, Json.bytes(new Request.Leave(live)));
+        joined(dealer, List.of(1, 2), 1);
+
+        assertThat(Stream.of(
+                        new Request.Chunk(live, "", Kind.MASKS, 0),
+                        new Request.Tables(live, new Shape(PARAMS, 1), 0),
+                        new Request.Probe(live)))
+                .allSatisfy(request ->
+                        assertThat(dealer.serve(2, Json.bytes(request)).join()).isEmpty());
+    }
+
+    /** Without the check, the conversion would return, having opened a sum that depends on the integers. */
+    @Test
+    void aLieInAnAdderIsCaughtBeforeItsMaskedSumIsOpened() {
+        AtomicBoolean pending = new AtomicBoolean(true);
+        Wiretap.Tamper tamper = (index, to, message) ->
+                message.topic() == Opening.MASKED && pending.getAndSet(false) ? Wiretap.flip(message, 0) : message;
+        Simulation.Outcome<Shares> honest = Simulation.withCheater(TWO.members(), 1, tamper, links -> {
+                    Gates gates = new Gates(TWO.group(links, Simulation.TASK).only(links));
+                    return Conversions.toField(gates, gates.random(1, 20));
+                })
+                .get(1);
+
+        assertThat(honest.failure()).isInstanceOf(CheatingException.class);
     }
 
     @Test
@@ -215,6 +249,12 @@ class ProviderTest {
             return opened;
         });
         assertThat(Uniformity.holds(values, 0, (1 << 20) - 1, 64)).isTrue();
+    }
+
+    private static Request.Session joined(Dealer dealer, List<Integer> members, int member) {
+        Request.Session session = new Request.Session(Bytes.EMPTY, members, Bytes.EMPTY);
+        return session.under(Bytes.of(
+                Arrays.copyOf(dealer.answer(member, Json.bytes(new Request.Join(session))), Dealer.TOKEN_BYTES)));
     }
 
     private static <T> T run(Dealer provider, Function<Engine, T> protocol) {

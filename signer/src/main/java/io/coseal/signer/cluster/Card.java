@@ -59,7 +59,7 @@ public record Card(
         return new Card(Documents.VERSION, Role.ofId(node.id()), node.identity(), Optional.of(node), Optional.empty());
     }
 
-    public static Card ofService(PublicIdentity identity, Membership.Frontage frontage) {
+    static Card ofService(PublicIdentity identity, Membership.Frontage frontage) {
         return new Card(Documents.VERSION, Role.SERVICE, identity, Optional.empty(), Optional.of(frontage));
     }
 

@@ -87,7 +87,7 @@ public record Daemon(String name, String role, Path folder, String heap) {
         }
     }
 
-    public void askToStop() {
+    void askToStop() {
         handle().ifPresent(ProcessHandle::destroy);
     }
 
@@ -97,7 +97,7 @@ public record Daemon(String name, String role, Path folder, String heap) {
     }
 
     /** Kills it if it takes too long. */
-    public void awaitExit() {
+    void awaitExit() {
         Instant end = Instant.now().plus(GRACE);
         while (pid().isPresent()) {
             if (Instant.now().isAfter(end)

@@ -44,7 +44,7 @@ public record Applicant(
     }
 
     /** Its alternative names; or, with none, each common name that is a host's. */
-    public List<GeneralName> serverNames() {
+    List<GeneralName> serverNames() {
         if (!names.isEmpty()) {
             return names;
         }

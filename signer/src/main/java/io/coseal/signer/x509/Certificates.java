@@ -76,7 +76,7 @@ public final class Certificates {
                 new ASN1Encodable[] {toBeSigned, algorithm.identifier(), new DERBitString(signature.toArray())})));
     }
 
-    public static void requireCa(X509CertificateHolder certificate) {
+    static void requireCa(X509CertificateHolder certificate) {
         BasicConstraints constraints = BasicConstraints.fromExtensions(certificate.getExtensions());
         if (constraints == null || !constraints.isCA()) {
             throw Problem.INVALID.because("the certificate of " + Text.brief(Names.format(certificate.getSubject()))
