@@ -30,19 +30,21 @@ final class FieldConversion implements Lift {
                         .sum());
     }
 
-    /** Adds x + r and x + r − q side by side, and opens the one that is in range. The integers must be below q. */
-    @Override
-    public Shares toField(Gates gates, Word x) {
+    /** x + r mod q. Adds x + r and x + r − q side by side, and takes the one that is in range. */
+    static Word masked(Logic gates, Word x, Word r, Word rLessQ) {
         Word masks = Word.concat(List.of(r.below(new Word(List.of(r.bit(0).zeros()))), rLessQ));
         Word both = new Adder(gates, 2 * x.words(), Field.BITS + 1)
                 .add(x.map(bits -> bits.repeated(2)))
                 .add(masks)
                 .sum();
         Word less = both.part(1, 2);
-        Shares result = Conversions.unmasked(
-                gates,
-                gates.select(less.bit(Field.BITS), both.part(0, 2).range(0, Field.BITS), less.range(0, Field.BITS)),
-                value);
+        return gates.select(less.bit(Field.BITS), both.part(0, 2).range(0, Field.BITS), less.range(0, Field.BITS));
+    }
+
+    /** The integers must be below q. */
+    @Override
+    public Shares toField(Gates gates, Word x) {
+        Shares result = Conversions.unmasked(gates, masked(gates, x, r, rLessQ), value);
         wipe();
         return result;
     }

@@ -1,5 +1,6 @@
 package io.coseal.mpc.circuit;
 
+import io.coseal.core.Field;
 import io.coseal.mpc.engine.Bits;
 
 /** Counts a circuit's gates. They depend on no value, so a run on zeros will do. */
@@ -8,7 +9,7 @@ public final class Rehearsal implements Logic {
 
     private Rehearsal() {}
 
-    /** Of all stages of a batch, at 64 gates to a word. */
+    /** Of a batch with no provider, at 64 gates to a word: all stages, and the nonce's {@link FieldConversion}. */
     public static int andWords(Shape shape) {
         Rehearsal zeros = new Rehearsal();
         for (Stage stage : Stage.values()) {
@@ -19,6 +20,12 @@ public final class Rehearsal implements Logic {
                             .map(words -> zeros.constant(new long[words]))
                             .toList());
         }
+        int[] nonce = new int[shape.count(shape.params().l())];
+        FieldConversion.masked(
+                zeros,
+                zeros.constant(nonce, shape.params().maskBits()),
+                zeros.constant(nonce, Field.BITS),
+                zeros.constant(nonce, Field.BITS + 1));
         return zeros.andWords;
     }
 
