@@ -101,6 +101,7 @@ class FaultsTest {
     }
 
     @Test
+    @Tag("slow")
     void killingEverythingLosesNoKeyAndNoCertificateAndANodeLearnsThePolicyItMissed(Operator operator) {
         Cluster cluster = operator.cluster();
         cluster.kill(4);

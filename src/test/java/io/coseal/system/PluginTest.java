@@ -37,6 +37,7 @@ import java.util.jar.JarFile;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -194,6 +195,7 @@ class PluginTest {
     }
 
     @Test
+    @Tag("slow")
     void anOutageShowsAsAnOfflineTokenThatRecoversByItself(Operator operator) throws Exception {
         CryptoToken token = token();
         token.activate(pin.toCharArray());
