@@ -33,6 +33,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <bouncycastle.version>1.87</bouncycastle.version>
+    <jacoco.version>0.8.16</jacoco.version>
     <jmh.version>1.37</jmh.version>
     <coseal.root>${maven.multiModuleProjectDirectory}</coseal.root>
     <coseal.vectors>${coseal.root}/../shared/vectors</coseal.vectors>
@@ -219,6 +220,40 @@
       <properties>
         <excludedGroups>ejbca</excludedGroups>
       </properties>
+    </profile>
+    <!-- Records what the tests reach. The report and the check are in mpc's profile of the same name. -->
+    <profile>
+      <id>coverage</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.jacoco</groupId>
+            <artifactId>jacoco-maven-plugin</artifactId>
+            <version>${jacoco.version}</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>prepare-agent</goal>
+                </goals>
+                <configuration>
+                  <propertyName>jacoco.agent</propertyName>
+                  <append>false</append>
+                  <includes>
+                    <include>io.coseal.mpc.*</include>
+                    <include>io.coseal.wire.*</include>
+                  </includes>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <argLine>-Xmx2g -XX:+UseParallelGC @{jacoco.agent} -Xlog:jfr+startup=off -XX:StartFlightRecording:settings=none,+jdk.JavaExceptionThrow#enabled=true,+jdk.JavaExceptionThrow#stackTrace=true,filename=target/exceptions.jfr</argLine>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <id>containers</id>
