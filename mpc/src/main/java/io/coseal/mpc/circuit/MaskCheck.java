@@ -21,12 +21,12 @@ import java.util.stream.IntStream;
  *
  * <p>The masks stand in rows of a prime length. After all errors are fixed, a coin rotates each row, and the
  * sum of each column is opened in both domains, under a row that is sacrificed. A row whose errors are not
- * all alike differs from each of its own rotations, so at most one of them fits: a cheat passes four such
- * checks with 2039^-4 ≈ 2^-44. Opening one word of each row rules out errors that are all alike.
+ * all alike differs from each of its own rotations, so at most one of them fits: a cheat passes six such
+ * checks with 2039^-6 < 2^-65. Opening one word of each row rules out errors that are all alike.
  */
 public final class MaskCheck {
     private static final int PRIME = 2039;
-    private static final int REPETITIONS = 4;
+    private static final int REPETITIONS = 6;
     private static final TripleCheck ROW = new TripleCheck(PRIME);
 
     /** What is left of a row: its first word is opened, and its last is only partly checked. */

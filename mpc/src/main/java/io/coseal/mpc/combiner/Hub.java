@@ -5,6 +5,7 @@ import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.link.AbortException;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
+import io.coseal.mpc.link.Conversation;
 import io.coseal.mpc.link.DisagreementException;
 import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.Members;
@@ -28,7 +29,10 @@ final class Hub {
     }
 
     static byte[] digestOf(Summons summons) {
-        return Binding.of("summons").with(Json.bytes(summons)).digest();
+        return Binding.of("summons")
+                .with(Conversation.PROTOCOL_VERSION)
+                .with(Json.bytes(summons))
+                .digest();
     }
 
     static CheatingException named(int node, String what) {

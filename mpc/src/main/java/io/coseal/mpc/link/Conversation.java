@@ -8,6 +8,9 @@ import java.util.stream.IntStream;
 
 /** Rounds of messages among fixed members. Each message must have the topic and length that the protocol expects. */
 public final class Conversation {
+    /** Rises when the messages change. Parties of different versions then disagree, and none is taken for a cheater. */
+    public static final int PROTOCOL_VERSION = 2;
+
     private final Links links;
     private final Members members;
     private final Members peers;
@@ -69,12 +72,13 @@ public final class Conversation {
     public void agree(String subject, Binding task) {
         OptionalInt dissenter;
         try {
-            dissenter = differing(Step.AGREEMENT, task);
+            dissenter = differing(Step.AGREEMENT, task.with(PROTOCOL_VERSION));
         } catch (CheatingException e) {
             throw new DisagreementException("in agreeing on " + subject + ", " + e.getMessage());
         }
         dissenter.ifPresent(peer -> {
-            throw new DisagreementException("nodes " + self() + " and " + peer + " disagree on " + subject);
+            throw new DisagreementException("nodes " + self() + " and " + peer + " disagree on " + subject
+                    + ", or run different versions of Coseal");
         });
     }
 

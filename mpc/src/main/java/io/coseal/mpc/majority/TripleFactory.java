@@ -5,7 +5,7 @@ import io.coseal.mpc.engine.TripleCheck;
 import io.coseal.mpc.engine.Triples;
 import java.util.List;
 
-/** Makes verified triples: one array is kept, and two more are sacrificed to check it. A cheat passes with 1/P² ≈ 2^-42. */
+/** Makes verified triples: one array is kept, and three more are sacrificed to check it. A cheat passes with 1/P³ ≈ 2^-63. */
 final class TripleFactory {
     /** The largest prime below 2^21. */
     static final int P = 2_097_143;
@@ -13,7 +13,7 @@ final class TripleFactory {
     static final TripleCheck CHECK = new TripleCheck(P);
     static final int WORDS = CHECK.words();
 
-    private static final int SACRIFICES = 2;
+    private static final int SACRIFICES = 3;
 
     private TripleFactory() {}
 

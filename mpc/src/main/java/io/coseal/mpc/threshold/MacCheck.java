@@ -22,8 +22,8 @@ import java.util.function.Supplier;
  * hash all that has been opened, so a lie changes the coefficients that it would have to cancel under.
  */
 final class MacCheck {
-    /** With two for each key, trying lies until one cancels takes q^6 ≈ 2^138 hashes. */
-    private static final int COMBINATIONS = 2;
+    /** A lie that cancels under one key would spare a cheater guessing that key. Finding one takes q^5 ≈ 2^115 hashes. */
+    private static final int COMBINATIONS = 5;
 
     private static final int SUMS = COMBINATIONS * MacKeys.RESIDUE_KEYS;
     private static final int VALUE_BYTES = Tagger.BYTES + SUMS * Packing.RESIDUE_BYTES;

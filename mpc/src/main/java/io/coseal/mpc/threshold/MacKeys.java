@@ -15,7 +15,7 @@ import java.util.List;
 @SuppressWarnings("ArrayRecordComponent")
 record MacKeys(long bits, int[] residues) {
     /** A cheater must guess every one of these bits. */
-    static final int BIT_KEYS = 41;
+    static final int BIT_KEYS = Long.SIZE;
 
     /** And every one of these values mod q: 2^-69. */
     static final int RESIDUE_KEYS = 3;

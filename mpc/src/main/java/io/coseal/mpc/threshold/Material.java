@@ -32,7 +32,7 @@ record Material(long[][] bits, int[][] residues) {
     static Material decode(byte[] bytes, Kind kind) {
         int bitBytes = (1 + MacKeys.BIT_KEYS) * kind.words() * Long.BYTES;
         if (bytes.length != bitBytes + (1 + MacKeys.RESIDUE_KEYS) * kind.residues() * Packing.RESIDUE_BYTES) {
-            throw new PeerLostException("the provider no longer knows this group");
+            throw new PeerLostException("the provider no longer knows this group, or runs another version of Coseal");
         }
         long[][] bits = new long[1 + MacKeys.BIT_KEYS][kind.words()];
         LongBuffer words = Packing.view(bytes);

@@ -18,10 +18,12 @@ import java.util.stream.Stream;
  * §4.1). The provider never sees the nodes' coins, so it cannot know which pieces will meet.
  */
 final class Wariness extends ForwardingEngine {
-    /** With three sacrifices, 2^-51. */
-    private static final TripleCheck TRIPLES = new TripleCheck((1 << 17) - 1);
+    private static final int PRIME = (1 << 17) - 1;
+    private static final TripleCheck TRIPLES = new TripleCheck(PRIME);
 
-    private static final int TRIPLE_SACRIFICES = 3;
+    /** A wrong triple passes with 2^-68. */
+    private static final int TRIPLE_SACRIFICES = 4;
+
     private static final int MASK_ROWS = 2;
 
     private final Stock<Triples> triples;

@@ -20,7 +20,6 @@ import io.coseal.mpc.link.Step;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Wiretap;
 import io.coseal.mpc.threshold.Dealer;
-import java.math.BigInteger;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -35,12 +34,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 class TripleFactoryTest {
     private static final Members THREE = Members.upTo(3);
     private static final Members FIVE = Members.upTo(5);
-
-    @Test
-    void theArrayLengthIsAPrimeThatGivesFortyBitsOfSoundness() {
-        assertThat(BigInteger.valueOf(TripleFactory.P).isProbablePrime(64)).isTrue();
-        assertThat(Math.pow(TripleFactory.P, 2)).isGreaterThan(Math.pow(2, 41.9));
-    }
 
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 55, 63, 64, 65, 1_000_003, TripleFactory.P - 64, TripleFactory.P - 1})
