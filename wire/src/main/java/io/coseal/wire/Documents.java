@@ -1,7 +1,6 @@
 package io.coseal.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,46 +13,46 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.Optional;
 
 /** Reads and writes whole files, with errors that name the file. */
 public final class Documents {
     /** The version of every stored and wire format. A record carries it in a field named {@code version}. */
     public static final int VERSION = 1;
 
-    private static final int LARGEST_DOCUMENT = 4 << 20;
+    /** Room for the largest call that a node has ever stored whole. */
+    private static final int LARGEST_DOCUMENT = 16 << 20;
 
     private Documents() {}
 
     public static <T> T read(Path file, Class<T> type) {
-        byte[] bytes = readBytes(file, LARGEST_DOCUMENT);
-        try {
-            return Json.read(Text.decode(bytes), type);
-        } catch (CosealException e) {
-            throw e.in(file);
-        }
+        return parse(file, readBytes(file, LARGEST_DOCUMENT), type);
     }
 
     public static byte[] readBytes(Path file, int limit) {
         try (InputStream in = Files.newInputStream(file)) {
-            byte[] bytes = in.readNBytes(limit + 1);
-            if (bytes.length > limit) {
-                throw Problem.TOO_LARGE.because(file + " is over the limit of " + limit / 1024 + " KiB");
-            }
-            return bytes;
+            return requireWithin(limit, file, in.readNBytes(limit + 1));
         } catch (IOException e) {
             throw failure("read", file, e);
         }
     }
 
-    public static void write(Path file, Object document) {
-        writeBytes(file, Json.pretty(document).getBytes(UTF_8));
+    /** Rule 11. Refuses, before it touches the disk, whatever {@link #read} would refuse. */
+    public static void write(Path file, Record document) {
+        write(file, document, LARGEST_DOCUMENT);
+    }
+
+    /** @param limit the one that the document's reader has */
+    public static void write(Path file, Record document, int limit) {
+        byte[] bytes = requireWithin(limit, file, Json.pretty(document).getBytes(UTF_8));
+        parse(file, bytes, document.getClass());
+        writeBytes(file, bytes);
     }
 
     /** Replaces the file in one step, durably, and for its owner's eyes only. */
     public static void writeBytes(Path file, byte[] bytes) {
-        Path folder = requireNonNull(file.toAbsolutePath().getParent());
+        Path folder = createFolder(parentOf(file));
         try {
-            Files.createDirectories(folder);
             Path temporary = Files.createTempFile(folder, ".", ".tmp");
             try {
                 Files.write(temporary, bytes, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
@@ -67,17 +66,54 @@ public final class Documents {
         }
     }
 
+    /**
+     * Makes the folder and any that are missing above it, so that they outlast a power cut. Synchronized, so
+     * that no thread finds a folder that another has made and not yet forced to disk.
+     */
+    public static synchronized Path createFolder(Path folder) {
+        if (!Files.isDirectory(folder)) {
+            Path parent = createFolder(parentOf(folder));
+            try {
+                Files.createDirectories(folder);
+                syncFolder(parent);
+            } catch (IOException e) {
+                throw failure("create", folder, e);
+            }
+        }
+        return folder;
+    }
+
     public static void delete(Path file) {
         try {
             Files.deleteIfExists(file);
-            syncFolder(requireNonNull(file.toAbsolutePath().getParent()));
+            syncFolder(parentOf(file));
         } catch (IOException e) {
             throw failure("delete", file, e);
         }
     }
 
+    private static <T> T parse(Path file, byte[] bytes, Class<T> type) {
+        try {
+            return Json.read(Text.decode(bytes), type);
+        } catch (CosealException e) {
+            throw e.in(file);
+        }
+    }
+
+    private static byte[] requireWithin(int limit, Path file, byte[] bytes) {
+        if (bytes.length > limit) {
+            throw Problem.TOO_LARGE.because(file + " is over the limit of " + limit / 1024 + " KiB");
+        }
+        return bytes;
+    }
+
+    private static Path parentOf(Path path) {
+        return Optional.ofNullable(path.toAbsolutePath().getParent())
+                .orElseThrow(() -> Problem.INVALID.because(path + " is not in any folder"));
+    }
+
     /** Makes a new or renamed entry durable. Only POSIX systems let a folder be opened for that. */
-    static void syncFolder(Path folder) throws IOException {
+    private static void syncFolder(Path folder) throws IOException {
         if (folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {
             try (FileChannel channel = FileChannel.open(folder)) {
                 channel.force(true);

@@ -57,8 +57,9 @@ public record Backup(int version, int node, Instant made, Parcel contents) {
         }
         Contents contents =
                 new Contents(folder.settings(), keyring, folder.roster().history(), files);
-        keysIn(contents);
         byte[] json = Json.bytes(contents);
+        // As a restore will read it, so that no backup is made that could not be opened.
+        keysIn(Json.read(json, Contents.class));
         Backup backup = new Backup(
                 Documents.VERSION, contents.settings.id(), Instant.now(), Parcel.of(recoveryKey, json, PURPOSE));
         Arrays.fill(json, (byte) 0);

@@ -89,7 +89,8 @@ final class BackupCommand {
         NodeFolder folder = new NodeFolder(path);
         Documents.write(
                 out,
-                Backup.of(folder, unlocking.keyringOf(folder), Documents.read(to, RecoveryAddress.class).publicKey));
+                Backup.of(folder, unlocking.keyringOf(folder), Documents.read(to, RecoveryAddress.class).publicKey),
+                LARGEST_BACKUP);
         console.progress("Wrote " + out + ". Prove it usable with 'coseal backup verify'.");
     }
 
