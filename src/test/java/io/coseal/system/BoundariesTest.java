@@ -103,7 +103,7 @@ class BoundariesTest {
                 .should()
                 .onlyHaveDependentClassesThat()
                 .haveNameMatching(
-                        "io\\.coseal\\.mpc\\.(majority\\..*|threshold\\..*|combiner\\..*|engine\\.Shamir|custody\\.(Halves|Handover)|protocol\\.(Reshare|WholeSecrets|Release))")
+                        "io\\.coseal\\.mpc\\.(majority\\..*|threshold\\..*|combiner\\..*|engine\\.Shamir|custody\\.(Halves|Handover)|protocol\\.(Reshare|SharingCheck|WholeSecrets|Release))")
                 .check(SHIPPED);
         noClasses()
                 .that()

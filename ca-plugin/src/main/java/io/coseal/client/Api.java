@@ -1,7 +1,9 @@
 package io.coseal.client;
 
 import io.coseal.wire.Bytes;
+import io.coseal.wire.Incidents;
 import io.coseal.wire.KeyRecord;
+import io.coseal.wire.KeySpec;
 import io.coseal.wire.Roster;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Statement;
@@ -28,7 +30,7 @@ public final class Api {
     /** Makes a node's answer fresh. */
     public record Challenge(Bytes nonce) {}
 
-    /** Each a node's signed {@link Statement.Terms}. */
+    /** Each a node's signed {@link Statement.Terms} or {@link Statement.LatestInstallation}. */
     public record Words(List<Signed> words) {}
 
     public record KeyList(List<KeyEntry> keys) {}
@@ -38,13 +40,15 @@ public final class Api {
 
     public record SignatureResult(Bytes signature) {}
 
+    /** @param incidents absent if the node is down, or it or the service is of the first release */
     public record NodeStatus(
             int id,
             boolean up,
             List<Integer> connectedPeers,
             boolean reachesProvider,
             List<List<Integer>> quarantinedSets,
-            List<Stock> stocks) {}
+            List<Stock> stocks,
+            Optional<Incidents> incidents) {}
 
     /** A key's preprocessed attempts at one node. */
     public record Stock(String key, long ready, long spent) {}
@@ -59,11 +63,11 @@ public final class Api {
         }
 
         /** Whether one of its members would refuse to work in it. */
-        public boolean isQuarantined(List<Integer> set) {
+        public boolean isQuarantined(List<Integer> set, KeySpec.Trust trust) {
             return nodes.stream()
                     .filter(node -> set.contains(node.id))
-                    .flatMap(node -> node.quarantinedSets.stream())
-                    .anyMatch(held -> held.equals(set) || (held.size() == 1 && set.containsAll(held)));
+                    .flatMap(node -> node.incidents.orElse(Incidents.NONE).quarantines().stream())
+                    .anyMatch(held -> held.bars(set, trust));
         }
 
         /** The other nodes that say that the combiner has named this one as a cheater. */

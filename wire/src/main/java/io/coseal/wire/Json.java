@@ -18,6 +18,7 @@ import java.io.StringReader;
 import java.lang.reflect.RecordComponent;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -29,6 +30,10 @@ public final class Json {
     static final String TYPE = "type";
 
     private static final int DEEPEST = 16;
+
+    /** A value of two bytes takes a hundred in memory. */
+    private static final int MOST_VALUES = 1 << 16;
+
     private static final Gson COMPACT = new GsonBuilder().disableHtmlEscaping().create();
     private static final Gson PRETTY = COMPACT.newBuilder().setPrettyPrinting().create();
 
@@ -53,7 +58,12 @@ public final class Json {
 
     /** Refuses unknown fields, so that a misspelt rule is never silently dropped. */
     public static <T> T read(String text, Class<T> type) {
-        return type.cast(new JsonBinder(true).bind(parse(text), type, ""));
+        return type.cast(new JsonBinder(true).bind(parse(text, MOST_VALUES), type, ""));
+    }
+
+    /** The same with any number of values, for text of a bounded size that lists a certificate's names. */
+    public static <T> T readLarge(String text, Class<T> type) {
+        return type.cast(new JsonBinder(true).bind(parse(text, Integer.MAX_VALUE), type, ""));
     }
 
     public static <T> T read(byte[] bytes, Class<T> type) {
@@ -62,14 +72,14 @@ public final class Json {
 
     /** For answers from a service that may be newer than this client. */
     public static <T> T readIgnoringUnknown(byte[] bytes, Class<T> type) {
-        return type.cast(new JsonBinder(false).bind(parse(new String(bytes, UTF_8)), type, ""));
+        return type.cast(new JsonBinder(false).bind(parse(new String(bytes, UTF_8), Integer.MAX_VALUE), type, ""));
     }
 
-    private static JsonElement parse(String text) {
+    private static JsonElement parse(String text, int mostValues) {
         try (JsonReader reader = new JsonReader(new StringReader(text))) {
             reader.setStrictness(Strictness.STRICT);
             reader.setNestingLimit(DEEPEST);
-            JsonElement tree = value(reader);
+            JsonElement tree = value(reader, new AtomicInteger(mostValues));
             if (reader.peek() != JsonToken.END_DOCUMENT) {
                 throw Problem.INVALID.because("there is more text after the JSON value");
             }
@@ -84,12 +94,15 @@ public final class Json {
     }
 
     /** Gson's own tree would let the last of two equal names win, and a reader of the file see the first. */
-    private static JsonElement value(JsonReader reader) throws IOException {
+    private static JsonElement value(JsonReader reader, AtomicInteger allowance) throws IOException {
+        if (allowance.decrementAndGet() < 0) {
+            throw Problem.TOO_LARGE.because("the JSON holds more than " + MOST_VALUES + " values");
+        }
         if (reader.peek() == JsonToken.BEGIN_ARRAY) {
             JsonArray array = new JsonArray();
             reader.beginArray();
             while (reader.hasNext()) {
-                array.add(value(reader));
+                array.add(value(reader, allowance));
             }
             reader.endArray();
             return array;
@@ -104,7 +117,7 @@ public final class Json {
             if (object.has(name)) {
                 throw Problem.INVALID.because("\"" + Text.brief(name) + "\" appears twice");
             }
-            object.add(name, value(reader));
+            object.add(name, value(reader, allowance));
         }
         reader.endObject();
         return object;

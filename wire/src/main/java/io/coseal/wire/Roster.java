@@ -101,13 +101,14 @@ public final class Roster {
         }
         for (Signed change : other.changes.stream().skip(history.changes.size()).toList()) {
             Membership next = membershipIn(change);
-            if (!current().hasQuorumOn(change)
+            if (!hasQuorumOn(change)
                     || next.generation() != generation() + 1
                     || !next.cluster().equals(cluster())) {
                 throw Problem.REFUSED.because("the change to the roster is not approved, or another has overtaken it");
             }
-            store.accept(history.then(change));
-            history = history.then(change);
+            History longer = history.then(smallestForm(change));
+            store.accept(longer);
+            history = longer;
             generations.add(next);
         }
     }
@@ -185,9 +186,13 @@ public final class Roster {
         return proposal;
     }
 
+    public boolean hasQuorumOn(Signed signed) {
+        return current().hasQuorumOn(signed);
+    }
+
     /** The proposal, if today's quorum has signed it, however long ago. */
     public Proposal standing(Signed signed) {
-        if (!current().hasQuorumOn(signed)) {
+        if (!hasQuorumOn(signed)) {
             throw Problem.REFUSED.because("this needs the approval of %d administrator(s), and has %d"
                     .formatted(quorum(), signed.signersAmong(administrators()).size()));
         }
@@ -199,6 +204,14 @@ public final class Roster {
         return generations.stream().anyMatch(generation -> generation.hasQuorumOn(signed))
                 ? read(signed, Proposal.class)
                 : standing(signed);
+    }
+
+    /** Rule 11: what is fit to store. Anyone who relays a statement can pad it with signatures that no member made. */
+    public Signed smallestForm(Signed signed) {
+        return signed.verifiedAmong(generations.stream()
+                .flatMap(generation -> generation.members().stream())
+                .distinct()
+                .toList());
     }
 
     public boolean wasSignedByAnAdministrator(Signed signed) {

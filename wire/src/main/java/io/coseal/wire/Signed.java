@@ -2,9 +2,12 @@ package io.coseal.wire;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A {@link Statement}'s exact bytes, and signatures on them. Only a {@link Roster} can say what they are worth. */
@@ -49,12 +52,13 @@ public record Signed(Bytes statement, List<Endorsement> endorsements) {
                 .toList();
     }
 
-    /** Drops every signature that does not verify as one of the candidates'. */
+    /** Drops every signature that does not verify as one of the candidates', and any second one in a name. */
     public Signed verifiedAmong(List<PublicIdentity> candidates) {
-        List<Endorsement> kept = signersAmong(candidates).stream()
-                .flatMap(signer -> endorsements.stream()
-                        .filter(e -> e.signer.equals(signer.name()))
-                        .limit(1))
+        Set<String> signers = signersAmong(candidates).stream()
+                .map(PublicIdentity::name)
+                .collect(Collectors.toCollection(HashSet::new));
+        List<Endorsement> kept = endorsements.stream()
+                .filter(endorsement -> signers.remove(endorsement.signer))
                 .toList();
         return new Signed(statement, kept);
     }

@@ -11,6 +11,7 @@ public sealed interface Statement
                 Statement.Receipt,
                 Statement.Terms,
                 Statement.Installation,
+                Statement.LatestInstallation,
                 Statement.Inbox,
                 Statement.Delivery,
                 Statement.Answer,
@@ -79,6 +80,14 @@ public sealed interface Statement
 
     /** An administrator's word on the chain of a CA that an outside issuer certified. */
     record Installation(Bytes cluster, String ca, List<Bytes> certificates) implements Statement {}
+
+    /**
+     * A node's word on the last {@link Installation} of a CA that it has taken.
+     *
+     * @param digest empty if it has taken none
+     * @param nonce the asker's, which shows that the word is fresh
+     */
+    record LatestInstallation(Bytes cluster, String ca, Bytes digest, Bytes nonce) implements Statement {}
 
     /**
      * A node's word on where its audit log ends.

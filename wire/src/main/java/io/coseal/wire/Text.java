@@ -45,7 +45,11 @@ public final class Text {
 
     /** Printable, and short enough to quote in an error. */
     public static String brief(String text) {
-        return printable(text.length() > BRIEF ? text.substring(0, BRIEF) + "..." : text);
+        return brief(text, BRIEF);
+    }
+
+    public static String brief(String text, int length) {
+        return printable(text.length() > length ? text.substring(0, length) + "..." : text);
     }
 
     /** Reads UTF-8, UTF-16 or UTF-32, with or without a byte order mark. Coseal's formats all start in ASCII. */

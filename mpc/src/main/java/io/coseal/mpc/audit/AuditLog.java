@@ -107,7 +107,7 @@ public final class AuditLog {
             if (end > 0) {
                 byte[] line =
                         tail.substring(tail.lastIndexOf('\n', end - 1) + 1, end).getBytes(ISO_8859_1);
-                long index = Json.read(line, Entry.class).index();
+                long index = Entry.parse(line).index();
                 if (index > entries) {
                     entries = index;
                     head = Entry.hash(line);

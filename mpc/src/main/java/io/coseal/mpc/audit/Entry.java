@@ -1,6 +1,9 @@
 package io.coseal.mpc.audit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coseal.wire.Bytes;
+import io.coseal.wire.Json;
 import java.time.Instant;
 
 /**
@@ -12,5 +15,9 @@ import java.time.Instant;
 public record Entry(int version, long index, Bytes previous, Instant time, Event event) {
     static Bytes hash(byte[] line) {
         return Bytes.digestOf("SHA-256", line);
+    }
+
+    static Entry parse(byte[] line) {
+        return Json.readLarge(new String(line, UTF_8), Entry.class);
     }
 }

@@ -27,6 +27,7 @@ public sealed interface Event {
     /** These custodians lent their shares. */
     record Answered(String key, String sitting, List<String> custodians) implements Event {}
 
+    /** A refused request, or a run that ended early. Released clients read no other kind of event. */
     record Refused(String key, String reason) implements Event {}
 
     record Administered(String proposal, Optional<String> key, String act, List<String> approvers) implements Event {}

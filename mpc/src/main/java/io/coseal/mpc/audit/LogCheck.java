@@ -2,7 +2,6 @@ package io.coseal.mpc.audit;
 
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.Json;
 import io.coseal.wire.Statement;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
@@ -72,7 +71,7 @@ public final class LogCheck {
     private void take(byte[] line) {
         Entry entry;
         try {
-            entry = Json.read(line, Entry.class);
+            entry = Entry.parse(line);
         } catch (CosealException e) {
             report("entry %d was edited, and cannot be read", ++index);
             lastWasReadable = false;

@@ -27,7 +27,13 @@ public sealed interface Call {
     record OpenInbox(Signed approval) implements Call {}
 
     /** Shows a node that all holders have stored their shares of an epoch, so that it can erase earlier ones. */
-    record CommitKey(Signed key) implements Call {}
+    record CommitKey(Signed key, Optional<Signed> charter) implements Call {}
+
+    /** Passes on an administrator's {@link Statement.Installation}. */
+    record Install(Signed installation) implements Call {}
+
+    /** Answered by an {@link Reply.Attestation} of a {@link Statement.LatestInstallation}. */
+    record AttestInstallation(String ca, Bytes nonce) implements Call {}
 
     /** Sets a policy or clears quarantines. Answered by an {@link Reply.Attestation} of a receipt. */
     record Administer(Signed approval) implements Call {}

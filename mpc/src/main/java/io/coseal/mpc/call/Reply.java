@@ -2,11 +2,13 @@ package io.coseal.mpc.call;
 
 import io.coseal.mpc.custody.Handover;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.Incidents;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
 import io.coseal.wire.Signed;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** A node's answer to a {@link Call}. */
@@ -15,11 +17,13 @@ public sealed interface Reply {
 
     record Failure(Problem problem, String message) implements Reply {}
 
+    /** @param incidents absent from a node of the first release */
     record Health(
             List<Integer> connectedPeers,
             boolean reachesProvider,
             List<List<Integer>> quarantinedSets,
-            List<Stock> stocks)
+            List<Stock> stocks,
+            Optional<Incidents> incidents)
             implements Reply {}
 
     /** @param pending later epochs that the node has acknowledged, each with its own signature alone */

@@ -3,16 +3,21 @@ package io.coseal.mpc.combiner;
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.WholeKey;
+import io.coseal.mpc.engine.CoinToss;
 import io.coseal.mpc.engine.Generator;
 import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.engine.Shamir;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
+import io.coseal.mpc.link.Conversation;
 import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.mpc.protocol.Reshare;
 import io.coseal.mpc.protocol.SharedKey;
+import io.coseal.mpc.protocol.SharingCheck;
 import io.coseal.mpc.protocol.WholeSecrets;
 import io.coseal.wire.Bytes;
 import java.util.ArrayList;
@@ -23,7 +28,8 @@ import java.util.Optional;
 /**
  * A combiner key's new epoch. The combiner can compute the key anyway, so it is the dealer: it generates the key
  * as FIPS 204 does, or assembles and checks it, and deals fresh shares. It gives everyone a digest of each share,
- * which is what later lets it tell who signed with a wrong one.
+ * which is what later lets it tell who signed with a wrong one. The nodes then run
+ * the {@link SharingCheck} among themselves.
  */
 public final class KeyDealing {
     private KeyDealing() {}
@@ -43,17 +49,66 @@ public final class KeyDealing {
         List<Bytes> digests = order.holders().stream()
                 .map(holder -> Bytes.of(combiner.receive(Step.ECHO, Binding.BYTES)))
                 .toList();
+        if (own.filter(share -> !Arrays.equals(share.publicKey().encodeInFull(), publicKey.encodeInFull()))
+                .isPresent()) {
+            throw new CheatingException("the combiner announced another public key");
+        }
+        Binding announced = Binding.of("dealing").with(id).with(publicKey.encodeInFull());
+        digests.forEach(digest -> announced.with(digest.toArray()));
         int place = order.holders().indexOf(links.self());
-        if (place < 0) {
-            return new Reshare.Result(Optional.empty(), id, digests);
+        Optional<int[]> oldPads = own.map(any -> combiner.receiveResidues(Step.DEAL, SharingCheck.PADS));
+        Optional<KeyShare> share = place < 0
+                ? Optional.empty()
+                : Optional.of(new KeyShare(publicKey, combiner.receiveResidues(Step.DEAL, SharedKey.length(params))));
+        try {
+            if (share.filter(dealt -> !digestOf(links.self(), dealt).equals(digests.get(place)))
+                    .isPresent()) {
+                throw new CheatingException("the combiner dealt a share that does not match its digest");
+            }
+            Optional<int[]> newPads = share.map(any -> combiner.receiveResidues(Step.DEAL, SharingCheck.PADS));
+            Conversation everyone = new Conversation(links, order.nodes());
+            everyone.echo("announcements", announced);
+            byte[] coin = CoinToss.run(everyone, id);
+            check(
+                    everyone,
+                    order,
+                    own.map(old -> combinations(old, oldPads.orElseThrow(), coin)),
+                    share.map(dealt -> combinations(dealt, newPads.orElseThrow(), coin)));
+            return new Reshare.Result(share, id, digests);
+        } catch (RuntimeException e) {
+            share.ifPresent(KeyShare::wipe);
+            throw e;
         }
-        byte[] dealt = combiner.receive(Step.DEAL, SharedKey.length(params) * Packing.RESIDUE_BYTES);
-        KeyShare share = new KeyShare(publicKey, Packing.residues(dealt));
-        Arrays.fill(dealt, (byte) 0);
-        if (!digestOf(links.self(), share).equals(digests.get(place))) {
-            throw new CheatingException("the combiner dealt a share that does not match its digest");
-        }
-        return new Reshare.Result(Optional.of(share), id, digests);
+    }
+
+    /** The combiner has no part in this, so it cannot make the nodes give up good shares for bad ones. */
+    private static void check(Conversation everyone, Summons.Deal order, Optional<int[]> ofOld, Optional<int[]> ofNew) {
+        Members dealers = new Members(order.dealers());
+        Members holders = new Members(order.holders());
+        ofOld.ifPresent(own -> holders.without(everyone.self())
+                .forEach(holder -> everyone.send(holder, Opening.CHECK, Packing.bytes(own))));
+        ofNew.ifPresent(own -> {
+            List<int[]> old = dealers.ids().stream()
+                    .map(dealer -> dealer == everyone.self()
+                            ? ofOld.orElseThrow()
+                            : Packing.residues(
+                                    everyone.receive(dealer, Opening.CHECK, SharingCheck.PADS * Packing.RESIDUE_BYTES)))
+                    .toList();
+            SharingCheck.run(
+                    everyone.among(holders),
+                    order.tolerance(),
+                    own,
+                    old.isEmpty() ? Optional.empty() : Optional.of(Shamir.interpolate(dealers, old, 0)));
+        });
+    }
+
+    /** Wipes the pads. */
+    private static int[] combinations(KeyShare share, int[] pads, byte[] coin) {
+        int[] padded = org.bouncycastle.util.Arrays.concatenate(share.values(), pads);
+        int[] combinations = SharingCheck.combinations(padded, coin);
+        Arrays.fill(padded, 0);
+        Arrays.fill(pads, 0);
+        return combinations;
     }
 
     static void serve(Hub hub, Summons.Deal order) {
@@ -62,16 +117,28 @@ public final class KeyDealing {
         try (WholeSecrets secrets = order.dealers().isEmpty() ? generate(order.params()) : collect(hub, order)) {
             shares = secrets.deal(order.tolerance(), holders);
         }
+        Generator random = Generator.fresh();
+        int[] pads = random.residues(SharingCheck.PADS);
+        random.wipe();
         try {
             hub.announce(Step.ANNOUNCEMENT, shares.get(0).publicKey().encodeInFull());
             holders.forEach(holder -> hub.announce(
                     Step.ECHO,
                     digestOf(holder, shares.get(holders.indexOf(holder))).toArray()));
+            dealPads(hub, pads, order.dealers().size() - 1, new Members(order.dealers()));
             holders.forEach(holder -> hub.send(
                     holder, Step.DEAL, shares.get(holders.indexOf(holder)).encode()));
+            dealPads(hub, pads, order.tolerance(), holders);
         } finally {
             shares.forEach(KeyShare::wipe);
+            Arrays.fill(pads, 0);
         }
+    }
+
+    private static void dealPads(Hub hub, int[] pads, int degree, Members nodes) {
+        List<int[]> shares = Shamir.deal(pads, degree, nodes);
+        nodes.forEach(node -> hub.send(node, Step.DEAL, Packing.bytes(shares.get(nodes.indexOf(node)))));
+        shares.forEach(share -> Arrays.fill(share, 0));
     }
 
     static Bytes digestOf(int holder, KeyShare share) {

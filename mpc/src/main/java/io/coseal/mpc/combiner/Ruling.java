@@ -4,18 +4,38 @@ import io.coseal.mpc.link.AbortException;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.DisagreementException;
 import io.coseal.mpc.link.Members;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.Json;
 import io.coseal.wire.Text;
 import java.util.List;
 
 /** @param cheating false if the nodes were only asked to do different things */
 record Ruling(boolean cheating, List<Integer> culprits, String reason) {
+    /** Room for a fault of each of 63 nodes. */
+    private static final int LARGEST = 8 << 10;
+
     static Ruling of(AbortException cause) {
         List<Integer> culprits =
                 cause instanceof CheatingException cheat ? cheat.culprits().ids() : List.of();
         return new Ruling(cause instanceof CheatingException, culprits, String.valueOf(cause.getMessage()));
     }
 
-    AbortException asException() {
+    /** Whatever the combiner sends, the run ends. */
+    static AbortException read(byte[] body) {
+        try {
+            return body.length > LARGEST
+                    ? malformed()
+                    : Json.read(body, Ruling.class).asException();
+        } catch (CosealException | IllegalArgumentException e) {
+            return malformed();
+        }
+    }
+
+    private static AbortException malformed() {
+        return new CheatingException("the combiner sent a malformed ruling");
+    }
+
+    private AbortException asException() {
         String said = "the combiner finds that " + Text.printable(reason);
         return cheating ? new CheatingException(said, new Members(culprits)) : new DisagreementException(said);
     }

@@ -1,6 +1,7 @@
 package io.coseal.mpc.combiner;
 
 import io.coseal.mpc.engine.Generator;
+import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.Links;
@@ -9,6 +10,7 @@ import io.coseal.mpc.link.Step;
 import io.coseal.mpc.link.Topic;
 import io.coseal.wire.Json;
 import io.coseal.wire.Roster;
+import java.util.Arrays;
 
 /** A node's link to the combiner. In place of any message, a ruling may come. */
 record Spoke(Links links) {
@@ -29,11 +31,21 @@ record Spoke(Links links) {
     byte[] receive(Topic topic, int length) {
         Message message = links.receive(Roster.NodeEntry.COMBINER);
         if (message.topic() == Step.RULING) {
-            throw Json.read(message.body(), Ruling.class).asException();
+            throw Ruling.read(message.body());
         }
         if (message.topic() != topic || message.body().length != length) {
             throw new CheatingException("the combiner sent a malformed message in place of its " + topic);
         }
         return message.body();
+    }
+
+    /** Wipes the bytes, which are a share. */
+    int[] receiveResidues(Topic topic, int count) {
+        byte[] bytes = receive(topic, count * Packing.RESIDUE_BYTES);
+        try {
+            return Packing.residues(bytes);
+        } finally {
+            Arrays.fill(bytes, (byte) 0);
+        }
     }
 }

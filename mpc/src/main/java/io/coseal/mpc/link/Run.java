@@ -8,6 +8,9 @@ public interface Run extends AutoCloseable {
 
     Links lane(int number);
 
+    /** Tells the run that a lane has finished a step, and has passed every check on it. */
+    default void completed(int lane) {}
+
     /** Leaves the run. Whoever waits on one of its lanes, here or at a peer, gets a {@link PeerLostException}. */
     @Override
     void close();

@@ -105,7 +105,6 @@ final class Administration {
                         "a refresh of a custodian key takes its custodians, so it cannot run on a schedule");
             }
             schedules.accept(key.name(), approval);
-            audit.append(event(roster, approval));
         } else if (proposal.act() instanceof Act.ClearQuarantine) {
             clearQuarantine(proposal, approval);
         } else {

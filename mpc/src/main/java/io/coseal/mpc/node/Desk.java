@@ -6,10 +6,13 @@ import io.coseal.mpc.call.Envelope;
 import io.coseal.mpc.call.Reply;
 import io.coseal.mpc.net.Caller;
 import io.coseal.mpc.net.Network;
+import io.coseal.wire.Incidents;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Seat;
 import io.coseal.wire.Signed;
+import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 
 /** All of a node but its sockets. It hands each of a service's calls to the part that judges it. */
 final class Desk {
@@ -20,6 +23,8 @@ final class Desk {
     private final ShareStore shares;
     private final Policies policies;
     private final Quarantine quarantine;
+    private final EarlyEnds earlyEnds;
+    private final Installations installations;
     private final Groups groups;
     private final KeyCreator creator;
     private final Resharer resharer;
@@ -31,13 +36,15 @@ final class Desk {
         this.seat = seat;
         this.network = network;
         this.onNewRoster = onNewRoster;
-        int self = folder.settings().id();
-        shares = new ShareStore(folder.shares(), seat.sealingKey(), self);
+        NodeFolder.Settings settings = folder.settings();
+        shares = new ShareStore(folder.shares(), seat.sealingKey(), settings.id(), seat.roster());
         audit = new AuditLog(folder.audit(), seat);
         policies = new Policies(folder.policies(), seat.roster());
         quarantine = new Quarantine(folder.quarantine(), audit);
-        Schedules schedules = new Schedules(folder.schedules(), seat.roster());
-        Runs runs = new Runs(self, network, quarantine, folder.settings().evaluation());
+        earlyEnds = new EarlyEnds(folder.earlyEnds(), seat.roster(), audit, InstantSource.system());
+        installations = new Installations(folder.installations(), seat);
+        Schedules schedules = new Schedules(folder.schedules(), seat.roster(), audit);
+        Runs runs = new Runs(settings, network, quarantine, earlyEnds);
         groups = new Groups(shares, runs);
         creator = new KeyCreator(seat, shares, runs, audit);
         resharer = new Resharer(seat, shares, policies, schedules, runs, audit);
@@ -71,7 +78,9 @@ final class Desk {
         } else if (call instanceof Call.CancelSitting cancel) {
             sittings.cancel(cancel.sitting());
         } else if (call instanceof Call.CommitKey commit) {
-            commit(commit.key());
+            commit(commit);
+        } else if (call instanceof Call.Install install) {
+            installations.take(install.installation());
         } else if (call instanceof Call.CatchUpPolicy missed) {
             administration.catchUp(missed.approval(), missed.witnesses());
         } else if (call instanceof Call.SyncRoster sync) {
@@ -84,12 +93,24 @@ final class Desk {
         } else if (call instanceof Call.ListKeys) {
             return new Reply.Keys(describe(shares.committed()), describe(shares.pendingSuccessors()));
         } else if (call instanceof Call.Status) {
-            return new Reply.Health(
-                    network.connectedPeers().ids(), network.reachesProvider(), quarantine.sets(), groups.stocks());
+            return health();
         } else {
             return new Reply.Attestation(attest(call));
         }
         return new Reply.Done();
+    }
+
+    private Reply.Health health() {
+        Incidents incidents = new Incidents(quarantine.sets(), earlyEnds.counts());
+        return new Reply.Health(
+                network.connectedPeers().ids(),
+                network.reachesProvider(),
+                incidents.quarantines().stream()
+                        .map(Incidents.QuarantinedSet::nodes)
+                        .distinct()
+                        .toList(),
+                groups.stocks(),
+                Optional.of(incidents));
     }
 
     private List<Reply.HeldKey> describe(List<ShareStore.Stored> held) {
@@ -112,14 +133,16 @@ final class Desk {
             return administration.carryOut(act.approval());
         } else if (call instanceof Call.AttestTerms attest) {
             return administration.terms(attest.key(), attest.nonce());
+        } else if (call instanceof Call.AttestInstallation attest) {
+            return installations.attest(attest.ca(), attest.nonce());
         }
         return audit.checkpoint(((Call.AttestLog) call).nonce());
     }
 
     /** Rule 6: a group dies with its epoch. */
-    private void commit(Signed record) {
-        KeyRecord key = seat.roster().acknowledged(record);
-        shares.commit(key, record, seat.roster().nodesThatSigned(record));
+    private void commit(Call.CommitKey call) {
+        KeyRecord key = seat.roster().acknowledged(call.key());
+        shares.commit(key, call.key(), call.charter());
         groups.closeAll(group ->
                 group.stored().key().precedes(key) && !shares.committed().contains(group.stored()));
     }

@@ -5,7 +5,6 @@ import io.coseal.mpc.call.Call;
 import io.coseal.mpc.call.Reply;
 import io.coseal.mpc.combiner.CombinerSigning;
 import io.coseal.mpc.link.Members;
-import io.coseal.mpc.link.Run;
 import io.coseal.mpc.net.Caller;
 import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.protocol.EngineWork;
@@ -63,7 +62,23 @@ final class Groups {
         }
         Members signers = new Members(call.signers());
         KeyShare share = shares.open(stored);
-        Run run = runs.join(call.run(), signers, key.spec().trust());
+        try {
+            start(
+                    owner,
+                    call.run(),
+                    stored,
+                    share,
+                    runs.join(
+                            call.run(),
+                            new RunSubject(key.name(), signers, key.spec().trust())));
+        } finally {
+            share.wipe();
+        }
+    }
+
+    private void start(Caller owner, Bytes id, ShareStore.Stored stored, KeyShare share, WatchedRun run) {
+        KeyRecord key = stored.key();
+        Members signers = run.subject().members();
         try {
             Plan plan = new Plan(
                     Committee.of(key.spec(), signers.ids()),
@@ -75,8 +90,8 @@ final class Groups {
                     ? new CombinerSigning(run, plan, share, key.shareDigestsOf(signers.ids()))
                     : EngineWork.start(run, plan, share);
             SigningGroup group = new SigningGroup(run, work, failure -> {
-                forget(call.run());
-                runs.quarantine().judge(signers, failure);
+                forget(id);
+                runs.failed(run, failure);
             });
             LOG.info(
                     "Nodes {} sign with key {}, {} attempt(s) at a time{}",
@@ -84,22 +99,20 @@ final class Groups {
                     key.name(),
                     work.pace().width(),
                     work.pace().garbled() ? ", by garbled evaluation" : "");
-            admit(call.run(), new Live(owner, stored, share.publicKey(), signers, group))
+            admit(id, new Live(owner, stored, share.publicKey(), signers, group))
                     .forEach(ended -> ended.group.close());
         } catch (RuntimeException e) {
             try (run) {
-                runs.quarantine().judge(signers, e);
+                runs.failed(run, e);
             }
             throw e;
-        } finally {
-            share.wipe();
         }
     }
 
     /** A failure in another group of the same nodes stops this one too. */
     Live get(Caller owner, Bytes id) {
         Live found = find(owner, id).orElseThrow(() -> Problem.UNAVAILABLE.because("the group has ended"));
-        runs.quarantine().requireClear(found.signers);
+        runs.requireClear(found.signers, found.stored.key().spec().trust());
         shares.require(found.stored.key().name(), found.stored.key().epoch().transcript());
         return found;
     }

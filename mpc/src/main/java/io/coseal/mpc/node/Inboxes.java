@@ -16,22 +16,28 @@ import io.coseal.wire.Roster;
 import io.coseal.wire.Seat;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Statement;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 
 /** One-time keys, in memory only, to which an importing client encrypts this node's share. */
 final class Inboxes {
-    private static final int LIFETIME_MINUTES = 5;
+    private static final Duration LIFETIME = Duration.ofMinutes(5);
+
+    private record Inbox(Parcel.Opener opener, Expiry expiry) {
+        void erase() {
+            expiry.cancel();
+            opener.wipe();
+        }
+    }
 
     private final Roster roster;
     private final Seat seat;
 
     /** By the key's name, so that there are never more than the administrators have approved. */
-    private final Map<String, Parcel.Opener> open = new ConcurrentHashMap<>();
+    private final Map<String, Inbox> open = new ConcurrentHashMap<>();
 
     Inboxes(Seat seat) {
         this.seat = seat;
@@ -45,12 +51,9 @@ final class Inboxes {
         }
         Parcel.Opener opener = new Parcel.Opener(Generator.freshBytes(Parcel.Opener.SEED_BYTES));
         Signed inbox = seat.sign(new Statement.Inbox(roster.cluster(), approval.digest(), opener.publicKey()));
-        String name = proposal.key().orElseThrow();
-        open.put(name, opener);
-        CompletableFuture.delayedExecutor(LIFETIME_MINUTES, TimeUnit.MINUTES).execute(() -> {
-            open.remove(name, opener);
-            opener.wipe();
-        });
+        Optional.ofNullable(open.put(
+                        proposal.key().orElseThrow(), new Inbox(opener, new Expiry(LIFETIME, () -> expire(opener)))))
+                .ifPresent(Inbox::erase);
         return inbox;
     }
 
@@ -70,14 +73,14 @@ final class Inboxes {
             throw Problem.REFUSED.because("the shares are not delivered by the importer that this approval names");
         }
         Dealing dealing = Json.read(delivery.dealing().toArray(), Dealing.class);
-        Parcel.Opener opener =
+        Inbox inbox =
                 Optional.ofNullable(open.remove(proposal.key().orElseThrow())).orElseThrow(Inboxes::stale);
-        byte[] plain = dealing.shares().stream()
+        Optional<byte[]> opened = dealing.shares().stream()
                 .skip(place)
                 .findFirst()
-                .flatMap(parcel -> opener.open(parcel, approval.digest().toArray()))
-                .orElseThrow(Inboxes::stale);
-        opener.wipe();
+                .flatMap(parcel -> inbox.opener.open(parcel, approval.digest().toArray()));
+        inbox.erase();
+        byte[] plain = opened.orElseThrow(Inboxes::stale);
         try {
             FullPublicKey publicKey = FullPublicKey.decodeInFull(
                     ParameterSet.named(order.spec().algorithm().toString()),
@@ -89,6 +92,11 @@ final class Inboxes {
         } finally {
             Arrays.fill(plain, (byte) 0);
         }
+    }
+
+    private void expire(Parcel.Opener opener) {
+        open.values().removeIf(inbox -> inbox.opener.equals(opener));
+        opener.wipe();
     }
 
     private static CosealException stale() {

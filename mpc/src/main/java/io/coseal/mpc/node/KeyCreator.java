@@ -104,8 +104,7 @@ final class KeyCreator {
         try {
             result = runs.once(
                     call.run(),
-                    committee.members(),
-                    spec.trust(),
+                    new RunSubject(name, committee.members(), spec.trust()),
                     List.of(committee.firstSigningSet()),
                     run -> share(run.lane(Run.SIGNING), order, dealt, task));
         } finally {

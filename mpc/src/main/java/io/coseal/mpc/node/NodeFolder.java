@@ -57,6 +57,14 @@ public record NodeFolder(Path path) implements ServerFolder {
         return path.resolve("quarantine.json");
     }
 
+    Path earlyEnds() {
+        return path.resolve("early-ends.json");
+    }
+
+    Path installations() {
+        return path.resolve("installations");
+    }
+
     Path audit() {
         return path.resolve("audit");
     }

@@ -46,8 +46,8 @@ final class Policies {
     }
 
     synchronized void replace(KeyRecord key, Signed approval) {
-        InForce next = read(key, approval);
-        Documents.write(fileOf(key), new Stored(Documents.VERSION, approval));
+        InForce next = read(key, roster.smallestForm(approval));
+        Documents.write(fileOf(key), new Stored(Documents.VERSION, next.approval));
         byName.put(key.name(), next);
     }
 

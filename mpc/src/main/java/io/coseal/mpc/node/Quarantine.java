@@ -4,21 +4,40 @@ import io.coseal.mpc.audit.AuditLog;
 import io.coseal.mpc.audit.Event;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.Members;
+import io.coseal.wire.CosealException;
 import io.coseal.wire.Documents;
+import io.coseal.wire.Incidents;
+import io.coseal.wire.KeySpec;
 import io.coseal.wire.Problem;
+import io.coseal.wire.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The sets of nodes in which a check has failed, and as sets of one the nodes that a combiner has named. Each retry would give a cheater another guess. */
+/**
+ * The sets of nodes in which a check has failed, and as sets of one the nodes that a combiner has named.
+ * Each retry would give a cheater another guess.
+ */
 final class Quarantine {
     private static final Logger LOG = LoggerFactory.getLogger(Quarantine.class);
 
-    private record Held(List<Integer> nodes, Instant since, String reason) {}
+    /** For each trust model. A large committee has more sets than any disk could list. */
+    static final int MOST_SETS = 128;
+
+    private static final int LONGEST_REASON = 500;
+
+    /** @param trust absent in files of the first release */
+    private record Held(List<Integer> nodes, Instant since, String reason, Optional<KeySpec.Trust> trust) {
+        Incidents.QuarantinedSet set() {
+            return new Incidents.QuarantinedSet(
+                    nodes, trust.orElse(nodes.size() == 1 ? KeySpec.Trust.COMBINER : KeySpec.Trust.MAJORITY));
+        }
+    }
 
     private record Stored(int version, long lastClearing, List<Held> sets) {}
 
@@ -32,42 +51,40 @@ final class Quarantine {
         state = Files.exists(file) ? Documents.read(file, Stored.class) : new Stored(Documents.VERSION, 0, List.of());
     }
 
-    synchronized List<List<Integer>> sets() {
-        return state.sets.stream().map(Held::nodes).toList();
+    synchronized List<Incidents.QuarantinedSet> sets() {
+        return state.sets.stream().map(Held::set).toList();
     }
 
-    void requireClear(Members members) {
-        for (int member : members) {
-            if (sets().contains(List.of(member))) {
-                throw Problem.UNAVAILABLE.because("the combiner has named node " + member
-                        + " as a cheater. Move its keys off it, then run 'coseal cluster clear-quarantine'.");
+    void requireClear(Members members, KeySpec.Trust trust) {
+        List<Incidents.QuarantinedSet> sets = sets();
+        for (Incidents.QuarantinedSet set : sets) {
+            if (set.bars(members.ids(), trust)) {
+                throw refusal(
+                        set.isOfOneNode()
+                                ? "the combiner has named node " + set.nodes().get(0)
+                                        + " as a cheater. Move its keys off it"
+                                : "nodes " + members
+                                        + " are quarantined as a set, since a check failed among them. Find the cause in their logs");
             }
         }
-        if (sets().contains(members.ids())) {
-            throw Problem.UNAVAILABLE.because(
-                    "nodes " + members + " are quarantined as a set, since a check failed among"
-                            + " them. Find the cause in their logs, then run 'coseal cluster clear-quarantine'.");
+        if (sets.stream().filter(set -> set.trust() == trust).count() >= MOST_SETS) {
+            throw refusal("checks have failed in " + MOST_SETS + " sets of nodes. Find the cause in their logs");
         }
     }
 
-    /** Quarantines the set if the failure shows cheating. Silence and disagreement do not. */
-    synchronized void judge(Members members, RuntimeException failure) {
+    /**
+     * Quarantines the set if the failure shows cheating. Silence and disagreement do not.
+     *
+     * @param members those of the run, or some of them
+     */
+    synchronized void judge(RunSubject run, Members members, RuntimeException failure) {
         if (failure instanceof CheatingException cheat) {
-            List<Members> sets = cheat.culprits().size() == 0
-                    ? List.of(members)
-                    : cheat.culprits().subsets(1);
-            sets.forEach(set -> hold(set, String.valueOf(failure.getMessage())));
-        }
-    }
-
-    private void hold(Members members, String reason) {
-        if (!sets().contains(members.ids())) {
-            LOG.error("Quarantining nodes {}: {}", members, reason);
-            Held held = new Held(members.ids(), Instant.now(), reason);
-            save(
-                    state.lastClearing,
-                    Stream.concat(state.sets.stream(), Stream.of(held)).toList());
-            audit.append(new Event.Quarantined(members.ids(), reason));
+            List<Members> named = run.nodes().stream()
+                    .filter(cheat.culprits()::contains)
+                    .map(Members::of)
+                    .toList();
+            String reason = Text.brief(String.valueOf(failure.getMessage()), LONGEST_REASON);
+            (named.isEmpty() ? List.of(members) : named).forEach(set -> hold(set, run.trust(), reason));
         }
     }
 
@@ -84,9 +101,24 @@ final class Quarantine {
                         .toList());
     }
 
+    private void hold(Members members, KeySpec.Trust trust, String reason) {
+        Held held = new Held(members.ids(), Instant.now(), reason, Optional.of(trust));
+        if (!sets().contains(held.set())) {
+            LOG.error("Quarantining nodes {}: {}", members, reason);
+            save(
+                    state.lastClearing,
+                    Stream.concat(state.sets.stream(), Stream.of(held)).toList());
+            audit.append(new Event.Quarantined(members.ids(), reason));
+        }
+    }
+
     /** Memory first, so that a full disk does not lift a quarantine. */
     private void save(long lastClearing, List<Held> sets) {
         state = new Stored(Documents.VERSION, lastClearing, sets);
         Documents.write(file, state);
+    }
+
+    private static CosealException refusal(String why) {
+        return Problem.UNAVAILABLE.because(why + ", then run 'coseal cluster clear-quarantine'.");
     }
 }

@@ -24,8 +24,11 @@ import io.coseal.wire.Serials;
 import io.coseal.wire.SignOptions;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Statement;
+import io.coseal.wire.Text;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +41,7 @@ final class RequestSigner {
     /** Keeps a flood of bad requests from filling the disk. */
     private static final int LOGGED_REFUSALS_A_MINUTE = 60;
 
+    private static final int LONGEST_REASON = 1000;
     private static final int KEY_TESTS_A_MINUTE = 300;
 
     private final Map<PublicIdentity, RateLimit> keyTests = new ConcurrentHashMap<>();
@@ -45,6 +49,9 @@ final class RequestSigner {
     private final Policies policies;
     private final AuditLog audit;
     private final RateLimit refusals = new RateLimit(LOGGED_REFUSALS_A_MINUTE, System::nanoTime);
+
+    /** The digests of the requests whose refusal was logged last. */
+    private final Deque<Bytes> refused = new ArrayDeque<>();
 
     RequestSigner(Roster roster, Policies policies, AuditLog audit) {
         this.roster = roster;
@@ -69,8 +76,8 @@ final class RequestSigner {
     Admitted admit(ShareStore.Stored stored, Members signers, Signed order, Optional<Signed> approval, byte[] message) {
         KeyRecord key = stored.key();
         Policies.InForce policy = policies.of(stored);
+        PublicIdentity requester = roster.callerOf(order);
         try {
-            PublicIdentity requester = roster.callerOf(order);
             Statement.SignRequest request = readRequest(order, key, message);
             Optional<ToBeSigned> parsed = Optional.empty();
             if (key.spec().purpose() == KeySpec.Purpose.RAW) {
@@ -91,10 +98,18 @@ final class RequestSigner {
                             .orElse(List.of()));
             return new Admitted(stored, message, request, release, policy.sequence());
         } catch (CosealException e) {
-            if (refusals.tryAcquire()) {
-                audit.append(new Event.Refused(key.name(), e.getMessage()));
-            }
+            logRefusal(key, order, e);
             throw e;
+        }
+    }
+
+    private synchronized void logRefusal(KeyRecord key, Signed order, CosealException refusal) {
+        if (!refused.contains(order.digest()) && refusals.tryAcquire()) {
+            refused.add(order.digest());
+            if (refused.size() > LOGGED_REFUSALS_A_MINUTE * LONGEST_REQUEST.toMinutes()) {
+                refused.remove();
+            }
+            audit.append(new Event.Refused(key.name(), Text.brief(refusal.getMessage(), LONGEST_REASON)));
         }
     }
 

@@ -32,7 +32,7 @@ import java.util.Optional;
  * and changes the committee.
  */
 final class Resharer {
-    /** Each try can leave a pending share on disk. */
+    /** Each try costs about as much as a new key. */
     private static final int TRIES_A_MINUTE = 30;
 
     private final Seat seat;
@@ -72,6 +72,9 @@ final class Resharer {
         }
         Optional<ShareStore.Stored> held = shares.find(base.name());
         held.ifPresent(stored -> requireNoStepBack(stored, call, base, proposal));
+        if (target.nodes().contains(runs.self())) {
+            shares.requireRoomAfter(base, call.epoch(), call.approval().digest());
+        }
         if (!tries.tryAcquire()) {
             throw Problem.BUSY.because("over " + TRIES_A_MINUTE + " reshares a minute. Try again later.");
         }
@@ -171,6 +174,9 @@ final class Resharer {
         ParameterSet params = ParameterSet.named(base.spec().algorithm().toString());
         byte[] task =
                 Binding.of("next epoch").with(Json.bytes(call)).with(generation).digest();
+        // The provider can spoil the run if either side uses it.
+        KeySpec.Trust trust =
+                committee.trust() == KeySpec.Trust.MAJORITY ? base.spec().trust() : committee.trust();
         Optional<KeyShare> own = Optional.of(runs.self())
                 .filter(dealers::contains)
                 .map(self ->
@@ -178,8 +184,7 @@ final class Resharer {
         try {
             return runs.once(
                     call.run(),
-                    dealers.union(committee.members()),
-                    committee.trust(),
+                    new RunSubject(base.name(), dealers.union(committee.members()), trust),
                     List.of(dealers, committee.firstSigningSet()),
                     run -> committee.trust() == KeySpec.Trust.COMBINER
                             ? KeyDealing.join(

@@ -1,5 +1,6 @@
 package io.coseal.mpc.node;
 
+import io.coseal.mpc.audit.AuditLog;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Proposal;
 import io.coseal.wire.Roster;
@@ -15,8 +16,10 @@ final class Schedules {
 
     private final Path folder;
     private final Roster roster;
+    private final AuditLog audit;
 
-    Schedules(Path folder, Roster roster) {
+    Schedules(Path folder, Roster roster, AuditLog audit) {
+        this.audit = audit;
         this.folder = folder;
         this.roster = roster;
     }
@@ -36,7 +39,8 @@ final class Schedules {
                         .isPresent()) {
             throw Administration.overtaken();
         }
-        Documents.write(file, new Stored(Documents.VERSION, approval));
+        audit.append(Administration.event(roster, approval));
+        Documents.write(file, new Stored(Documents.VERSION, roster.smallestForm(approval)));
         return proposal;
     }
 }

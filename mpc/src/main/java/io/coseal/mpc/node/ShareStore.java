@@ -9,6 +9,8 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.Documents;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Problem;
+import io.coseal.wire.Proposal;
+import io.coseal.wire.Roster;
 import io.coseal.wire.Sealed;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Text;
@@ -39,6 +41,9 @@ import javax.crypto.SecretKey;
  */
 final class ShareStore {
     private static final String SUFFIX = ".json";
+
+    /** Rule 11. None of them can be given up, so a service that never commits must run out of approvals. */
+    private static final int MOST_PENDING_OF_AN_APPROVAL = 8;
 
     /**
      * @param record signed by this node alone while it is pending, and then by all
@@ -72,6 +77,7 @@ final class ShareStore {
     private final Path folder;
     private final SecretKey storageKey;
     private final int self;
+    private final Roster roster;
 
     /** Names that differ only in case would be one file on some systems. */
     private final Map<String, Stored> committed = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -79,7 +85,8 @@ final class ShareStore {
     private final Map<Bytes, Stored> pending = new HashMap<>();
 
     /** Opens every share once, so that damage shows at the start and not in the middle of a signature. */
-    ShareStore(Path folder, SecretKey storageKey, int self) {
+    ShareStore(Path folder, SecretKey storageKey, int self, Roster roster) {
+        this.roster = roster;
         this.folder = folder;
         this.storageKey = storageKey;
         this.self = self;
@@ -136,44 +143,45 @@ final class ShareStore {
                 .toList();
     }
 
+    /** Lets a node refuse an epoch before it has done any work on it. */
+    synchronized void requireRoomAfter(KeyRecord key, long number, Bytes approval) {
+        Stream<Stored> rivals = number == KeyCreator.FIRST_EPOCH ? committed.values().stream() : all();
+        if (rivals.map(Stored::key)
+                .anyMatch(held -> held.isOfSameKeyAs(key) && held.epoch().number() >= number)) {
+            throw Problem.CONFLICT.because("it has acknowledged this epoch's number, or a later one, already");
+        }
+        if (pending.values().stream()
+                        .filter(stored -> stored.key().epoch().approval().equals(approval))
+                        .count()
+                >= MOST_PENDING_OF_AN_APPROVAL) {
+            throw Problem.REFUSED.because(
+                    MOST_PENDING_OF_AN_APPROVAL
+                            + " epochs under this approval were never committed. Look at the service's log, and propose it anew, as with 'coseal key refresh'.");
+        }
+    }
+
     void putPending(Signed acknowledgement, Signed charter, KeyShare share) {
         putPending(acknowledgement, charter, Bytes.of(share.publicKey().encodeInFull()), share.encode());
     }
 
     /** Wipes the share's bytes. */
     synchronized void putPending(Signed acknowledgement, Signed charter, Bytes publicKey, byte[] plain) {
-        KeyRecord key = acknowledgement.unverified(KeyRecord.class);
-        boolean firstEpoch = key.epoch().number() == KeyCreator.FIRST_EPOCH;
-        if ((firstEpoch ? committed.values().stream() : all())
-                .map(Stored::key)
-                .anyMatch(held -> held.isOfSameKeyAs(key) && !held.precedes(key))) {
-            throw Problem.CONFLICT.because("it has acknowledged this epoch's number, or a later one, already");
-        }
-
         Sealed sealed = Sealed.of(storageKey, plain, binding(self, acknowledgement, charter, publicKey));
         Arrays.fill(plain, (byte) 0);
-        Stored stored = new Stored(Documents.VERSION, acknowledgement, charter, publicKey, sealed);
+        KeyRecord key = acknowledgement.unverified(KeyRecord.class);
+        requireRoomAfter(key, key.epoch().number(), key.epoch().approval());
+        Stored stored = new Stored(Documents.VERSION, acknowledgement, roster.smallestForm(charter), publicKey, sealed);
         Documents.write(pendingFile(stored), stored);
         pending.put(acknowledgement.digest(), stored);
     }
 
     /**
      * @param record which the caller has found to be signed by all of its nodes
-     * @param witnesses the nodes that have signed it with the identities that they have now
+     * @param charter the approval that the record names
      */
-    synchronized void commit(KeyRecord key, Signed record, List<Integer> witnesses) {
+    synchronized void commit(KeyRecord key, Signed record, Optional<Signed> charter) {
         if (!key.nodes().contains(self)) {
-            // Other nodes could invent a committee, but not the word of an honest one of our own.
-            // Under custody we hold no share to lose, and take no part in the move.
-            Predicate<Stored> superseded = stored -> stored.key().precedes(key)
-                    && (stored.key().hasAnHonestNodeAmong(witnesses)
-                            || stored.key().spec().custody().isPresent())
-                    && witnesses.containsAll(key.nodes());
-            dropPending(superseded);
-            find(key.name()).filter(superseded).ifPresent(stored -> {
-                Documents.delete(committedFile(stored));
-                committed.remove(key.name());
-            });
+            eraseBefore(key, record, charter);
             return;
         }
         Optional<Stored> current = find(key.name());
@@ -187,7 +195,8 @@ final class ShareStore {
         Stored held = Optional.ofNullable(pending.get(record.digest()))
                 .orElseThrow(() -> Problem.NOT_FOUND.because(
                         "it holds no share of epoch " + key.epoch().number() + " of key " + key.name()));
-        Stored stored = new Stored(held.version, record, held.charter, held.fullPublicKey, held.share);
+        Stored stored =
+                new Stored(held.version, roster.smallestForm(record), held.charter, held.fullPublicKey, held.share);
         Documents.write(committedFile(stored), stored);
         committed.put(key.name(), stored);
         dropPending(other -> other.equals(held) || other.key().precedes(key));
@@ -205,6 +214,29 @@ final class ShareStore {
         return share;
     }
 
+    /** For an epoch that this node has no part in. Other nodes could invent its committee, but not the word of an honest one of our own. */
+    private void eraseBefore(KeyRecord key, Signed record, Optional<Signed> charter) {
+        List<Integer> witnesses = roster.nodesThatSigned(record);
+        Predicate<Stored> superseded = stored -> stored.key().precedes(key)
+                && witnesses.containsAll(key.nodes())
+                && (stored.key().hasAnHonestNodeAmong(witnesses)
+                        || charter.filter(approval -> movesCustody(stored.key(), record, approval))
+                                .isPresent());
+        dropPending(superseded);
+        find(key.name()).filter(superseded).ifPresent(stored -> {
+            Documents.delete(committedFile(stored));
+            committed.remove(key.name());
+        });
+    }
+
+    /** Computing nodes take no part in a move away from them, so they go by the word of today's administrators. */
+    private boolean movesCustody(KeyRecord own, Signed record, Signed charter) {
+        return own.spec().custody().isPresent()
+                && roster.isChartered(record, charter)
+                && roster.hasQuorumOn(charter)
+                && charter.unverified(Proposal.class).epoch() >= own.epoch().since();
+    }
+
     private Stream<Stored> all() {
         return Stream.concat(committed.values().stream(), pending.values().stream());
     }
@@ -212,7 +244,8 @@ final class ShareStore {
     /** Passes over a copy that someone left under another name. */
     private List<Stored> readAll(Path from, Function<Stored, Path> properFile) {
         List<Stored> all = new ArrayList<>();
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(Files.createDirectories(from), "[!.]*" + SUFFIX)) {
+        Documents.createFolder(from);
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(from, "[!.]*" + SUFFIX)) {
             for (Path file : files) {
                 Stored stored = Documents.read(file, Stored.class);
                 stored.requireIntact(storageKey, self, file);

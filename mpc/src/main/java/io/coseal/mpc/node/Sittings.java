@@ -27,6 +27,7 @@ import io.coseal.mpc.protocol.SharedKey;
 import io.coseal.mpc.protocol.Signer;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Custody;
+import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.Problem;
@@ -44,9 +45,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
 /**
@@ -55,6 +54,9 @@ import java.util.stream.Collectors;
  */
 final class Sittings {
     private static final int MOST_OPEN = 64;
+
+    /** Of all open sittings together. Their signatures cannot be pared down, as the digest covers them. */
+    private static final int MOST_BYTES = 24 << 20;
 
     private final Seat seat;
     private final ShareStore shares;
@@ -80,15 +82,15 @@ final class Sittings {
         if (!sitting.nodes().contains(runs.self()) || open.containsKey(digest)) {
             throw Problem.INVALID.because("it has no part in the sitting, or has opened it already");
         }
-        if (open.size() >= MOST_OPEN) {
-            throw Problem.BUSY.because(MOST_OPEN + " sittings are open. Have some answered, or let them expire.");
+        int size = Json.bytes(sitting).length;
+        if (open.size() >= MOST_OPEN
+                || size + open.values().stream().mapToInt(each -> each.size).sum() > MOST_BYTES) {
+            throw Problem.BUSY.because(
+                    MOST_OPEN + " sittings, or 24 MiB of them, are open. Have some answered, or let them expire.");
         }
-        runs.quarantine().requireClear(sitting.nodes());
-        Open opened = new Open(sitting, admit(sitting));
+        runs.requireClear(sitting.nodes(), KeySpec.Trust.CUSTODIAN);
+        Open opened = new Open(sitting, size, admit(sitting));
         open.put(digest, opened);
-        CompletableFuture.delayedExecutor(
-                        Duration.between(Instant.now(), sitting.expires()).toMillis(), TimeUnit.MILLISECONDS)
-                .execute(() -> cancel(digest));
         return seat.sign(new Statement.Inbox(sitting.cluster(), digest, opened.inbox.publicKey()));
     }
 
@@ -107,7 +109,10 @@ final class Sittings {
     }
 
     void cancel(Bytes digest) {
-        Optional.ofNullable(open.remove(digest)).ifPresent(Open::erase);
+        Optional.ofNullable(open.remove(digest)).ifPresent(ended -> {
+            ended.expiry.cancel();
+            ended.erase();
+        });
     }
 
     void cancelAll() {
@@ -155,15 +160,20 @@ final class Sittings {
     private final class Open {
         private final Sitting sitting;
         private final Bytes digest;
+        private final int size;
+        private final Expiry expiry;
+        private final Set<String> logged = new HashSet<>();
         private final Optional<RequestSigner.Admitted> admitted;
         private final Parcel.Opener inbox = new Parcel.Opener(Generator.freshBytes(Parcel.Opener.SEED_BYTES));
         private Optional<Reply> result = Optional.empty();
         private boolean erased;
 
-        Open(Sitting sitting, Optional<RequestSigner.Admitted> admitted) {
+        Open(Sitting sitting, int size, Optional<RequestSigner.Admitted> admitted) {
+            this.size = size;
             this.sitting = sitting;
             this.admitted = admitted;
             digest = sitting.digest();
+            expiry = new Expiry(Duration.between(Instant.now(), sitting.expires()), () -> cancel(digest));
         }
 
         synchronized Answer vet(Signed signed) {
@@ -186,16 +196,10 @@ final class Sittings {
                 call.answers().forEach(answer -> task.with(answer.digest().toArray()));
                 Optional<KeyShare> share = sitting.lenders().map(custody -> join(answers, custody));
                 try {
-                    audit.append(new Event.Answered(
-                            sitting.keyName(),
-                            sitting.id(),
-                            answers.stream()
-                                    .map(answer -> answer.custodian().name())
-                                    .toList()));
+                    log(answers);
                     result = Optional.of(runs.once(
                             call.run(),
-                            sitting.nodes(),
-                            KeySpec.Trust.CUSTODIAN,
+                            new RunSubject(sitting.keyName(), sitting.nodes(), KeySpec.Trust.CUSTODIAN),
                             List.of(),
                             run -> admitted.isPresent()
                                     ? sign(run, task.digest(), share.orElseThrow())
@@ -211,6 +215,16 @@ final class Sittings {
         synchronized void erase() {
             erased = true;
             inbox.wipe();
+        }
+
+        /** A retry with the same custodians adds nothing. */
+        private void log(List<Answer> answers) {
+            List<String> names =
+                    answers.stream().map(answer -> answer.custodian().name()).toList();
+            if (!logged.containsAll(names)) {
+                audit.append(new Event.Answered(sitting.keyName(), sitting.id(), names));
+                logged.addAll(names);
+            }
         }
 
         private void requireCurrent(RequestSigner.Admitted request) {

@@ -33,7 +33,6 @@ import java.util.function.Supplier;
  * shares give. A wrong deal passes with probability q^-3 ≈ 2^-69.
  */
 public final class Reshare {
-    private static final int CHECKS = 3;
 
     /** A dealer's engine, and the key inside it. */
     public record Source(Engine engine, SharedKey key) {}
@@ -88,15 +87,19 @@ public final class Reshare {
     public Result run(byte[] task, Optional<Source> source) {
         byte[] runId = runId(task);
         FullPublicKey publicKey = announce(source);
-        Optional<Shares> padded =
-                source.map(dealer -> Shares.concat(List.of(dealer.key.secrets(), dealer.engine.randomShares(CHECKS))));
+        Optional<Shares> padded = source.map(
+                dealer -> Shares.concat(List.of(dealer.key.secrets(), dealer.engine.randomShares(SharingCheck.PADS))));
         int[] share = deal(padded.map(values -> source.orElseThrow().engine.unload(values)));
         try {
             byte[] coin = CoinToss.run(everyone, runId);
-            Optional<int[]> opened = padded.map(values ->
-                    source.orElseThrow().engine.open(Opening.CHECK, values.map(plane -> combinations(plane, coin))));
+            Optional<int[]> opened = padded.map(values -> source.orElseThrow()
+                    .engine
+                    .open(Opening.CHECK, values.map(plane -> SharingCheck.combinations(plane, coin))));
             int[] expected = Packing.residues(fromDealers(
-                    Opening.CHECK, opened.map(Packing::bytes), CHECKS * Packing.RESIDUE_BYTES, "check values"));
+                    Opening.CHECK,
+                    opened.map(Packing::bytes),
+                    SharingCheck.PADS * Packing.RESIDUE_BYTES,
+                    "check values"));
             byte[] transcript = Binding.of("reshare")
                     .with(runId)
                     .with(publicKey.encodeInFull())
@@ -106,7 +109,11 @@ public final class Reshare {
             if (!holder) {
                 return new Result(Optional.empty(), transcript, List.of());
             }
-            checkPolynomial(combinations(share, coin), expected);
+            SharingCheck.run(
+                    everyone.among(committee.members()),
+                    committee.tolerance(),
+                    SharingCheck.combinations(share, coin),
+                    Optional.of(expected));
             KeyShare result = new KeyShare(publicKey, Arrays.copyOf(share, SharedKey.length(params)));
             try {
                 checkKey(result, transcript);
@@ -155,7 +162,7 @@ public final class Reshare {
     }
 
     private int[] deal(Optional<int[]> oldShare) {
-        int[] sum = new int[SharedKey.length(params) + CHECKS];
+        int[] sum = new int[SharedKey.length(params) + SharingCheck.PADS];
         Members holders = committee.members();
         if (oldShare.isPresent()) {
             List<int[]> parts = Shamir.deal(oldShare.get(), committee.tolerance(), holders);
@@ -180,25 +187,6 @@ public final class Reshare {
     private void addPart(int[] sum, int dealer, int[] part) {
         Residues.addInto(sum, Shamir.lagrange(dealers, dealer, 0), part);
         Arrays.fill(part, 0);
-    }
-
-    private static int[] combinations(int[] padded, byte[] coin) {
-        return Residues.paddedCombinations(padded, CHECKS, coin);
-    }
-
-    private void checkPolynomial(int[] own, int[] expected) {
-        Members holders = committee.members();
-        List<int[]> shares = everyone.among(holders).exchange(Opening.CHECK, Packing.bytes(own)).stream()
-                .map(Packing::residues)
-                .toList();
-        Members base = holders.first(committee.tolerance() + 1);
-        boolean fits = Arrays.equals(Shamir.interpolate(base, shares, 0), expected);
-        for (int i = base.size(); i < holders.size(); i++) {
-            fits &= Arrays.equals(Shamir.interpolate(base, shares, holders.get(i)), shares.get(i));
-        }
-        if (!fits) {
-            throw new CheatingException("the new shares do not lie on one polynomial through the old secret");
-        }
     }
 
     /** One signing set is enough: the honest holders share one polynomial, or are too few to hold the key by themselves. */

@@ -3,6 +3,7 @@ package io.coseal.mpc.protocol;
 import io.coseal.mpc.link.PeerLostException;
 import io.coseal.mpc.link.Run;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
@@ -24,6 +25,7 @@ public final class SigningGroup implements Signer, AutoCloseable {
         this.onFailure = onFailure;
         pace = work.pace();
         line = new Line<>(work);
+        run.completed(Run.SIGNING);
         Thread thread = new Thread(line::refill, "preprocessing");
         thread.setDaemon(true);
         thread.start();
@@ -32,7 +34,9 @@ public final class SigningGroup implements Signer, AutoCloseable {
     @Override
     public synchronized byte[] sign(byte[] mu, boolean deterministic, Runnable beforeRelease) {
         try {
-            return line.sign(mu, deterministic, beforeRelease);
+            byte[] signature = line.sign(mu, deterministic, beforeRelease);
+            run.completed(Run.SIGNING);
+            return signature;
         } catch (RuntimeException e) {
             throw fail(e);
         }
@@ -113,8 +117,9 @@ public final class SigningGroup implements Signer, AutoCloseable {
             try {
                 while (true) {
                     pool.awaitRoom();
-                    work.prepare(attemptsMade() / pace.width())
-                            .ifPresentOrElse(this::stock, () -> pool.drain(unsupplied()));
+                    Optional<List<B>> batches = work.prepare(attemptsMade() / pace.width());
+                    run.completed(Run.PREPROCESSING);
+                    batches.ifPresentOrElse(this::stock, () -> pool.drain(unsupplied()));
                 }
             } catch (RuntimeException e) {
                 fail(e);

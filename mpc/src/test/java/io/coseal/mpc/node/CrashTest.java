@@ -146,13 +146,13 @@ class CrashTest {
             }
         } else if (acknowledged.size() == holders.size()) {
             Signed record = Lab.merge(acknowledged);
-            lab.restart(victim);
+            lab.restartLater(victim);
             assertThat(lab.commit(holders, record)).hasSize(4);
             assertThat(lab.signs(Lab.recordOf(record), holders.subList(1, 4)))
                     .as("%s", schedule)
                     .isTrue();
         }
-        ALL.forEach(lab::restart);
+        ALL.forEach(lab::restartLater);
         assertSigns(schedule, random);
         return reached.get();
     }
@@ -208,7 +208,7 @@ class CrashTest {
             lab.commit(List.of(node), complete.get(Math.max(0, complete.size() - 1 - random.nextInt(3))));
             if (random.nextBoolean()) {
                 pending.forEach(Documents::writeBytes);
-                lab.restart(node);
+                lab.restartLater(node);
             }
         }
     }

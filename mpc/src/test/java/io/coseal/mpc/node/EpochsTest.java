@@ -212,8 +212,6 @@ class EpochsTest {
     }
 
     private KeyShare share(int id) {
-        ShareStore store = new ShareStore(
-                lab.folderOf(id).shares(), Lab.CLUSTER.nodes().get(id - 1).sealingKey(), id);
-        return store.open(store.requireCommitted("key"));
+        return lab.shareOf(id, "key");
     }
 }

@@ -1,8 +1,12 @@
 package io.coseal.mpc.node;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.coseal.mpc.call.Call;
 import io.coseal.mpc.call.Envelope;
 import io.coseal.mpc.call.Reply;
+import io.coseal.mpc.combiner.Summons;
 import io.coseal.mpc.link.InMemoryRun;
 import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.Members;
@@ -10,17 +14,27 @@ import io.coseal.mpc.link.Message;
 import io.coseal.mpc.link.Run;
 import io.coseal.mpc.net.Caller;
 import io.coseal.mpc.net.Network;
+import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.mpc.testing.Founding;
+import io.coseal.mpc.testing.Wiretap;
 import io.coseal.mpc.threshold.Dealer;
 import io.coseal.wire.Act;
 import io.coseal.wire.Algorithm;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Documents;
+import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.KeySpec;
+import io.coseal.wire.Pause;
+import io.coseal.wire.Policy;
+import io.coseal.wire.Roster;
+import io.coseal.wire.Seat;
 import io.coseal.wire.SignOptions;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Statement;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,7 +53,10 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Real nodes with real folders, on links in memory that a test can spoil. The test plays the service. */
 final class Lab implements AutoCloseable {
@@ -59,12 +76,16 @@ final class Lab implements AutoCloseable {
     private static final Duration STALL = Duration.ofMillis(100);
 
     private final Path folder;
-    private final Dealer provider = new Dealer();
+    private final Map<Integer, RuntimeException> failures = new ConcurrentHashMap<>();
     private final Map<Integer, Desk> desks = new ConcurrentHashMap<>();
     private final Map<UUID, List<InMemoryRun>> runs = new ConcurrentHashMap<>();
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private volatile Fault fault = Fault.NONE;
+    private volatile Fault background = Fault.NONE;
     private volatile long lastSend;
+    private volatile Wiretap.Tamper combinerFault = Wiretap.Tamper.NONE;
+    private final Dealer dealer = new Dealer();
+    private volatile UnaryOperator<byte[]> providerFault = UnaryOperator.identity();
 
     Lab(Path folder) {
         this.folder = folder;
@@ -79,22 +100,90 @@ final class Lab implements AutoCloseable {
         return new NodeFolder(folder.resolve("node-" + id));
     }
 
-    /** All that was in memory is lost. The administrators have cleared any quarantine. */
+    /** All that was in memory is lost. */
     void restart(int id) {
-        Optional.ofNullable(desks.get(id)).ifPresent(desk -> desk.groups().closeAll(group -> true));
+        Optional.ofNullable(desks.get(id)).ifPresent(Desk::close);
+        Seat seat = new Seat(folderOf(id).roster(), () -> CLUSTER.nodes().get(id - 1));
+        desks.put(id, new Desk(folderOf(id), seat, new Wires(id), () -> {}));
+    }
+
+    /** The same, long enough later that no set is quarantined or slowed down. */
+    void restartLater(int id) {
+        desks.get(id).close();
         folderOf(id).quarantine().toFile().delete();
-        desks.put(id, new Desk(folderOf(id), CLUSTER.seat(id), new Wires(id), () -> {}));
+        folderOf(id).earlyEnds().toFile().delete();
+        restart(id);
+    }
+
+    void spoilCombiner(Wiretap.Tamper tamper) {
+        combinerFault = tamper;
+    }
+
+    void spoilProvider(UnaryOperator<byte[]> change) {
+        providerFault = change;
+    }
+
+    /** Why a node failed in the last call that went through {@link #ask}. */
+    RuntimeException failureOf(int id) {
+        return failures.get(id);
+    }
+
+    /** All that a node has on disk. */
+    String contentsOf(int id) {
+        try (Stream<Path> files = Files.walk(folderOf(id).path())) {
+            return files.filter(Files::isRegularFile)
+                    .sorted()
+                    .map(file -> new String(Documents.readBytes(file, 64 << 20), UTF_8))
+                    .collect(Collectors.joining());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Gives the key as its first node holds it. */
+    Reply.HeldKey create(String name, KeySpec spec, List<Integer> nodes, Optional<Policy> policy) {
+        Signed approval = CLUSTER.approve(name, 0, new Act.CreateKey(spec, nodes, policy));
+        commit(
+                nodes,
+                merge(attest(nodes, new Call.CreateKey(Bytes.random(16), approval, Optional.empty()), Fault.NONE)));
+        return held(nodes.get(0), name).orElseThrow();
+    }
+
+    static KeySpec spec(KeySpec.Purpose purpose, KeySpec.Trust trust, int tolerance) {
+        return new KeySpec(SPEC.algorithm(), SPEC.mode(), purpose, trust, tolerance);
+    }
+
+    KeyShare shareOf(int id, String key) {
+        ShareStore store = new ShareStore(
+                folderOf(id).shares(), CLUSTER.nodes().get(id - 1).sealingKey(), id, CLUSTER.roster());
+        return store.open(store.requireCommitted(key));
+    }
+
+    /** Gives the group's id. */
+    Bytes openGroup(KeyRecord key, List<Integer> signers, Fault during) {
+        Bytes run = Bytes.random(16);
+        ask(
+                signers,
+                Envelope.of(new Call.OpenGroup(run, key.name(), key.epoch().transcript(), signers)),
+                Reply.Done.class,
+                during);
+        return run;
+    }
+
+    Reply call(int id, Envelope call) {
+        return desks.get(id).answer(SERVICE, call);
     }
 
     /** Gives the replies of those that did not fail. */
     <T extends Reply> Map<Integer, T> ask(List<Integer> nodes, Envelope call, Class<T> kind, Fault during) {
         fault = during;
+        failures.clear();
         Map<Integer, Future<Reply>> calls = new TreeMap<>();
         nodes.forEach(id -> calls.put(id, threads.submit(() -> desks.get(id).answer(SERVICE, call))));
         lastSend = System.nanoTime();
         Map<Integer, T> replies = new TreeMap<>();
         calls.forEach((id, reply) ->
-                outcome(reply, during != Fault.NONE).map(kind::cast).ifPresent(answer -> replies.put(id, answer)));
+                outcome(id, reply, during != Fault.NONE).map(kind::cast).ifPresent(answer -> replies.put(id, answer)));
         fault = Fault.NONE;
         return replies;
     }
@@ -106,7 +195,11 @@ final class Lab implements AutoCloseable {
     }
 
     Set<Integer> commit(List<Integer> nodes, Signed record) {
-        return ask(nodes, Envelope.of(new Call.CommitKey(record)), Reply.Done.class, Fault.NONE)
+        return commit(nodes, record, Optional.empty());
+    }
+
+    Set<Integer> commit(List<Integer> nodes, Signed record, Optional<Signed> charter) {
+        return ask(nodes, Envelope.of(new Call.CommitKey(record, charter)), Reply.Done.class, Fault.NONE)
                 .keySet();
     }
 
@@ -151,14 +244,26 @@ final class Lab implements AutoCloseable {
                 .findFirst();
     }
 
+    Reply.Health health(int id) {
+        return (Reply.Health) call(id, new Call.Status());
+    }
+
+    static void await(BooleanSupplier condition) {
+        for (int polls = 0; !condition.getAsBoolean(); polls++) {
+            assertThat(polls).isLessThan(12_000);
+            Pause.of(Duration.ofMillis(5));
+        }
+    }
+
     boolean signs(KeyRecord key, List<Integer> signers) {
-        Bytes run = Bytes.random(16);
+        return signs(key, signers, Fault.NONE);
+    }
+
+    /** @param lasting also reaches the preprocessing that goes on between calls */
+    boolean signs(KeyRecord key, List<Integer> signers, Fault lasting) {
+        background = lasting;
+        Bytes run = openGroup(key, signers, Fault.NONE);
         byte[] message = run.toArray();
-        ask(
-                signers,
-                Envelope.of(new Call.OpenGroup(run, key.name(), key.epoch().transcript(), signers)),
-                Reply.Done.class,
-                Fault.NONE);
         Signed request = CLUSTER.administrator()
                 .sign(Statement.SignRequest.of(CLUSTER.roster(), key.name(), message, SignOptions.USUAL));
         Map<Integer, Reply.Result> results = ask(
@@ -167,6 +272,7 @@ final class Lab implements AutoCloseable {
                 Reply.Result.class,
                 Fault.NONE);
         ask(signers, Envelope.of(new Call.CloseGroup(run)), Reply.Done.class, Fault.NONE);
+        background = Fault.NONE;
         return results.size() == signers.size()
                 && results.values().stream()
                         .allMatch(result -> SPEC.algorithm().verifies(key.publicKey(), message, result.bytes()));
@@ -174,16 +280,19 @@ final class Lab implements AutoCloseable {
 
     @Override
     public void close() {
-        desks.values().forEach(desk -> desk.groups().closeAll(group -> true));
+        desks.values().forEach(Desk::close);
         threads.shutdown();
     }
 
     /** When nothing moves, the nodes' timeouts would end the run. This does so sooner. */
-    private Optional<Reply> outcome(Future<Reply> reply, boolean mayStall) {
+    private Optional<Reply> outcome(int id, Future<Reply> reply, boolean mayStall) {
         while (true) {
             try {
                 return Optional.of(reply.get(20, TimeUnit.MILLISECONDS));
             } catch (ExecutionException e) {
+                if (e.getCause() instanceof RuntimeException failure) {
+                    failures.put(id, failure);
+                }
                 return Optional.empty();
             } catch (TimeoutException e) {
                 if (mayStall && System.nanoTime() - lastSend > STALL.toNanos() && isIdle()) {
@@ -193,6 +302,21 @@ final class Lab implements AutoCloseable {
                 throw new AssertionError(e);
             }
         }
+    }
+
+    private List<InMemoryRun> connect(Members members) {
+        List<InMemoryRun> all = InMemoryRun.connect(
+                members, (member, request) -> dealer.serve(member, request).thenApply(providerFault), Duration.ZERO);
+        if (members.contains(Roster.NodeEntry.COMBINER)) {
+            threads.submit(() -> {
+                try (Run run = all.get(all.size() - 1)) {
+                    Links links = new Wiretap(run.lane(Run.SIGNING), combinerFault);
+                    Json.read(links.receive(members.get(0)).body(), Summons.class)
+                            .serve(links);
+                }
+            });
+        }
+        return all;
     }
 
     private static boolean isIdle() {
@@ -210,9 +334,7 @@ final class Lab implements AutoCloseable {
 
         @Override
         public Run join(UUID id, Members members) {
-            InMemoryRun run = runs.computeIfAbsent(
-                            id, any -> InMemoryRun.connect(members, provider::serve, Duration.ZERO))
-                    .get(members.indexOf(self));
+            InMemoryRun run = runs.computeIfAbsent(id, any -> connect(members)).get(members.indexOf(self));
             AtomicInteger sent = new AtomicInteger();
             return new Run() {
                 @Override
@@ -252,7 +374,9 @@ final class Lab implements AutoCloseable {
                 @Override
                 public void send(int to, Message message) {
                     lastSend = System.nanoTime();
-                    fault.apply(self, sent.getAndIncrement(), message).forEach(each -> links.send(to, each));
+                    (fault == Fault.NONE ? background : fault)
+                            .apply(self, sent.getAndIncrement(), message)
+                            .forEach(each -> links.send(to, each));
                 }
 
                 @Override

@@ -39,6 +39,7 @@ import io.coseal.wire.Custody;
 import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.KeySpec;
+import io.coseal.wire.Keyring;
 import io.coseal.wire.PublicIdentity;
 import io.coseal.wire.Roster;
 import io.coseal.wire.SignOptions;
@@ -245,6 +246,10 @@ class SittingsTest {
         assertThatThrownBy(() -> custodians.get(2).retireBefore(incomplete, approval))
                 .hasMessageContaining("all of its custodians");
         assertThat(custodians.get(2).held()).contains(before);
+        lab.commit(List.of(1), next.key());
+        assertThat(lab.held(1, "moved")).isPresent();
+        lab.commit(List.of(1), next.key(), Optional.of(approval));
+        assertThat(lab.held(1, "moved")).isEmpty();
         custodians.get(2).retireBefore(next.key(), approval);
         assertThat(custodians.get(2).held()).doesNotContain(before);
 
@@ -255,6 +260,40 @@ class SittingsTest {
                 .bytes();
         assertThat(Algorithm.ML_DSA_44.verifies(before.publicKey(), "after".getBytes(UTF_8), signature))
                 .isTrue();
+    }
+
+    @Test
+    void theServiceAndTwoOtherNodesCannotMakeANodeForgetTheKey() {
+        KeyRecord real = Lab.recordOf(key.key());
+        List<Keyring> strangers = List.of(Keyring.generate("x"), Keyring.generate("y"));
+        Custody theirs = new Custody(
+                strangers.stream().map(each -> each.newest().publicPart()).toList(), 2, 600);
+        KeySpec spec = new KeySpec(
+                real.spec().algorithm(),
+                real.spec().mode(),
+                real.spec().purpose(),
+                KeySpec.Trust.CUSTODIAN,
+                1,
+                Optional.of(theirs));
+        KeyRecord invented = new KeyRecord(
+                real.cluster(),
+                0,
+                real.name(),
+                spec,
+                List.of(5, 6),
+                real.charter(),
+                new KeyRecord.Epoch(9, 9, Instant.now(), Bytes.EMPTY, Bytes.EMPTY, List.of()),
+                false,
+                real.publicKey());
+        Signed record = Stream.concat(strangers.stream(), Lab.CLUSTER.nodes().subList(4, 6).stream())
+                .map(keyring -> keyring.newest().sign(invented))
+                .reduce(Signed::merge)
+                .orElseThrow();
+
+        lab.commit(NODES, record);
+        lab.commit(NODES, record, Optional.of(key.charter()));
+
+        assertThat(lab.held(1, "root")).isPresent();
     }
 
     private static KeySpec spec(int... holders) {

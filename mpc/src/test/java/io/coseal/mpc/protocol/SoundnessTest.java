@@ -29,7 +29,7 @@ class SoundnessTest {
                 arguments(
                         "a lie that cancels under one MAC key",
                         bits(Field.Q, number("threshold.MacCheck", "COMBINATIONS"))),
-                arguments("reshare", bits(Field.Q, number("protocol.Reshare", "CHECKS"))),
+                arguments("reshare", bits(Field.Q, number("protocol.SharingCheck", "PADS"))),
                 arguments("handover", bits(Field.Q, number("custody.Handover", "CHECKS"))));
     }
 

@@ -16,7 +16,13 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The members of a cluster that is on no network, with one administrator. */
-public record Founding(Roster.History history, List<Keyring> nodes, Identity administrator, List<Keyring> custodians) {
+public record Founding(
+        Roster.History history,
+        List<Keyring> nodes,
+        Identity administrator,
+        List<Keyring> custodians,
+        Identity service,
+        Identity requester) {
     public static Founding of(int count) {
         List<Keyring> nodes = IntStream.rangeClosed(1, count)
                 .mapToObj(id -> Keyring.generate("node-" + id))
@@ -25,6 +31,7 @@ public record Founding(Roster.History history, List<Keyring> nodes, Identity adm
         List<Keyring> custodians =
                 Stream.of("ann", "bob", "cy", "dee").map(Keyring::generate).toList();
         Identity service = Identity.generate("service");
+        Identity requester = Identity.generate("requester");
         Membership members = new Membership(
                 Bytes.random(16),
                 0,
@@ -35,7 +42,7 @@ public record Founding(Roster.History history, List<Keyring> nodes, Identity adm
                 Optional.empty(),
                 Optional.empty(),
                 List.of(service.publicPart()),
-                List.of(),
+                List.of(requester.publicPart()),
                 List.of(administrator.publicPart()),
                 custodians.stream()
                         .map(keyring -> keyring.newest().publicPart())
@@ -47,7 +54,8 @@ public record Founding(Roster.History history, List<Keyring> nodes, Identity adm
                 .map(member -> member.sign(members))
                 .reduce(Signed::merge)
                 .orElseThrow();
-        return new Founding(new Roster.History(1, founding, List.of()), nodes, administrator, custodians);
+        return new Founding(
+                new Roster.History(1, founding, List.of()), nodes, administrator, custodians, service, requester);
     }
 
     public Roster roster() {

@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 
 /** Verifies every node's log, holds the logs against each other, and holds them against the CA's records. */
 public final class Auditor {
@@ -102,9 +101,8 @@ public final class Auditor {
         for (CaApi.Authority authority : cas.authorities()) {
             recordedByKey.put(
                     authority.key(),
-                    cas.search(authority.name(), CaApi.Filter.NONE).stream()
-                            .map(CaApi.Summary::digest)
-                            .collect(Collectors.toSet()));
+                    new RecordCheck(cas, authority.name(), client.key(authority.key()))
+                            .digestsOfTrueRecords(findings::add));
         }
         long outside = 0;
         for (Event.Releasing release : certificates) {

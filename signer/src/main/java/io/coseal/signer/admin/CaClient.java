@@ -1,7 +1,9 @@
 package io.coseal.signer.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import io.coseal.client.Api;
 import io.coseal.client.SignerClient;
 import io.coseal.client.Transport;
 import io.coseal.mpc.policy.Der;
@@ -22,7 +24,10 @@ import io.coseal.wire.Text;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.bouncycastle.cert.X509CertificateHolder;
 
@@ -61,6 +66,7 @@ public final class CaClient {
         if (depth > DEEPEST || !chartered.equals(Optional.of(new Act.NewCa(name, claim.key())))) {
             throw forged(name);
         }
+        requireLatest(claim, name);
         if (claim.installation().isPresent()) {
             Signed installation = claim.installation().get();
             if (!roster.wasSignedByAnAdministrator(installation)
@@ -98,6 +104,49 @@ public final class CaClient {
                 claim.charter(),
                 Optional.empty(),
                 Stream.concat(Stream.of(own), above.stream()).toList());
+    }
+
+    /** An earlier chain bears an administrator's signature too. Only the nodes can say that it has been replaced. */
+    private void requireLatest(CaApi.Authority claim, String name) {
+        KeyRecord key = client.key(claim.key());
+        Bytes claimed = claim.installation().map(Signed::digest).orElse(Bytes.EMPTY);
+        Map<Integer, Bytes> latest = latestAtNodes(name);
+        Map<Boolean, List<Integer>> agreeing = latest.keySet().stream()
+                .collect(Collectors.partitioningBy(
+                        node -> List.of(claimed, Bytes.EMPTY).contains(latest.get(node))));
+        if (key.hasAnHonestNodeAmong(requireNonNull(agreeing.get(false)))) {
+            throw Problem.INTERNAL.because(
+                    "the service does not give the latest chain of CA " + name
+                            + ". If its database was restored, run 'coseal ca install' again. Otherwise treat it as compromised.");
+        }
+        if (claim.installation().isPresent() && !key.hasAnHonestNodeAmong(requireNonNull(agreeing.get(true)))) {
+            throw Problem.UNAVAILABLE.because("too few nodes confirm that this is the latest chain of CA " + name
+                    + ". Start those that are down.");
+        }
+    }
+
+    /** The nodes of the CA's key that do not confirm its installation. The service could have them vouch for an earlier one. */
+    public List<Integer> unconfirmed(CaApi.Authority authority) {
+        Map<Integer, Bytes> latest = latestAtNodes(authority.name());
+        return client.key(authority.key()).nodes().stream()
+                .filter(node -> !Optional.ofNullable(latest.get(node))
+                        .equals(authority.installation().map(Signed::digest)))
+                .toList();
+    }
+
+    /** The digest of the last installation that each node has taken. */
+    private Map<Integer, Bytes> latestAtNodes(String ca) {
+        Bytes nonce = Bytes.random(16);
+        Map<Integer, Bytes> latest = new TreeMap<>();
+        for (Signed signed : transport
+                .post(path(ca) + "/chain/latest", new Api.Challenge(nonce), Api.Words.class)
+                .words()) {
+            Statement.LatestInstallation word = client.roster().read(signed, Statement.LatestInstallation.class);
+            if (word.nonce().equals(nonce) && word.ca().equals(ca)) {
+                client.roster().nodesThatSigned(signed).forEach(node -> latest.put(node, word.digest()));
+            }
+        }
+        return latest;
     }
 
     private static CosealException forged(String ca) {

@@ -84,7 +84,8 @@ public final class CaApi {
             long position,
             Bytes digest) {}
 
-    public record Detail(Summary summary, Optional<Bytes> certificate) {}
+    /** @param toBeSigned in place of the certificate, if no signature came back */
+    public record Detail(Summary summary, Optional<Bytes> certificate, Optional<Bytes> toBeSigned) {}
 
     public record Page(List<Summary> certificates, boolean more) {}
 

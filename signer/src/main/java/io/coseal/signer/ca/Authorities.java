@@ -1,10 +1,12 @@
 package io.coseal.signer.ca;
 
 import io.coseal.signer.api.CaApi;
+import io.coseal.signer.nodes.Installations;
 import io.coseal.signer.nodes.Keys;
 import io.coseal.signer.store.AuthorityTable;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.Act;
+import io.coseal.wire.Bytes;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.Names;
@@ -24,8 +26,10 @@ public final class Authorities {
 
     private final AuthorityTable table;
     private final Keys keys;
+    private final Installations installations;
 
-    public Authorities(AuthorityTable table, Keys keys) {
+    public Authorities(AuthorityTable table, Keys keys, Installations installations) {
+        this.installations = installations;
         this.table = table;
         this.keys = keys;
     }
@@ -98,6 +102,14 @@ public final class Authorities {
         return get(given.ca());
     }
 
+    public List<Signed> wordsOnChain(String name, Bytes nonce) {
+        return installations.words(get(name).name(), nonce);
+    }
+
+    public void repeatInstallations() {
+        all().forEach(authority -> authority.installation().ifPresent(installations::repeat));
+    }
+
     private void save(
             CaApi.Authority authority,
             Signed charter,
@@ -105,6 +117,7 @@ public final class Authorities {
             List<X509CertificateHolder> given) {
         List<X509CertificateHolder> chain = Certificates.chain(keyOf(authority), given);
         requireUsable(chain.get(0), authority.key());
+        installation.ifPresent(installations::announce);
         table.update(new CaApi.Authority(
                 authority.name(),
                 authority.key(),

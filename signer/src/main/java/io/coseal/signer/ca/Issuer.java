@@ -169,7 +169,8 @@ public final class Issuer {
                 row.summary(),
                 row.signature()
                         .map(signature ->
-                                Certificates.join(Der.parse(row.toBeSigned().toArray()), algorithm, signature)));
+                                Certificates.join(Der.parse(row.toBeSigned().toArray()), algorithm, signature)),
+                Optional.of(row.toBeSigned()).filter(drafted -> row.signature().isEmpty() && drafted.length() > 0));
     }
 
     public CaApi.Detail revoke(String ca, String serial, RevocationReason reason, boolean administrator) {

@@ -3,6 +3,7 @@ package io.coseal.signer.cli;
 import static java.util.stream.Collectors.joining;
 
 import io.coseal.signer.admin.CaSetup;
+import io.coseal.signer.api.CaApi;
 import io.coseal.signer.cluster.Home;
 import io.coseal.signer.x509.Applicant;
 import io.coseal.signer.x509.Certificates;
@@ -160,8 +161,14 @@ final class CaCommand {
                             description = "Its certificate, and those above it. May be repeated.")
                     List<Path> files) {
         List<X509CertificateHolder> certificates = certificates(files);
-        console.progress("CA " + name + " is ready, with a chain of "
-                + console.cas().install(name, certificates).chain().size() + ".");
+        CaApi.Authority installed = console.cas().install(name, certificates);
+        console.progress(
+                "CA " + name + " is ready, with a chain of " + installed.chain().size() + ".");
+        List<Integer> unconfirmed = console.cas().unconfirmed(installed);
+        if (!unconfirmed.isEmpty()) {
+            console.progress(
+                    "warning: nodes " + unconfirmed + " have not taken this chain. Run this again once they are up.");
+        }
     }
 
     @Command(

@@ -5,6 +5,7 @@ import io.coseal.signer.cluster.Home;
 import io.coseal.signer.cluster.LocalCluster;
 import io.coseal.signer.cluster.LocalSetup;
 import io.coseal.wire.AccessToken;
+import io.coseal.wire.Incidents;
 import io.coseal.wire.Json;
 import io.coseal.wire.Roster;
 import io.coseal.wire.ServiceAddress;
@@ -128,7 +129,10 @@ final class ClusterCommand {
     }
 
     private static String note(LocalCluster.NodeState node, LocalCluster.State state) {
-        return (node.accusers().isEmpty()
+        long earlyEnds =
+                node.earlyEnds().stream().mapToLong(Incidents.EarlyEnds::count).sum();
+        return (earlyEnds == 0 ? "" : "Runs that ended early: " + earlyEnds + ". ")
+                + (node.accusers().isEmpty()
                         ? ""
                         : "NAMED as a cheater by the combiner, say nodes " + node.accusers() + ". ")
                 + (state.suspects().contains(node.id()) ? "SUSPECT: it is in every set that failed a check. " : "")

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.coseal.client.Api;
 import io.coseal.client.SignerClient;
 import io.coseal.wire.CosealException;
+import io.coseal.wire.Incidents;
 import io.coseal.wire.Pause;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
@@ -27,7 +28,12 @@ public final class LocalCluster {
 
     /** @param accusers the nodes that say that the combiner has named this one */
     public record NodeState(
-            int id, Optional<Long> pid, boolean up, List<List<Integer>> quarantinedSets, List<Integer> accusers) {}
+            int id,
+            Optional<Long> pid,
+            boolean up,
+            List<List<Integer>> quarantinedSets,
+            List<Integer> accusers,
+            List<Incidents.EarlyEnds> earlyEnds) {}
 
     /** @param suspects the nodes that are in every set in which a check failed */
     public record State(
@@ -145,7 +151,10 @@ public final class LocalCluster {
                                     pid,
                                     seen.map(Api.NodeStatus::up).orElse(pid.isPresent()),
                                     seen.map(Api.NodeStatus::quarantinedSets).orElse(List.of()),
-                                    status.map(all -> all.accusersOf(id)).orElse(List.of()));
+                                    status.map(all -> all.accusersOf(id)).orElse(List.of()),
+                                    seen.flatMap(Api.NodeStatus::incidents)
+                                            .orElse(Incidents.NONE)
+                                            .earlyEnds());
                         })
                         .toList(),
                 roster.current().provider().map(entry -> state(provider(), status.map(Api.ClusterStatus::providerUp))),

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.coseal.mpc.call.Reply;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
+import io.coseal.wire.Signed;
 import io.coseal.wire.Text;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -50,6 +51,12 @@ record Answers(Map<Integer, Reply> replies, List<Integer> silent) {
             }
         });
         return found;
+    }
+
+    List<Signed> attestations() {
+        return of(Reply.Attestation.class).values().stream()
+                .map(Reply.Attestation::signed)
+                .toList();
     }
 
     boolean allAre(Class<? extends Reply> kind) {

@@ -78,7 +78,8 @@ public final class Epochs {
         Api.ClusterStatus status = links.status();
         List<Members> dealerSets = new Members(holders(held, base))
                 .choices(recordOf(base).spec().signers()).stream()
-                        .sorted(Comparator.comparing(set -> status.isQuarantined(set.ids())))
+                        .sorted(Comparator.comparing(set -> status.isQuarantined(
+                                set.ids(), recordOf(base).spec().trust())))
                         .limit(MOST_TRIES)
                         .toList();
         CosealException failure = Problem.UNAVAILABLE.because("no dealers");

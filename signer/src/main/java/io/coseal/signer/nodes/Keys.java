@@ -80,9 +80,7 @@ public final class Keys {
         if (!answers.allAre(Reply.Attestation.class)) {
             throw answers.failure();
         }
-        return answers.of(Reply.Attestation.class).values().stream()
-                .map(Reply.Attestation::signed)
-                .toList();
+        return answers.attestations();
     }
 
     private Act.CreateKey orderOf(Signed approval) {
@@ -121,17 +119,13 @@ public final class Keys {
     }
 
     Signed commit(Answers acknowledgements, Signed charter, Signed terms) {
-        return commit(
-                merge(acknowledgements.of(Reply.Attestation.class).values().stream()
-                        .map(Reply.Attestation::signed)),
-                charter,
-                terms);
+        return commit(merge(acknowledgements.attestations().stream()), charter, terms);
     }
 
     /** The record is stored first: a node that misses it gets it when it connects again. */
     Signed commit(Signed record, Signed charter, Signed terms) {
         table.put(roster.chartered(record, charter), new Api.KeyEntry(record, charter, terms));
-        links.callAll(links.up(), new Call.CommitKey(record));
+        links.callAll(links.up(), new Call.CommitKey(record, Optional.of(charter)));
         return record;
     }
 
@@ -155,13 +149,7 @@ public final class Keys {
 
     /** Each node's signed {@link Statement.Terms}. */
     public List<Signed> terms(String name, Bytes nonce) {
-        return links
-                .callAll(links.up(), new Call.AttestTerms(name, nonce))
-                .of(Reply.Attestation.class)
-                .values()
-                .stream()
-                .map(Reply.Attestation::signed)
-                .toList();
+        return links.callAll(links.up(), new Call.AttestTerms(name, nonce)).attestations();
     }
 
     /** The largest group of nodes that say, in the same words, that they hold these terms. */
@@ -220,7 +208,7 @@ public final class Keys {
                 .findFirst();
         if (held.map(own -> !own.key().statement().equals(entry.record().statement()))
                 .orElse(key.nodes().contains(node))) {
-            links.call(node, new Call.CommitKey(entry.record()), Reply.Done.class);
+            links.call(node, new Call.CommitKey(entry.record(), Optional.of(entry.charter())), Reply.Done.class);
         }
         Proposal terms = entry.terms().unverified(Proposal.class);
         if (key.nodes().contains(node)
@@ -249,8 +237,7 @@ public final class Keys {
 
     private Optional<Signed> attested(Statement statement, Answers answers) {
         Bytes expected = Bytes.of(Json.bytes(statement));
-        return answers.of(Reply.Attestation.class).values().stream()
-                .map(Reply.Attestation::signed)
+        return answers.attestations().stream()
                 .filter(receipt -> receipt.statement().equals(expected))
                 .map(this::byNodes)
                 .reduce(Signed::merge);

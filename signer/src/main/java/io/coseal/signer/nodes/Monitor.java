@@ -38,6 +38,8 @@ public final class Monitor {
                 && new Members(key.nodes().stream()
                                 .filter(now.nodesUp()::contains)
                                 .toList())
-                        .choices(key.spec().signers()).stream().anyMatch(set -> !now.isQuarantined(set.ids()));
+                        .choices(key.spec().signers()).stream()
+                                .anyMatch(set ->
+                                        !now.isQuarantined(set.ids(), key.spec().trust()));
     }
 }

@@ -122,8 +122,10 @@ public final class NodeLinks implements AutoCloseable {
                                 health.quarantinedSets(),
                                 health.stocks().stream()
                                         .map(stock -> new Api.Stock(stock.key(), stock.ready(), stock.spent()))
-                                        .toList()))
-                        .orElse(new Api.NodeStatus(id, false, List.of(), false, List.of(), List.of())))
+                                        .toList(),
+                                health.incidents()))
+                        .orElse(new Api.NodeStatus(
+                                id, false, List.of(), false, List.of(), List.of(), Optional.empty())))
                 .toList());
     }
 

@@ -120,9 +120,7 @@ public final class Sittings {
             links.callAll(sitting.nodes().ids(), new Call.CancelSitting(sitting.digest()));
             return answers.failure();
         }
-        List<Signed> inboxes = answers.of(Reply.Attestation.class).values().stream()
-                .map(Reply.Attestation::signed)
-                .toList();
+        List<Signed> inboxes = answers.attestations();
         table.add(subject, new Notice(Documents.VERSION, roster.history(), sitting, inboxes, Optional.empty()), errand);
         return waiting(sitting);
     }

@@ -9,6 +9,7 @@ import io.coseal.signer.ca.Upkeep;
 import io.coseal.signer.nodes.Clerk;
 import io.coseal.signer.nodes.Coordinator;
 import io.coseal.signer.nodes.Epochs;
+import io.coseal.signer.nodes.Installations;
 import io.coseal.signer.nodes.Keys;
 import io.coseal.signer.nodes.Monitor;
 import io.coseal.signer.nodes.NodeLinks;
@@ -78,7 +79,7 @@ public final class Backend implements AutoCloseable {
         SittingTable sittingTable = new SittingTable(database);
         sittings = new Sittings(links, roster, keys, sittingTable);
         coordinator = new Coordinator(links, seat, keys::get, sittings, registry);
-        authorities = new Authorities(authorityTable, keys);
+        authorities = new Authorities(authorityTable, keys, new Installations(links));
         issuer = new Issuer(authorities, new CertificateTable(database), coordinator, profiles, settings.publicUrl());
         crls = new Crls(database, authorities, coordinator, sittings, profiles);
         Responders responders = new Responders(authorityTable, authorities, issuer, profiles, seat.sealingKey());
@@ -95,6 +96,7 @@ public final class Backend implements AutoCloseable {
                     queued.set(false);
                     links.syncRoster(roster.history());
                     keys.catchUp();
+                    authorities.repeatInstallations();
                     upkeep.forgetFailures();
                 }));
             }

@@ -5,6 +5,7 @@ import io.coseal.signer.api.CaApi;
 import io.coseal.signer.store.AuthorityTable;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.Incidents;
 import io.coseal.wire.KeyRecord;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
@@ -47,6 +48,12 @@ public final class Metrics {
                 status.nodes().stream()
                         .flatMap(node -> node.stocks().stream()
                                 .map(stock -> row(stock.spent(), "node", node.id(), "key", stock.key()))));
+        set(
+                "runs.ended.early",
+                status.nodes().stream()
+                        .flatMap(node -> node.incidents().orElse(Incidents.NONE).earlyEnds().stream()
+                                .map(ends -> row(
+                                        ends.count(), "node", node.id(), "set", ends.nodes(), "trust", ends.trust()))));
         List<KeyRecord> keys = backend.keys().records();
         set("key.quorum", keys.stream().map(key -> row(backend.monitor().canSign(key) ? 1 : 0, "key", key.name())));
         set(

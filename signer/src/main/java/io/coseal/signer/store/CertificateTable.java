@@ -249,7 +249,7 @@ public final class CertificateTable {
                 row.getString("serial"),
                 status,
                 row.getString("subject"),
-                Json.read(row.getString("names"), AlternativeNames.class).names,
+                Json.readLarge(row.getString("names"), AlternativeNames.class).names,
                 row.getString("profile"),
                 Database.time(row, "not_before"),
                 notAfter,

@@ -68,6 +68,12 @@ final class CaRoutes {
         return authority;
     }
 
+    @Operation(summary = "Each node's fresh, signed word on the chain that was installed last")
+    @PostMapping("/{ca}/chain/latest")
+    Api.Words latestChain(@PathVariable String ca, @RequestBody Api.Challenge challenge) {
+        return new Api.Words(backend.authorities().wordsOnChain(ca, challenge.nonce()));
+    }
+
     @Operation(summary = "Issue a certificate; a retry with the same Idempotency-Key gives the same one")
     @PostMapping("/{ca}/certificates")
     CaApi.Detail issue(

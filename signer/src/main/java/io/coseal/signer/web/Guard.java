@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.coseal.client.Api;
 import io.coseal.signer.service.Backend;
+import io.coseal.signer.service.ServiceFolder;
 import io.coseal.wire.AccessToken;
 import io.coseal.wire.Problem;
 import io.coseal.wire.PublicIdentity;
@@ -34,11 +35,13 @@ final class Guard implements HandlerInterceptor, WebMvcConfigurer {
     private final Map<Claim, PublicIdentity> verified = new ConcurrentHashMap<>();
 
     private final Roster roster;
+    private final int tlsPort;
 
     /** Each large body takes some 100 MB while it is parsed. */
     private final Semaphore largeBodies = new Semaphore(2);
 
-    Guard(Backend backend) {
+    Guard(Backend backend, ServiceFolder.Settings settings) {
+        tlsPort = settings.apiPort();
         roster = backend.roster();
     }
 
@@ -72,7 +75,8 @@ final class Guard implements HandlerInterceptor, WebMvcConfigurer {
                 && !(handler instanceof HandlerMethod route && route.getBeanType() == SittingRoutes.class)) {
             throw Problem.REFUSED.because("a custodian only answers sittings. See 'coseal custodian --help'.");
         }
-        if (!request.isSecure()) {
+        // By the connector: isSecure() follows X-Forwarded-Proto wherever Spring believes that it is behind a proxy.
+        if (request.getLocalPort() != tlsPort) {
             throw Problem.REFUSED.because("the API is served only on the TLS port");
         }
         if (request.getContentLengthLong() > JsonBodies.LARGEST_BODY

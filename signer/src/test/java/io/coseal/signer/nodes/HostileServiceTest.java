@@ -234,9 +234,12 @@ class HostileServiceTest {
                 .orElseThrow();
         Signed heldBack = create.get();
         Signed later = create.get();
-        assertThat(links.callAll(SIGNERS, new Call.CommitKey(heldBack)).allAre(Reply.Done.class))
+        assertThat(links.callAll(SIGNERS, new Call.CommitKey(heldBack, Optional.empty()))
+                        .allAre(Reply.Done.class))
                 .isTrue();
-        assertThat(links.callAll(SIGNERS, new Call.CommitKey(later)).failure()).hasMessageContaining("exists");
+        assertThat(links.callAll(SIGNERS, new Call.CommitKey(later, Optional.empty()))
+                        .failure())
+                .hasMessageContaining("exists");
         KeyRecord key = roster.acknowledged(heldBack);
         assertThat(ALGORITHM.verifies(key.publicKey(), new byte[1], sign(key, first, new byte[1], Optional.empty())))
                 .isTrue();

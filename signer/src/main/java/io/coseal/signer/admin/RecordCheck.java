@@ -1,0 +1,93 @@
+package io.coseal.signer.admin;
+
+import io.coseal.mpc.policy.Der;
+import io.coseal.mpc.policy.GeneralNameText;
+import io.coseal.mpc.policy.ToBeSigned;
+import io.coseal.signer.api.CaApi;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Names;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Serials;
+import io.coseal.wire.Text;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.bouncycastle.asn1.x509.Certificate;
+import org.bouncycastle.asn1.x509.TBSCertificate;
+
+/** Holds what the service lists for one CA against the certificates themselves. */
+final class RecordCheck {
+    private final CaClient cas;
+    private final String ca;
+    private final KeyRecord key;
+
+    RecordCheck(CaClient cas, String ca, KeyRecord key) {
+        this.cas = cas;
+        this.ca = ca;
+        this.key = key;
+    }
+
+    /**
+     * Gives the digests of the certificates that an operator would find in the list, as what they are.
+     *
+     * @param findings hears of the others
+     */
+    Set<Bytes> digestsOfTrueRecords(Consumer<String> findings) {
+        Set<Bytes> digests = new HashSet<>();
+        for (CaApi.Summary listed : cas.search(ca, CaApi.Filter.NONE)) {
+            // Of a serial that was revoked before the CA moved here, nothing else is known.
+            if (listed.digest().length() > 0) {
+                signedPart(listed)
+                        .filter(tbs -> describes(listed, tbs))
+                        .ifPresentOrElse(
+                                tbs -> digests.add(Bytes.digestOf(Der.encode(tbs))),
+                                () -> findings.accept(
+                                        "CA %s: what it lists as certificate %s is not that certificate, or not signed with key %s"
+                                                .formatted(ca, listed.serial(), key.name())));
+            }
+        }
+        return digests;
+    }
+
+    /** Empty if it is missing or malformed, or has a signature that does not verify. */
+    private Optional<TBSCertificate> signedPart(CaApi.Summary listed) {
+        try {
+            CaApi.Detail detail = cas.certificate(ca, listed.serial());
+            if (detail.certificate().isEmpty()) {
+                return detail.toBeSigned().map(drafted -> TBSCertificate.getInstance(drafted.toArray()));
+            }
+            Certificate whole =
+                    Certificate.getInstance(detail.certificate().get().toArray());
+            return Optional.of(whole.getTBSCertificate())
+                    .filter(tbs -> key.spec()
+                            .algorithm()
+                            .verifies(
+                                    key.publicKey(),
+                                    Der.encode(tbs),
+                                    Bytes.of(whole.getSignature().getOctets())));
+        } catch (CosealException e) {
+            if (e.problem() == Problem.UNAVAILABLE) {
+                throw e;
+            }
+            return Optional.empty();
+        } catch (IllegalArgumentException | IllegalStateException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static boolean describes(CaApi.Summary listed, TBSCertificate tbs) {
+        return listed.serial().equals(Serials.hex(tbs.getSerialNumber().getValue()))
+                && listed.subject().equals(Text.printable(Names.format(tbs.getSubject())))
+                && listed.names()
+                        .equals(new ToBeSigned.Cert(tbs)
+                                .alternativeNames().stream()
+                                        .map(GeneralNameText::of)
+                                        .map(Text::printable)
+                                        .toList())
+                && listed.notBefore().equals(tbs.getStartDate().getDate().toInstant())
+                && listed.notAfter().equals(tbs.getEndDate().getDate().toInstant());
+    }
+}

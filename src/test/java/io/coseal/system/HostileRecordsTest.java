@@ -1,0 +1,148 @@
+package io.coseal.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.coseal.mpc.node.Node;
+import io.coseal.signer.admin.CaClient;
+import io.coseal.signer.api.CaApi;
+import io.coseal.signer.cluster.Home;
+import io.coseal.signer.service.Backend;
+import io.coseal.signer.store.AuthorityTable;
+import io.coseal.signer.store.Database;
+import io.coseal.signer.web.SignerService;
+import io.coseal.wire.Seat;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.context.ConfigurableApplicationContext;
+
+/** A service whose database has been edited, or that sits behind a proxy. Its servers run in the test's own process. */
+class HostileRecordsTest {
+    private static final String PROXY_SETTING = "server.tomcat.remoteip.protocol-header";
+
+    private static Operator operator;
+    private static List<Node> nodes;
+    private static ConfigurableApplicationContext service;
+    private static Database database;
+    private static Path request;
+
+    @BeforeAll
+    static void start(@TempDir Path folder) {
+        operator = new Operator(new Home(folder));
+        operator.run("cluster init --nodes 3").ok();
+        nodes = Stream.of(1, 2, 3).map(id -> new Node(operator.home().node(id))).toList();
+        System.setProperty(PROXY_SETTING, "X-Forwarded-Proto");
+        try {
+            service = SignerService.start(
+                    operator.home().service(), Seat.in(operator.home().service()));
+        } finally {
+            System.clearProperty(PROXY_SETTING);
+        }
+        Backend backend = service.getBean(Backend.class);
+        database = backend.database();
+        Operator.await(
+                "the links",
+                () -> backend.links().status().nodes().stream()
+                        .allMatch(node -> node.connectedPeers().size() == 2));
+        operator.createCa("root", "--alg", "ML-DSA-44");
+        request = operator.request("/CN=www.example.com");
+    }
+
+    @AfterAll
+    static void stop() {
+        service.close();
+        nodes.forEach(Node::close);
+    }
+
+    @Test
+    void aHeaderDoesNotMakeThePublicPortPassForTheTlsPort() {
+        HttpRequest.Builder plain = HttpRequest.newBuilder(URI.create(operator.url("/api/v1/keys")))
+                .header("Authorization", "Bearer " + operator.run("token").ok().strip())
+                .header("X-Forwarded-Proto", "https");
+
+        assertThat(operator.fetch(plain).statusCode()).isEqualTo(403);
+    }
+
+    /** Each edit leaves the listed digest as it was. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "subject = 'CN=harmless'",
+                "names = '{\"names\":[]}'",
+                "not_after = 1",
+                "signature = digest",
+                "to_be_signed = (SELECT to_be_signed FROM certificate ORDER BY id LIMIT 1)",
+                "signature = NULL, subject = 'CN=harmless'",
+                "signature = NULL, to_be_signed = X''"
+            })
+    void theAuditFindsACertificateWhoseRecordWasAltered(String edit) {
+        String serial = Operator.serialOf(operator.save("issue --ca root --csr", request));
+        Map<String, Object> intact = database.sql()
+                .sql("SELECT * FROM certificate WHERE serial = ?")
+                .param(serial)
+                .query()
+                .singleRow();
+        update("UPDATE certificate SET " + edit + " WHERE serial = ?", serial);
+        try {
+            Result audit = operator.run("audit verify");
+
+            assertThat(audit.status()).isOne();
+            assertThat(audit.out()).contains(serial, "www.example.com");
+        } finally {
+            Stream.of("subject", "names", "not_after", "signature", "to_be_signed")
+                    .forEach(column -> update(
+                            "UPDATE certificate SET " + column + " = ? WHERE serial = ?", intact.get(column), serial));
+        }
+    }
+
+    /** A crash between signing and storing leaves this. It can still be found and revoked. */
+    @Test
+    void theAuditAcceptsATrueRecordThatLacksItsSignature() {
+        String serial = Operator.serialOf(operator.save("issue --ca root --csr", request));
+        update("UPDATE certificate SET signature = NULL WHERE serial = ?", serial);
+
+        assertThat(operator.run("audit verify").ok()).doesNotContain(serial);
+    }
+
+    @Test
+    void anEarlierChainCanBeInstalledAgainButNotReplayed() {
+        Path csr = operator.save("ca request sub --alg ML-DSA-44 --subject CN=Sub");
+        Path root = operator.save("ca cert root");
+        List<Path> certificates = Stream.generate(() -> operator.save("ca certify --ca root --in", csr))
+                .limit(2)
+                .toList();
+        CaClient cas = new CaClient(operator.home().client());
+        operator.run("ca install sub --in", certificates.get(0), "--in", root).ok();
+        CaApi.Authority earlier = cas.authority("sub");
+        operator.run("ca install sub --in", certificates.get(1), "--in", root).ok();
+
+        assertThatThrownBy(() -> operator.home()
+                        .client()
+                        .transport()
+                        .post("/cas/sub/chain", earlier.installation().orElseThrow(), CaApi.Authority.class))
+                .hasMessageContaining("a later chain");
+        for (CaApi.Authority stale : List.of(
+                earlier, new CaApi.Authority("sub", "sub", earlier.charter(), Optional.empty(), earlier.chain()))) {
+            new AuthorityTable(database).update(stale);
+            assertThat(operator.run("ca cert sub").refused()).contains("latest chain");
+        }
+
+        operator.run("ca install sub --in", certificates.get(0), "--in", root).ok();
+        assertThat(operator.save("ca cert sub")).hasSameTextualContentAs(certificates.get(0));
+    }
+
+    private static void update(String sql, Object... values) {
+        database.sql().sql(sql).params(values).update();
+    }
+}
