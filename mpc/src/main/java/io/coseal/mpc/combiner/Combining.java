@@ -172,7 +172,7 @@ final class Combining {
         return signature;
     }
 
-    private void release(byte[] mu, Optional<byte[]> signature) {
+    void release(byte[] mu, Optional<byte[]> signature) {
         if (signature.filter(made -> !key.verifies(mu, made)).isPresent()) {
             throw new CheatingException("the signature does not verify");
         }

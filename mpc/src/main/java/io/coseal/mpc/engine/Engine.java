@@ -1,12 +1,9 @@
 package io.coseal.mpc.engine;
 
-import io.coseal.core.Field;
 import io.coseal.mpc.link.AbortException;
 import io.coseal.mpc.link.Opening;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * One party's side of a computation on shared values. All parties must make the same calls in the same
@@ -34,19 +31,16 @@ public interface Engine extends AutoCloseable {
 
     /** Integers below q, on bits, whose sum mod q is x. All that is opened for them is x under a fresh mask. */
     default List<Word> summandsOf(Shares x) {
-        Mask r = mask(x.count() / Long.SIZE);
-        long[][] masked = Lanes.slice(open(Opening.MASKED, x.minus(r.value())), Field.BITS);
-        return Stream.concat(
-                        r.summands().stream(),
-                        Stream.of(new Word(
-                                Arrays.stream(masked).map(this::constant).toList())))
-                .toList();
+        return mask(x.count() / Long.SIZE).summandsOf(this, x);
     }
 
     /** Returns only after checking that no party altered the values; or, if they are masked, at least before any that are not. */
     int[] open(Opening kind, Shares shares);
 
     long[] open(Opening kind, Bits bits);
+
+    /** Shows the observer each later opening, those that the engine makes for itself too. Tests hold them to rule 2. */
+    void observe(OpeningObserver observer);
 
     /** Takes in this party's Shamir share of a stored key. */
     Shares load(int[] shamirShare);

@@ -1,9 +1,13 @@
 package io.coseal.mpc.engine;
 
 import io.coseal.mpc.link.Opening;
+import java.util.List;
 import java.util.Optional;
 
-/** An engine that leaves all to another, but what a subclass overrides. */
+/**
+ * An engine that leaves all to another, but what a subclass overrides. The other's calls to itself do not come back
+ * here, so a subclass that replaces {@code mask} must replace {@code summandsOf} too.
+ */
 public abstract class ForwardingEngine implements Engine {
     private final Engine engine;
 
@@ -57,6 +61,21 @@ public abstract class ForwardingEngine implements Engine {
     }
 
     @Override
+    public List<Word> summandsOf(Shares x) {
+        return engine.summandsOf(x);
+    }
+
+    @Override
+    public byte[] coin() {
+        return engine.coin();
+    }
+
+    @Override
+    public void observe(OpeningObserver observer) {
+        engine.observe(observer);
+    }
+
+    @Override
     public int[] open(Opening kind, Shares shares) {
         return engine.open(kind, shares);
     }
@@ -89,6 +108,11 @@ public abstract class ForwardingEngine implements Engine {
     @Override
     public boolean isSupplied() {
         return engine.isSupplied();
+    }
+
+    @Override
+    public Engine wary() {
+        return engine.wary();
     }
 
     @Override

@@ -1,5 +1,8 @@
 package io.coseal.mpc.engine;
 
+import io.coseal.core.Field;
+import io.coseal.mpc.link.Opening;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -12,6 +15,13 @@ import java.util.stream.Stream;
  *     can add them and its own operand in one pass.
  */
 public record Mask(Shares value, List<Word> summands) implements Stock.Item<Mask> {
+    /** Spends this mask on {@link Engine#summandsOf}: x is r plus the x − r that is opened. */
+    public List<Word> summandsOf(Engine engine, Shares x) {
+        long[][] masked = Lanes.slice(engine.open(Opening.MASKED, x.minus(value)), Field.BITS);
+        Word opened = new Word(Arrays.stream(masked).map(engine::constant).toList());
+        return Stream.concat(summands.stream(), Stream.of(opened)).toList();
+    }
+
     @Override
     public int words() {
         return value.count() / Long.SIZE;

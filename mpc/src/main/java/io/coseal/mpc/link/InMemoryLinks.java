@@ -27,7 +27,7 @@ public final class InMemoryLinks implements Links {
      */
     private record InFlight(Optional<Message> message, long round, long dueNanos) {}
 
-    private static final long DEADLINE_SECONDS = 600;
+    private static final Duration DEADLINE = Duration.ofMinutes(10);
 
     private final Map<Integer, BlockingQueue<InFlight>> inbox = new HashMap<>();
     private final Map<Integer, InMemoryLinks> network;
@@ -72,8 +72,13 @@ public final class InMemoryLinks implements Links {
 
     @Override
     public Message receive(int from) {
+        return receive(from, DEADLINE);
+    }
+
+    @Override
+    public Message receive(int from, Duration patience) {
         try {
-            InFlight arrived = Optional.ofNullable(queueFrom(from).poll(DEADLINE_SECONDS, TimeUnit.SECONDS))
+            InFlight arrived = Optional.ofNullable(queueFrom(from).poll(patience.toNanos(), TimeUnit.NANOSECONDS))
                     .orElseThrow(() -> new PeerLostException("node " + from + " is silent"));
             Message message =
                     arrived.message.orElseThrow(() -> new PeerLostException("node " + from + " left the run"));

@@ -5,6 +5,7 @@ import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.EngineGroup;
 import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Mask;
+import io.coseal.mpc.engine.OpeningObserver;
 import io.coseal.mpc.engine.Products;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Stock;
@@ -29,6 +30,7 @@ public final class MajorityEngine implements Engine {
 
     private final Stock<Triples> stock;
     private final ProductFactory productFactory;
+    private OpeningObserver observer = OpeningObserver.NONE;
 
     /** @param lane names one thread's work within the group. Each lane needs links of its own. */
     public MajorityEngine(Links links, GroupSeeds group, String lane) {
@@ -119,12 +121,21 @@ public final class MajorityEngine implements Engine {
 
     @Override
     public int[] open(Opening kind, Shares shares) {
-        return residueOpener.apply(kind, shares.planes()[0]);
+        int[] values = residueOpener.apply(kind, shares.planes()[0]);
+        observer.opened(kind, values);
+        return values;
     }
 
     @Override
     public long[] open(Opening kind, Bits bits) {
-        return sharing.open(kind, bits.planes());
+        long[] words = sharing.open(kind, bits.planes());
+        observer.opened(kind, words);
+        return words;
+    }
+
+    @Override
+    public void observe(OpeningObserver next) {
+        observer = next;
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Generator;
 import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Mask;
+import io.coseal.mpc.engine.OpeningObserver;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Products;
 import io.coseal.mpc.engine.Residues;
@@ -32,6 +33,7 @@ final class ThresholdEngine implements Engine {
     private final ThresholdGroup.Tie tie;
     private final boolean leader;
     private final int weight;
+    private OpeningObserver observer = OpeningObserver.NONE;
 
     ThresholdEngine(
             Conversation conversation,
@@ -139,8 +141,14 @@ final class ThresholdEngine implements Engine {
                     .exchange(kind, Packing.bytes(bits.planes()[0]))
                     .forEach(share -> Lanes.xorInto(words, Packing.words(share)));
             check.note(words, bits.planes());
+            observer.opened(kind, words);
             return words;
         });
+    }
+
+    @Override
+    public void observe(OpeningObserver next) {
+        observer = next;
     }
 
     /** Each party puts in its weighted share, under its own part of a random value. A party can shift the sum, which only a key check finds. */
@@ -201,6 +209,7 @@ final class ThresholdEngine implements Engine {
         conversation
                 .exchange(kind, Packing.bytes(part))
                 .forEach(share -> Residues.addInto(sum, 1, Packing.residues(share)));
+        observer.opened(kind, sum);
         return sum;
     }
 }

@@ -6,9 +6,12 @@ import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.ForwardingEngine;
 import io.coseal.mpc.engine.Mask;
 import io.coseal.mpc.engine.Products;
+import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Stock;
 import io.coseal.mpc.engine.TripleCheck;
 import io.coseal.mpc.engine.Triples;
+import io.coseal.mpc.engine.Word;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -47,6 +50,16 @@ final class Wariness extends ForwardingEngine {
     @Override
     public Mask mask(int words) {
         return masks.take(words);
+    }
+
+    @Override
+    public List<Word> summandsOf(Shares x) {
+        return mask(x.count() / Long.SIZE).summandsOf(this, x);
+    }
+
+    @Override
+    public Engine wary() {
+        return this;
     }
 
     /** The dealt ones are not checked, so these must come from bits and masks. */

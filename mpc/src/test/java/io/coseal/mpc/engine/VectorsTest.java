@@ -77,6 +77,16 @@ class VectorsTest {
     }
 
     @Test
+    void vectorsOfDifferentLengthsAreNotCombined() {
+        Bits three = Bits.ofPlanes(new long[3]);
+
+        assertThatThrownBy(() -> three.xor(Bits.ofPlanes(new long[4]))).hasMessage("vectors of 3 and 4 words");
+        assertThatThrownBy(() -> three.and(new long[4])).hasMessage("vectors of 3 and 4 words");
+        assertThatThrownBy(() -> three.cut(List.of(1, 1))).hasMessageContaining("are not parts of");
+        assertThatThrownBy(() -> Residues.plus(new int[3], 1, new int[4])).hasMessage("vectors of 3 and 4 values");
+    }
+
+    @Test
     void bindingsTellFieldBoundariesApart() {
         assertThat(Binding.of("p").with("ab").with("c").digest())
                 .isNotEqualTo(Binding.of("p").with("a").with("bc").digest());

@@ -10,6 +10,7 @@ import io.coseal.core.ParameterSet;
 import io.coseal.core.PolyVector;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Opening;
+import io.coseal.mpc.link.Topic;
 import io.coseal.mpc.testing.RecordingEngine;
 import io.coseal.mpc.testing.RecordingEngine.Opened;
 import io.coseal.mpc.testing.Simulation;
@@ -44,7 +45,9 @@ class OpeningsTest {
                     .singleElement()
                     .satisfies(t ->
                             assertThat(t.values()).isEqualTo(key.publicKey().t().coefficients()));
+            // The checks of preprocessing open zeros, and the key check its one bit.
             assertThat(only(Opening.CHECK, transcript))
+                    .filteredOn(opened -> Arrays.stream(opened.values()).anyMatch(value -> value != 0))
                     .singleElement()
                     .satisfies(verdict -> assertThat(verdict.values()).hasSize(64));
             assertMasksAreUniform(transcript);
@@ -62,6 +65,12 @@ class OpeningsTest {
                 });
         assertThat(outcomes.get(0).sent().stream().map(Wiretap.Sent::topic).filter(Opening.class::isInstance))
                 .hasSameElementsAs(ALWAYS);
+        // Among three, an opening is a share to one peer and a tag to the other. So the transcript misses none.
+        assertThat(outcomes.get(0).result().stream().<Topic>map(Opened::kind))
+                .isEqualTo(outcomes.get(0).sent().stream()
+                        .filter(sent -> sent.to() == 2 && sent.topic() instanceof Opening)
+                        .map(Wiretap.Sent::topic)
+                        .toList());
         assertMasksAreUniform(outcomes.get(0).result());
     }
 

@@ -57,6 +57,9 @@ class StrictTest {
     private static final WholeKey KEY = WholeKey.fromSeed(ParameterSet.ML_DSA_44, new byte[32]);
     private static final List<Topic> SENSITIVE = List.of(Opening.VERDICT, Opening.RESPONSE);
 
+    private static final Set<Opening> PREPARATORY =
+            Set.of(Opening.MASKED, Opening.COIN, Opening.SACRIFICE, Opening.CHECK);
+
     /** One of each parameter set, interface and variant, and every case that aims at a rejection path. */
     static Stream<Acvp.SigningCase> sample() {
         Set<String> seen = new HashSet<>();
@@ -194,8 +197,9 @@ class StrictTest {
                 })
                 .get(0);
         List<RecordingEngine.Opened> first = transcript.get();
-        List<RecordingEngine.Opened> unmasked =
-                first.stream().filter(opened -> opened.kind() != Opening.MASKED).toList();
+        List<RecordingEngine.Opened> unmasked = first.stream()
+                .filter(opened -> !PREPARATORY.contains(opened.kind()))
+                .toList();
         assertThat(unmasked)
                 .extracting(RecordingEngine.Opened::kind)
                 .containsExactly(Opening.VERDICT, Opening.VERDICT, Opening.RESPONSE, Opening.RESPONSE);
@@ -209,9 +213,11 @@ class StrictTest {
         // The secrets are the same in a second run, so whatever is really masked must differ in about half of its bits.
         List<RecordingEngine.Opened> second = transcript.get();
         for (int i = 0; i < first.size(); i++) {
-            int[] x = first.get(i).values();
-            int[] y = second.get(i).values();
-            if (first.get(i).kind() == Opening.MASKED) {
+            if (first.get(i).kind() == Opening.CHECK) {
+                assertThat(first.get(i).values()).containsOnly(0);
+            } else if (first.get(i).kind() == Opening.MASKED) {
+                int[] x = first.get(i).values();
+                int[] y = second.get(i).values();
                 assertThat((double) IntStream.range(0, x.length)
                                 .filter(j -> ((x[j] ^ y[j]) & 1) == 1)
                                 .count())

@@ -6,6 +6,7 @@ import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Mask;
+import io.coseal.mpc.engine.OpeningObserver;
 import io.coseal.mpc.engine.Products;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Triples;
@@ -20,6 +21,7 @@ public class ClearEngine implements Engine {
     private final Random random;
     private final int summands;
     private long andGates;
+    private OpeningObserver observer = OpeningObserver.NONE;
 
     /** @param summands how many parts each mask comes in */
     public ClearEngine(long seed, int summands) {
@@ -98,12 +100,19 @@ public class ClearEngine implements Engine {
 
     @Override
     public int[] open(Opening kind, Shares shares) {
+        observer.opened(kind, shares.planes()[0]);
         return unload(shares);
     }
 
     @Override
     public long[] open(Opening kind, Bits bits) {
+        observer.opened(kind, bits.planes()[0]);
         return bits.planes()[0].clone();
+    }
+
+    @Override
+    public void observe(OpeningObserver next) {
+        observer = next;
     }
 
     @Override

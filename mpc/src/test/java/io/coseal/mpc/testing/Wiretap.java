@@ -1,5 +1,7 @@
 package io.coseal.mpc.testing;
 
+import io.coseal.core.Field;
+import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.Message;
 import io.coseal.mpc.link.Run;
@@ -52,6 +54,13 @@ public final class Wiretap implements Links {
         byte[] body = message.body().clone();
         body[bit / 8] ^= (byte) (1 << bit % 8);
         return new Message(message.topic(), body);
+    }
+
+    /** Adds 1 to one of the message's values mod q. A flipped bit could take it out of range. */
+    public static Message shift(Message message, int place) {
+        int[] values = Packing.residues(message.body());
+        values[place] = Field.add(values[place], 1);
+        return new Message(message.topic(), Packing.bytes(values));
     }
 
     public List<Sent> sent() {
