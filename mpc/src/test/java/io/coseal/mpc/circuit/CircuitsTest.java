@@ -193,6 +193,21 @@ class CircuitsTest {
                 .hasMessageContaining("twice");
     }
 
+    @Test
+    void aRejectionCheckCannotBeUsedTwice() {
+        ParameterSet params = ParameterSet.ML_DSA_44;
+        Gates gates = new Gates(new ClearEngine(6, 1));
+        RejectionCheck check = RejectionCheck.prepare(
+                gates,
+                params,
+                1,
+                gates.constant(new int[1024], params.maskBits()),
+                gates.constant(new int[1024], Field.BITS));
+        check.passes(gates.engine(), gates.engine().constant(new int[2048]));
+        assertThatThrownBy(() -> check.passes(gates.engine(), gates.engine().constant(new int[2048])))
+                .hasMessageContaining("twice");
+    }
+
     /** Of w, as the sum of a shared value and that noise. */
     private static Word scaledBits(Gates gates, ParameterSet params, int[] w, int[] noise) {
         int[] rest = IntStream.range(0, w.length)

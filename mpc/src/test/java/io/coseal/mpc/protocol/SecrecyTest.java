@@ -50,6 +50,9 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Rules 2 and 3, from the side of as many nodes as a set tolerates. Their seeds and the secrets are the same in two
  * runs, so what is opened under a mask must differ by what they cannot know. An opening shows them nothing more than
  * its value: with their own shares, that fixes every other share.
+ *
+ * <p>A provider draws all seeds and values from one fresh secret, so there the nodes' seeds cannot be held fixed.
+ * DealerTest shows that what is dealt comes from that secret, which no node gets.
  */
 class SecrecyTest {
     private static final ParameterSet PARAMS = ParameterSet.ML_DSA_44;

@@ -76,6 +76,16 @@ class WorkTest {
                 .isInstanceOf(DisagreementException.class);
     }
 
+    @Test
+    void aMemberWithAWrongShareEndsTheGroupBeforeItStarts() {
+        try (Parties parties = new Parties(TWO.members())) {
+            assertThatThrownBy(() -> parties.run(i ->
+                            EngineWork.start(parties.runs().get(i), plan(KeySpec.SigningMode.FAST, 1), SHARES.get(0))))
+                    .hasCauseInstanceOf(CheatingException.class)
+                    .hasMessageContaining("not of a short secret");
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {0, 3, 16})
     void aWidthThatDoesNotDivideARefillIsCheating(int width) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coseal.core.ParameterSet;
 import io.coseal.mpc.circuit.Shape;
+import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.link.InMemoryLinks;
 import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.Members;
@@ -52,6 +53,26 @@ class DealerTest {
                 Internals.read(Internals.<Map<?, ?>>read(dealer, "secrets").get(named(0)), "value");
         assertThat(HexFormat.of().formatHex(secret))
                 .doesNotContain(HexFormat.of().formatHex(tickets.get(0), 0, 8));
+    }
+
+    /** A member has only a hash of the secret, so no set of members can work out what was dealt. */
+    @Test
+    void whatIsDealtIsDrawnFromTheSessionsSecretAndNotFromAMembersSeed() {
+        Request.Session session = joined(0, 1);
+        byte[] secret =
+                Internals.read(Internals.<Map<?, ?>>read(dealer, "secrets").get(named(0)), "value");
+        long[] dealt = new long[Kind.BITS.words()];
+        for (int member : MEMBERS) {
+            byte[] ticket = ask(member, new Request.Join(session)).join();
+            byte[] seed = Arrays.copyOfRange(ticket, Dealer.TOKEN_BYTES, ticket.length);
+            Links links = InMemoryLinks.connect(new Members(MEMBERS), dealer::serve, Duration.ZERO)
+                    .get(member - 1);
+            assertThat(seed).isNotEqualTo(secret);
+            Lanes.xorInto(
+                    dealt, new Feed(links, session, seed, "").bits(dealt.length).planes()[0]);
+        }
+
+        assertThat(dealt).isEqualTo(Material.stream(secret, "", Kind.BITS, 0).words(dealt.length));
     }
 
     @Test

@@ -193,6 +193,20 @@ class ThresholdGroupTest {
                 .isZero();
     }
 
+    /** Two sets of labels for one circuit would give away Δ. */
+    @Test
+    void aGarbledStageDoesNotRunTwice() {
+        Mirror mirror = new Mirror(1);
+        Links links = served(mirror, new Dealer()::serve);
+        ThresholdGroup group = agree(links);
+        Engine engine = group.engine(links, "a lane");
+        Stages stages = group.garbled(engine, links, SHAPE);
+        stages.run(Stage.NONCE, zeros(engine));
+
+        assertThatThrownBy(() -> stages.run(Stage.NONCE, zeros(engine))).hasMessageContaining("in their order");
+        assertThat(mirror.sent(Step.LABELS)).hasSize(1);
+    }
+
     private static List<Bits> zeros(Engine engine) {
         return Stage.NONCE.inputWords(SHAPE).stream()
                 .map(words -> engine.constant(new long[words]))
