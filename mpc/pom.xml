@@ -133,5 +133,74 @@
         </plugins>
       </build>
     </profile>
+    <profile>
+      <id>mutation</id>
+      <properties>
+        <!-- Each half has its classes to mutate, and the tests to try on them. -->
+        <protocolChecks>*.link.Conversation,*.engine.CoinToss,*.engine.TripleCheck,*.engine.Stock,*.engine.ZeroParts,*.majority.GroupSeeds,*.majority.Extraction,*.majority.Polynomials,*.majority.ProductFactory,*.majority.Ring*,*.majority.Replicated,*.majority.ShamirBits,*.majority.Summation,*.threshold.MacCheck,*.threshold.Dealer,*.threshold.ThresholdGroup,*.threshold.ThresholdEngine,*.threshold.Turns,*.circuit.MaskCheck,*.circuit.Conversions,*.protocol.*Check,*.protocol.Reshare,*.protocol.Release,*.protocol.FastSigning,*.protocol.StrictSigning,*.protocol.WholeSecrets,*.combiner.Blame,*.combiner.Hub,*.combiner.Combining,*.combiner.CombinerSigning,*.combiner.KeyDealing,*.combiner.Spoke,*.combiner.Ruling</protocolChecks>
+        <protocolTests>*.link.*Test,*.engine.*Test,*.majority.*Test,*.threshold.*Test,*.circuit.*Test,*.protocol.*Test,*.combiner.*Test</protocolTests>
+        <skipProtocolChecks>false</skipProtocolChecks>
+        <nodeChecks>*.policy.*Rules,*.policy.PolicyCheck,*.policy.Rule,*.custody.Answer,*.custody.Sitting,*.node.Administration,*.node.Quarantine,*.node.RequestSigner,*.node.Resharer,*.node.ShareStore,*.wire.Roster,*.wire.Signed</nodeChecks>
+        <nodeTests>*.node.*Test,*.policy.*Test,*.custody.*Test</nodeTests>
+        <skipNodeChecks>false</skipNodeChecks>
+        <mutateThreads>2</mutateThreads>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <!-- Too slow to run for each mutant. -->
+              <excludedTestClasses>*.StrictTest,*.GarbledTest,*.SigningTest,*.DistributionsTest,*.SecrecyTest,*.EngineContractTest,*.CheatingTest,*.ThresholdTest,*.ProviderTest,*.LargeSetTest,*.OpeningsTest,*CircuitsTest</excludedTestClasses>
+              <mutators>REMOVE_CONDITIONALS,VOID_METHOD_CALLS</mutators>
+              <excludedMethods>wipe,close,endSigning,endPreparing,toString</excludedMethods>
+              <!-- A mutant can leave parties waiting for each other. -->
+              <timeoutConstant>5000</timeoutConstant>
+              <timeoutFactor>2</timeoutFactor>
+              <threads>${mutateThreads}</threads>
+              <outputFormats>HTML,XML,CSV</outputFormats>
+            </configuration>
+            <executions>
+              <execution>
+                <id>protocol</id>
+                <phase>process-test-classes</phase>
+                <goals>
+                  <goal>mutationCoverage</goal>
+                </goals>
+                <configuration>
+                  <skip>${skipProtocolChecks}</skip>
+                  <targetClasses>${protocolChecks}</targetClasses>
+                  <targetTests>${protocolTests}</targetTests>
+                  <reportsDirectory>${project.build.directory}/pit-reports/protocol</reportsDirectory>
+                </configuration>
+              </execution>
+              <execution>
+                <id>node</id>
+                <phase>process-test-classes</phase>
+                <goals>
+                  <goal>mutationCoverage</goal>
+                </goals>
+                <configuration>
+                  <skip>${skipNodeChecks}</skip>
+                  <crossModule>true</crossModule>
+                  <targetClasses>${nodeChecks}</targetClasses>
+                  <targetTests>${nodeTests}</targetTests>
+                  <reportsDirectory>${project.build.directory}/pit-reports/node</reportsDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>
