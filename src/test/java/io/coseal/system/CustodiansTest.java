@@ -9,7 +9,7 @@ import io.coseal.signer.cluster.LocalCluster;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Identity;
 import io.coseal.wire.Keyring;
-import io.coseal.wire.Text;
+import io.coseal.wire.Passphrase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -167,7 +167,7 @@ class CustodiansTest {
                 .contains("does not open");
         Home home = custodian("ann").home();
         Identity ann = Keyring.open(
-                        home.custodianKeyring(), Text.readSecret(passphrase).toCharArray())
+                        home.custodianKeyring(), Passphrase.read(passphrase).chars())
                 .newest();
         assertThatThrownBy(() -> home.clientAs(ann, home.roster()).keys())
                 .hasMessageContaining("only answers sittings");

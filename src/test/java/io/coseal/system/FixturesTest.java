@@ -14,8 +14,8 @@ import io.coseal.signer.cluster.LocalCluster;
 import io.coseal.signer.web.SignerService;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Membership;
+import io.coseal.wire.Passphrase;
 import io.coseal.wire.Seat;
-import io.coseal.wire.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -145,7 +145,7 @@ class FixturesTest {
         try (InputStream settings = Files.newInputStream(files.resolve("plugin.properties"))) {
             KeyStore store = KeyStore.getInstance("Coseal", new CosealProvider());
             store.load(
-                    settings, Text.readSecret(files.resolve("passphrase.txt")).toCharArray());
+                    settings, Passphrase.read(files.resolve("passphrase.txt")).chars());
             assertThat(Collections.list(store.aliases())).contains("root");
         } catch (GeneralSecurityException e) {
             throw new AssertionError(e);

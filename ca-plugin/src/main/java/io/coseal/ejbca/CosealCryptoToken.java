@@ -16,6 +16,7 @@ import io.coseal.wire.Algorithm;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Json;
+import io.coseal.wire.Passphrase;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import java.security.InvalidAlgorithmParameterException;
@@ -233,8 +234,10 @@ public final class CosealCryptoToken extends SigningOnlyToken {
         try {
             ClusterSession open = session();
             if (!open.isUnlocked() && isAutoActivationPinPresent()) {
-                open.unlock(requireNonNull(BaseCryptoToken.getAutoActivatePin(properties))
-                        .toCharArray());
+                try (Passphrase pin = Passphrase.wrap(requireNonNull(BaseCryptoToken.getAutoActivatePin(properties))
+                        .toCharArray())) {
+                    open.unlock(pin.chars());
+                }
             }
             return question.apply(open);
         } catch (CosealException e) {

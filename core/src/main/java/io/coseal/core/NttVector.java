@@ -5,7 +5,7 @@ import static io.coseal.core.ParameterSet.N;
 import java.util.Arrays;
 
 /** A vector of polynomials in the NTT domain, where products are taken point by point. */
-public final class NttVector {
+public final class NttVector implements Wipeable {
     final int[] values;
 
     NttVector(int[] values) {
@@ -38,6 +38,7 @@ public final class NttVector {
         return inverseInPlace(product);
     }
 
+    @Override
     public void wipe() {
         Arrays.fill(values, 0);
     }

@@ -7,7 +7,7 @@ import java.util.function.IntBinaryOperator;
 import java.util.function.IntUnaryOperator;
 
 /** A vector of polynomials of R_q, laid end to end in one array. */
-public final class PolyVector {
+public final class PolyVector implements Wipeable {
     private final int[] coefficients;
 
     private PolyVector(int[] coefficients) {
@@ -65,6 +65,7 @@ public final class PolyVector {
         return outside >= 0;
     }
 
+    @Override
     public void wipe() {
         Arrays.fill(coefficients, 0);
     }

@@ -3,7 +3,7 @@ package io.coseal.core;
 import org.bouncycastle.crypto.digests.SHAKEDigest;
 
 /** The standard's extendable-output functions, G and H, over the concatenation of their inputs. */
-public final class Shake {
+public final class Shake implements Wipeable {
     private final SHAKEDigest sponge;
 
     private Shake(int strength, byte[]... inputs) {
@@ -27,5 +27,10 @@ public final class Shake {
         byte[] output = new byte[length];
         sponge.doOutput(output, 0, length);
         return output;
+    }
+
+    @Override
+    public void wipe() {
+        sponge.reset();
     }
 }

@@ -7,7 +7,7 @@ import java.util.Arrays;
 
 /** A private key in one piece. Only the client that imports a key, and a combiner that makes one, ever hold it. */
 @SuppressWarnings("ArrayRecordComponent")
-public record WholeKey(FullPublicKey publicKey, byte[] k, PolyVector s1, PolyVector s2) {
+public record WholeKey(FullPublicKey publicKey, byte[] k, PolyVector s1, PolyVector s2) implements Wipeable {
     public static final int SEED_BYTES = 32;
 
     private static final int HEADER_BYTES = 128;
@@ -17,17 +17,17 @@ public record WholeKey(FullPublicKey publicKey, byte[] k, PolyVector s1, PolyVec
         if (seed.length != SEED_BYTES) {
             throw new IllegalArgumentException("its seed has " + seed.length + " bytes, not " + SEED_BYTES);
         }
-        Shake stream = Shake.h(seed, new byte[] {(byte) params.k(), (byte) params.l()});
-        byte[] rho = stream.squeeze(32);
-        byte[] rhoPrime = stream.squeeze(64);
-        WholeKey key = of(
-                params,
-                rho,
-                stream.squeeze(32),
-                expandS(params, rhoPrime, 0, params.l()),
-                expandS(params, rhoPrime, params.l(), params.k()));
-        Arrays.fill(rhoPrime, (byte) 0);
-        return key;
+        try (Scratch scratch = new Scratch()) {
+            Shake stream = scratch.add(Shake.h(seed, new byte[] {(byte) params.k(), (byte) params.l()}));
+            byte[] rho = stream.squeeze(32);
+            byte[] rhoPrime = scratch.add(stream.squeeze(64));
+            return of(
+                    params,
+                    rho,
+                    stream.squeeze(32),
+                    expandS(params, rhoPrime, 0, params.l()),
+                    expandS(params, rhoPrime, params.l(), params.k()));
+        }
     }
 
     /**
@@ -44,44 +44,47 @@ public record WholeKey(FullPublicKey publicKey, byte[] k, PolyVector s1, PolyVec
             throw new IllegalArgumentException(
                     "it has " + sk.length + " bytes, and an expanded " + params + " key has " + length);
         }
-        int[] s = BitPacking.unpack(Arrays.copyOfRange(sk, HEADER_BYTES, sk.length), count, etaBits(params));
-        if (Arrays.stream(s).map(packed -> 2 * params.eta() - packed).reduce(0, (a, b) -> a | b) < 0) {
-            throw new IllegalArgumentException("a coefficient of s1 or s2 is out of range");
+        try (Scratch scratch = new Scratch()) {
+            byte[] packed = scratch.add(Arrays.copyOfRange(sk, HEADER_BYTES, sk.length));
+            int[] s = scratch.add(BitPacking.unpack(packed, count, etaBits(params)));
+            if (Arrays.stream(s).map(value -> 2 * params.eta() - value).reduce(0, (a, b) -> a | b) < 0) {
+                throw new IllegalArgumentException("a coefficient of s1 or s2 is out of range");
+            }
+            Arrays.setAll(s, i -> Field.subtract(params.eta(), s[i]));
+            WholeKey key = of(
+                    params,
+                    Arrays.copyOf(sk, 32),
+                    Arrays.copyOfRange(sk, 32, 64),
+                    PolyVector.wrap(Arrays.copyOf(s, params.l() * N)),
+                    PolyVector.wrap(Arrays.copyOfRange(s, params.l() * N, count)));
+            byte[] expected = scratch.add(key.encode());
+            if (!org.bouncycastle.util.Arrays.constantTimeAreEqual(expected, sk)) {
+                key.wipe();
+                throw new IllegalArgumentException(
+                        Arrays.equals(expected, 64, HEADER_BYTES, sk, 64, HEADER_BYTES)
+                                ? "its t0 does not match its s1 and s2"
+                                : "its tr is not the hash of the public key that its s1 and s2 give");
+            }
+            return key;
         }
-        Arrays.setAll(s, i -> Field.subtract(params.eta(), s[i]));
-        WholeKey key = of(
-                params,
-                Arrays.copyOf(sk, 32),
-                Arrays.copyOfRange(sk, 32, 64),
-                PolyVector.wrap(Arrays.copyOf(s, params.l() * N)),
-                PolyVector.wrap(Arrays.copyOfRange(s, params.l() * N, count)));
-        Arrays.fill(s, 0);
-        byte[] expected = key.encode();
-        boolean trFits = Arrays.equals(expected, 64, HEADER_BYTES, sk, 64, HEADER_BYTES);
-        boolean allFits = org.bouncycastle.util.Arrays.constantTimeAreEqual(expected, sk);
-        Arrays.fill(expected, (byte) 0);
-        if (!allFits) {
-            throw new IllegalArgumentException(
-                    trFits
-                            ? "its t0 does not match its s1 and s2"
-                            : "its tr is not the hash of the public key that its s1 and s2 give");
-        }
-        return key;
     }
 
-    /** skEncode: Algorithm 24. */
+    /** skEncode: Algorithm 24. The caller wipes the result. */
     public byte[] encode() {
         ParameterSet params = publicKey.params();
-        return concatenate(new byte[][] {
-            Arrays.copyOf(publicKey.encode(), 32),
-            k,
-            Shake.h(publicKey.encode()).squeeze(64),
-            pack(s1, params.eta(), etaBits(params)),
-            pack(s2, params.eta(), etaBits(params)),
-            pack(publicKey.t0(), 1 << (ParameterSet.D - 1), ParameterSet.D)
-        });
+        try (Scratch scratch = new Scratch()) {
+            return concatenate(new byte[][] {
+                Arrays.copyOf(publicKey.encode(), 32),
+                k,
+                Shake.h(publicKey.encode()).squeeze(64),
+                pack(s1, params.eta(), etaBits(params), scratch),
+                pack(s2, params.eta(), etaBits(params), scratch),
+                pack(publicKey.t0(), 1 << (ParameterSet.D - 1), ParameterSet.D, scratch)
+            });
+        }
     }
 
+    @Override
     public void wipe() {
         Arrays.fill(k, (byte) 0);
         Arrays.fill(s1.coefficients(), 0);
@@ -94,25 +97,26 @@ public record WholeKey(FullPublicKey publicKey, byte[] k, PolyVector s1, PolyVec
     }
 
     private static WholeKey of(ParameterSet params, byte[] rho, byte[] k, PolyVector s1, PolyVector s2) {
-        return new WholeKey(
-                new FullPublicKey(
-                        params, rho, Matrix.expand(params, rho).times(s1).plus(s2)),
-                k,
-                s1,
-                s2);
+        // With t, A·s1 gives s2.
+        PolyVector as1 = Matrix.expand(params, rho).times(s1);
+        PolyVector t = as1.plus(s2);
+        as1.wipe();
+        return new WholeKey(new FullPublicKey(params, rho, t), k, s1, s2);
     }
 
     /** Algorithms 33, 31 and 15. The branch shows only which candidates are thrown away. */
     private static PolyVector expandS(ParameterSet params, byte[] seed, int first, int count) {
         int values = 2 * params.eta() + 1;
         int[] s = new int[count * N];
-        for (int r = 0; r < count; r++) {
-            Shake stream = Shake.h(seed, new byte[] {(byte) (first + r), 0});
-            for (int j = 0; j < N; ) {
-                for (int nibble : BitPacking.unpack(stream.squeeze(1), 2, 4)) {
-                    if (j < N && nibble < 16 / values * values) {
-                        s[r * N + j++] =
-                                Field.subtract(params.eta(), nibble - ((nibble * (1024 / values + 1)) >> 10) * values);
+        try (Scratch scratch = new Scratch()) {
+            for (int r = 0; r < count; r++) {
+                Shake stream = scratch.add(Shake.h(seed, new byte[] {(byte) (first + r), 0}));
+                for (int j = 0; j < N; ) {
+                    for (int nibble : scratch.add(BitPacking.unpack(scratch.add(stream.squeeze(N / 2)), N, 4))) {
+                        if (j < N && nibble < 16 / values * values) {
+                            s[r * N + j++] = Field.subtract(
+                                    params.eta(), nibble - ((nibble * (1024 / values + 1)) >> 10) * values);
+                        }
                     }
                 }
             }
@@ -120,8 +124,9 @@ public record WholeKey(FullPublicKey publicKey, byte[] k, PolyVector s1, PolyVec
         return PolyVector.wrap(s);
     }
 
-    private static byte[] pack(PolyVector v, int top, int width) {
-        return BitPacking.pack(v.map(x -> Field.subtract(top, x)).coefficients(), width);
+    private static byte[] pack(PolyVector v, int top, int width, Scratch scratch) {
+        return scratch.add(BitPacking.pack(
+                scratch.add(v.map(x -> Field.subtract(top, x))).coefficients(), width));
     }
 
     private static int etaBits(ParameterSet params) {

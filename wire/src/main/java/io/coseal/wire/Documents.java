@@ -13,6 +13,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
 import java.util.Optional;
 
 /** Reads and writes whole files, with errors that name the file. */
@@ -31,7 +32,21 @@ public final class Documents {
 
     public static byte[] readBytes(Path file, int limit) {
         try (InputStream in = Files.newInputStream(file)) {
-            return requireWithin(limit, file, in.readNBytes(limit + 1));
+            byte[] bytes = in.readNBytes(limit + 1);
+            requireWithin(limit, file, bytes.length);
+            return bytes;
+        } catch (IOException e) {
+            throw failure("read", file, e);
+        }
+    }
+
+    /** Through one buffer of its own, as a stream's would be left behind unwiped. */
+    public static Secret readSecret(Path file, int limit) {
+        try (InputStream in = Files.newInputStream(file);
+                Secret buffer = Secret.wrap(new byte[limit + 1])) {
+            int length = in.readNBytes(buffer.bytes(), 0, buffer.length());
+            requireWithin(limit, file, length);
+            return Secret.wrap(Arrays.copyOf(buffer.bytes(), length));
         } catch (IOException e) {
             throw failure("read", file, e);
         }
@@ -44,7 +59,8 @@ public final class Documents {
 
     /** @param limit the one that the document's reader has */
     public static void write(Path file, Record document, int limit) {
-        byte[] bytes = requireWithin(limit, file, Json.pretty(document).getBytes(UTF_8));
+        byte[] bytes = Json.pretty(document).getBytes(UTF_8);
+        requireWithin(limit, file, bytes.length);
         parse(file, bytes, document.getClass());
         writeBytes(file, bytes);
     }
@@ -100,11 +116,10 @@ public final class Documents {
         }
     }
 
-    private static byte[] requireWithin(int limit, Path file, byte[] bytes) {
-        if (bytes.length > limit) {
+    private static void requireWithin(int limit, Path file, int length) {
+        if (length > limit) {
             throw Problem.TOO_LARGE.because(file + " is over the limit of " + limit / 1024 + " KiB");
         }
-        return bytes;
     }
 
     private static Path parentOf(Path path) {

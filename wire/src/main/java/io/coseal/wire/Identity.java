@@ -17,18 +17,19 @@ public final class Identity {
     static final int SEED_BYTES = 32;
 
     /** The seed, because Bouncy Castle's versions disagree on ML-DSA's PKCS#8 form. */
-    private record Stored(int version, PublicIdentity identity, Bytes seed) {}
+    private record Stored(int version, PublicIdentity identity, Secret seed) {}
 
-    private final Bytes seed;
+    private final Secret seed;
     private final KeyPair keys;
     private final PublicIdentity publicPart;
 
-    Identity(String name, Bytes seed) {
+    /** Keeps the seed. Wiping it would gain nothing, as Bouncy Castle copies the private key for each signature. */
+    Identity(String name, Secret seed) {
         this.seed = seed;
         try {
             KeyPairGenerator generator = KeyPairGenerator.getInstance(ALGORITHM.toString(), Algorithm.provider());
             generator.initialize(
-                    org.bouncycastle.jcajce.spec.MLDSAParameterSpec.ml_dsa_65, new FixedSecureRandom(seed.toArray()));
+                    org.bouncycastle.jcajce.spec.MLDSAParameterSpec.ml_dsa_65, new FixedSecureRandom(seed.bytes()));
             keys = generator.generateKeyPair();
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("Coseal needs Bouncy Castle 1.79 or later", e);
@@ -37,7 +38,7 @@ public final class Identity {
     }
 
     public static Identity generate(String name) {
-        return new Identity(name, Bytes.random(SEED_BYTES));
+        return new Identity(name, Secret.random(SEED_BYTES));
     }
 
     public static Identity read(Path file) {
@@ -47,11 +48,11 @@ public final class Identity {
 
     /** Empty if the PIN is wrong. */
     public static Optional<Identity> unlock(Locked locked, char[] pin) {
-        return locked.open(pin, "identity").flatMap(json -> restore(Json.read(json, Stored.class)));
+        return locked.open(pin, "identity", Stored.class).flatMap(Identity::restore);
     }
 
     public Locked lock(char[] pin) {
-        return Locked.of(pin, Json.bytes(new Stored(Documents.VERSION, publicPart, seed)), "identity");
+        return Locked.of(pin, new Stored(Documents.VERSION, publicPart, seed), "identity");
     }
 
     private static Optional<Identity> restore(Stored stored) {

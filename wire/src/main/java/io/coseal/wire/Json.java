@@ -132,6 +132,9 @@ public final class Json {
         if (value instanceof Record record) {
             return object(record);
         }
+        if (value instanceof Secret secret) {
+            return new JsonPrimitive(secret.base64());
+        }
         if (value instanceof Number number) {
             return new JsonPrimitive(number);
         }

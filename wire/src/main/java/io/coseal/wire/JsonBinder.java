@@ -103,6 +103,9 @@ final class JsonBinder {
         if (type == Bytes.class) {
             return parse(json.isString(), () -> Bytes.of(Base64.getDecoder().decode(text)), path, "base64");
         }
+        if (type == Secret.class) {
+            return parse(json.isString(), () -> Secret.wrap(Base64.getDecoder().decode(text)), path, "base64");
+        }
         if (type == Instant.class) {
             return parse(json.isString(), () -> Instant.parse(text), path, "a time such as 2030-01-31T12:00:00Z");
         }

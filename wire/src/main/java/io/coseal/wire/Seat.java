@@ -1,5 +1,6 @@
 package io.coseal.wire;
 
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javax.crypto.SecretKey;
 
@@ -7,29 +8,37 @@ import javax.crypto.SecretKey;
 public final class Seat {
     private final Roster roster;
     private final Supplier<Keyring> keyring;
+    private final Consumer<Keyring> afterUse;
     private final SecretKey sealingKey;
     private Identity identity;
     private int generation;
 
-    /** @param keyring read again after each change to the roster, since an operator may have renewed it */
+    /** @param keyring asked again after each change to the roster. What it gives stays its own, and is not wiped. */
     public Seat(Roster roster, Supplier<Keyring> keyring) {
-        this.roster = roster;
-        this.keyring = keyring;
-        Keyring opened = keyring.get();
-        sealingKey = opened.sealingKey();
-        generation = roster.generation();
-        identity = opened.identityIn(roster.current());
+        this(roster, keyring, lent -> {});
     }
 
+    private Seat(Roster roster, Supplier<Keyring> keyring, Consumer<Keyring> afterUse) {
+        this.roster = roster;
+        this.keyring = keyring;
+        this.afterUse = afterUse;
+        Keyring opened = keyring.get();
+        sealingKey = opened.storageKey().copy().asKey("AES");
+        generation = roster.generation();
+        identity = identityIn(opened, roster.current());
+    }
+
+    /** Keeps the passphrase, to open the keyring again once an operator has renewed it and the roster has followed. */
     public static Seat in(ServerFolder folder, char[] secret) {
-        return new Seat(folder.roster(), () -> Keyring.open(folder.keyringFile(), secret));
+        return new Seat(folder.roster(), () -> Keyring.open(folder.keyringFile(), secret), Keyring::close);
     }
 
     public static Seat in(ServerFolder folder) {
         return in(
                 folder,
                 folder.secretFromKeyFile()
-                        .orElseThrow(() -> Problem.INVALID.because(folder.path() + " needs its passphrase")));
+                        .orElseThrow(() -> Problem.INVALID.because(folder.path() + " needs its passphrase"))
+                        .chars());
     }
 
     public Roster roster() {
@@ -43,9 +52,8 @@ public final class Seat {
     public synchronized Identity identity() {
         Membership current = roster.current();
         if (generation != current.generation()) {
-            identity = current.members().contains(identity.publicPart())
-                    ? identity
-                    : keyring.get().identityIn(current);
+            identity =
+                    current.members().contains(identity.publicPart()) ? identity : identityIn(keyring.get(), current);
             generation = current.generation();
         }
         return identity;
@@ -53,5 +61,13 @@ public final class Seat {
 
     public Signed sign(Statement statement) {
         return identity().sign(statement);
+    }
+
+    private Identity identityIn(Keyring opened, Membership members) {
+        try {
+            return opened.identityIn(members);
+        } finally {
+            afterUse.accept(opened);
+        }
     }
 }

@@ -21,9 +21,8 @@ public interface ServerFolder {
         return path().resolve("keyring.json");
     }
 
-    default Optional<char[]> secretFromKeyFile() {
-        return keyFile()
-                .map(file -> Text.readSecret(path().resolve(file).normalize()).toCharArray());
+    default Optional<Passphrase> secretFromKeyFile() {
+        return keyFile().map(file -> Passphrase.read(path().resolve(file).normalize()));
     }
 
     default Roster roster() {

@@ -1,8 +1,13 @@
 package io.coseal.wire;
 
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
 import java.nio.charset.Charset;
-import java.nio.file.Path;
-import java.util.HexFormat;
+import java.nio.charset.CodingErrorAction;
 import java.util.regex.Pattern;
 
 /** Text that comes from users. */
@@ -10,20 +15,12 @@ public final class Text {
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,63}");
     private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
     private static final int BRIEF = 120;
+    private static final char BYTE_ORDER_MARK = 0xfeff;
 
     private Text() {}
 
     public static boolean isName(String name) {
         return NAME.matcher(name).matches();
-    }
-
-    /** The first line of a file, however an editor saved it. */
-    public static String readSecret(Path file) {
-        return decode(Documents.readBytes(file, 1 << 16))
-                .lines()
-                .findFirst()
-                .filter(line -> !line.isEmpty())
-                .orElseThrow(() -> Problem.INVALID.because(file + " is empty. Put the secret on its first line."));
     }
 
     /** Names end up in file names and URLs, so they are kept plain. */
@@ -54,17 +51,38 @@ public final class Text {
 
     /** Reads UTF-8, UTF-16 or UTF-32, with or without a byte order mark. Coseal's formats all start in ASCII. */
     public static String decode(byte[] bytes) {
-        String start = HexFormat.of().formatHex(bytes, 0, Math.min(4, bytes.length));
-        String charset = "UTF-8";
-        if (start.matches("fffe0000|..000000")) {
-            charset = "UTF-32LE";
-        } else if (start.matches("0000....")) {
-            charset = "UTF-32BE";
-        } else if (start.matches("(fffe|..00).*")) {
-            charset = "UTF-16LE";
-        } else if (start.matches("(feff|00..).*")) {
-            charset = "UTF-16BE";
+        return new String(bytes, charsetOf(bytes)).replace(String.valueOf(BYTE_ORDER_MARK), "");
+    }
+
+    /** The same into one array, which the caller can wipe. */
+    static CharBuffer decodeToBuffer(byte[] bytes) {
+        CharBuffer text = CharBuffer.allocate(bytes.length);
+        charsetOf(bytes)
+                .newDecoder()
+                .onMalformedInput(CodingErrorAction.REPLACE)
+                .decode(ByteBuffer.wrap(bytes), text, true);
+        CharBuffer kept = CharBuffer.wrap(text.array());
+        text.flip().chars().filter(c -> c != BYTE_ORDER_MARK).forEach(c -> kept.put((char) c));
+        return kept.flip();
+    }
+
+    private static Charset charsetOf(byte[] bytes) {
+        if (bytes.length >= Integer.BYTES) {
+            int start = ByteBuffer.wrap(bytes).getInt();
+            if (start == 0xfffe0000 || (start & 0x00ffffff) == 0) {
+                return Charset.forName("UTF-32LE");
+            }
+            if (start >>> Short.SIZE == 0) {
+                return Charset.forName("UTF-32BE");
+            }
         }
-        return new String(bytes, Charset.forName(charset)).replace("\ufeff", "");
+        if (bytes.length < Character.BYTES) {
+            return UTF_8;
+        }
+        char first = ByteBuffer.wrap(bytes).getChar();
+        if (first == Character.reverseBytes(BYTE_ORDER_MARK) || bytes[1] == 0) {
+            return UTF_16LE;
+        }
+        return first == BYTE_ORDER_MARK || bytes[0] == 0 ? UTF_16BE : UTF_8;
     }
 }

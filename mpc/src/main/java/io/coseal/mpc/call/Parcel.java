@@ -1,15 +1,16 @@
 package io.coseal.mpc.call;
 
+import io.coseal.core.Wipeable;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Sealed;
+import io.coseal.wire.Secret;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.Optional;
-import javax.crypto.SecretKey;
-import javax.crypto.spec.SecretKeySpec;
+import javax.security.auth.DestroyFailedException;
 import org.bouncycastle.crypto.SecretWithEncapsulation;
 import org.bouncycastle.crypto.kems.MLKEMExtractor;
 import org.bouncycastle.crypto.kems.MLKEMGenerator;
@@ -20,13 +21,15 @@ import org.bouncycastle.crypto.params.MLKEMPublicKeyParameters;
 /** A secret for the holder of one ML-KEM-1024 key, under AES-256-GCM. It says nothing about its sender. */
 public record Parcel(Bytes encapsulation, Sealed sealed) {
     /** A private key, in the form of FIPS 203's seed. */
-    public static final class Opener {
+    public static final class Opener implements Wipeable, AutoCloseable {
         public static final int SEED_BYTES = 64;
 
         private final MLKEMPrivateKeyParameters key;
 
+        /** Wipes the seed. */
         public Opener(byte[] seed) {
             key = new MLKEMPrivateKeyParameters(MLKEMParameters.ml_kem_1024, seed);
+            Arrays.fill(seed, (byte) 0);
         }
 
         public Bytes publicKey() {
@@ -36,9 +39,12 @@ public record Parcel(Bytes encapsulation, Sealed sealed) {
         /** Empty if it is for another key or purpose, or was altered. The caller wipes the result. */
         public Optional<byte[]> open(Parcel parcel, byte[] boundTo) {
             MLKEMExtractor extractor = new MLKEMExtractor(key);
-            return parcel.encapsulation.length() == extractor.getEncapsulationLength()
-                    ? parcel.sealed.open(aes(extractor.extractSecret(parcel.encapsulation.toArray())), boundTo)
-                    : Optional.empty();
+            if (parcel.encapsulation.length() != extractor.getEncapsulationLength()) {
+                return Optional.empty();
+            }
+            try (Secret shared = Secret.wrap(extractor.extractSecret(parcel.encapsulation.toArray()))) {
+                return parcel.sealed.open(shared.asKey("AES"), boundTo);
+            }
         }
 
         /** Empty too unless it holds that many values mod q. */
@@ -54,8 +60,14 @@ public record Parcel(Bytes encapsulation, Sealed sealed) {
             }
         }
 
+        @Override
         public void wipe() {
             key.destroy();
+        }
+
+        @Override
+        public void close() {
+            wipe();
         }
     }
 
@@ -68,19 +80,24 @@ public record Parcel(Bytes encapsulation, Sealed sealed) {
         } catch (IllegalArgumentException e) {
             throw Problem.INVALID.because("not an ML-KEM-1024 public key", e);
         }
-        return new Parcel(Bytes.of(shared.getEncapsulation()), Sealed.of(aes(shared.getSecret()), secret, boundTo));
+        try (Secret key = Secret.wrap(shared.getSecret())) {
+            return new Parcel(Bytes.of(shared.getEncapsulation()), Sealed.of(key.asKey("AES"), secret, boundTo));
+        } finally {
+            destroy(shared);
+        }
     }
 
     public static Parcel of(Bytes publicKey, int[] residues, byte[] boundTo) {
-        byte[] plain = Packing.bytes(residues);
-        Parcel parcel = of(publicKey, plain, boundTo);
-        Arrays.fill(plain, (byte) 0);
-        return parcel;
+        try (Secret plain = Secret.wrap(Packing.bytes(residues))) {
+            return of(publicKey, plain.bytes(), boundTo);
+        }
     }
 
-    private static SecretKey aes(byte[] sharedSecret) {
-        SecretKey key = new SecretKeySpec(sharedSecret, "AES");
-        Arrays.fill(sharedSecret, (byte) 0);
-        return key;
+    private static void destroy(SecretWithEncapsulation shared) {
+        try {
+            shared.destroy();
+        } catch (DestroyFailedException e) {
+            throw new IllegalStateException(e);
+        }
     }
 }

@@ -1,5 +1,6 @@
 package io.coseal.mpc.circuit;
 
+import io.coseal.core.Wipeable;
 import io.coseal.mpc.engine.Bits;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -8,7 +9,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** SHAKE256 on several shared messages of one length, side by side. Messages and outputs lie end to end. */
-public final class Sponge {
+public final class Sponge implements Wipeable {
     /** 136 bytes. */
     private static final int RATE_WORDS = 17;
 
@@ -61,6 +62,7 @@ public final class Sponge {
         return output;
     }
 
+    @Override
     public void wipe() {
         state.wipe();
     }

@@ -3,6 +3,7 @@ package io.coseal.mpc.combiner;
 import static java.util.Objects.requireNonNull;
 
 import io.coseal.core.Challenge;
+import io.coseal.core.Scratch;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
@@ -93,17 +94,17 @@ final class Blame {
 
     private void examine(int signer, Transcript batch, IntFunction<byte[]> evidence) {
         int place = signers.indexOf(signer);
-        KeyShare share = new KeyShare(
-                summons.publicKey(),
-                Hub.residues(signer, evidence.apply(SharedKey.length(summons.params()) * Packing.RESIDUE_BYTES)));
-        try {
+        try (Scratch scratch = new Scratch()) {
+            KeyShare share = scratch.add(new KeyShare(
+                    summons.publicKey(),
+                    Hub.residues(signer, evidence.apply(SharedKey.length(summons.params()) * Packing.RESIDUE_BYTES))));
             require(
                     KeyDealing.digestOf(signer, share)
                             .equals(summons.shareDigests().get(place)),
                     signer,
                     "used a wrong share of the key");
-            int[] pad =
-                    Hub.residues(signer, evidence.apply(batch.maskedPads.get(place).length * Packing.RESIDUE_BYTES));
+            int[] pad = scratch.add(
+                    Hub.residues(signer, evidence.apply(batch.maskedPads.get(place).length * Packing.RESIDUE_BYTES)));
             require(
                     Arrays.equals(
                             Contribution.commitment(groupId, signer, batch.serial, pad), batch.commitments.get(place)),
@@ -111,7 +112,7 @@ final class Blame {
                     "had not committed to its pad");
             Map<Integer, byte[]> seeds = new TreeMap<>();
             digestsOf(signer).forEach((peer, digest) -> {
-                byte[] seed = evidence.apply(Binding.BYTES);
+                byte[] seed = scratch.add(evidence.apply(Binding.BYTES));
                 require(
                         Arrays.equals(Contribution.digestOfSeed(groupId, seed), digest),
                         signer,
@@ -119,18 +120,15 @@ final class Blame {
                 seeds.put(peer, seed);
             });
 
-            Contribution due = new Contribution(signer, signers, share, pad, seeds, batch.nonce);
+            Contribution due = scratch.add(new Contribution(signer, signers, share, pad, seeds, batch.nonce));
             require(
-                    Arrays.equals(due.maskedPad(), batch.maskedPads.get(place)),
+                    Arrays.equals(scratch.add(due.maskedPad()), batch.maskedPads.get(place)),
                     signer,
                     "sent a wrong share of the pad");
             require(
-                    Arrays.equals(due.responses(batch.challenges), batch.responses.get(place)),
+                    Arrays.equals(scratch.add(due.responses(batch.challenges)), batch.responses.get(place)),
                     signer,
                     "sent a wrong response");
-            Arrays.fill(pad, 0);
-        } finally {
-            share.wipe();
         }
     }
 

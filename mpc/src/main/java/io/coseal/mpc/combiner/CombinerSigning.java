@@ -2,6 +2,7 @@ package io.coseal.mpc.combiner;
 
 import io.coseal.core.Challenge;
 import io.coseal.core.ParameterSet;
+import io.coseal.core.Scratch;
 import io.coseal.mpc.engine.Generator;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Residues;
@@ -80,20 +81,22 @@ public final class CombinerSigning implements Work<CombinerSigning.Pad> {
     public Optional<List<Pad>> prepare(long firstSerial) {
         int length = pace.width() * params.l() * ParameterSet.N;
         int total = pace.batchesInRefill() * length;
-        dealing.peers().forEach(peer -> dealing.send(peer, Step.DEAL, Packing.bytes(random.residues(total))));
-        int[] sum = random.residues(total);
-        dealing.peers()
-                .forEach(peer -> Residues.addInto(
-                        sum,
-                        1,
-                        orZeros(
-                                () -> Packing.residues(dealing.receive(peer, Step.DEAL, total * Packing.RESIDUE_BYTES)),
-                                () -> new int[total])));
-        List<Pad> pads = IntStream.range(0, pace.batchesInRefill())
-                .mapToObj(i -> new Pad(firstSerial + i, Arrays.copyOfRange(sum, i * length, (i + 1) * length)))
-                .toList();
-        Arrays.fill(sum, 0);
-        return Optional.of(pads);
+        try (Scratch scratch = new Scratch()) {
+            dealing.peers()
+                    .forEach(peer ->
+                            dealing.sendSecret(peer, Step.DEAL, Packing.bytes(scratch.add(random.residues(total)))));
+            int[] sum = scratch.add(random.residues(total));
+            for (int peer : dealing.peers()) {
+                int[] part = orZeros(
+                        () -> Packing.residues(
+                                scratch.add(dealing.receive(peer, Step.DEAL, total * Packing.RESIDUE_BYTES))),
+                        () -> new int[total]);
+                Residues.addInto(sum, 1, scratch.add(part));
+            }
+            return Optional.of(IntStream.range(0, pace.batchesInRefill())
+                    .mapToObj(i -> new Pad(firstSerial + i, Arrays.copyOfRange(sum, i * length, (i + 1) * length)))
+                    .toList());
+        }
     }
 
     @Override
@@ -124,21 +127,21 @@ public final class CombinerSigning implements Work<CombinerSigning.Pad> {
             throw new IllegalStateException("a pad must not be used twice");
         }
         nextSerial = pad.serial + 1;
-        try {
+        try (Scratch scratch = new Scratch()) {
             // Round 1. The combiner answers only if every signer named this μ.
             combiner.send(Step.AGREEMENT, mu);
             combiner.send(
                     Step.NONCE_COMMITMENT, Contribution.commitment(groupId, dealing.self(), pad.serial, pad.share));
-            Contribution own = new Contribution(
+            Contribution own = scratch.add(new Contribution(
                     dealing.self(),
                     dealing.members(),
                     share,
                     pad.share,
                     seeds,
-                    combiner.receive(Step.NONCE_COMMITMENT, Binding.BYTES));
+                    combiner.receive(Step.NONCE_COMMITMENT, Binding.BYTES)));
 
             // Round 2.
-            combiner.send(Step.MASKED_PAD, Packing.bytes(own.maskedPad()));
+            combiner.sendSecret(Step.MASKED_PAD, Packing.bytes(scratch.add(own.maskedPad())));
             List<Challenge> challenges = IntStream.range(0, pace.width())
                     .mapToObj(i ->
                             Challenge.ofHash(params, combiner.receive(Step.CHALLENGES, params.commitmentHashBytes())))
@@ -146,7 +149,7 @@ public final class CombinerSigning implements Work<CombinerSigning.Pad> {
 
             // Round 3.
             beforeRelease.run();
-            combiner.send(Step.RESPONSE_SHARES, Packing.bytes(own.responses(challenges)));
+            combiner.sendSecret(Step.RESPONSE_SHARES, Packing.bytes(scratch.add(own.responses(challenges))));
             return outcome(mu, pad, combiner.receive(Opening.VERDICT, 1)[0]);
         } finally {
             pad.wipe();
@@ -158,9 +161,9 @@ public final class CombinerSigning implements Work<CombinerSigning.Pad> {
             return Optional.empty();
         }
         if (verdict == Combining.WRONG) {
-            combiner.send(Step.EVIDENCE, share.encode());
-            combiner.send(Step.EVIDENCE, Packing.bytes(pad.share));
-            seeds.values().forEach(seed -> combiner.send(Step.EVIDENCE, seed.clone()));
+            combiner.sendSecret(Step.EVIDENCE, share.encode());
+            combiner.sendSecret(Step.EVIDENCE, Packing.bytes(pad.share));
+            seeds.values().forEach(seed -> combiner.sendSecret(Step.EVIDENCE, seed.clone()));
         }
         // After evidence, a ruling comes in its place.
         byte[] signature = combiner.receive(Opening.RESPONSE, params.signatureBytes());
@@ -179,7 +182,7 @@ public final class CombinerSigning implements Work<CombinerSigning.Pad> {
             if (peer > dealing.self()) {
                 byte[] seed = Generator.freshBytes(Binding.BYTES);
                 seeds.put(peer, seed);
-                dealing.send(peer, Step.SEEDS, seed.clone());
+                dealing.sendSecret(peer, Step.SEEDS, seed.clone());
             }
         }
         for (int peer : dealing.peers()) {

@@ -7,6 +7,8 @@ import io.coseal.core.NttVector;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.PolyVector;
 import io.coseal.core.Rounding;
+import io.coseal.core.Scratch;
+import io.coseal.core.Wipeable;
 import io.coseal.mpc.engine.Generator;
 import io.coseal.mpc.engine.Shamir;
 import io.coseal.mpc.link.Binding;
@@ -14,7 +16,6 @@ import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -95,25 +96,27 @@ final class Combining {
         byte[] nonce = seen.digest();
         hub.announce(Step.NONCE_COMMITMENT, nonce);
 
-        // Round 2. The pad is shifted to a y of the combiner's own, which no signer can bias or partly know.
-        List<int[]> maskedPads = hub.gatherResidues(Step.MASKED_PAD, width * zLength);
-        List<PolyVector> ys =
-                Stream.generate(() -> nonce(random, params)).limit(width).toList();
-        List<PolyVector> ws = ys.stream().map(key.a()::times).toList();
-        List<Challenge> challenges = ws.stream()
-                .map(w -> Challenge.of(params, mu, w.map(x -> Rounding.highBits(params, x))))
-                .toList();
-        challenges.forEach(c -> hub.announce(Step.CHALLENGES, c.hash()));
+        try (Scratch scratch = new Scratch()) {
+            // Round 2. The pad is shifted to a y of the combiner's own, which no signer can bias or partly know.
+            List<int[]> maskedPads = hub.gatherResidues(Step.MASKED_PAD, width * zLength, scratch);
+            List<PolyVector> ys = Stream.generate(() -> scratch.add(nonce(random, params)))
+                    .limit(width)
+                    .toList();
+            List<PolyVector> ws =
+                    ys.stream().map(y -> scratch.add(key.a().times(y))).toList();
+            List<Challenge> challenges = ws.stream()
+                    .map(w -> Challenge.of(params, mu, w.map(x -> Rounding.highBits(params, x))))
+                    .toList();
+            challenges.forEach(c -> hub.announce(Step.CHALLENGES, c.hash()));
 
-        // Round 3.
-        List<int[]> responses = new ArrayList<>();
-        List<Product> products = new ArrayList<>();
-        try {
-            responses.addAll(hub.gatherResidues(Step.RESPONSE_SHARES, width * length));
-            IntStream.range(0, width).forEach(attempt -> products.add(product(attempt, maskedPads, responses)));
+            // Round 3.
+            List<int[]> responses = hub.gatherResidues(Step.RESPONSE_SHARES, width * length, scratch);
+            List<Product> products = IntStream.range(0, width)
+                    .mapToObj(attempt -> scratch.add(product(attempt, maskedPads, responses)))
+                    .toList();
             // This comes before any norm check, whose outcome on a wrong response would tell its sender of the key.
             if (!IntStream.range(0, width)
-                    .allMatch(attempt -> isRight(products.get(attempt), challenges.get(attempt)))) {
+                    .allMatch(attempt -> isRight(products.get(attempt), challenges.get(attempt), scratch))) {
                 hub.announce(Opening.VERDICT, new byte[] {WRONG});
                 throw blame.inquire(
                         new Blame.Transcript(serial, nonce, commitments, maskedPads, challenges, responses));
@@ -123,15 +126,16 @@ final class Combining {
                 signature = complete(ys.get(i), ws.get(i), challenges.get(i), products.get(i));
             }
             release(mu, signature);
-        } finally {
-            Stream.of(ys.stream(), ws.stream(), products.stream().flatMap(cs -> Stream.of(cs.cs1, cs.cs2)))
-                    .flatMap(vectors -> vectors)
-                    .forEach(PolyVector::wipe);
-            Stream.concat(maskedPads.stream(), responses.stream()).forEach(values -> Arrays.fill(values, 0));
         }
     }
 
-    private record Product(PolyVector cs1, PolyVector cs2) {}
+    private record Product(PolyVector cs1, PolyVector cs2) implements Wipeable {
+        @Override
+        public void wipe() {
+            cs1.wipe();
+            cs2.wipe();
+        }
+    }
 
     /** Lines 16, 29 and 33, with the pad taken off. */
     private Product product(int attempt, List<int[]> maskedPads, List<int[]> responses) {
@@ -153,9 +157,11 @@ final class Combining {
     }
 
     /** Any other short pair with this image would solve SIS for A. */
-    private boolean isRight(Product product, Challenge c) {
+    private boolean isRight(Product product, Challenge c, Scratch scratch) {
         return Arrays.equals(
-                        key.a().times(product.cs1).plus(product.cs2).coefficients(),
+                        scratch.add(key.a().times(product.cs1))
+                                .plus(product.cs2)
+                                .coefficients(),
                         tHat.times(c).coefficients())
                 && product.cs1.isBelow(params.beta() + 1)
                 && product.cs2.isBelow(params.beta() + 1);

@@ -6,6 +6,8 @@ import io.coseal.core.Challenge;
 import io.coseal.core.Field;
 import io.coseal.core.NttVector;
 import io.coseal.core.PolyVector;
+import io.coseal.core.Scratch;
+import io.coseal.core.Wipeable;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.Shamir;
@@ -18,7 +20,7 @@ import java.util.List;
 import java.util.Map;
 
 /** What an honest signer sends for one batch (Kao, Algorithm 3). In {@link Blame} the combiner works it out again. */
-final class Contribution {
+final class Contribution implements Wipeable {
     private final KeyShare share;
     private final int[] pad;
     private final int weight;
@@ -43,12 +45,14 @@ final class Contribution {
 
     /** Line 5. */
     static byte[] commitment(byte[] groupId, int author, long serial, int[] pad) {
-        return Binding.of("pad commitment")
-                .with(groupId)
-                .with(author)
-                .with(serial)
-                .with(Packing.bytes(pad))
-                .digest();
+        try (Scratch scratch = new Scratch()) {
+            return Binding.of("pad commitment")
+                    .with(groupId)
+                    .with(author)
+                    .with(serial)
+                    .with(scratch.add(Packing.bytes(pad)))
+                    .digest();
+        }
     }
 
     static byte[] digestOfSeed(byte[] groupId, byte[] seed) {
@@ -57,7 +61,9 @@ final class Contribution {
 
     /** Line 13, on the pad itself, as the combiner must find that to shift it. Call this first. */
     int[] maskedPad() {
-        return Residues.plus(masks.residues(pad.length), weight, pad);
+        int[] masked = masks.residues(pad.length);
+        Residues.addInto(masked, weight, pad);
+        return masked;
     }
 
     /** Lines 25 and 26, for each attempt: z_i, and then the masked share of c·s2. */
@@ -76,10 +82,15 @@ final class Contribution {
                         : Field.add(Field.multiply(weight, cs[i]), mask[i - zLength]);
             }
             Arrays.fill(cs, 0);
+            Arrays.fill(mask, 0);
         }
         s.wipe();
         sHat.wipe();
-        masks.wipe();
         return responses;
+    }
+
+    @Override
+    public void wipe() {
+        masks.wipe();
     }
 }

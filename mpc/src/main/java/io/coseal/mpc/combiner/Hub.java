@@ -1,5 +1,6 @@
 package io.coseal.mpc.combiner;
 
+import io.coseal.core.Scratch;
 import io.coseal.mpc.engine.Generator;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.link.AbortException;
@@ -96,14 +97,19 @@ final class Hub {
         return residues(node, receive(node, topic, count * Packing.RESIDUE_BYTES));
     }
 
-    List<int[]> gatherResidues(Topic topic, int count) {
+    List<int[]> gatherResidues(Topic topic, int count, Scratch scratch) {
         return nodes.ids().stream()
-                .map(node -> receiveResidues(node, topic, count))
+                .map(node -> scratch.add(receiveResidues(node, topic, count)))
                 .toList();
     }
 
     void send(int node, Topic topic, byte[] body) {
         links.send(node, new Message(topic, body));
+    }
+
+    /** Gives the body away, to be wiped once it has been sent. */
+    void sendSecret(int node, Topic topic, byte[] body) {
+        links.send(node, new Message(topic, body, true));
     }
 
     void announce(Topic topic, byte[] body) {

@@ -41,7 +41,7 @@ public final class KeyDealing {
         byte[] id = combiner.convene(order);
         own.ifPresent(share -> {
             combiner.send(Step.ANNOUNCEMENT, share.publicKey().encodeInFull());
-            combiner.send(Step.DEAL, share.encode());
+            combiner.sendSecret(Step.DEAL, share.encode());
         });
 
         FullPublicKey publicKey = FullPublicKey.decodeInFull(
@@ -126,7 +126,7 @@ public final class KeyDealing {
                     Step.ECHO,
                     digestOf(holder, shares.get(holders.indexOf(holder))).toArray()));
             dealPads(hub, pads, order.dealers().size() - 1, new Members(order.dealers()));
-            holders.forEach(holder -> hub.send(
+            holders.forEach(holder -> hub.sendSecret(
                     holder, Step.DEAL, shares.get(holders.indexOf(holder)).encode()));
             dealPads(hub, pads, order.tolerance(), holders);
         } finally {
@@ -137,7 +137,7 @@ public final class KeyDealing {
 
     private static void dealPads(Hub hub, int[] pads, int degree, Members nodes) {
         List<int[]> shares = Shamir.deal(pads, degree, nodes);
-        nodes.forEach(node -> hub.send(node, Step.DEAL, Packing.bytes(shares.get(nodes.indexOf(node)))));
+        nodes.forEach(node -> hub.sendSecret(node, Step.DEAL, Packing.bytes(shares.get(nodes.indexOf(node)))));
         shares.forEach(share -> Arrays.fill(share, 0));
     }
 

@@ -24,6 +24,11 @@ record Spoke(Links links) {
         return receive(Step.SEEDS, Binding.BYTES);
     }
 
+    /** Gives the body away, to be wiped once it has been sent. */
+    void sendSecret(Topic topic, byte[] body) {
+        links.send(Roster.NodeEntry.COMBINER, new Message(topic, body, true));
+    }
+
     void send(Topic topic, byte[] body) {
         links.send(Roster.NodeEntry.COMBINER, new Message(topic, body));
     }

@@ -1,5 +1,7 @@
 package io.coseal.mpc.custody;
 
+import io.coseal.core.Scratch;
+import io.coseal.mpc.call.Parcel;
 import io.coseal.mpc.call.Reply;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.wire.Bytes;
@@ -16,12 +18,14 @@ import java.util.List;
 import java.util.Optional;
 
 /** One custodian, on their own machine. They trust their copy of the roster, and nothing in a notice. */
-public final class Custodian {
+public final class Custodian implements AutoCloseable {
+    private final Keyring keyring;
     private final Identity identity;
     private final Roster roster;
     private final Vault vault;
 
     public Custodian(Path folder, Keyring keyring, Roster roster) {
+        this.keyring = keyring;
         identity = keyring.newest();
         this.roster = roster;
         vault = new Vault(folder, keyring.sealingKey());
@@ -79,13 +83,24 @@ public final class Custodian {
             return collect(sitting, notice.newShares().get());
         }
         Optional<Halves> halves = lends(sitting) ? Optional.of(split(notice)) : Optional.empty();
-        Optional<Bytes> inbox = sitting.receivers().contains(identity.publicPart())
-                ? Optional.of(vault.inboxFor(sitting).publicKey())
-                : Optional.empty();
+        Optional<Bytes> inbox =
+                sitting.receivers().contains(identity.publicPart()) ? Optional.of(inboxKey(sitting)) : Optional.empty();
         return identity.sign(new Statement.Answer(
                 roster.cluster(),
                 sitting.digest(),
                 Bytes.of(Json.bytes(new Answer(identity.publicPart(), halves, inbox)))));
+    }
+
+    /** Wipes the keyring. */
+    @Override
+    public void close() {
+        keyring.close();
+    }
+
+    private Bytes inboxKey(Sitting sitting) {
+        try (Parcel.Opener inbox = vault.inboxFor(sitting)) {
+            return inbox.publicKey();
+        }
     }
 
     private boolean lends(Sitting sitting) {
@@ -112,13 +127,19 @@ public final class Custodian {
         KeyRecord key = recordIn(sitting, dealt);
         if (!held().contains(key)) {
             int point = key.spec().custody().orElseThrow().pointOf(identity.publicPart());
-            KeyShare share = dealt.handover()
-                    .collect(vault.inboxFor(sitting), point, sitting.digest(), sitting.nodes(), sitting.params())
-                    .orElseThrow(() -> Problem.REFUSED.because(
-                            "the share for " + identity.name() + " fails its check, so one of nodes " + sitting.nodes()
-                                    + " dealt it wrongly. Tell the administrators."));
-            vault.put(key, share);
-            share.wipe();
+            try (Scratch scratch = new Scratch()) {
+                KeyShare share = dealt.handover()
+                        .collect(
+                                scratch.add(vault.inboxFor(sitting)),
+                                point,
+                                sitting.digest(),
+                                sitting.nodes(),
+                                sitting.params())
+                        .orElseThrow(() -> Problem.REFUSED.because(
+                                "the share for " + identity.name() + " fails its check, so one of nodes "
+                                        + sitting.nodes() + " dealt it wrongly. Tell the administrators."));
+                vault.put(key, scratch.add(share));
+            }
         }
         vault.eraseInbox(sitting);
         return identity.countersign(dealt.record());

@@ -2,6 +2,7 @@ package io.coseal.mpc.custody;
 
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
+import io.coseal.core.Scratch;
 import io.coseal.mpc.call.Parcel;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.Shamir;
@@ -23,12 +24,14 @@ import java.util.stream.IntStream;
 public record Halves(Bytes fullPublicKey, List<Parcel> parcels) {
     /** @param inboxes in the nodes' order */
     public static Halves of(KeyShare share, int point, Bytes sitting, Members nodes, List<Bytes> inboxes) {
-        List<int[]> halves = Shamir.deal(share.values(), 1, nodes);
-        List<Parcel> parcels = IntStream.range(0, nodes.size())
-                .mapToObj(i -> Parcel.of(inboxes.get(i), halves.get(i), binding(sitting, point, nodes.get(i))))
-                .toList();
-        halves.forEach(half -> Arrays.fill(half, 0));
-        return new Halves(Bytes.of(share.publicKey().encodeInFull()), parcels);
+        try (Scratch scratch = new Scratch()) {
+            List<int[]> halves = Shamir.deal(share.values(), 1, nodes);
+            halves.forEach(scratch::add);
+            List<Parcel> parcels = IntStream.range(0, nodes.size())
+                    .mapToObj(i -> Parcel.of(inboxes.get(i), halves.get(i), binding(sitting, point, nodes.get(i))))
+                    .toList();
+            return new Halves(Bytes.of(share.publicKey().encodeInFull()), parcels);
+        }
     }
 
     /** Weights the halves of T custodians, by their points, into this node's share of the key. Wipes them. */

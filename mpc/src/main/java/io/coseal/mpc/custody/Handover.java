@@ -2,6 +2,7 @@ package io.coseal.mpc.custody;
 
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
+import io.coseal.core.Scratch;
 import io.coseal.mpc.call.Parcel;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Packing;
@@ -42,21 +43,25 @@ public record Handover(Bytes fullPublicKey, List<Part> parts, Bytes coin, Bytes 
     /** @param inboxes in the custodians' order */
     public static Handover deal(
             Engine engine, Conversation nodes, SharedKey key, int threshold, List<Bytes> inboxes, Bytes sitting) {
-        Shares padded = Shares.concat(List.of(key.secrets(), engine.randomShares(CHECKS)));
-        List<Shares> coefficients = Stream.concat(
-                        Stream.generate(() -> engine.randomShares(padded.count()))
-                                .limit(threshold - 1L),
-                        Stream.of(padded))
-                .toList();
-        List<Shares> points = IntStream.rangeClosed(1, inboxes.size())
-                .mapToObj(x -> coefficients.stream()
-                        .reduce((sum, next) -> sum.times(x).plus(next))
-                        .orElseThrow())
-                .toList();
-        try {
+        try (Scratch scratch = new Scratch()) {
+            Shares padded =
+                    scratch.add(Shares.concat(List.of(key.secrets(), scratch.add(engine.randomShares(CHECKS)))));
+            List<Shares> coefficients = Stream.concat(
+                            Stream.generate(() -> scratch.add(engine.randomShares(padded.count())))
+                                    .limit(threshold - 1L),
+                            Stream.of(padded))
+                    .toList();
+            List<Shares> points = IntStream.rangeClosed(1, inboxes.size())
+                    .mapToObj(x -> coefficients.stream()
+                            .reduce((sum, next) ->
+                                    scratch.add(scratch.add(sum.times(x)).plus(next)))
+                            .orElseThrow())
+                    .toList();
             Part own = new Part(IntStream.range(0, inboxes.size())
                     .mapToObj(i -> Parcel.of(
-                            inboxes.get(i), engine.unload(points.get(i)), binding(sitting, i + 1, nodes.self())))
+                            inboxes.get(i),
+                            scratch.add(engine.unload(points.get(i))),
+                            binding(sitting, i + 1, nodes.self())))
                     .toList());
             List<Part> parts = nodes.exchange(Step.DEAL, Json.bytes(own)).stream()
                     .map(json -> Json.read(json, Part.class))
@@ -69,8 +74,6 @@ public record Handover(Bytes fullPublicKey, List<Part> parts, Bytes coin, Bytes 
                             .toList()));
             return new Handover(
                     Bytes.of(key.publicKey().encodeInFull()), parts, Bytes.of(coin), Bytes.of(Packing.bytes(checks)));
-        } finally {
-            Stream.concat(coefficients.stream(), points.stream()).forEach(Shares::wipe);
         }
     }
 
@@ -87,26 +90,29 @@ public record Handover(Bytes fullPublicKey, List<Part> parts, Bytes coin, Bytes 
     public Optional<KeyShare> collect(
             Parcel.Opener inbox, int point, Bytes sitting, Members nodes, ParameterSet params) {
         int length = SharedKey.length(params);
-        List<int[]> halves = IntStream.range(0, nodes.size())
-                .boxed()
-                .flatMap(i -> parts.get(i).parcels.stream()
-                        .skip(point - 1L)
-                        .limit(1)
-                        .flatMap(parcel ->
-                                inbox
-                                        .openResidues(parcel, binding(sitting, point, nodes.get(i)), length + CHECKS)
-                                        .stream()))
-                .toList();
-        if (halves.size() < nodes.size()) {
-            return Optional.empty();
+        try (Scratch scratch = new Scratch()) {
+            List<int[]> halves = IntStream.range(0, nodes.size())
+                    .boxed()
+                    .flatMap(i -> parts.get(i).parcels.stream()
+                            .skip(point - 1L)
+                            .limit(1)
+                            .flatMap(
+                                    parcel -> inbox
+                                            .openResidues(
+                                                    parcel, binding(sitting, point, nodes.get(i)), length + CHECKS)
+                                            .stream()))
+                    .map(scratch::add)
+                    .toList();
+            if (halves.size() < nodes.size()) {
+                return Optional.empty();
+            }
+            int[] padded = scratch.add(Shamir.interpolate(nodes, halves, 0));
+            int[] expected =
+                    Arrays.copyOfRange(Packing.residues(checks.toArray()), (point - 1) * CHECKS, point * CHECKS);
+            return Arrays.equals(Residues.paddedCombinations(padded, CHECKS, coin.toArray()), expected)
+                    ? Optional.of(new KeyShare(publicKey(params), Arrays.copyOf(padded, length)))
+                    : Optional.empty();
         }
-        int[] padded = Shamir.interpolate(nodes, halves, 0);
-        int[] expected = Arrays.copyOfRange(Packing.residues(checks.toArray()), (point - 1) * CHECKS, point * CHECKS);
-        Optional<KeyShare> share = Arrays.equals(Residues.paddedCombinations(padded, CHECKS, coin.toArray()), expected)
-                ? Optional.of(new KeyShare(publicKey(params), Arrays.copyOf(padded, length)))
-                : Optional.empty();
-        Stream.concat(halves.stream(), Stream.of(padded)).forEach(values -> Arrays.fill(values, 0));
-        return share;
     }
 
     private static byte[] binding(Bytes sitting, int point, int node) {

@@ -3,7 +3,6 @@ package io.coseal.mpc.custody;
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
 import io.coseal.mpc.call.Parcel;
-import io.coseal.mpc.engine.Generator;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.protocol.KeyShare;
@@ -14,9 +13,9 @@ import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Sealed;
+import io.coseal.wire.Secret;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -49,26 +48,23 @@ final class Vault {
 
     void put(KeyRecord key, KeyShare share) {
         Bytes publicKey = Bytes.of(share.publicKey().encodeInFull());
-        byte[] plain = share.encode();
-        Documents.write(
-                fileOf(key),
-                new StoredShare(
-                        Documents.VERSION, key, publicKey, Sealed.of(sealingKey, plain, binding(key, publicKey))));
-        Arrays.fill(plain, (byte) 0);
+        try (Secret plain = Secret.wrap(share.encode())) {
+            Sealed sealed = Sealed.of(sealingKey, plain.bytes(), binding(key, publicKey));
+            Documents.write(fileOf(key), new StoredShare(Documents.VERSION, key, publicKey, sealed));
+        }
     }
 
     /** The caller wipes the share. */
     KeyShare open(KeyRecord key) {
         StoredShare stored = Documents.read(fileOf(key), StoredShare.class);
-        byte[] plain = stored.share
+        try (Secret plain = Secret.wrap(stored.share
                 .open(sealingKey, binding(key, stored.fullPublicKey))
-                .orElseThrow(() -> damaged(fileOf(key)));
-        KeyShare share = new KeyShare(
-                FullPublicKey.decodeInFull(
-                        ParameterSet.named(key.spec().algorithm().toString()), stored.fullPublicKey.toArray()),
-                Packing.residues(plain));
-        Arrays.fill(plain, (byte) 0);
-        return share;
+                .orElseThrow(() -> damaged(fileOf(key))))) {
+            return new KeyShare(
+                    FullPublicKey.decodeInFull(
+                            ParameterSet.named(key.spec().algorithm().toString()), stored.fullPublicKey.toArray()),
+                    Packing.residues(plain.bytes()));
+        }
     }
 
     void erase(KeyRecord key) {
@@ -79,16 +75,14 @@ final class Vault {
         return Files.exists(fileOf(sitting));
     }
 
-    /** Made on first use. */
+    /** Made on first use. The caller wipes it. */
     Parcel.Opener inboxFor(Sitting sitting) {
         Path file = fileOf(sitting);
         byte[] boundTo = sitting.digest().toArray();
         if (!hasInbox(sitting)) {
-            Documents.write(
-                    file,
-                    new StoredInbox(
-                            Documents.VERSION,
-                            Sealed.of(sealingKey, Generator.freshBytes(Parcel.Opener.SEED_BYTES), boundTo)));
+            try (Secret seed = Secret.random(Parcel.Opener.SEED_BYTES)) {
+                Documents.write(file, new StoredInbox(Documents.VERSION, Sealed.of(sealingKey, seed.bytes(), boundTo)));
+            }
         }
         return new Parcel.Opener(Documents.read(file, StoredInbox.class)
                 .seed

@@ -1,5 +1,6 @@
 package io.coseal.mpc.engine;
 
+import io.coseal.core.Wipeable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -11,7 +12,7 @@ import java.util.function.UnaryOperator;
  * One party's share of a vector of bits, 64 to a word. A share is a few planes of equal length, whose
  * meaning is the engine's. A map that is linear over GF(2) acts on each plane alone.
  */
-public final class Bits {
+public final class Bits implements Wipeable {
     private final long[][] planes;
 
     private Bits(long[][] planes) {
@@ -129,6 +130,7 @@ public final class Bits {
         return result;
     }
 
+    @Override
     public void wipe() {
         for (long[] plane : planes) {
             Arrays.fill(plane, 0);

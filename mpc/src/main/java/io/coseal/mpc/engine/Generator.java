@@ -3,6 +3,7 @@ package io.coseal.mpc.engine;
 import io.coseal.core.BitPacking;
 import io.coseal.core.Field;
 import io.coseal.mpc.link.Binding;
+import io.coseal.wire.Secret;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.IntBuffer;
@@ -13,7 +14,6 @@ import java.util.Arrays;
 import javax.crypto.Cipher;
 import javax.crypto.ShortBufferException;
 import javax.crypto.spec.IvParameterSpec;
-import javax.crypto.spec.SecretKeySpec;
 
 /** A stream of pseudorandom values: AES-256 in counter mode. */
 public final class Generator {
@@ -39,7 +39,9 @@ public final class Generator {
 
     /** A stream that only this party knows. */
     public static Generator fresh() {
-        return new Generator(Binding.of("private stream").with(freshBytes(Binding.BYTES)));
+        try (Secret seed = Secret.random(Binding.BYTES)) {
+            return new Generator(Binding.of("private stream").with(seed.bytes()));
+        }
     }
 
     public static byte[] freshBytes(int count) {
@@ -97,12 +99,10 @@ public final class Generator {
     }
 
     private void rekey(byte[] key) {
-        try {
-            cipher.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(key, "AES"), new IvParameterSpec(new byte[16]));
+        try (Secret secret = Secret.wrap(key)) {
+            cipher.init(Cipher.ENCRYPT_MODE, secret.asKey("AES"), new IvParameterSpec(new byte[16]));
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("the JDK has no AES-256", e);
-        } finally {
-            Arrays.fill(key, (byte) 0);
         }
     }
 

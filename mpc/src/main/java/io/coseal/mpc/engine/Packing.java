@@ -5,6 +5,7 @@ import io.coseal.mpc.link.CheatingException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
+import java.util.Arrays;
 
 /** Vectors as they go on the wire: words in 8 bytes and values mod q in 3, both little-endian. */
 public final class Packing {
@@ -60,6 +61,7 @@ public final class Packing {
             outOfRange |= Field.Q - 1 - residues[i];
         }
         if (outOfRange < 0) {
+            Arrays.fill(residues, 0);
             throw new CheatingException("a share is not below q");
         }
         return residues;

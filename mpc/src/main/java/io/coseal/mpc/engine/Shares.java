@@ -5,6 +5,7 @@ import io.coseal.core.Field;
 import io.coseal.core.Matrix;
 import io.coseal.core.NttVector;
 import io.coseal.core.PolyVector;
+import io.coseal.core.Wipeable;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -12,7 +13,7 @@ import java.util.Objects;
 import java.util.function.UnaryOperator;
 
 /** One party's share of a vector mod q. As with {@link Bits}, a linear map acts on each plane alone. */
-public final class Shares {
+public final class Shares implements Wipeable {
     private final int[][] planes;
 
     private Shares(int[][] planes) {
@@ -110,6 +111,7 @@ public final class Shares {
         return slice(index * (count() / parts), count() / parts);
     }
 
+    @Override
     public void wipe() {
         for (int[] plane : planes) {
             Arrays.fill(plane, 0);

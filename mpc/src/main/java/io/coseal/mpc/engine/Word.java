@@ -1,12 +1,13 @@
 package io.coseal.mpc.engine;
 
+import io.coseal.core.Wipeable;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A vector of shared unsigned integers, bit-sliced: entry i holds bit i of every one of them. */
-public record Word(List<Bits> bits) {
+public record Word(List<Bits> bits) implements Wipeable {
     public Word {
         bits = List.copyOf(bits);
     }
@@ -67,6 +68,7 @@ public record Word(List<Bits> bits) {
         return map(slice -> slice.part(index, parts));
     }
 
+    @Override
     public void wipe() {
         bits.forEach(Bits::wipe);
     }

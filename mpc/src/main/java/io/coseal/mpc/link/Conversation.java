@@ -45,6 +45,11 @@ public final class Conversation {
         links.send(to, new Message(topic, body));
     }
 
+    /** Gives the body away, to be wiped once it has been sent. */
+    public void sendSecret(int to, Topic topic, byte[] body) {
+        links.send(to, new Message(topic, body, true));
+    }
+
     public byte[] receive(int from, Topic topic, int length) {
         Message message = links.receive(from);
         if (!message.topic().equals(topic) || message.body().length != length) {

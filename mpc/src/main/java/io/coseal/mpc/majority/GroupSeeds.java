@@ -12,7 +12,6 @@ import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Step;
 import io.coseal.wire.KeySpec;
-import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.Arrays;
@@ -111,12 +110,15 @@ public final class GroupSeeds implements EngineGroup {
         subsets.forEach(subset -> own.put(subset, Generator.freshBytes(Binding.BYTES)));
         Map<Integer, ByteBuffer> parts = new HashMap<>();
         for (int member : conversation.members()) {
-            ByteArrayOutputStream shared = new ByteArrayOutputStream();
-            subsets.stream().filter(subset -> subset.contains(member)).forEach(s -> shared.writeBytes(own.get(s)));
-            parts.put(member, ByteBuffer.wrap(shared.toByteArray()));
+            byte[][] shared = subsets.stream()
+                    .filter(subset -> subset.contains(member))
+                    .map(own::get)
+                    .toArray(byte[][]::new);
+            parts.put(member, ByteBuffer.wrap(org.bouncycastle.util.Arrays.concatenate(shared)));
         }
         for (int peer : conversation.peers()) {
-            conversation.send(peer, Step.SEEDS, requireNonNull(parts.get(peer)).array());
+            conversation.sendSecret(
+                    peer, Step.SEEDS, requireNonNull(parts.get(peer)).array());
         }
         parts.replaceAll((member, sent) -> member == conversation.self()
                 ? sent

@@ -12,6 +12,7 @@ import io.coseal.wire.Keyring;
 import io.coseal.wire.Membership;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
+import io.coseal.wire.Secret;
 import io.coseal.wire.Text;
 import java.io.File;
 import java.io.IOException;
@@ -20,7 +21,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -37,7 +37,13 @@ public record Backup(int version, int node, Instant made, Parcel contents) {
 
     private record Item(String path, Bytes bytes) {}
 
-    private record Contents(NodeFolder.Settings settings, Keyring keyring, Roster.History roster, List<Item> files) {}
+    private record Contents(NodeFolder.Settings settings, Keyring keyring, Roster.History roster, List<Item> files)
+            implements AutoCloseable {
+        @Override
+        public void close() {
+            keyring.close();
+        }
+    }
 
     /** Safe while the node runs: pending shares are read first, so one that is committed meanwhile is not missed. */
     public static Backup of(NodeFolder folder, Keyring keyring, Bytes recoveryKey) {
@@ -57,23 +63,30 @@ public record Backup(int version, int node, Instant made, Parcel contents) {
         }
         Contents contents =
                 new Contents(folder.settings(), keyring, folder.roster().history(), files);
-        byte[] json = Json.bytes(contents);
-        // As a restore will read it, so that no backup is made that could not be opened.
-        keysIn(Json.read(json, Contents.class));
-        Backup backup = new Backup(
-                Documents.VERSION, contents.settings.id(), Instant.now(), Parcel.of(recoveryKey, json, PURPOSE));
-        Arrays.fill(json, (byte) 0);
-        return backup;
+        // Checked as a restore will read it, so that no backup is made that could not be opened.
+        try (Secret json = Secret.wrap(Json.bytes(contents));
+                Contents readBack = Json.read(json.bytes(), Contents.class)) {
+            keysIn(readBack);
+            return new Backup(
+                    Documents.VERSION,
+                    contents.settings.id(),
+                    Instant.now(),
+                    Parcel.of(recoveryKey, json.bytes(), PURPOSE));
+        }
     }
 
     /** Anyone can encrypt to a recovery key, so the reader should know this to be their cluster's. */
     public Membership roster(Parcel.Opener recoveryKey) {
-        return Roster.verified(open(recoveryKey).roster).current();
+        try (Contents opened = open(recoveryKey)) {
+            return Roster.verified(opened.roster).current();
+        }
     }
 
     /** Opens every share as a node would, checks its record against the roster, and writes nothing. */
     public List<KeyRecord> verify(Parcel.Opener recoveryKey) {
-        return keysIn(open(recoveryKey));
+        try (Contents opened = open(recoveryKey)) {
+            return keysIn(opened);
+        }
     }
 
     /** @param keyFile what node.json is to name as the source of the new secret */
@@ -82,28 +95,30 @@ public record Backup(int version, int node, Instant made, Parcel contents) {
         if (Files.exists(folder.keyringFile())) {
             throw Problem.CONFLICT.because(folder.path() + " holds a node already. Restore into an empty folder.");
         }
-        Contents opened = open(recoveryKey);
-        List<KeyRecord> keys = keysIn(opened);
-        opened.files.forEach(item -> Documents.writeBytes(folder.path().resolve(item.path), item.bytes.toArray()));
-        Documents.write(folder.rosterFile(), opened.roster);
-        Documents.write(folder.settingsFile(), opened.settings.lockedUnder(keyFile));
-        // Last, so that a restore that was cut off can be run again.
-        opened.keyring.write(folder.keyringFile(), secret);
-        return keys;
+        try (Contents opened = open(recoveryKey)) {
+            List<KeyRecord> keys = keysIn(opened);
+            opened.files.forEach(item -> Documents.writeBytes(folder.path().resolve(item.path), item.bytes.toArray()));
+            Documents.write(folder.rosterFile(), opened.roster);
+            Documents.write(folder.settingsFile(), opened.settings.lockedUnder(keyFile));
+            // Last, so that a restore that was cut off can be run again.
+            opened.keyring.write(folder.keyringFile(), secret);
+            return keys;
+        }
     }
 
     private Contents open(Parcel.Opener recoveryKey) {
-        byte[] json = recoveryKey
+        try (Secret json = Secret.wrap(recoveryKey
                 .open(contents, PURPOSE)
-                .orElseThrow(() -> Problem.INVALID.because("the backup is damaged, or is for another recovery key"));
-        Contents opened = Json.read(json, Contents.class);
-        Arrays.fill(json, (byte) 0);
-        if (opened.settings.id() != node
-                || !opened.files.stream()
-                        .allMatch(item -> STORED_FILE.matcher(item.path).matches())) {
-            throw Problem.INVALID.because("the backup holds what this node never stored");
+                .orElseThrow(() -> Problem.INVALID.because("the backup is damaged, or is for another recovery key")))) {
+            Contents opened = Json.read(json.bytes(), Contents.class);
+            if (opened.settings.id() != node
+                    || !opened.files.stream()
+                            .allMatch(item -> STORED_FILE.matcher(item.path).matches())) {
+                opened.close();
+                throw Problem.INVALID.because("the backup holds what this node never stored");
+            }
+            return opened;
         }
-        return opened;
     }
 
     private static List<KeyRecord> keysIn(Contents contents) {

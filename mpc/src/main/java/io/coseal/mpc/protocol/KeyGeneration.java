@@ -4,6 +4,7 @@ import io.coseal.core.FullPublicKey;
 import io.coseal.core.Matrix;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.PolyVector;
+import io.coseal.core.Scratch;
 import io.coseal.mpc.circuit.Gates;
 import io.coseal.mpc.circuit.Sampling;
 import io.coseal.mpc.engine.Engine;
@@ -21,22 +22,22 @@ public final class KeyGeneration {
 
         // Step 1. K is not used in this mode, but every key has one.
         byte[] rho = engine.coin();
-        Shares s = Sampling.small(gates, params, SharedKey.shortLength(params));
-        Shares k = Sampling.unsigned(gates, SharedKey.K_VALUES, SharedKey.K_VALUE_BITS)
-                .value();
-
-        return complete(engine, params, rho, s, k);
+        try (Scratch scratch = new Scratch()) {
+            Shares s = scratch.add(Sampling.small(gates, params, SharedKey.shortLength(params)));
+            Shares k = scratch.add(Sampling.unsigned(gates, SharedKey.K_VALUES, SharedKey.K_VALUE_BITS)
+                    .value());
+            return complete(engine, params, rho, s, k);
+        }
     }
 
-    /** Steps 2 to 4, which are lines 3 and 5 of FIPS 204's Algorithm 6. It wipes s and k. */
+    /** Steps 2 to 4, which are lines 3 and 5 of FIPS 204's Algorithm 6. */
     static SharedKey complete(Engine engine, ParameterSet params, byte[] rho, Shares s, Shares k) {
-        int[] t = engine.open(Opening.PUBLIC_KEY, SharedKey.publicImage(params, Matrix.expand(params, rho), s));
-
-        SharedKey key = new SharedKey(
-                new FullPublicKey(params, rho, PolyVector.wrap(t)),
-                Shares.concat(List.of(s, k, SeedTag.of(new Gates(engine), k))));
-        s.wipe();
-        k.wipe();
-        return key;
+        try (Scratch scratch = new Scratch()) {
+            int[] t = engine.open(
+                    Opening.PUBLIC_KEY, scratch.add(SharedKey.publicImage(params, Matrix.expand(params, rho), s)));
+            return new SharedKey(
+                    new FullPublicKey(params, rho, PolyVector.wrap(t)),
+                    Shares.concat(List.of(s, k, scratch.add(SeedTag.of(new Gates(engine), k)))));
+        }
     }
 }

@@ -2,12 +2,13 @@ package io.coseal.mpc.protocol;
 
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.PolyVector;
+import io.coseal.core.Wipeable;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Packing;
 import java.util.Arrays;
 
 /** One node's Shamir share of a key's secrets, as it is stored. */
-public final class KeyShare {
+public final class KeyShare implements Wipeable {
     private final FullPublicKey publicKey;
     private final int[] values;
 
@@ -57,6 +58,7 @@ public final class KeyShare {
         }
     }
 
+    @Override
     public void wipe() {
         Arrays.fill(values, 0);
     }

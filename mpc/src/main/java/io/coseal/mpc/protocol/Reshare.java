@@ -2,6 +2,7 @@ package io.coseal.mpc.protocol;
 
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
+import io.coseal.core.Scratch;
 import io.coseal.mpc.engine.CoinToss;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Generator;
@@ -87,10 +88,11 @@ public final class Reshare {
     public Result run(byte[] task, Optional<Source> source) {
         byte[] runId = runId(task);
         FullPublicKey publicKey = announce(source);
-        Optional<Shares> padded = source.map(
-                dealer -> Shares.concat(List.of(dealer.key.secrets(), dealer.engine.randomShares(SharingCheck.PADS))));
-        int[] share = deal(padded.map(values -> source.orElseThrow().engine.unload(values)));
-        try {
+        try (Scratch scratch = new Scratch()) {
+            Optional<Shares> padded = source.map(dealer -> scratch.add(Shares.concat(
+                    List.of(dealer.key.secrets(), scratch.add(dealer.engine.randomShares(SharingCheck.PADS))))));
+            int[] share = deal(
+                    padded.map(values -> scratch.add(source.orElseThrow().engine.unload(values))), scratch);
             byte[] coin = CoinToss.run(everyone, runId);
             Optional<int[]> opened = padded.map(values -> source.orElseThrow()
                     .engine
@@ -122,9 +124,6 @@ public final class Reshare {
                 throw e;
             }
             return new Result(Optional.of(result), transcript, List.of());
-        } finally {
-            Arrays.fill(share, 0);
-            padded.ifPresent(Shares::wipe);
         }
     }
 
@@ -161,32 +160,29 @@ public final class Reshare {
         return all.get(0);
     }
 
-    private int[] deal(Optional<int[]> oldShare) {
-        int[] sum = new int[SharedKey.length(params) + SharingCheck.PADS];
+    private int[] deal(Optional<int[]> oldShare, Scratch scratch) {
+        int[] sum = scratch.add(new int[SharedKey.length(params) + SharingCheck.PADS]);
         Members holders = committee.members();
         if (oldShare.isPresent()) {
             List<int[]> parts = Shamir.deal(oldShare.get(), committee.tolerance(), holders);
+            parts.forEach(scratch::add);
             for (int i = 0; i < parts.size(); i++) {
                 if (holders.get(i) == links.self()) {
                     addPart(sum, links.self(), parts.get(i));
                 } else {
-                    everyone.send(holders.get(i), Step.DEAL, Packing.bytes(parts.get(i)));
+                    everyone.sendSecret(holders.get(i), Step.DEAL, Packing.bytes(parts.get(i)));
                 }
-                Arrays.fill(parts.get(i), 0);
             }
-            Arrays.fill(oldShare.get(), 0);
         }
         for (int dealer : holder ? dealers.without(links.self()) : Members.of()) {
-            byte[] part = everyone.receive(dealer, Step.DEAL, sum.length * Packing.RESIDUE_BYTES);
-            addPart(sum, dealer, Packing.residues(part));
-            Arrays.fill(part, (byte) 0);
+            byte[] part = scratch.add(everyone.receive(dealer, Step.DEAL, sum.length * Packing.RESIDUE_BYTES));
+            addPart(sum, dealer, scratch.add(Packing.residues(part)));
         }
         return sum;
     }
 
     private void addPart(int[] sum, int dealer, int[] part) {
         Residues.addInto(sum, Shamir.lagrange(dealers, dealer, 0), part);
-        Arrays.fill(part, 0);
     }
 
     /** One signing set is enough: the honest holders share one polynomial, or are too few to hold the key by themselves. */

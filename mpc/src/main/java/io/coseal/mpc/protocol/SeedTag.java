@@ -2,6 +2,7 @@ package io.coseal.mpc.protocol;
 
 import io.coseal.core.BitPacking;
 import io.coseal.core.Field;
+import io.coseal.core.Scratch;
 import io.coseal.core.Shake;
 import io.coseal.mpc.circuit.Conversions;
 import io.coseal.mpc.circuit.Gates;
@@ -9,6 +10,7 @@ import io.coseal.mpc.circuit.Layout;
 import io.coseal.mpc.circuit.Sponge;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.engine.Word;
 
 /**
  * A hash of K, shared along with it. The public key pins s1 and s2 down, but not K. Where shares have no
@@ -22,17 +24,20 @@ final class SeedTag {
 
     /** Over all 23 bits of each value, so that no two shifts give the same input. */
     static Shares of(Gates gates, Shares k) {
-        Bits input = Layout.pack(Conversions.toBits(gates, k, Field.BITS));
-        Bits hash = new Sponge(gates, input, input.words() * Long.BYTES).finish(WORDS);
-        input.wipe();
-        return Conversions.toField(gates, Layout.unpack(hash, SharedKey.K_VALUE_BITS));
+        try (Scratch scratch = new Scratch()) {
+            Word bits = scratch.add(Conversions.toBits(gates, k, Field.BITS));
+            Bits input = scratch.add(Layout.pack(bits));
+            Bits hash = scratch.add(new Sponge(gates, input, input.words() * Long.BYTES).finish(WORDS));
+            return Conversions.toField(gates, Layout.unpack(hash, SharedKey.K_VALUE_BITS));
+        }
     }
 
     /** In the clear. */
     static int[] of(int[] k) {
-        return BitPacking.unpack(
-                Shake.h(BitPacking.pack(k, Field.BITS)).squeeze(WORDS * Long.BYTES),
-                SharedKey.K_VALUES,
-                SharedKey.K_VALUE_BITS);
+        try (Scratch scratch = new Scratch()) {
+            Shake hash = scratch.add(Shake.h(scratch.add(BitPacking.pack(k, Field.BITS))));
+            return BitPacking.unpack(
+                    scratch.add(hash.squeeze(WORDS * Long.BYTES)), SharedKey.K_VALUES, SharedKey.K_VALUE_BITS);
+        }
     }
 }

@@ -3,6 +3,7 @@ package io.coseal.mpc.protocol;
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.Matrix;
 import io.coseal.core.ParameterSet;
+import io.coseal.core.Scratch;
 import io.coseal.mpc.engine.Shares;
 
 /**
@@ -27,7 +28,7 @@ public record SharedKey(FullPublicKey publicKey, Shares secrets) {
         return publicKey.params();
     }
 
-    /** s1 and s2, end to end. */
+    /** s1 and s2, end to end. This and the next two are copies, which the caller wipes. */
     Shares s() {
         return secrets.slice(0, shortLength(params()));
     }
@@ -43,6 +44,9 @@ public record SharedKey(FullPublicKey publicKey, Shares secrets) {
     /** A·s1 + s2. */
     static Shares publicImage(ParameterSet params, Matrix a, Shares s) {
         int s1Length = params.l() * ParameterSet.N;
-        return s.slice(0, s1Length).multipliedBy(a).plus(s.slice(s1Length, params.k() * ParameterSet.N));
+        try (Scratch scratch = new Scratch()) {
+            Shares as1 = scratch.add(scratch.add(s.slice(0, s1Length)).multipliedBy(a));
+            return as1.plus(scratch.add(s.slice(s1Length, params.k() * ParameterSet.N)));
+        }
     }
 }

@@ -3,6 +3,7 @@ package io.coseal.mpc.protocol;
 import static io.coseal.core.ParameterSet.N;
 
 import io.coseal.core.ParameterSet;
+import io.coseal.core.Scratch;
 import io.coseal.mpc.circuit.Conversions;
 import io.coseal.mpc.circuit.Gates;
 import io.coseal.mpc.circuit.Layout;
@@ -38,45 +39,47 @@ final class StrictKeyGeneration {
     static SharedKey run(Engine engine, ParameterSet params, Bits seed) {
         Gates gates = new Gates(engine);
 
-        // Line 1: ρ, ρ′ and K.
-        Bits input =
-                Bits.concat(List.of(seed, engine.constant(new long[] {params.k() | (long) params.l() << Byte.SIZE})));
-        Bits expanded = new Sponge(gates, input, SEED_WORDS * Long.BYTES + 2).finish(16);
-        byte[] rho = Packing.bytes(engine.open(Opening.PUBLIC_KEY, expanded.slice(0, 4)));
-        Shares k = Conversions.toField(gates, Layout.unpack(expanded.slice(12, 4), SharedKey.K_VALUE_BITS));
+        try (Scratch scratch = new Scratch()) {
+            // Line 1: ρ, ρ′ and K.
+            Bits input = scratch.add(Bits.concat(List.of(scratch.add(seed), engine.constant(new long[] {
+                params.k() | (long) params.l() << Byte.SIZE
+            }))));
+            Bits expanded = scratch.add(new Sponge(gates, input, SEED_WORDS * Long.BYTES + 2).finish(16));
+            byte[] rho = Packing.bytes(engine.open(Opening.PUBLIC_KEY, expanded.slice(0, 4)));
+            Word kBits = scratch.add(Layout.unpack(scratch.add(expanded.slice(12, 4)), SharedKey.K_VALUE_BITS));
+            Shares k = scratch.add(Conversions.toField(gates, kBits));
 
-        // Line 4.
-        Shares s = expandS(gates, params, expanded.slice(4, 8));
-        List.of(seed, input, expanded).forEach(Bits::wipe);
-        return KeyGeneration.complete(engine, params, rho, s, k);
+            // Line 4.
+            Shares s = scratch.add(expandS(gates, params, scratch.add(expanded.slice(4, 8)), scratch));
+            return KeyGeneration.complete(engine, params, rho, s, k);
+        }
     }
 
     /** Algorithms 33, 31 and 15. Which candidates are thrown away says nothing about the ones that are kept. */
-    private static Shares expandS(Gates gates, ParameterSet params, Bits rhoPrime) {
+    private static Shares expandS(Gates gates, ParameterSet params, Bits rhoPrime, Scratch scratch) {
         int polynomials = params.l() + params.k();
         int values = 2 * params.eta() + 1;
-        Sponge streams = Sponge.ofCounters(gates, rhoPrime, gates.constant(Sponge.counters(0, polynomials)));
+        Sponge streams =
+                scratch.add(Sponge.ofCounters(gates, rhoPrime, gates.constant(Sponge.counters(0, polynomials))));
         List<Bits> drawn = new ArrayList<>();
         int[] chosen = new int[polynomials * N];
         int[] filled = new int[polynomials];
         while (Arrays.stream(filled).anyMatch(count -> count < N)) {
             int offset = drawn.size() * polynomials * N;
-            drawn.add(streams.squeeze(SQUEEZE_WORDS));
-            Word candidates = Layout.unpack(drawn.get(drawn.size() - 1), CANDIDATE_BITS);
+            drawn.add(scratch.add(streams.squeeze(SQUEEZE_WORDS)));
+            Word candidates = scratch.add(Layout.unpack(drawn.get(drawn.size() - 1), CANDIDATE_BITS));
             for (int lane : Sampling.keptBelow(gates, candidates, (1 << CANDIDATE_BITS) / values * values)) {
                 if (filled[lane / N] < N) {
                     chosen[lane / N * N + filled[lane / N]++] = offset + lane;
                 }
             }
         }
-        Word kept = Sampling.gather(Layout.unpack(Bits.concat(drawn), CANDIDATE_BITS), chosen);
-        Word reduced = Modular.reduceBelow(gates, kept, (1 << CANDIDATE_BITS) / values * values - 1, values);
-        Shares s = gates.engine()
+        Word all = scratch.add(Layout.unpack(scratch.add(Bits.concat(drawn)), CANDIDATE_BITS));
+        Word kept = scratch.add(Sampling.gather(all, chosen));
+        Word reduced =
+                scratch.add(Modular.reduceBelow(gates, kept, (1 << CANDIDATE_BITS) / values * values - 1, values));
+        return gates.engine()
                 .constant(Residues.filled(chosen.length, params.eta()))
-                .minus(Conversions.toField(gates, reduced));
-        streams.wipe();
-        drawn.forEach(Bits::wipe);
-        List.of(kept, reduced).forEach(Word::wipe);
-        return s;
+                .minus(scratch.add(Conversions.toField(gates, reduced)));
     }
 }

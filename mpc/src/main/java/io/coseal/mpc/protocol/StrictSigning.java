@@ -3,6 +3,7 @@ package io.coseal.mpc.protocol;
 import io.coseal.core.Challenge;
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.PolyVector;
+import io.coseal.core.Scratch;
 import io.coseal.mpc.circuit.Conversions;
 import io.coseal.mpc.circuit.Gates;
 import io.coseal.mpc.circuit.Layout;
@@ -55,7 +56,10 @@ final class StrictSigning implements Signing<StrictBatch> {
         this.groupId = groupId.clone();
         publicKey = key.publicKey();
         attempts = new StrictAttempts(key);
-        k = Layout.pack(Conversions.toBits(new Gates(producer), key.k(), SharedKey.K_VALUE_BITS));
+        try (Scratch scratch = new Scratch()) {
+            k = Layout.pack(
+                    scratch.add(Conversions.toBits(new Gates(producer), scratch.add(key.k()), SharedKey.K_VALUE_BITS)));
+        }
     }
 
     @Override

@@ -4,12 +4,13 @@ import io.coseal.core.BitPacking;
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.PolyVector;
+import io.coseal.core.Scratch;
 import io.coseal.core.WholeKey;
 import io.coseal.mpc.engine.Shamir;
 import io.coseal.mpc.link.Members;
+import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** A key's secrets in one place, in the layout of a share. Rule 1 allows this to the importing client and the combiner alone. */
 public final class WholeSecrets implements AutoCloseable {
@@ -22,12 +23,16 @@ public final class WholeSecrets implements AutoCloseable {
     }
 
     public static WholeSecrets of(WholeKey key) {
-        int[] k = BitPacking.unpack(key.k(), SharedKey.K_VALUES, SharedKey.K_VALUE_BITS);
-        int[] values = Stream.of(key.s1().coefficients(), key.s2().coefficients(), k, SeedTag.of(k))
-                .flatMapToInt(Arrays::stream)
-                .toArray();
-        Arrays.fill(k, 0);
-        return new WholeSecrets(key.publicKey(), values);
+        try (Scratch scratch = new Scratch()) {
+            int[] k = scratch.add(BitPacking.unpack(key.k(), SharedKey.K_VALUES, SharedKey.K_VALUE_BITS));
+            IntBuffer values = IntBuffer.allocate(
+                            SharedKey.length(key.publicKey().params()))
+                    .put(key.s1().coefficients())
+                    .put(key.s2().coefficients())
+                    .put(k)
+                    .put(scratch.add(SeedTag.of(k)));
+            return new WholeSecrets(key.publicKey(), values.array());
+        }
     }
 
     /** @throws CheatingException if they fail the key check */
@@ -60,18 +65,15 @@ public final class WholeSecrets implements AutoCloseable {
         int s1End = params.l() * ParameterSet.N;
         int s2End = SharedKey.shortLength(params);
         int kEnd = s2End + SharedKey.K_VALUES;
-        PolyVector s1 = PolyVector.wrap(Arrays.copyOf(values, s1End));
-        PolyVector s2 = PolyVector.wrap(Arrays.copyOfRange(values, s1End, s2End));
-        int[] k = Arrays.copyOfRange(values, s2End, kEnd);
-        boolean passes = Arrays.equals(
-                        publicKey.a().times(s1).plus(s2).coefficients(),
-                        publicKey.t().coefficients())
-                && s1.isBelow(params.eta() + 1)
-                && s2.isBelow(params.eta() + 1)
-                && Arrays.equals(SeedTag.of(k), Arrays.copyOfRange(values, kEnd, values.length));
-        s1.wipe();
-        s2.wipe();
-        Arrays.fill(k, 0);
-        return passes;
+        try (Scratch scratch = new Scratch()) {
+            PolyVector s1 = scratch.add(PolyVector.wrap(Arrays.copyOf(values, s1End)));
+            PolyVector s2 = scratch.add(PolyVector.wrap(Arrays.copyOfRange(values, s1End, s2End)));
+            int[] tag = scratch.add(SeedTag.of(scratch.add(Arrays.copyOfRange(values, s2End, kEnd))));
+            PolyVector t = scratch.add(scratch.add(publicKey.a().times(s1)).plus(s2));
+            return Arrays.equals(t.coefficients(), publicKey.t().coefficients())
+                    && s1.isBelow(params.eta() + 1)
+                    && s2.isBelow(params.eta() + 1)
+                    && Arrays.equals(tag, 0, tag.length, values, kEnd, values.length);
+        }
     }
 }

@@ -1,6 +1,7 @@
 package io.coseal.mpc.threshold;
 
 import io.coseal.core.Field;
+import io.coseal.core.Scratch;
 import io.coseal.mpc.engine.Generator;
 import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.link.Binding;
@@ -62,9 +63,11 @@ public class Dealer {
                     : NOTHING;
         }
         if (request instanceof Request.Chunk chunk) {
-            return find(chunk.session(), member)
-                    .map(secret -> deal(secret, chunk))
-                    .orElse(NOTHING);
+            try (Scratch scratch = new Scratch()) {
+                return copyOfSecret(chunk.session(), member)
+                        .map(secret -> deal(scratch.add(secret), chunk, scratch))
+                        .orElse(NOTHING);
+            }
         }
         if (request instanceof Request.Probe probe) {
             return find(probe.session(), member).map(secret -> new byte[1]).orElse(NOTHING);
@@ -94,16 +97,18 @@ public class Dealer {
         return new Material(new long[][] {words}, new int[][] {values});
     }
 
-    private byte[] deal(byte[] secret, Request.Chunk chunk) {
+    private byte[] deal(byte[] secret, Request.Chunk chunk, Scratch scratch) {
         List<Integer> members = chunk.session().members();
-        MacKeys keys = MacKeys.sum(seeds(secret, chunk.session()));
+        List<byte[]> seeds = seeds(secret, chunk.session());
+        seeds.forEach(scratch::add);
+        MacKeys keys = MacKeys.sum(seeds);
         Material plain = values(Material.stream(secret, chunk.lane(), chunk.kind(), chunk.index()), chunk.kind());
         Material share =
                 new Material(keys.authenticate(plain.bits()[0], true), keys.authenticate(plain.residues()[0], true));
         members.stream()
                 .filter(member -> member != chunk.session().corrected())
-                .forEach(member -> share.subtract(
-                        Material.stream(seed(secret, member), chunk.lane(), chunk.kind(), chunk.index())));
+                .forEach(member -> share.subtract(Material.stream(
+                        seeds.get(members.indexOf(member)), chunk.lane(), chunk.kind(), chunk.index())));
         plain.wipe();
         return share.encode();
     }
@@ -121,7 +126,10 @@ public class Dealer {
         if (own.size() > MOST_SESSIONS) {
             forget(own.get(0), member);
         }
-        return org.bouncycastle.util.Arrays.concatenate(secret.token().toArray(), seed(secret.value, member));
+        try (Scratch scratch = new Scratch()) {
+            return org.bouncycastle.util.Arrays.concatenate(
+                    secret.token().toArray(), scratch.add(seed(secret.value, member)));
+        }
     }
 
     private synchronized Optional<Garbling> garblingFor(Request.Tables tables, int member) {
@@ -131,7 +139,7 @@ public class Dealer {
                         tables.shape().attempts() >= 1 && tables.shape().attempts() <= WIDEST_GARBLING)
                 .map(secret -> garblings.computeIfAbsent(
                         session.under(Bytes.EMPTY),
-                        any -> new Garbling(session, tables.shape(), seeds(secret, session))));
+                        any -> new Garbling(session, tables.shape(), seeds(secret.value, session))));
         List<Request.Session> own = garblings.keySet().stream()
                 .filter(other -> other.corrected() == member)
                 .toList();
@@ -141,11 +149,15 @@ public class Dealer {
         return garbling;
     }
 
-    private synchronized Optional<byte[]> find(Request.Session session, int member) {
+    private synchronized Optional<Secret> find(Request.Session session, int member) {
         return Optional.ofNullable(secrets.get(session.under(Bytes.EMPTY)))
                 .filter(secret ->
-                        member == session.corrected() && secret.token().equals(session.token()))
-                .map(secret -> secret.value.clone());
+                        member == session.corrected() && secret.token().equals(session.token()));
+    }
+
+    /** The session may end, and wipe its own, while a chunk is dealt. */
+    private synchronized Optional<byte[]> copyOfSecret(Request.Session session, int member) {
+        return find(session, member).map(secret -> secret.value.clone());
     }
 
     private synchronized void forget(Request.Session session, int member) {

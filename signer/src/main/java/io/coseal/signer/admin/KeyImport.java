@@ -1,6 +1,7 @@
 package io.coseal.signer.admin;
 
 import io.coseal.client.SignerClient;
+import io.coseal.core.Scratch;
 import io.coseal.core.WholeKey;
 import io.coseal.mpc.call.Dealing;
 import io.coseal.mpc.call.Parcel;
@@ -17,7 +18,6 @@ import io.coseal.wire.Roster;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Statement;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /** Shares an existing key straight to the nodes. The service carries only ciphertext. */
@@ -35,22 +35,25 @@ public final class KeyImport {
                 .inboxes();
 
         proposer.progress().accept("Sharing key %s to nodes %s...".formatted(name, order.nodes()));
-        List<KeyShare> shares = KeyCreation.deal(key, committee);
         List<Parcel> parcels = new ArrayList<>();
-        for (int node : committee.firstSigningSet()) {
-            Bytes inbox = inboxes.stream()
-                    .filter(signed -> roster.nodesThatSigned(signed).contains(node))
-                    .map(signed -> roster.read(signed, Statement.Inbox.class))
-                    .filter(statement -> statement.proposalDigest().equals(approval.digest()))
-                    .findFirst()
-                    .orElseThrow(() -> Problem.INTERNAL.because("the service gave no inbox that node " + node
-                            + " has signed. Treat it as faulty or compromised."))
-                    .publicKey();
-            byte[] plain = shares.get(parcels.size()).encode();
-            parcels.add(Parcel.of(inbox, plain, approval.digest().toArray()));
-            Arrays.fill(plain, (byte) 0);
+        try (Scratch scratch = new Scratch()) {
+            List<KeyShare> shares = KeyCreation.deal(key, committee);
+            shares.forEach(scratch::add);
+            for (int node : committee.firstSigningSet()) {
+                Bytes inbox = inboxes.stream()
+                        .filter(signed -> roster.nodesThatSigned(signed).contains(node))
+                        .map(signed -> roster.read(signed, Statement.Inbox.class))
+                        .filter(statement -> statement.proposalDigest().equals(approval.digest()))
+                        .findFirst()
+                        .orElseThrow(() -> Problem.INTERNAL.because("the service gave no inbox that node " + node
+                                + " has signed. Treat it as faulty or compromised."))
+                        .publicKey();
+                parcels.add(Parcel.of(
+                        inbox,
+                        shares.get(parcels.size()).values(),
+                        approval.digest().toArray()));
+            }
         }
-        shares.forEach(KeyShare::wipe);
 
         Dealing dealing = new Dealing(Bytes.of(key.publicKey().encodeInFull()), parcels);
         Signed delivery = client.identity()

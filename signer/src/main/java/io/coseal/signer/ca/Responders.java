@@ -10,6 +10,7 @@ import io.coseal.wire.Algorithm;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Policy;
 import io.coseal.wire.Sealed;
+import io.coseal.wire.Secret;
 import io.coseal.wire.Serials;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
@@ -87,11 +88,10 @@ public final class Responders {
                         authority, applicant, profile.lasting(Math.min(profile.days(), allowedDays)), Optional.empty())
                 .certificate()
                 .orElseThrow();
-        byte[] secret = keys.getPrivate().getEncoded();
-        table.putResponder(
-                authority.name(),
-                new AuthorityTable.StoredResponder(certificate, Sealed.of(storageKey, secret, certificate.toArray())));
-        Arrays.fill(secret, (byte) 0);
+        try (Secret secret = Secret.wrap(keys.getPrivate().getEncoded())) {
+            Sealed sealed = Sealed.of(storageKey, secret.bytes(), certificate.toArray());
+            table.putResponder(authority.name(), new AuthorityTable.StoredResponder(certificate, sealed));
+        }
     }
 
     /** At half its life, unless it already lasts as long as the CA's chain. */
@@ -108,10 +108,11 @@ public final class Responders {
         Optional<Responder> found = table.responder(authority.name())
                 .flatMap(stored -> stored.privateKey()
                         .open(storageKey, stored.certificate().toArray())
-                        .map(secret -> new Responder(
+                        .map(Responders::privateKey)
+                        .map(key -> new Responder(
                                 Certificates.read(stored.certificate().toArray())
                                         .get(0),
-                                privateKey(secret))))
+                                key)))
                 .filter(responder -> issuer.show(authority.name(), Serials.hex(responder.certificate.getSerialNumber()))
                                 .summary()
                                 .status()

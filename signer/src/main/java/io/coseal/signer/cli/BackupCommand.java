@@ -7,7 +7,10 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
+import io.coseal.wire.Keyring;
+import io.coseal.wire.Passphrase;
 import io.coseal.wire.Problem;
+import io.coseal.wire.Secret;
 import io.coseal.wire.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +25,7 @@ import picocli.CommandLine.Parameters;
 final class BackupCommand {
     private static final int LARGEST_BACKUP = 256 << 20;
 
-    private record RecoveryKey(int version, Bytes seed) {
+    private record RecoveryKey(int version, Secret seed) {
         RecoveryKey {
             if (seed.length() != Parcel.Opener.SEED_BYTES) {
                 throw Problem.INVALID.because("the recovery key is damaged");
@@ -45,7 +48,7 @@ final class BackupCommand {
         }
 
         Parcel.Opener opener() {
-            return new Parcel.Opener(Documents.read(key, RecoveryKey.class).seed.toArray());
+            return new Parcel.Opener(Documents.read(key, RecoveryKey.class).seed.bytes());
         }
     }
 
@@ -68,11 +71,11 @@ final class BackupCommand {
             throw Problem.CONFLICT.because(file + " exists, and backups may depend on it. Name another file.");
         }
         output.requireWritable();
-        RecoveryKey key = new RecoveryKey(Documents.VERSION, Bytes.random(Parcel.Opener.SEED_BYTES));
-        Documents.write(file, key);
-        output.write(
-                console,
-                Json.pretty(new RecoveryAddress(Documents.VERSION, new Parcel.Opener(key.seed.toArray()).publicKey())));
+        try (Secret seed = Secret.random(Parcel.Opener.SEED_BYTES);
+                Parcel.Opener opener = new Parcel.Opener(seed.copy().bytes())) {
+            Documents.write(file, new RecoveryKey(Documents.VERSION, seed));
+            output.write(console, Json.pretty(new RecoveryAddress(Documents.VERSION, opener.publicKey())));
+        }
     }
 
     @Command(description = "Back up a node, running or not.")
@@ -87,20 +90,24 @@ final class BackupCommand {
             @Option(names = "--out", paramLabel = "FILE", required = true) Path out,
             @Mixin Unlocking unlocking) {
         NodeFolder folder = new NodeFolder(path);
-        Documents.write(
-                out,
-                Backup.of(folder, unlocking.keyringOf(folder), Documents.read(to, RecoveryAddress.class).publicKey),
-                LARGEST_BACKUP);
+        try (Keyring keyring = unlocking.keyringOf(folder)) {
+            Documents.write(
+                    out,
+                    Backup.of(folder, keyring, Documents.read(to, RecoveryAddress.class).publicKey),
+                    LARGEST_BACKUP);
+        }
         console.progress("Wrote " + out + ". Prove it usable with 'coseal backup verify'.");
     }
 
     @Command(description = "Prove a backup usable: open every share in it, and check its record. Nothing is written.")
     void verify(@Mixin Source source) {
         Backup backup = source.backup();
-        list(backup, backup.verify(source.opener()));
-        console.out()
-                .println("Its roster's fingerprint must be one that you know: "
-                        + backup.roster(source.opener()).fingerprint());
+        try (Parcel.Opener opener = source.opener()) {
+            list(backup, backup.verify(opener));
+            console.out()
+                    .println("Its roster's fingerprint must be one that you know: "
+                            + backup.roster(opener).fingerprint());
+        }
     }
 
     @Command(description = "Rebuild a node in an empty folder.")
@@ -109,9 +116,12 @@ final class BackupCommand {
             @Option(names = "--dir", paramLabel = "FOLDER", required = true) Path path,
             @Mixin Locking locking) {
         Backup backup = source.backup();
-        Parcel.Opener opener = source.opener();
-        backup.verify(opener);
-        list(backup, backup.restore(opener, new NodeFolder(path), locking.secret(), locking.keyFile()));
+        try (Parcel.Opener opener = source.opener()) {
+            backup.verify(opener);
+            try (Passphrase secret = locking.secret()) {
+                list(backup, backup.restore(opener, new NodeFolder(path), secret.chars(), locking.keyFile()));
+            }
+        }
         console.progress("Restored. Start the node, then run 'coseal key refresh' for each key.");
     }
 

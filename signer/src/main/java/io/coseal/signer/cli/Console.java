@@ -8,7 +8,9 @@ import io.coseal.signer.admin.CaClient;
 import io.coseal.signer.cluster.Home;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Documents;
+import io.coseal.wire.Passphrase;
 import io.coseal.wire.Problem;
+import io.coseal.wire.Secret;
 import io.coseal.wire.Text;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -72,20 +74,36 @@ public record Console(Home home, PrintWriter out, PrintWriter err) {
     }
 
     /** From a file, or else from the terminal. Never from the command line, which other users can read. */
-    static char[] passphrase(Optional<Path> file, String prompt, String ifNone) {
-        return file.map(path -> Text.readSecret(path).toCharArray())
-                .or(() -> Optional.ofNullable(System.console()).map(terminal -> terminal.readPassword("%s: ", prompt)))
+    static Passphrase passphrase(Optional<Path> file, String prompt, String ifNone) {
+        return file.map(Passphrase::read)
+                .or(() -> Optional.ofNullable(System.console())
+                        .map(terminal -> terminal.readPassword("%s: ", prompt))
+                        .map(Passphrase::wrap))
                 .orElseThrow(() -> Problem.INVALID.because(ifNone));
     }
 
-    static char[] passphrase(Optional<Path> file, String ofWhat) {
+    static Passphrase passphrase(Optional<Path> file, String ofWhat) {
         return passphrase(
                 file, "Passphrase of " + ofWhat, ofWhat + " is locked. Give its passphrase with --passphrase-file.");
     }
 
     /** Reads a file, or standard input for "-", and names it in any complaint about what it holds. */
     static <T> T read(Path file, int limit, Function<byte[], T> parser) {
-        byte[] bytes = Documents.readBytes(file.toString().equals("-") ? Path.of("/dev/stdin") : file, limit);
+        return parse(file, Documents.readBytes(source(file), limit), parser);
+    }
+
+    /** The same, and wipes the file's bytes afterwards. */
+    static <T> T readSecret(Path file, int limit, Function<byte[], T> parser) {
+        try (Secret contents = Documents.readSecret(source(file), limit)) {
+            return parse(file, contents.bytes(), parser);
+        }
+    }
+
+    private static Path source(Path file) {
+        return file.toString().equals("-") ? Path.of("/dev/stdin") : file;
+    }
+
+    private static <T> T parse(Path file, byte[] bytes, Function<byte[], T> parser) {
         try {
             return parser.apply(bytes);
         } catch (CosealException e) {

@@ -11,6 +11,7 @@ import io.coseal.signer.cluster.Home;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Json;
 import io.coseal.wire.Keyring;
+import io.coseal.wire.Passphrase;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
 import io.coseal.wire.Signed;
@@ -33,7 +34,7 @@ final class CustodianCommand {
     /** An answer, as a file. */
     private record Letter(int version, Signed answer) {}
 
-    static final class Passphrase {
+    static final class PassphraseOption {
         @Option(
                 names = "--passphrase-file",
                 paramLabel = "FILE",
@@ -64,44 +65,46 @@ final class CustodianCommand {
                             description = "Write the answer here, for 'custodian submit'.")
                     Optional<Path> out,
             @Option(names = "--yes", description = "Do not ask. It needs SITTING or --in.") boolean yes,
-            @Mixin Passphrase passphrase) {
+            @Mixin PassphraseOption passphrase) {
         if ((in.isPresent() && out.isEmpty()) || (yes && id.isEmpty() && in.isEmpty())) {
             throw Problem.INVALID.because("--in needs --out, and --yes needs you to name the sitting");
         }
         Roster roster = console.home().roster();
-        Custodian custodian = unlock(roster, passphrase);
-        Supplier<Transport> service =
-                () -> console.home().clientAs(custodian.identity(), roster).transport();
-        Notice notice = in.map(file ->
-                        Console.read(file, Notice.LARGEST, bytes -> Json.read(Text.decode(bytes), Notice.class)))
-                .orElseGet(() -> notice(service.get(), id.orElseGet(() -> oldestFor(custodian, service.get()))));
-        if (id.filter(wanted -> !wanted.equals(notice.sitting().id())).isPresent()) {
-            throw Problem.REFUSED.because(
-                    "this notice is of sitting " + notice.sitting().id() + ". Do not answer it.");
+        try (Custodian custodian = unlock(roster, passphrase)) {
+            Supplier<Transport> service =
+                    () -> console.home().clientAs(custodian.identity(), roster).transport();
+            Notice notice = in.map(file ->
+                            Console.read(file, Notice.LARGEST, bytes -> Json.read(Text.decode(bytes), Notice.class)))
+                    .orElseGet(() -> notice(service.get(), id.orElseGet(() -> oldestFor(custodian, service.get()))));
+            if (id.filter(wanted -> !wanted.equals(notice.sitting().id())).isPresent()) {
+                throw Problem.REFUSED.because(
+                        "this notice is of sitting " + notice.sitting().id() + ". Do not answer it.");
+            }
+            custodian.examine(notice);
+            console.out()
+                    .println("Sitting " + notice.sitting().id() + ": "
+                            + String.join(System.lineSeparator() + "  ", SittingWords.of(notice, roster)));
+            if (notice.newShares().isEmpty() && custodian.knowsLaterEpochThan(notice.sitting())) {
+                console.progress(
+                        "warning: you have collected a later share of this key. Answer only if the administrators say that that epoch failed.");
+            }
+            if (!yes && !console.confirms("Type yes to agree: ")) {
+                throw Problem.REFUSED.because("you did not agree, so nothing was sent");
+            }
+            Signed answer = custodian.answer(notice);
+            out.ifPresentOrElse(
+                    file -> {
+                        Output.write(file, Json.bytes(new Letter(Documents.VERSION, answer)));
+                        console.progress("Wrote " + file
+                                + ". It is encrypted; anyone in the roster can run 'coseal custodian submit' on it.");
+                    },
+                    () -> send(service.get(), answer));
         }
-        custodian.examine(notice);
-        console.out()
-                .println("Sitting " + notice.sitting().id() + ": "
-                        + String.join(System.lineSeparator() + "  ", SittingWords.of(notice, roster)));
-        if (notice.newShares().isEmpty() && custodian.knowsLaterEpochThan(notice.sitting())) {
-            console.progress(
-                    "warning: you have collected a later share of this key. Answer only if the administrators say that that epoch failed.");
-        }
-        if (!yes && !console.confirms("Type yes to agree: ")) {
-            throw Problem.REFUSED.because("you did not agree, so nothing was sent");
-        }
-        Signed answer = custodian.answer(notice);
-        out.ifPresentOrElse(
-                file -> {
-                    Output.write(file, Json.bytes(new Letter(Documents.VERSION, answer)));
-                    console.progress("Wrote " + file
-                            + ". It is encrypted; anyone in the roster can run 'coseal custodian submit' on it.");
-                },
-                () -> send(service.get(), answer));
     }
 
     @Command(description = "List the sittings that wait, and who has answered.")
-    void list(@Option(names = "--json", description = "For scripts.") boolean json, @Mixin Passphrase passphrase) {
+    void list(
+            @Option(names = "--json", description = "For scripts.") boolean json, @Mixin PassphraseOption passphrase) {
         List<SittingApi.Entry> sittings = agenda(service(passphrase)).sittings();
         if (json) {
             console.out().print(Json.prettyWithNulls(sittings));
@@ -121,12 +124,13 @@ final class CustodianCommand {
     }
 
     @Command(description = "Write a sitting's notice, for a custodian with no network. Nothing in it is secret.")
-    void export(@Parameters(paramLabel = "SITTING") String id, @Mixin Output output, @Mixin Passphrase passphrase) {
+    void export(
+            @Parameters(paramLabel = "SITTING") String id, @Mixin Output output, @Mixin PassphraseOption passphrase) {
         output.write(console, Json.write(notice(service(passphrase), id)) + "\n");
     }
 
     @Command(description = "Bring the service an answer that was written to a file.")
-    void submit(@Parameters(paramLabel = "FILE") Path file, @Mixin Passphrase passphrase) {
+    void submit(@Parameters(paramLabel = "FILE") Path file, @Mixin PassphraseOption passphrase) {
         send(
                 service(passphrase),
                 Console.read(file, LARGEST_ANSWER, bytes -> Json.read(Text.decode(bytes), Letter.class)).answer);
@@ -139,51 +143,51 @@ final class CustodianCommand {
                             paramLabel = "FILE",
                             description = "From 'coseal key record', in place of the service.")
                     Optional<Path> file,
-            @Mixin Passphrase passphrase) {
+            @Mixin PassphraseOption passphrase) {
         Roster roster = console.home().roster();
-        Custodian custodian = unlock(roster, passphrase);
-        file.map(path -> Documents.read(path, KeyEvidence.class))
-                .ifPresentOrElse(
-                        evidence -> {
-                            roster.follow(evidence.roster());
-                            custodian.retireBefore(evidence.record(), evidence.charter());
-                        },
-                        () -> agenda(console.home()
-                                        .clientAs(custodian.identity(), roster)
-                                        .transport())
-                                .keys()
-                                .forEach(key -> custodian.retireBefore(key.record(), key.charter())));
-        console.table(
-                List.of("KEY", "EPOCH", "MADE", "PUBLIC KEY'S SHA-256"),
-                custodian.held().stream()
-                        .map(key -> List.of(
-                                key.name(),
-                                key.epoch().number(),
-                                key.epoch().made(),
-                                key.publicKey().fingerprint())));
+        try (Custodian custodian = unlock(roster, passphrase)) {
+            file.map(path -> Documents.read(path, KeyEvidence.class))
+                    .ifPresentOrElse(
+                            evidence -> {
+                                roster.follow(evidence.roster());
+                                custodian.retireBefore(evidence.record(), evidence.charter());
+                            },
+                            () -> agenda(console.home()
+                                            .clientAs(custodian.identity(), roster)
+                                            .transport())
+                                    .keys()
+                                    .forEach(key -> custodian.retireBefore(key.record(), key.charter())));
+            console.table(
+                    List.of("KEY", "EPOCH", "MADE", "PUBLIC KEY'S SHA-256"),
+                    custodian.held().stream()
+                            .map(key -> List.of(
+                                    key.name(),
+                                    key.epoch().number(),
+                                    key.epoch().made(),
+                                    key.publicKey().fingerprint())));
+        }
     }
 
-    private Custodian unlock(Roster roster, Passphrase passphrase) {
+    private Custodian unlock(Roster roster, PassphraseOption passphrase) {
         Home home = console.home();
         Card card = home.custodianCard()
                 .orElseThrow(() -> Problem.NOT_FOUND.because(
                         home.path() + " is not a custodian's. Set COSEAL_HOME, or run 'coseal identity custodian'."));
-        return new Custodian(
-                home.custodianFolder(),
-                Keyring.open(
-                        home.custodianKeyring(),
-                        Console.passphrase(
-                                passphrase.file, "custodian " + card.identity().name())),
-                roster);
+        try (Passphrase secret = Console.passphrase(
+                passphrase.file, "custodian " + card.identity().name())) {
+            return new Custodian(home.custodianFolder(), Keyring.open(home.custodianKeyring(), secret.chars()), roster);
+        }
     }
 
-    private Transport service(Passphrase passphrase) {
+    private Transport service(PassphraseOption passphrase) {
         Home home = console.home();
         Roster roster = home.roster();
-        return (home.custodianCard().isPresent()
-                        ? home.clientAs(unlock(roster, passphrase).identity(), roster)
-                        : home.client())
-                .transport();
+        if (home.custodianCard().isEmpty()) {
+            return home.client().transport();
+        }
+        try (Custodian custodian = unlock(roster, passphrase)) {
+            return home.clientAs(custodian.identity(), roster).transport();
+        }
     }
 
     private static String oldestFor(Custodian custodian, Transport service) {

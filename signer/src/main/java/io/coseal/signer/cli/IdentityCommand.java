@@ -10,6 +10,7 @@ import io.coseal.wire.Json;
 import io.coseal.wire.Keyring;
 import io.coseal.wire.Membership;
 import io.coseal.wire.Names;
+import io.coseal.wire.Passphrase;
 import io.coseal.wire.Problem;
 import io.coseal.wire.PublicIdentity;
 import io.coseal.wire.Roster;
@@ -117,10 +118,12 @@ final class IdentityCommand {
                 .orElseGet(() -> console.home().roster())
                 .current();
         PublicIdentity next = folder.map(server -> {
-                    char[] secret = unlocking.secretOf(server);
-                    Keyring renewed = Keyring.open(server.keyringFile(), secret).renewed(members);
-                    renewed.write(server.keyringFile(), secret);
-                    return renewed.newest();
+                    try (Passphrase secret = unlocking.secretOf(server);
+                            Keyring old = Keyring.open(server.keyringFile(), secret.chars());
+                            Keyring renewed = old.renewed(members)) {
+                        renewed.write(server.keyringFile(), secret.chars());
+                        return renewed.newest();
+                    }
                 })
                 .orElseGet(() -> console.home().renewIdentity())
                 .publicPart();
@@ -140,7 +143,10 @@ final class IdentityCommand {
             @Mixin Unlocking unlocking,
             @Mixin Locking locking) {
         ServerFolder folder = Unlocking.folderAt(path);
-        unlocking.keyringOf(folder).write(folder.keyringFile(), locking.secret());
+        try (Keyring keyring = unlocking.keyringOf(folder);
+                Passphrase secret = locking.secret()) {
+            keyring.write(folder.keyringFile(), secret.chars());
+        }
         folder.setKeyFile(locking.keyFile());
         console.progress(
                 "Locked anew. An old copy of the keyring, with the old secret, still opens this node's shares. If both may be stolen, replace the node.");

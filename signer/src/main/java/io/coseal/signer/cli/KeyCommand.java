@@ -117,10 +117,12 @@ final class KeyCommand {
                             description = "For an encrypted key. Default: ask on the terminal.")
                     Optional<Path> passphraseFile,
             @Mixin Waiting waiting) {
-        WholeKey whole = Console.read(
+        WholeKey whole = Console.readSecret(
                 in,
                 Pem.LARGEST_FILE,
-                file -> PrivateKeys.read(file, () -> Console.passphrase(passphraseFile, "the key")));
+                file -> PrivateKeys.read(
+                        file,
+                        () -> Console.passphrase(passphraseFile, "the key").chars()));
         try {
             Algorithm algorithm = Algorithm.valueOf(whole.publicKey().params().name());
             Proposer proposer = waiting.proposer(console);

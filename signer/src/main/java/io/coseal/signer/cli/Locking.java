@@ -1,6 +1,6 @@
 package io.coseal.signer.cli;
 
-import io.coseal.wire.Locked;
+import io.coseal.wire.Passphrase;
 import io.coseal.wire.Problem;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -28,28 +28,34 @@ final class Locking {
         return keyFile.map(file -> file.toAbsolutePath().normalize().toString());
     }
 
-    char[] secret() {
+    Passphrase secret() {
         if (keyFile.isPresent() && passphraseFile.isPresent()) {
             throw Problem.INVALID.because("give a key file or a passphrase, not both");
         }
-        return keyFile.map(Locked::keyFile)
+        return keyFile.map(Passphrase::keyFile)
                 .map(Locking::requireLong)
                 .orElseGet(() -> newPassphrase(
                         passphraseFile, "the folder needs a lock. Give --key-file or --new-passphrase-file."));
     }
 
-    static char[] newPassphrase(Optional<Path> file, String ifNone) {
-        char[] typed = Console.passphrase(file, "New passphrase", ifNone);
-        if (file.isEmpty() && !Arrays.equals(typed, Console.passphrase(file, "The same again", ifNone))) {
-            throw Problem.INVALID.because("the two passphrases differ");
+    static Passphrase newPassphrase(Optional<Path> file, String ifNone) {
+        try (Passphrase typed = Console.passphrase(file, "New passphrase", ifNone)) {
+            if (file.isEmpty()) {
+                requireTypedAgain(typed, ifNone);
+            }
+            return requireLong(Passphrase.wrap(typed.chars().clone()));
         }
-        return requireLong(typed);
     }
 
-    private static char[] requireLong(char[] secret) {
-        if (secret.length < SHORTEST_PASSPHRASE) {
-            throw Problem.INVALID.because("a passphrase has at least " + SHORTEST_PASSPHRASE + " characters");
+    private static void requireTypedAgain(Passphrase typed, String ifNone) {
+        try (Passphrase again = Console.passphrase(Optional.empty(), "The same again", ifNone)) {
+            if (!Arrays.equals(typed.chars(), again.chars())) {
+                throw Problem.INVALID.because("the two passphrases differ");
+            }
         }
-        return secret;
+    }
+
+    private static Passphrase requireLong(Passphrase secret) {
+        return secret.requireLength("a passphrase", SHORTEST_PASSPHRASE);
     }
 }

@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.joining;
 
 import io.coseal.jca.PluginSettings;
 import io.coseal.signer.cluster.Home;
-import io.coseal.wire.Bytes;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Identity;
+import io.coseal.wire.Passphrase;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
 import io.coseal.wire.Text;
@@ -56,23 +56,23 @@ final class PluginCommand {
                     + " is not a requester in the roster. The plugin must not hold an administrator's key.");
         }
         // EJBCA logs a token's properties, so the PIN has to stand up to guessing offline.
-        String pin = pinFile.map(Text::readSecret).orElse(Bytes.random(16).hex());
-        if (pin.length() < SHORTEST_PIN) {
-            throw Problem.INVALID.because("a PIN has at least " + SHORTEST_PIN + " characters");
-        }
-        String aliases = Stream.of("certSignKey", "crlSignKey", "defaultKey", "testKey")
-                .map(use -> use + "=" + Text.requireName("a key", alias) + "\n")
-                .collect(joining("", "# The key of EJBCA's CA.\n", ""));
-        Documents.writeBytes(
-                out,
-                (aliases
-                                + PluginSettings.of(home.settings().service(), roster, requester, pin.toCharArray())
-                                        .toFile())
-                        .getBytes(UTF_8));
-        console.progress("Wrote " + out + " for requester " + requester.name()
-                + (pinFile.isEmpty() ? ". Its PIN is shown only now:" : "."));
-        if (pinFile.isEmpty()) {
-            console.out().println(pin);
+        try (Passphrase pin = pinFile.map(Passphrase::read)
+                .orElseGet(() -> Passphrase.random(16))
+                .requireLength("a PIN", SHORTEST_PIN)) {
+            String aliases = Stream.of("certSignKey", "crlSignKey", "defaultKey", "testKey")
+                    .map(use -> use + "=" + Text.requireName("a key", alias) + "\n")
+                    .collect(joining("", "# The key of EJBCA's CA.\n", ""));
+            Documents.writeBytes(
+                    out,
+                    (aliases
+                                    + PluginSettings.of(home.settings().service(), roster, requester, pin.chars())
+                                            .toFile())
+                            .getBytes(UTF_8));
+            console.progress("Wrote " + out + " for requester " + requester.name()
+                    + (pinFile.isEmpty() ? ". Its PIN is shown only now:" : "."));
+            if (pinFile.isEmpty()) {
+                console.out().println(pin.chars());
+            }
         }
     }
 }

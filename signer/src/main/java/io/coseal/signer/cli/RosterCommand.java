@@ -10,6 +10,7 @@ import io.coseal.signer.cluster.Home;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Identity;
 import io.coseal.wire.Json;
+import io.coseal.wire.Keyring;
 import io.coseal.wire.Membership;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
@@ -42,7 +43,11 @@ final class RosterCommand {
         Identity identityIn(Roster roster, Home home) {
             Ceremony.requireFingerprint(roster.current(), fingerprint);
             return path.map(Unlocking::folderAt)
-                    .map(folder -> unlocking.keyringOf(folder).identityIn(roster.current()))
+                    .map(folder -> {
+                        try (Keyring keyring = unlocking.keyringOf(folder)) {
+                            return keyring.identityIn(roster.current());
+                        }
+                    })
                     .orElseGet(() -> home.identityIn(roster));
         }
     }

@@ -56,7 +56,7 @@ final class ServerCommand {
         ServerFolder folder = folderAt.apply(path);
         // Not a field, since setting up the log would slow every other command.
         Logger log = LoggerFactory.getLogger(ServerCommand.class);
-        Seat seat = Seat.in(folder, unlocking.secretOf(folder));
+        Seat seat = Seat.in(folder, unlocking.secretOf(folder).chars());
         FolderLock lock = FolderLock.acquire(path);
         AutoCloseable server = start.apply(path, seat);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {

@@ -3,6 +3,7 @@ package io.coseal.signer.cli;
 import io.coseal.mpc.node.NodeFolder;
 import io.coseal.signer.service.ServiceFolder;
 import io.coseal.wire.Keyring;
+import io.coseal.wire.Passphrase;
 import io.coseal.wire.Problem;
 import io.coseal.wire.ServerFolder;
 import java.nio.file.Files;
@@ -29,13 +30,15 @@ final class Unlocking {
                 path + " is not a node's or a service's folder. Make one with 'coseal identity'.");
     }
 
-    char[] secretOf(ServerFolder folder) {
-        Optional<char[]> fromKeyFile = file.isPresent() ? Optional.empty() : folder.secretFromKeyFile();
+    Passphrase secretOf(ServerFolder folder) {
+        Optional<Passphrase> fromKeyFile = file.isPresent() ? Optional.empty() : folder.secretFromKeyFile();
         return fromKeyFile.orElseGet(
                 () -> Console.passphrase(file, folder.path().toString()));
     }
 
     Keyring keyringOf(ServerFolder folder) {
-        return Keyring.open(folder.keyringFile(), secretOf(folder));
+        try (Passphrase secret = secretOf(folder)) {
+            return Keyring.open(folder.keyringFile(), secret.chars());
+        }
     }
 }

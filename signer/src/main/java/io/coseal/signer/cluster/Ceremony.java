@@ -7,6 +7,7 @@ import io.coseal.wire.Documents;
 import io.coseal.wire.Identity;
 import io.coseal.wire.Keyring;
 import io.coseal.wire.Membership;
+import io.coseal.wire.Passphrase;
 import io.coseal.wire.Problem;
 import io.coseal.wire.PublicIdentity;
 import io.coseal.wire.Roster;
@@ -23,27 +24,33 @@ import java.util.List;
 public final class Ceremony {
     private Ceremony() {}
 
+    /** Wipes the secret, as do the others that take one. */
     public static Card createNode(
-            NodeFolder folder, NodeFolder.Settings settings, String host, int port, char[] secret) {
-        requireEmpty(folder);
+            NodeFolder folder, NodeFolder.Settings settings, String host, int port, Passphrase secret) {
         Card.Role role = Card.Role.ofId(settings.id());
-        Keyring keyring = Keyring.generate(role == Card.Role.NODE ? "node-" + settings.id() : role.toString());
-        Card card = Card.of(
-                new Roster.NodeEntry(settings.id(), host, port, keyring.newest().publicPart()));
-        Documents.write(folder.settingsFile(), settings);
-        keyring.write(folder.keyringFile(), secret);
-        return card;
+        try (secret;
+                Keyring keyring =
+                        Keyring.generate(role == Card.Role.NODE ? "node-" + settings.id() : role.toString())) {
+            requireEmpty(folder);
+            Card card = Card.of(new Roster.NodeEntry(
+                    settings.id(), host, port, keyring.newest().publicPart()));
+            Documents.write(folder.settingsFile(), settings);
+            keyring.write(folder.keyringFile(), secret.chars());
+            return card;
+        }
     }
 
     /** @param host by which clients reach it */
     public static Card createService(
-            ServiceFolder folder, ServiceFolder.Settings settings, String host, char[] secret) {
-        requireEmpty(folder);
-        Keyring keyring = Keyring.generate("service");
-        ServiceAddress api = new ServiceAddress(
-                List.of("https://" + host + ":" + settings.apiPort()), folder.create(settings, host));
-        keyring.write(folder.keyringFile(), secret);
-        return Card.ofService(keyring.newest().publicPart(), new Membership.Frontage(api, settings.publicUrl()));
+            ServiceFolder folder, ServiceFolder.Settings settings, String host, Passphrase secret) {
+        try (secret;
+                Keyring keyring = Keyring.generate("service")) {
+            requireEmpty(folder);
+            ServiceAddress api = new ServiceAddress(
+                    List.of("https://" + host + ":" + settings.apiPort()), folder.create(settings, host));
+            keyring.write(folder.keyringFile(), secret.chars());
+            return Card.ofService(keyring.newest().publicPart(), new Membership.Frontage(api, settings.publicUrl()));
+        }
     }
 
     public static Card createPerson(Path identityFile, Card.Role role, String name) {
@@ -56,16 +63,18 @@ public final class Ceremony {
     }
 
     /** A custodian's identity is locked along with their shares. */
-    public static Card createCustodian(Home home, String name, char[] passphrase) {
-        if (home.custodianCard().isPresent() || Files.exists(home.identityFile())) {
-            throw Problem.CONFLICT.because(
-                    home.path() + " holds an identity already. Give a custodian a COSEAL_HOME of their own.");
+    public static Card createCustodian(Home home, String name, Passphrase passphrase) {
+        try (passphrase;
+                Keyring keyring = Keyring.generate(name)) {
+            if (home.custodianCard().isPresent() || Files.exists(home.identityFile())) {
+                throw Problem.CONFLICT.because(
+                        home.path() + " holds an identity already. Give a custodian a COSEAL_HOME of their own.");
+            }
+            Card card = Card.ofPerson(Card.Role.CUSTODIAN, keyring.newest().publicPart());
+            keyring.write(home.custodianKeyring(), passphrase.chars());
+            Documents.write(home.custodianCardFile(), card);
+            return card;
         }
-        Keyring keyring = Keyring.generate(name);
-        Card card = Card.ofPerson(Card.Role.CUSTODIAN, keyring.newest().publicPart());
-        keyring.write(home.custodianKeyring(), passphrase);
-        Documents.write(home.custodianCardFile(), card);
-        return card;
     }
 
     public static Roster.History draft(List<Card> cards, int quorum) {

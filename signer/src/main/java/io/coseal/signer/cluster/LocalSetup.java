@@ -5,8 +5,8 @@ import io.coseal.signer.service.ServiceFolder;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Identity;
 import io.coseal.wire.Keyring;
-import io.coseal.wire.Locked;
 import io.coseal.wire.Membership;
+import io.coseal.wire.Passphrase;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
 import io.coseal.wire.ServerFolder;
@@ -82,7 +82,7 @@ public record LocalSetup(
                             Documents.VERSION, id, LOOPBACK, Optional.of("../secrets/" + role + ".key")),
                     LOOPBACK,
                     ports.get(2 + nodes + outposts.indexOf(id)),
-                    Locked.keyFile(home.keyFile(role.toString()))));
+                    Passphrase.keyFile(home.keyFile(role.toString()))));
         }
         ServiceFolder.Settings settings = new ServiceFolder.Settings(
                 Documents.VERSION,
@@ -93,7 +93,8 @@ public record LocalSetup(
                 database,
                 "../profiles.json",
                 Optional.of("../secrets/service.key"));
-        cards.add(Ceremony.createService(home.service(), settings, LOOPBACK, Locked.keyFile(home.keyFile("service"))));
+        cards.add(Ceremony.createService(
+                home.service(), settings, LOOPBACK, Passphrase.keyFile(home.keyFile("service"))));
         cards.add(Ceremony.createPerson(home.requesterFile(), Card.Role.REQUESTER, "plugin"));
         List<Home> homes = IntStream.rangeClosed(1, administrators)
                 .mapToObj(i -> i == 1 ? home : home.administrator("admin-" + i))
@@ -131,8 +132,10 @@ public record LocalSetup(
     }
 
     public static Identity identityOf(ServerFolder folder) {
-        return Keyring.open(folder.keyringFile(), folder.secretFromKeyFile().orElseThrow())
-                .newest();
+        try (Passphrase secret = folder.secretFromKeyFile().orElseThrow();
+                Keyring keyring = Keyring.open(folder.keyringFile(), secret.chars())) {
+            return keyring.newest();
+        }
     }
 
     /** Below the range that systems give to outgoing connections, so that one never takes a stopped node's port. */
@@ -153,7 +156,7 @@ public record LocalSetup(
     private static Card createNode(Home home, int id, String listenHost, String host, int port) {
         NodeFolder.Settings settings = new NodeFolder.Settings(
                 Documents.VERSION, id, listenHost, Optional.of("../../secrets/node-" + id + ".key"));
-        return Ceremony.createNode(home.node(id), settings, host, port, Locked.keyFile(home.keyFile("node-" + id)));
+        return Ceremony.createNode(home.node(id), settings, host, port, Passphrase.keyFile(home.keyFile("node-" + id)));
     }
 
     private static boolean isFree(int port) {

@@ -1,6 +1,7 @@
 package io.coseal.signer.x509;
 
 import io.coseal.core.ParameterSet;
+import io.coseal.core.Scratch;
 import io.coseal.core.WholeKey;
 import io.coseal.mpc.policy.Der;
 import io.coseal.wire.Algorithm;
@@ -9,7 +10,9 @@ import io.coseal.wire.Text;
 import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
+import org.bouncycastle.asn1.ASN1BitString;
 import org.bouncycastle.asn1.ASN1Integer;
 import org.bouncycastle.asn1.ASN1OctetString;
 import org.bouncycastle.asn1.ASN1Primitive;
@@ -25,14 +28,20 @@ import org.bouncycastle.pkcs.jcajce.JcePKCSPBEInputDecryptorProviderBuilder;
 public final class PrivateKeys {
     private PrivateKeys() {}
 
-    /** @param passphrase asked for only if the key is encrypted */
+    /** @param passphrase asked for only if the key is encrypted, and then wiped */
     public static WholeKey read(byte[] file, Supplier<char[]> passphrase) {
         List<Pem.Block> blocks =
                 FileKind.select(file, FileKind.PRIVATE_KEY).stream().distinct().toList();
         if (blocks.size() > 1) {
             throw Problem.INVALID.because("it holds " + blocks.size() + " private keys. Import one at a time.");
         }
-        PrivateKeyInfo info = open(blocks.get(0), passphrase);
+        try (Scratch scratch = new Scratch()) {
+            return keyIn(open(scratch.add(blocks.get(0).der().toArray()), passphrase), scratch);
+        }
+    }
+
+    private static WholeKey keyIn(PrivateKeyInfo info, Scratch scratch) {
+        byte[] secret = scratch.add(info.getPrivateKey().getOctets());
         Algorithm algorithm = Arrays.stream(Algorithm.values())
                 .filter(known -> known.identifier().equals(info.getPrivateKeyAlgorithm()))
                 .findFirst()
@@ -40,35 +49,34 @@ public final class PrivateKeys {
                         + Text.brief(
                                 info.getPrivateKeyAlgorithm().getAlgorithm().getId())
                         + ", and not ML-DSA. A draft Dilithium key cannot be converted."));
-        byte[] secret = info.getPrivateKey().getOctets();
         try {
-            WholeKey key = decode(ParameterSet.named(algorithm.toString()), secret);
-            if (info.hasPublicKey()
-                    && !Arrays.equals(
-                            info.getPublicKeyData().getOctets(), key.publicKey().encode())) {
+            Optional<byte[]> beside =
+                    Optional.ofNullable(info.getPublicKeyData()).map(ASN1BitString::getOctets);
+            WholeKey key = decode(ParameterSet.named(algorithm.toString()), secret, scratch);
+            if (beside.filter(stated -> !Arrays.equals(stated, key.publicKey().encode()))
+                    .isPresent()) {
+                key.wipe();
                 throw new IllegalArgumentException("the public key beside it is another key's");
             }
             return key;
         } catch (IllegalArgumentException | IllegalStateException e) {
             throw Problem.INVALID.because(
                     "the key is inconsistent: " + e.getMessage() + ". Use another copy of it.", e);
-        } finally {
-            Arrays.fill(secret, (byte) 0);
         }
     }
 
     /** RFC 9881's three forms, and the bare seed that some tools wrote before it. */
-    private static WholeKey decode(ParameterSet params, byte[] secret) {
+    private static WholeKey decode(ParameterSet params, byte[] secret, Scratch scratch) {
         if (secret.length == WholeKey.SEED_BYTES) {
             return WholeKey.fromSeed(params, secret);
         }
         ASN1Primitive choice = Der.parse(secret);
         if (choice instanceof ASN1TaggedObject seed && seed.hasContextTag(0)) {
             return WholeKey.fromSeed(
-                    params, ASN1OctetString.getInstance(seed, false).getOctets());
+                    params, scratch.add(ASN1OctetString.getInstance(seed, false).getOctets()));
         }
         if (choice instanceof ASN1OctetString expanded) {
-            return WholeKey.decode(params, expanded.getOctets());
+            return WholeKey.decode(params, scratch.add(expanded.getOctets()));
         }
         if (!(choice instanceof ASN1Sequence both
                 && both.size() == 2
@@ -76,17 +84,19 @@ public final class PrivateKeys {
                 && both.getObjectAt(1) instanceof ASN1OctetString expanded)) {
             throw new IllegalArgumentException("it is neither a seed, nor an expanded key, nor both");
         }
-        WholeKey key = WholeKey.fromSeed(params, seed.getOctets());
-        if (!MessageDigest.isEqual(key.encode(), expanded.getOctets())) {
+        byte[] stated = scratch.add(expanded.getOctets());
+        WholeKey key = WholeKey.fromSeed(params, scratch.add(seed.getOctets()));
+        if (!MessageDigest.isEqual(scratch.add(key.encode()), stated)) {
+            key.wipe();
             throw new IllegalArgumentException("its seed does not give its expanded key");
         }
         return key;
     }
 
-    private static PrivateKeyInfo open(Pem.Block block, Supplier<char[]> passphrase) {
+    private static PrivateKeyInfo open(byte[] der, Supplier<char[]> passphrase) {
         PKCS8EncryptedPrivateKeyInfo encrypted;
         try {
-            ASN1Sequence value = FileKind.sequence(block.der().toArray());
+            ASN1Sequence value = FileKind.sequence(der);
             if (value.getObjectAt(0) instanceof ASN1Integer) {
                 return PrivateKeyInfo.getInstance(value);
             }
