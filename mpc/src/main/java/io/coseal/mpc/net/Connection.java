@@ -2,6 +2,7 @@ package io.coseal.mpc.net;
 
 import io.coseal.wire.PublicIdentity;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -52,13 +53,20 @@ public final class Connection implements Caller {
      */
     @SuppressWarnings("FutureReturnValueIgnored")
     public void send(Frame frame) {
-        if (!isOpen() || channel.eventLoop().isShuttingDown()) {
-            return;
-        }
-        if (channel.eventLoop().inEventLoop() ? channel.bytesBeforeWritable() < 2L * Frame.LARGEST : awaitRoom()) {
+        if (makeRoom()) {
             channel.writeAndFlush(frame.encode(), channel.voidPromise());
+        }
+    }
+
+    /** The same, and wipes the body once it has been encrypted or given up. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public void sendSecret(Frame frame) {
+        if (makeRoom()) {
+            channel.writeAndFlush(frame.encode())
+                    .addListener(ChannelFutureListener.FIRE_EXCEPTION_ON_FAILURE)
+                    .addListener(done -> frame.wipe());
         } else {
-            close();
+            frame.wipe();
         }
     }
 
@@ -76,6 +84,18 @@ public final class Connection implements Caller {
 
     synchronized void wakeSenders() {
         notifyAll();
+    }
+
+    /** The I/O thread cannot wait. It sends only in answer to what it reads, and {@link PeerQuota} limits that. */
+    private boolean makeRoom() {
+        if (!isOpen() || channel.eventLoop().isShuttingDown()) {
+            return false;
+        }
+        boolean hasRoom = channel.eventLoop().inEventLoop() || awaitRoom();
+        if (!hasRoom) {
+            close();
+        }
+        return hasRoom;
     }
 
     private synchronized boolean awaitRoom() {

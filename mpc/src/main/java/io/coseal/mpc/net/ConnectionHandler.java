@@ -7,6 +7,7 @@ import io.coseal.wire.Text;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.handler.codec.CorruptedFrameException;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.netty.handler.timeout.IdleStateEvent;
@@ -30,14 +31,16 @@ final class ConnectionHandler extends SimpleChannelInboundHandler<ByteBuf> {
     private final SslHandler tls;
     private final List<PublicIdentity> accepted;
     private final Connection.Listener listener;
+    private final PeerQuota quota;
     private @Nullable Connection connection;
     private boolean announced;
     private boolean failed;
 
-    ConnectionHandler(SslHandler tls, List<PublicIdentity> accepted, Connection.Listener listener) {
+    ConnectionHandler(SslHandler tls, List<PublicIdentity> accepted, Connection.Listener listener, PeerQuota quota) {
         this.tls = tls;
         this.accepted = accepted;
         this.listener = listener;
+        this.quota = quota;
     }
 
     @Override
@@ -47,6 +50,7 @@ final class ConnectionHandler extends SimpleChannelInboundHandler<ByteBuf> {
             Connection opened = new Connection(
                     context.channel(), Tls.holderOf(key, accepted).orElseThrow());
             connection = opened;
+            quota.admit(opened.peer(), context.channel());
             java.util.concurrent.Future<?> pings = context.executor()
                     .scheduleWithFixedDelay(
                             () -> opened.send(Frame.of(Frame.Kind.PING, new UUID(0, System.nanoTime()), NOTHING)),
@@ -80,6 +84,14 @@ final class ConnectionHandler extends SimpleChannelInboundHandler<ByteBuf> {
                 open.recordRoundTrip(
                         Duration.ofNanos(System.nanoTime() - frame.id().getLeastSignificantBits()));
             default -> listener.received(open, frame);
+        }
+    }
+
+    @Override
+    public void channelReadComplete(ChannelHandlerContext context) {
+        if (connection != null && !failed && quota.isExceededBy(connection.peer())) {
+            quota.release(connection.peer(), context.channel());
+            throw new CorruptedFrameException("it has too many bytes unfinished or unread");
         }
     }
 

@@ -25,7 +25,6 @@ import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
-import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.timeout.IdleStateHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -59,6 +58,7 @@ public final class Endpoint implements AutoCloseable {
     private final ChannelGroup channels = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE, true);
 
     private final Set<Channel> handshaking = new LinkedHashSet<>();
+    private final PeerQuota quota = new PeerQuota();
 
     public Endpoint(Identity identity, Connection.Listener listener) {
         this.tls = new Tls(identity);
@@ -143,7 +143,7 @@ public final class Endpoint implements AutoCloseable {
         channel.pipeline()
                 .addLast(new IdleStateHandler(SILENCE_SECONDS, 0, 0, TimeUnit.SECONDS))
                 .addLast(ssl)
-                .addLast(new LengthFieldBasedFrameDecoder(Frame.LARGEST, 0, Integer.BYTES, 0, Integer.BYTES, true))
-                .addLast(new ConnectionHandler(ssl, accepted, listener));
+                .addLast(new FrameDecoder())
+                .addLast(new ConnectionHandler(ssl, accepted, listener, quota));
     }
 }

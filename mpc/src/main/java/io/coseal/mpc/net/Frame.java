@@ -46,6 +46,10 @@ public record Frame(Kind kind, UUID id, int lane, int topic, byte[] body) {
         return new Frame(kind, id, 0, 0, body);
     }
 
+    void wipe() {
+        Arrays.fill(body, (byte) 0);
+    }
+
     ByteBuf encode() {
         ByteBuffer header = ByteBuffer.allocate(Integer.BYTES + HEADER_BYTES)
                 .putInt(HEADER_BYTES + body.length)

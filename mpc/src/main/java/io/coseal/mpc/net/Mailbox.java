@@ -1,13 +1,16 @@
 package io.coseal.mpc.net;
 
+import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Message;
 import io.coseal.mpc.link.PeerLostException;
 import io.coseal.wire.Roster;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /** What has arrived for one run, by sender and lane. It may fill before this node has joined the run. */
@@ -18,8 +21,14 @@ final class Mailbox {
     private final Map<Integer, Long> bytesFrom = new HashMap<>();
     private final Map<Integer, String> gone = new HashMap<>();
     private final long created = System.nanoTime();
-    private boolean joined;
+    private final int opener;
+    private Optional<Members> members = Optional.empty();
     private boolean closed;
+
+    /** @param opener the node whose frame, or whose joining, came first */
+    Mailbox(int opener) {
+        this.opener = opener;
+    }
 
     /** Each message counts for a little more than its body, so that empty ones are bounded too. */
     private static long weight(Message message) {
@@ -27,7 +36,9 @@ final class Mailbox {
     }
 
     synchronized void put(int peer, int lane, Message message) {
-        if (!gone.containsKey(peer)) {
+        if (isGone(peer) || isOutsider(peer)) {
+            wipe(message);
+        } else {
             queues.computeIfAbsent(new Source(peer, lane), source -> new ArrayDeque<>())
                     .add(message);
             bytesFrom.merge(peer, weight(message), Long::sum);
@@ -69,8 +80,10 @@ final class Mailbox {
     }
 
     synchronized void peerGone(int peer, String how) {
-        gone.putIfAbsent(peer, how);
-        notifyAll();
+        if (!isOutsider(peer)) {
+            gone.putIfAbsent(peer, how);
+            notifyAll();
+        }
     }
 
     synchronized boolean isGone(int peer) {
@@ -81,27 +94,42 @@ final class Mailbox {
         return bytesFrom.getOrDefault(peer, 0L);
     }
 
-    /** False if this node had joined already. */
-    synchronized boolean join() {
-        boolean first = !joined;
-        joined = true;
-        return first;
+    /** False if this node had joined already. Drops whatever came from nodes outside the run. */
+    synchronized boolean join(Members run) {
+        if (members.isPresent()) {
+            return false;
+        }
+        members = Optional.of(run);
+        queues.keySet().removeIf(source -> isOutsider(source.peer));
+        bytesFrom.keySet().removeIf(this::isOutsider);
+        gone.keySet().removeIf(this::isOutsider);
+        return true;
     }
 
-    synchronized boolean isJoined() {
-        return joined;
+    synchronized boolean isUnclaimedFrom(int peer) {
+        return members.isEmpty() && opener == peer;
     }
 
     synchronized boolean isUnclaimedAfter(Duration time) {
-        return !joined && System.nanoTime() - created > time.toNanos();
+        return members.isEmpty() && System.nanoTime() - created > time.toNanos();
     }
 
     /** False if it was closed already. */
     synchronized boolean close() {
         boolean first = !closed;
         closed = true;
+        queues.values().forEach(queue -> queue.forEach(Mailbox::wipe));
         queues.clear();
         notifyAll();
         return first;
+    }
+
+    private boolean isOutsider(int peer) {
+        return members.filter(run -> !run.contains(peer)).isPresent();
+    }
+
+    /** No one will read it, and it may be a share. */
+    private static void wipe(Message message) {
+        Arrays.fill(message.body(), (byte) 0);
     }
 }

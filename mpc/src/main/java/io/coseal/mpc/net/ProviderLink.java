@@ -1,5 +1,6 @@
 package io.coseal.mpc.net;
 
+import io.netty.handler.codec.CorruptedFrameException;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
@@ -12,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 /** A node's connection to the provider. */
 final class ProviderLink implements Connection.Listener {
     private static final long FORGET_SECONDS = 60;
+
+    /** Twice a piece of a garbled circuit, which is the largest. */
+    private static final int LARGEST_ANSWER = 2 << 20;
 
     private final Map<UUID, CompletableFuture<byte[]>> pending = new ConcurrentHashMap<>();
     private volatile @Nullable Connection connection;
@@ -39,6 +43,9 @@ final class ProviderLink implements Connection.Listener {
 
     @Override
     public void received(Connection from, Frame frame) {
+        if (frame.body().length > LARGEST_ANSWER) {
+            throw new CorruptedFrameException("an answer of the provider is too large");
+        }
         Optional.ofNullable(pending.get(frame.id())).ifPresent(answer -> answer.complete(frame.body()));
     }
 

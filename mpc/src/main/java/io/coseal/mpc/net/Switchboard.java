@@ -75,7 +75,7 @@ public final class Switchboard implements Network {
             peers.put(peer, connection);
         }
         if (ended.contains(id)
-                || !mailboxes.computeIfAbsent(id, run -> new Mailbox()).join()) {
+                || !mailboxes.computeIfAbsent(id, run -> new Mailbox(self)).join(members)) {
             throw new DisagreementException("the run's id has been used before");
         }
         return new NetworkRun(id, requireNonNull(mailboxes.get(id)), peers);
@@ -109,6 +109,7 @@ public final class Switchboard implements Network {
     /** @throws CorruptedFrameException if the peer broke the format or a limit */
     public synchronized void received(int peer, Frame frame) {
         if (ended.contains(frame.id())) {
+            frame.wipe();
             return;
         }
         Mailbox mailbox = mailboxes.containsKey(frame.id()) ? mailboxes.get(frame.id()) : early(peer, frame.id());
@@ -133,12 +134,11 @@ public final class Switchboard implements Network {
     /** A peer may hear from the service before this node does. */
     private Mailbox early(int peer, UUID id) {
         forgetAll(mailbox -> mailbox.isUnclaimedAfter(patience));
-        Predicate<Mailbox> fromPeer =
-                mailbox -> !mailbox.isJoined() && (mailbox.bytesFrom(peer) > 0 || mailbox.isGone(peer));
+        Predicate<Mailbox> fromPeer = mailbox -> mailbox.isUnclaimedFrom(peer);
         if (mailboxes.values().stream().filter(fromPeer).count() >= MOST_EARLY_RUNS_FROM_A_PEER) {
             forgetAll(fromPeer);
         }
-        Mailbox mailbox = new Mailbox();
+        Mailbox mailbox = new Mailbox(peer);
         mailboxes.put(id, mailbox);
         return mailbox;
     }
@@ -153,7 +153,7 @@ public final class Switchboard implements Network {
     }
 
     private synchronized void forget(UUID id) {
-        mailboxes.remove(id);
+        requireNonNull(mailboxes.remove(id)).close();
         ended.add(id);
         if (ended.size() > REMEMBERED_RUNS) {
             ended.remove(ended.iterator().next());
@@ -181,9 +181,15 @@ public final class Switchboard implements Network {
 
                 @Override
                 public void send(int to, Message message) {
-                    if (!mailbox.isGone(to)) {
-                        Frame frame = new Frame(
-                                Frame.Kind.MESSAGE, id, number, message.topic().code(), message.body());
+                    Frame frame = new Frame(
+                            Frame.Kind.MESSAGE, id, number, message.topic().code(), message.body());
+                    if (mailbox.isGone(to)) {
+                        if (message.secret()) {
+                            frame.wipe();
+                        }
+                    } else if (message.secret()) {
+                        requireNonNull(peers.get(to)).sendSecret(frame);
+                    } else {
                         requireNonNull(peers.get(to)).send(frame);
                     }
                 }

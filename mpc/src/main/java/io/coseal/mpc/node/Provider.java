@@ -51,7 +51,7 @@ public final class Provider implements AutoCloseable {
             places.release();
             try {
                 dealer.serve(node, frame.body())
-                        .thenAccept(answer -> connection.send(Frame.of(Frame.Kind.REPLY, frame.id(), answer)));
+                        .thenAccept(answer -> connection.sendSecret(Frame.of(Frame.Kind.REPLY, frame.id(), answer)));
             } catch (CosealException e) {
                 LOG.warn("Refused what node {} sent: {}", node, e.getMessage());
             }
