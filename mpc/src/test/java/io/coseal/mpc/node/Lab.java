@@ -6,28 +6,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.coseal.mpc.call.Call;
 import io.coseal.mpc.call.Envelope;
 import io.coseal.mpc.call.Reply;
-import io.coseal.mpc.combiner.Summons;
-import io.coseal.mpc.link.InMemoryRun;
-import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Message;
-import io.coseal.mpc.link.Run;
 import io.coseal.mpc.net.Caller;
-import io.coseal.mpc.net.Network;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.mpc.testing.Founding;
-import io.coseal.mpc.testing.Wiretap;
-import io.coseal.mpc.threshold.Dealer;
 import io.coseal.wire.Act;
 import io.coseal.wire.Algorithm;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.CosealException;
 import io.coseal.wire.Documents;
-import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.Pause;
 import io.coseal.wire.Policy;
-import io.coseal.wire.Roster;
 import io.coseal.wire.Seat;
 import io.coseal.wire.SignOptions;
 import io.coseal.wire.Signed;
@@ -43,8 +34,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -52,9 +41,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -73,19 +60,13 @@ final class Lab implements AutoCloseable {
     }
 
     private static final Caller SERVICE = () -> true;
-    private static final Duration STALL = Duration.ofMillis(100);
 
     private final Path folder;
     private final Map<Integer, RuntimeException> failures = new ConcurrentHashMap<>();
     private final Map<Integer, Desk> desks = new ConcurrentHashMap<>();
-    private final Map<UUID, List<InMemoryRun>> runs = new ConcurrentHashMap<>();
+
     private final ExecutorService threads = Executors.newCachedThreadPool();
-    private volatile Fault fault = Fault.NONE;
-    private volatile Fault background = Fault.NONE;
-    private volatile long lastSend;
-    private volatile Wiretap.Tamper combinerFault = Wiretap.Tamper.NONE;
-    private final Dealer dealer = new Dealer();
-    private volatile UnaryOperator<byte[]> providerFault = UnaryOperator.identity();
+    private final LabNetwork network = new LabNetwork(threads);
 
     Lab(Path folder) {
         this.folder = folder;
@@ -104,7 +85,7 @@ final class Lab implements AutoCloseable {
     void restart(int id) {
         Optional.ofNullable(desks.get(id)).ifPresent(Desk::close);
         Seat seat = new Seat(folderOf(id).roster(), () -> CLUSTER.nodes().get(id - 1));
-        desks.put(id, new Desk(folderOf(id), seat, new Wires(id), () -> {}));
+        desks.put(id, new Desk(folderOf(id), seat, network.of(id), () -> {}));
     }
 
     /** The same, long enough later that no set is quarantined or slowed down. */
@@ -115,12 +96,8 @@ final class Lab implements AutoCloseable {
         restart(id);
     }
 
-    void spoilCombiner(Wiretap.Tamper tamper) {
-        combinerFault = tamper;
-    }
-
-    void spoilProvider(UnaryOperator<byte[]> change) {
-        providerFault = change;
+    LabNetwork network() {
+        return network;
     }
 
     /** Why a node failed in the last call that went through {@link #ask}. */
@@ -153,9 +130,26 @@ final class Lab implements AutoCloseable {
         return new KeySpec(SPEC.algorithm(), SPEC.mode(), purpose, trust, tolerance);
     }
 
+    Desk deskOf(int id) {
+        return desks.get(id);
+    }
+
+    /** For a call that the node must refuse before it waits for any other. */
+    void assertRefuses(int id, Call call, String why) {
+        assertThat(threads.submit(() -> call(id, call)))
+                .failsWithin(Duration.ofMinutes(1))
+                .withThrowableThat()
+                .havingCause()
+                .isInstanceOf(CosealException.class)
+                .withMessageContaining(why);
+    }
+
+    ShareStore storeOf(int id) {
+        return new ShareStore(folderOf(id).shares(), CLUSTER.nodes().get(id - 1).sealingKey(), id, CLUSTER.roster());
+    }
+
     KeyShare shareOf(int id, String key) {
-        ShareStore store = new ShareStore(
-                folderOf(id).shares(), CLUSTER.nodes().get(id - 1).sealingKey(), id, CLUSTER.roster());
+        ShareStore store = storeOf(id);
         return store.open(store.requireCommitted(key));
     }
 
@@ -176,15 +170,14 @@ final class Lab implements AutoCloseable {
 
     /** Gives the replies of those that did not fail. */
     <T extends Reply> Map<Integer, T> ask(List<Integer> nodes, Envelope call, Class<T> kind, Fault during) {
-        fault = during;
+        network.setFault(during);
         failures.clear();
         Map<Integer, Future<Reply>> calls = new TreeMap<>();
         nodes.forEach(id -> calls.put(id, threads.submit(() -> desks.get(id).answer(SERVICE, call))));
-        lastSend = System.nanoTime();
+
         Map<Integer, T> replies = new TreeMap<>();
-        calls.forEach((id, reply) ->
-                outcome(id, reply, during != Fault.NONE).map(kind::cast).ifPresent(answer -> replies.put(id, answer)));
-        fault = Fault.NONE;
+        calls.forEach((id, reply) -> outcome(id, reply).map(kind::cast).ifPresent(answer -> replies.put(id, answer)));
+        network.setFault(Fault.NONE);
         return replies;
     }
 
@@ -261,7 +254,7 @@ final class Lab implements AutoCloseable {
 
     /** @param lasting also reaches the preprocessing that goes on between calls */
     boolean signs(KeyRecord key, List<Integer> signers, Fault lasting) {
-        background = lasting;
+        network.setBackground(lasting);
         Bytes run = openGroup(key, signers, Fault.NONE);
         byte[] message = run.toArray();
         Signed request = CLUSTER.administrator()
@@ -272,7 +265,7 @@ final class Lab implements AutoCloseable {
                 Reply.Result.class,
                 Fault.NONE);
         ask(signers, Envelope.of(new Call.CloseGroup(run)), Reply.Done.class, Fault.NONE);
-        background = Fault.NONE;
+        network.setBackground(Fault.NONE);
         return results.size() == signers.size()
                 && results.values().stream()
                         .allMatch(result -> SPEC.algorithm().verifies(key.publicKey(), message, result.bytes()));
@@ -281,11 +274,11 @@ final class Lab implements AutoCloseable {
     @Override
     public void close() {
         desks.values().forEach(Desk::close);
+        network.endRuns();
         threads.shutdown();
     }
 
-    /** When nothing moves, the nodes' timeouts would end the run. This does so sooner. */
-    private Optional<Reply> outcome(int id, Future<Reply> reply, boolean mayStall) {
+    private Optional<Reply> outcome(int id, Future<Reply> reply) {
         while (true) {
             try {
                 return Optional.of(reply.get(20, TimeUnit.MILLISECONDS));
@@ -295,100 +288,10 @@ final class Lab implements AutoCloseable {
                 }
                 return Optional.empty();
             } catch (TimeoutException e) {
-                if (mayStall && System.nanoTime() - lastSend > STALL.toNanos() && isIdle()) {
-                    runs.values().forEach(run -> run.forEach(Run::close));
-                }
+                network.endRunsIfStalled();
             } catch (InterruptedException e) {
                 throw new AssertionError(e);
             }
-        }
-    }
-
-    private List<InMemoryRun> connect(Members members) {
-        List<InMemoryRun> all = InMemoryRun.connect(
-                members, (member, request) -> dealer.serve(member, request).thenApply(providerFault), Duration.ZERO);
-        if (members.contains(Roster.NodeEntry.COMBINER)) {
-            threads.submit(() -> {
-                try (Run run = all.get(all.size() - 1)) {
-                    Links links = new Wiretap(run.lane(Run.SIGNING), combinerFault);
-                    Json.read(links.receive(members.get(0)).body(), Summons.class)
-                            .serve(links);
-                }
-            });
-        }
-        return all;
-    }
-
-    private static boolean isIdle() {
-        return Thread.getAllStackTraces().entrySet().stream()
-                .noneMatch(thread -> thread.getKey().getName().startsWith("pool-")
-                        && thread.getKey().getState() == Thread.State.RUNNABLE);
-    }
-
-    private final class Wires implements Network {
-        private final int self;
-
-        Wires(int self) {
-            this.self = self;
-        }
-
-        @Override
-        public Run join(UUID id, Members members) {
-            InMemoryRun run = runs.computeIfAbsent(id, any -> connect(members)).get(members.indexOf(self));
-            AtomicInteger sent = new AtomicInteger();
-            return new Run() {
-                @Override
-                public Links lane(int number) {
-                    return spoiled(run.lane(number), sent);
-                }
-
-                @Override
-                public void close() {
-                    run.close();
-                }
-            };
-        }
-
-        @Override
-        public Members connectedPeers() {
-            return Members.of();
-        }
-
-        @Override
-        public boolean reachesProvider() {
-            return false;
-        }
-
-        @Override
-        public Duration slowestRoundTrip(Members members) {
-            return Duration.ZERO;
-        }
-
-        private Links spoiled(Links links, AtomicInteger sent) {
-            return new Links() {
-                @Override
-                public int self() {
-                    return self;
-                }
-
-                @Override
-                public void send(int to, Message message) {
-                    lastSend = System.nanoTime();
-                    (fault == Fault.NONE ? background : fault)
-                            .apply(self, sent.getAndIncrement(), message)
-                            .forEach(each -> links.send(to, each));
-                }
-
-                @Override
-                public CompletableFuture<byte[]> askProvider(byte[] request) {
-                    return links.askProvider(request);
-                }
-
-                @Override
-                public Message receive(int from) {
-                    return links.receive(from);
-                }
-            };
         }
     }
 }

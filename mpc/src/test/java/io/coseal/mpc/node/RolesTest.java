@@ -1,5 +1,6 @@
 package io.coseal.mpc.node;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coseal.core.Field;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntPredicate;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -77,6 +79,38 @@ class RolesTest {
         assertThat(lab.contentsOf(1).length() - before).isBetween(100, 2000);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"{}", "{\"cheating\":true,\"culprits\":[0],\"reason\":\"\"}"})
+    void aMalformedRulingCountsAgainstTheCombiner(String json) {
+        lab.network().spoilCombiner((index, to, message) -> new Message(Step.RULING, json.getBytes(UTF_8)));
+
+        lab.openGroup(Lab.recordOf(combined.key()), THREE, Lab.Fault.NONE);
+
+        assertThat(lab.failureOf(1)).hasMessage("the combiner sent a malformed ruling");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"DEAL, does not match its digest", "ECHO, received different announcements", "SEEDS, malformed message"
+    })
+    void aCombinerThatTellsOneNodeSomethingElseGetsNoNewEpoch(Step step, String why) {
+        AtomicBoolean pending = new AtomicBoolean(true);
+        lab.network().spoilCombiner((index, to, message) -> {
+            if (to != 2
+                    || message.topic() != step
+                    || message.body().length < Binding.BYTES
+                    || !pending.getAndSet(false)) {
+                return message;
+            }
+            return step == Step.SEEDS
+                    ? new Message(step, new byte[1])
+                    : new Message(step, new byte[message.body().length]);
+        });
+
+        assertThat(lab.attest(THREE, Lab.reshare(combined, new Act.Refresh(), THREE, 2), Lab.Fault.NONE))
+                .isEmpty();
+        assertThat(lab.failureOf(2)).hasMessageContaining(why);
+    }
+
     @Test
     void aRulingCountsOnlyAgainstMembersOfItsRun() {
         rule(new Ruling(true, List.of(2, 4, 700), "they cheated"));
@@ -89,7 +123,7 @@ class RolesTest {
         KeyRecord dealt = Lab.recordOf(
                 lab.create("dealt", Lab.spec(KeySpec.Purpose.RAW, KeySpec.Trust.THRESHOLD, 2), THREE, Optional.empty())
                         .key());
-        lab.spoilProvider(answer -> answer.length > 1000 ? new byte[answer.length] : answer);
+        lab.network().spoilProvider(answer -> answer.length > 1000 ? new byte[answer.length] : answer);
 
         lab.openGroup(dealt, THREE, Lab.Fault.NONE);
 
@@ -103,14 +137,14 @@ class RolesTest {
     void aCombinerThatDealsWrongSharesWithFittingDigestsDestroysNothing(boolean forAll, int place) {
         List<Integer> holders = List.of(1, 2, 3, 4);
         KeyRecord key = Lab.recordOf(combined.key());
-        lab.spoilCombiner(new WrongDeal(holders, holder -> forAll || holder == 4, place));
+        lab.network().spoilCombiner(new WrongDeal(holders, holder -> forAll || holder == 4, place));
 
         Map<Integer, Signed> acknowledged = lab.attest(
                 holders, Lab.reshare(combined, Act.Reshare.of(key, holders, COMBINED), THREE, 2), Lab.Fault.NONE);
 
         assertThat(acknowledged).isEmpty();
         assertThat(holders).anySatisfy(id -> assertThat(lab.failureOf(id)).hasMessageContaining("one polynomial"));
-        lab.spoilCombiner(Wiretap.Tamper.NONE);
+        lab.network().spoilCombiner(Wiretap.Tamper.NONE);
         holders.forEach(lab::restartLater);
         assertThat(lab.signs(key, THREE)).isTrue();
     }
@@ -118,8 +152,9 @@ class RolesTest {
     /** The record names only t1, and a wrong t0 would spoil every later signature. */
     @Test
     void aCombinerCannotAlterTheLowBitsOfThePublicKey() {
-        lab.spoilCombiner(
-                (index, to, message) -> message.topic() == Step.ANNOUNCEMENT ? Wiretap.flip(message, 32 * 8) : message);
+        lab.network()
+                .spoilCombiner((index, to, message) ->
+                        message.topic() == Step.ANNOUNCEMENT ? Wiretap.flip(message, 32 * 8) : message);
 
         assertThat(lab.attest(THREE, Lab.reshare(combined, new Act.Refresh(), THREE, 2), Lab.Fault.NONE))
                 .isEmpty();
@@ -140,9 +175,9 @@ class RolesTest {
     }
 
     private void rule(Ruling ruling) {
-        lab.spoilCombiner((index, to, message) -> new Message(Step.RULING, Json.bytes(ruling)));
+        lab.network().spoilCombiner((index, to, message) -> new Message(Step.RULING, Json.bytes(ruling)));
         lab.openGroup(Lab.recordOf(combined.key()), THREE, Lab.Fault.NONE);
-        lab.spoilCombiner(Wiretap.Tamper.NONE);
+        lab.network().spoilCombiner(Wiretap.Tamper.NONE);
     }
 
     /** Deals shares of its own making, and announces the digests of those. */

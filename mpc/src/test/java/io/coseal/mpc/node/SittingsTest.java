@@ -9,14 +9,11 @@ import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.WholeKey;
 import io.coseal.mpc.call.Call;
-import io.coseal.mpc.call.Envelope;
 import io.coseal.mpc.call.Parcel;
 import io.coseal.mpc.call.Reply;
-import io.coseal.mpc.custody.Custodian;
 import io.coseal.mpc.custody.Halves;
 import io.coseal.mpc.custody.Handover;
 import io.coseal.mpc.custody.Notice;
-import io.coseal.mpc.custody.Sitting;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.ForwardingEngine;
 import io.coseal.mpc.engine.Generator;
@@ -40,15 +37,11 @@ import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.Keyring;
-import io.coseal.wire.PublicIdentity;
 import io.coseal.wire.Roster;
-import io.coseal.wire.SignOptions;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Statement;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.Arrays;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -66,17 +59,16 @@ class SittingsTest {
     private static final Roster ROSTER = Lab.CLUSTER.roster();
 
     private static Lab lab;
-    private static List<Custodian> custodians;
+    private static Custodians custodians;
     private static Reply.HeldKey key;
 
     @BeforeAll
     static void createKey(@TempDir Path folder) {
         lab = new Lab(folder);
-        custodians = Lab.CLUSTER.custodians().stream()
-                .map(keyring -> new Custodian(folder.resolve(keyring.name()), keyring, ROSTER))
-                .toList();
-        Signed approval = Lab.CLUSTER.approve("root", 0, new Act.CreateKey(spec(0, 1, 2), NODES, Optional.empty()));
-        key = newEpoch(Optional.empty(), approval, 1, List.of(0, 1, 2));
+        custodians = new Custodians(lab, folder);
+        Signed approval =
+                Lab.CLUSTER.approve("root", 0, new Act.CreateKey(Custodians.spec(0, 1, 2), NODES, Optional.empty()));
+        key = custodians.newEpoch(Optional.empty(), approval, 1, List.of(0, 1, 2));
     }
 
     @AfterAll
@@ -86,31 +78,34 @@ class SittingsTest {
 
     @Test
     void anyTwoOfThreeSignOnceAndTheNodesThenErase() {
-        Notice notice = open(signing(key, "first"));
-        List<Signed> answers = answers(notice, 0, 2);
-        Map<Integer, Reply.Result> results = close(notice, answers, Reply.Result.class, Lab.Fault.NONE);
+        Notice notice = custodians.open(Custodians.signing(key, "first"));
+        List<Signed> answers = custodians.answers(notice, 0, 2);
+        Map<Integer, Reply.Result> results = custodians.close(notice, answers, Reply.Result.class, Lab.Fault.NONE);
         assertThat(results)
                 .hasSize(2)
                 .allSatisfy((node, result) ->
                         assertThat(verifies("first", result.bytes())).isTrue());
-        assertThat(close(notice, answers, Reply.Result.class, Lab.Fault.NONE)).isEqualTo(results);
-        assertThatThrownBy(() -> vet(notice, answers(notice, 1).get(0))).hasMessageContaining("answer of bob is late");
+        assertThat(custodians.close(notice, answers, Reply.Result.class, Lab.Fault.NONE))
+                .isEqualTo(results);
+        assertThatThrownBy(() -> vet(notice, custodians.answers(notice, 1).get(0)))
+                .hasMessageContaining("answer of bob is late");
     }
 
     @Test
     void aRunThatBreaksOffIsRetriedWithTheSameAnswers() {
-        Notice notice = open(signing(key, "retried"));
-        List<Signed> answers = answers(notice, 0, 1);
+        Notice notice = custodians.open(Custodians.signing(key, "retried"));
+        List<Signed> answers = custodians.answers(notice, 0, 1);
         Lab.Fault crash = (from, index, message) -> {
             if (message.topic() == Opening.COMMITMENT) {
                 throw new PeerLostException("the link is lost");
             }
             return List.of(message);
         };
-        assertThat(close(notice, answers, Reply.Result.class, crash)).isEmpty();
+        assertThat(custodians.close(notice, answers, Reply.Result.class, crash)).isEmpty();
         assertThat(verifies(
                         "retried",
-                        close(notice, answers, Reply.Result.class, Lab.Fault.NONE)
+                        custodians
+                                .close(notice, answers, Reply.Result.class, Lab.Fault.NONE)
                                 .get(1)
                                 .bytes()))
                 .isTrue();
@@ -118,9 +113,9 @@ class SittingsTest {
 
     @Test
     void anAnswerForOneMessageIsRefusedForAnother() {
-        Notice wanted = open(signing(key, "wanted"));
-        Notice forged = open(signing(key, "forged"));
-        Signed answer = answers(wanted, 0).get(0);
+        Notice wanted = custodians.open(Custodians.signing(key, "wanted"));
+        Notice forged = custodians.open(Custodians.signing(key, "forged"));
+        Signed answer = custodians.answers(wanted, 0).get(0);
         assertThatThrownBy(() -> vet(forged, answer)).hasMessage("the answer of ann is for another sitting.");
 
         // Nor does it help to have another custodian's identity, or her own, put the same halves under the other
@@ -139,8 +134,8 @@ class SittingsTest {
 
     @Test
     void oneAnswerIsNotEnoughEvenTwice() {
-        Notice notice = open(signing(key, "short"));
-        for (List<Signed> answers : List.of(answers(notice, 1), answers(notice, 1, 1))) {
+        Notice notice = custodians.open(Custodians.signing(key, "short"));
+        for (List<Signed> answers : List.of(custodians.answers(notice, 1), custodians.answers(notice, 1, 1))) {
             assertThatThrownBy(() -> lab.call(
                             1,
                             new Call.CloseSitting(
@@ -151,8 +146,8 @@ class SittingsTest {
 
     @Test
     void aCustodianEncryptsOnlyToKeysThatBothNodesSignedForThisSitting() {
-        Notice first = open(signing(key, "one"));
-        Notice second = open(signing(key, "two"));
+        Notice first = custodians.open(Custodians.signing(key, "one"));
+        Notice second = custodians.open(Custodians.signing(key, "two"));
         Signed own = Lab.CLUSTER
                 .seat(1)
                 .sign(new Statement.Inbox(ROSTER.cluster(), first.sitting().digest(), Bytes.EMPTY));
@@ -232,14 +227,15 @@ class SittingsTest {
 
     @Test
     void aCustodianIsReplacedOnOtherNodesAndErasesOnlyOnACompleteRecord() {
-        Reply.HeldKey first = newEpoch(
+        Reply.HeldKey first = custodians.newEpoch(
                 Optional.empty(),
-                Lab.CLUSTER.approve("moved", 0, new Act.CreateKey(spec(0, 1, 2), NODES, Optional.empty())),
+                Lab.CLUSTER.approve("moved", 0, new Act.CreateKey(Custodians.spec(0, 1, 2), NODES, Optional.empty())),
                 1,
                 List.of(0, 1, 2));
         KeyRecord before = Lab.recordOf(first.key());
-        Signed approval = Lab.CLUSTER.approve("moved", 1, Act.Reshare.of(before, List.of(2, 3), spec(0, 1, 3)));
-        Reply.HeldKey next = newEpoch(Optional.of(first), approval, 2, List.of(0, 1, 3));
+        Signed approval =
+                Lab.CLUSTER.approve("moved", 1, Act.Reshare.of(before, List.of(2, 3), Custodians.spec(0, 1, 3)));
+        Reply.HeldKey next = custodians.newEpoch(Optional.of(first), approval, 2, List.of(0, 1, 3));
 
         Signed incomplete =
                 new Signed(next.key().statement(), next.key().endorsements().subList(0, 4));
@@ -253,9 +249,10 @@ class SittingsTest {
         custodians.get(2).retireBefore(next.key(), approval);
         assertThat(custodians.get(2).held()).doesNotContain(before);
 
-        Notice notice = open(signing(next, "after"));
-        assertThatThrownBy(() -> answers(notice, 2)).hasMessageContaining("cy holds no share");
-        Bytes signature = close(notice, answers(notice, 3, 1), Reply.Result.class, Lab.Fault.NONE)
+        Notice notice = custodians.open(Custodians.signing(next, "after"));
+        assertThatThrownBy(() -> custodians.answers(notice, 2)).hasMessageContaining("cy holds no share");
+        Bytes signature = custodians
+                .close(notice, custodians.answers(notice, 3, 1), Reply.Result.class, Lab.Fault.NONE)
                 .get(3)
                 .bytes();
         assertThat(Algorithm.ML_DSA_44.verifies(before.publicKey(), "after".getBytes(UTF_8), signature))
@@ -296,81 +293,8 @@ class SittingsTest {
         assertThat(lab.held(1, "root")).isPresent();
     }
 
-    private static KeySpec spec(int... holders) {
-        List<PublicIdentity> identities = Arrays.stream(holders)
-                .mapToObj(i -> custodians.get(i).identity().publicPart())
-                .toList();
-        return new KeySpec(
-                Algorithm.ML_DSA_44,
-                KeySpec.SigningMode.FAST,
-                KeySpec.Purpose.RAW,
-                KeySpec.Trust.CUSTODIAN,
-                1,
-                Optional.of(new Custody(identities, 2, 600)));
-    }
-
-    private static Reply.HeldKey newEpoch(
-            Optional<Reply.HeldKey> base, Signed approval, long number, List<Integer> answering) {
-        Notice notice = open(Sitting.of(ROSTER, base, new Sitting.NewEpoch(approval, number, Instant.now())));
-        Collection<Reply.NewShares> dealt = close(
-                        notice,
-                        answering.stream()
-                                .map(i -> custodians.get(i).answer(notice))
-                                .toList(),
-                        Reply.NewShares.class,
-                        Lab.Fault.NONE)
-                .values();
-        Signed record = dealt.stream()
-                .map(Reply.NewShares::record)
-                .reduce(Signed::merge)
-                .orElseThrow();
-        Notice ready = new Notice(
-                1,
-                notice.roster(),
-                notice.sitting(),
-                notice.inboxes(),
-                Optional.of(new Reply.NewShares(record, dealt.iterator().next().handover())));
-        assertThat(lab.commit(notice.sitting().nodes().ids(), record)).isEmpty();
-        Signed complete =
-                answering.stream().map(i -> custodians.get(i).answer(ready)).reduce(record, Signed::merge);
-        assertThat(lab.commit(notice.sitting().nodes().ids(), complete)).hasSize(2);
-        return new Reply.HeldKey(complete, approval, approval);
-    }
-
-    private static Sitting signing(Reply.HeldKey held, String text) {
-        byte[] message = text.getBytes(UTF_8);
-        Signed request = Lab.CLUSTER
-                .administrator()
-                .sign(Statement.SignRequest.of(ROSTER, Lab.recordOf(held.key()).name(), message, SignOptions.USUAL));
-        return Sitting.of(
-                ROSTER, Optional.of(held), new Sitting.Signature(request, Optional.empty(), Bytes.of(message)));
-    }
-
-    private static Notice open(Sitting sitting) {
-        List<Signed> inboxes = sitting.nodes().ids().stream()
-                .map(node -> ((Reply.Attestation) lab.call(node, new Call.OpenSitting(sitting))).signed())
-                .toList();
-        return new Notice(1, ROSTER.history(), sitting, inboxes, Optional.empty());
-    }
-
-    private static List<Signed> answers(Notice notice, int... who) {
-        return Arrays.stream(who)
-                .mapToObj(i -> custodians.get(i).answer(notice))
-                .toList();
-    }
-
     private static void vet(Notice notice, Signed answer) {
         lab.call(1, new Call.VetAnswer(notice.sitting().digest(), answer));
-    }
-
-    private static <T extends Reply> Map<Integer, T> close(
-            Notice notice, List<Signed> answers, Class<T> kind, Lab.Fault fault) {
-        return lab.ask(
-                notice.sitting().nodes().ids(),
-                Envelope.of(
-                        new Call.CloseSitting(Bytes.random(16), notice.sitting().digest(), answers)),
-                kind,
-                fault);
     }
 
     private static boolean verifies(String text, Bytes signature) {

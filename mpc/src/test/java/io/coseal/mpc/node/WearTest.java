@@ -12,13 +12,10 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Identity;
-import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.KeySpec;
-import io.coseal.wire.Membership;
 import io.coseal.wire.PermittedNames;
 import io.coseal.wire.Policy;
-import io.coseal.wire.Proposal;
 import io.coseal.wire.SignOptions;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Statement;
@@ -72,12 +69,7 @@ class WearTest {
                         Lab.reshare(new Reply.HeldKey(record, charter, terms), move, THREE, 2),
                         Lab.Fault.NONE))
                 .hasSize(4);
-        Membership now = Lab.CLUSTER.roster().current();
-        Membership next = Json.read(Json.write(now).replace("\"generation\":0", "\"generation\":1"), Membership.class);
-        Signed change = Lab.CLUSTER
-                .administrator()
-                .sign(Proposal.of(Lab.CLUSTER.roster(), Optional.empty(), 0, new Act.SetRoster(next)));
-        lab.call(1, new Call.SyncRoster(Lab.CLUSTER.history().then(padded(change))));
+        lab.call(1, new Call.SyncRoster(Lab.CLUSTER.history().then(padded(Lab.CLUSTER.renewal(1)))));
 
         for (int id : List.of(1, 4)) {
             assertThat(lab.contentsOf(id).length()).isLessThan(400_000);
@@ -90,9 +82,7 @@ class WearTest {
     @Test
     void anActThatIsRepeatedAddsNothing() {
         lab.create("key", CA, THREE, Optional.of(POLICY));
-        Signed clearing = Lab.CLUSTER
-                .administrator()
-                .sign(Proposal.of(Lab.CLUSTER.roster(), Optional.empty(), 0, new Act.ClearQuarantine()));
+        Signed clearing = Lab.CLUSTER.approve(new Act.ClearQuarantine());
         for (Signed approval : List.of(
                 Lab.CLUSTER.approve("key", 1, new Act.ScheduleRefresh(60)),
                 Lab.CLUSTER.approve("key", 1, new Act.SetPolicy(POLICY)),

@@ -3,6 +3,7 @@ package io.coseal.mpc.testing;
 import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Identity;
+import io.coseal.wire.Json;
 import io.coseal.wire.Keyring;
 import io.coseal.wire.Membership;
 import io.coseal.wire.Proposal;
@@ -64,6 +65,16 @@ public record Founding(
 
     public Seat seat(int node) {
         return new Seat(roster(), () -> nodes.get(node - 1));
+    }
+
+    public Signed approve(Act onCluster) {
+        return administrator.sign(Proposal.of(roster(), Optional.empty(), 0, onCluster));
+    }
+
+    /** An approved change to that generation, with the same members. */
+    public Signed renewal(int generation) {
+        String members = Json.write(roster().current()).replace("\"generation\":0", "\"generation\":" + generation);
+        return approve(new Act.SetRoster(Json.read(members, Membership.class)));
     }
 
     public Signed approve(String key, long epoch, Act act) {
