@@ -216,7 +216,7 @@ class ChainTest {
     void aCertificateDraftedElsewhereIsRecordedAndSoCanBeRevoked(Operator operator) {
         SignerClient client = operator.home().client();
         CaApi.Authority ca = new CaClient(client).verified("top");
-        TBSCertificate tbs = new Drafter("top", Algorithm.ML_DSA_65, ca.certificates(), "http://x")
+        TBSCertificate tbs = new Drafter("top", Algorithm.ML_DSA_65, ca.certificates(), operator.url(""))
                 .draft(
                         Applicant.of(
                                 Names.parse("CN=Jo"),

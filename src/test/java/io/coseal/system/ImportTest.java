@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.PrivateKey;
 import java.util.Date;
+import java.util.List;
 import java.util.stream.Stream;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.asn1.x509.CRLNumber;
@@ -137,6 +138,21 @@ class ImportTest {
                 .contains("DEAD", "BEEF", "Key Compromise")
                 .containsPattern("CRL Number: *\\s+400\\d");
         assertThat(operator.run("ca cert old").ok()).isEqualTo(Files.readString(root));
+    }
+
+    @Test
+    void aCaCanBeAdoptedAgainAfterAnInstallation(Operator operator) {
+        Path key = operator.newFile();
+        Tool.openssl().run("genpkey -algorithm ML-DSA-44 -out", key).ok();
+        operator.run("key import readopted --in", key).ok();
+        for (String command : List.of("adopt", "install", "adopt")) {
+            Path root = operator.newFile();
+            Tool.openssl()
+                    .run("req -x509 -subj /CN=Readopted -key", key, "-out", root)
+                    .ok();
+            operator.run("ca " + command + " readopted --in", root).ok();
+            assertThat(operator.save("ca cert readopted")).hasSameTextualContentAs(root);
+        }
     }
 
     @Test

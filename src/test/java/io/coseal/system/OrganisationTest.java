@@ -1,5 +1,6 @@
 package io.coseal.system;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -15,10 +16,15 @@ import io.coseal.signer.cluster.LocalCluster;
 import io.coseal.signer.cluster.LocalSetup;
 import io.coseal.signer.service.ServiceFolder;
 import io.coseal.signer.store.Database;
+import io.coseal.signer.store.ProposalTable;
+import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Documents;
+import io.coseal.wire.Json;
 import io.coseal.wire.Pause;
+import io.coseal.wire.Proposal;
 import io.coseal.wire.ServiceAddress;
+import io.coseal.wire.Signed;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,6 +37,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.bouncycastle.asn1.x509.CertificateList;
 import org.bouncycastle.asn1.x509.Extension;
 import org.junit.jupiter.api.AfterAll;
@@ -203,6 +210,28 @@ class OrganisationTest {
         }
         assertThat(first.run("policy show root").refused()).contains("too few nodes confirm");
         assertThat(first.run("ca cert web").refused()).contains("not what the administrators signed");
+    }
+
+    @Test
+    @Order(5)
+    void proposalsOfALaterReleaseHideNoOthersAndCannotBeApproved() {
+        Proposal known = Proposal.of(first.home().roster(), Optional.empty(), 0, new Act.ClearQuarantine());
+        List<Signed> later = Stream.of(first, third)
+                .map(author -> author.home().identity())
+                .map(author -> author.countersign(new Signed(
+                        Bytes.of(("{\"laterField\":\"" + author.name() + "\","
+                                        + Json.write(known).substring(1))
+                                .getBytes(UTF_8)),
+                        List.of())))
+                .toList();
+        try (Database database = Database.postgres(postgres.url())) {
+            later.forEach(proposal -> new ProposalTable(database).merge(proposal, known.expires()));
+        }
+        first.run("key create later --no-wait").refused();
+        assertThat(second.run("approval list").ok())
+                .contains("Create key later", "Unreadable", later.get(0).id());
+        assertThat(second.run("approval approve " + later.get(0).id()).refused())
+                .contains("laterField");
     }
 
     private static ServiceFolder replica() throws IOException {

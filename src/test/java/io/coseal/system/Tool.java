@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /** A program that we did not write. */
 record Tool(List<String> command) {
-    private static final Path CACHE = Path.of(System.getProperty("user.home"), ".cache", "coseal");
+    static final Path CACHE = Path.of(System.getProperty("user.home"), ".cache", "coseal");
 
     static Tool openssl() {
         Optional<Tool> found = candidates("openssl", CACHE.resolve("openssl/bin"))

@@ -11,6 +11,7 @@ import io.coseal.wire.Pause;
 import io.coseal.wire.Policy;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Proposal;
+import io.coseal.wire.PublicIdentity;
 import io.coseal.wire.Roster;
 import io.coseal.wire.ServiceAddress;
 import io.coseal.wire.SignOptions;
@@ -208,18 +209,26 @@ public final class SignerClient {
 
     /** An unfinished proposal that this identity has signed already, so that a command can be run again. */
     public Optional<Api.ProposalEntry> findOwn(Predicate<Proposal> wanted) {
-        // An import that is approved still waits for its shares.
+        List<PublicIdentity> self = List.of(identity().publicPart());
+        // Others' proposals are never parsed: they may come from a later release.
         return proposals(false).stream()
-                .filter(entry -> entry.state().isOpen()
-                        || (entry.state() == Api.ProposalState.DONE
-                                && entry.proposal().unverified(Proposal.class).needsNoNodeYet()))
-                .filter(entry ->
-                        entry.proposal().unverified(Proposal.class).expires().isAfter(Instant.now()))
-                .filter(entry -> wanted.test(roster.read(entry.proposal(), Proposal.class)))
-                .filter(entry -> !entry.proposal()
-                        .signersAmong(List.of(identity().publicPart()))
-                        .isEmpty())
+                .filter(entry -> entry.state().isOpen() || entry.state() == Api.ProposalState.DONE)
+                .filter(entry -> !entry.proposal().signersAmong(self).isEmpty())
+                .filter(entry -> isUnfinished(entry, wanted))
                 .findFirst();
+    }
+
+    private boolean isUnfinished(Api.ProposalEntry entry, Predicate<Proposal> wanted) {
+        try {
+            Proposal proposal = roster.read(entry.proposal(), Proposal.class);
+            // An import that is approved still waits for its shares.
+            return (entry.state().isOpen() || proposal.needsNoNodeYet())
+                    && proposal.expires().isAfter(Instant.now())
+                    && wanted.test(proposal);
+        } catch (CosealException e) {
+            // The same identity may have signed it with a later release. It is not what this one would propose.
+            return false;
+        }
     }
 
     /** Waits for the administrators, and checks the nodes' word that the act was carried out. */

@@ -1,5 +1,8 @@
 package io.coseal.wire;
 
+import static java.util.stream.Collectors.joining;
+
+import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.bouncycastle.asn1.ASN1OctetString;
@@ -18,6 +21,34 @@ public record IpRange(Bytes address, Bytes mask) {
                 .getOctets();
         int half = both.length / 2;
         return new IpRange(Bytes.of(Arrays.copyOf(both, half)), Bytes.of(Arrays.copyOfRange(both, half, both.length)));
+    }
+
+    /** Whether every address of the other is one of these. */
+    public boolean covers(IpRange other) {
+        return contains(other.address.toArray())
+                && new BigInteger(1, mask.toArray())
+                                .andNot(new BigInteger(1, other.mask.toArray()))
+                                .signum()
+                        == 0;
+    }
+
+    /** What {@link #parse} reads. */
+    @Override
+    public String toString() {
+        BigInteger bits = new BigInteger(1, mask.toArray());
+        boolean prefix = bits.bitCount() + bits.getLowestSetBit() == Byte.SIZE * mask.length();
+        return format(address.toArray()) + "/" + (prefix ? bits.bitCount() : format(mask.toArray()));
+    }
+
+    /** The JDK would write an IPv4-mapped address as an IPv4 one. */
+    private static String format(byte[] octets) {
+        return octets.length == 4
+                ? IntStream.range(0, 4)
+                        .mapToObj(i -> Integer.toString(octets[i] & 0xff))
+                        .collect(joining("."))
+                : IntStream.range(0, octets.length / 2)
+                        .mapToObj(i -> Integer.toHexString((octets[2 * i] & 0xff) << 8 | (octets[2 * i + 1] & 0xff)))
+                        .collect(joining(":"));
     }
 
     public boolean contains(byte[] other) {

@@ -30,8 +30,9 @@ public enum KeyType {
     }
 
     public static Optional<KeyType> of(SubjectPublicKeyInfo key) {
+        boolean onCurve = key.getAlgorithm().getAlgorithm().equals(X9ObjectIdentifiers.id_ecPublicKey);
         return Arrays.stream(values())
-                .filter(type -> type.oid.equals(oidOf(key)))
+                .filter(type -> type.oid.equals(oidOf(key)) && type.isCurve() == onCurve)
                 .findFirst();
     }
 
@@ -58,9 +59,13 @@ public enum KeyType {
     public boolean supports(Usage usage) {
         return switch (usage) {
             case KEY_ENCIPHERMENT, DATA_ENCIPHERMENT -> this == RSA;
-            case KEY_AGREEMENT, ENCIPHER_ONLY, DECIPHER_ONLY -> this == P_256 || this == P_384 || this == P_521;
+            case KEY_AGREEMENT, ENCIPHER_ONLY, DECIPHER_ONLY -> isCurve();
             case DIGITAL_SIGNATURE, NON_REPUDIATION, KEY_CERT_SIGN, CRL_SIGN -> true;
         };
+    }
+
+    private boolean isCurve() {
+        return this == P_256 || this == P_384 || this == P_521;
     }
 
     @Override

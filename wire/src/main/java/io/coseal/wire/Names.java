@@ -20,8 +20,11 @@ import org.bouncycastle.asn1.x500.style.IETFUtils;
 
 /** The syntax of host names and distinguished names. */
 public final class Names {
+    public static final int LONGEST_HOST_NAME = 253;
+
     private static final Pattern LABEL = Pattern.compile("[A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?");
-    private static final int LONGEST_HOST_NAME = 253;
+    private static final Pattern HEXADECIMAL = Pattern.compile("0[xX]\\p{XDigit}*");
+
     private static final Map<String, String> SHOWN_BY_NAME = Map.of(
             "1.2.840.113549.1.9.1",
             "EMAILADDRESS",
@@ -43,9 +46,18 @@ public final class Names {
                 && !name.matches("(.*\\.)?[0-9]+");
     }
 
-    /** A host name, or one whose first label is a wildcard. */
+    /** A host name, or one whose first label is a wildcard. Browsers read a last label such as 0x7f as a number. */
     public static boolean isDnsName(String name) {
-        return isHostName(name.startsWith("*.") ? "a" + name.substring(1) : name);
+        return isHostName(name.startsWith("*.") ? "a" + name.substring(1) : name)
+                && !HEXADECIMAL
+                        .matcher(name.substring(name.lastIndexOf('.') + 1))
+                        .matches();
+    }
+
+    /** An email address in ASCII, with one @ and no space. */
+    public static boolean isMailbox(String address) {
+        int at = address.indexOf('@');
+        return at > 0 && address.chars().allMatch(c -> c > ' ' && c <= '~') && isHostName(address.substring(at + 1));
     }
 
     /** Reads RFC 4514's CN=Root,O=Example, or OpenSSL's /O=Example/CN=Root, which is the same name. */
@@ -89,7 +101,8 @@ public final class Names {
                 .toList();
     }
 
-    private static String text(ASN1Encodable value) {
+    /** The value of an attribute. */
+    public static String text(ASN1Encodable value) {
         if (value instanceof ASN1UniversalString wide) {
             return new String(wide.getOctets(), Charset.forName("UTF-32BE"));
         }

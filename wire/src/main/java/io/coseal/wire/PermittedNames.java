@@ -8,7 +8,7 @@ import java.util.stream.Stream;
  *
  * @param dns domains, each with all that is below it
  * @param ip addresses, or ranges such as 10.0.0.0/8
- * @param email whole addresses, or domains with all that is below them
+ * @param email whole addresses, or domains with all that is below them. Read it by {@link #mailboxes}.
  * @param uri domains of a URI's host
  * @param subjects distinguished names that a subject must end in, such as O=Example,C=US
  * @param other whether other kinds of alternative name are allowed, such as Microsoft's UPN
@@ -25,6 +25,11 @@ public record PermittedNames(
         named(email).forEach(entry -> requireDomain(entry.substring(entry.lastIndexOf('@') + 1)));
         named(ip).forEach(IpRange::parse);
         named(subjects).forEach(Names::parse);
+    }
+
+    /** The entries of {@code email}, without the one that carries a policy's {@link Restrictions}. */
+    public List<String> mailboxes() {
+        return email.stream().filter(entry -> !RestrictionsEntry.is(entry)).toList();
     }
 
     private static Stream<String> named(List<String> entries) {

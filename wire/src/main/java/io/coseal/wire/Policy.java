@@ -5,6 +5,8 @@ import java.util.List;
 /**
  * What the nodes sign with a {@code ca} key on a requester's word alone. A refusal names the field that
  * it comes from. docs/policy.md describes each one.
+ *
+ * <p>Released clients parse this record strictly, so it gains no field. New rules are {@link Restrictions}.
  */
 public record Policy(
         int version,
@@ -40,6 +42,41 @@ public record Policy(
         }
         extendedKeyUsages.forEach(ExtendedUsages::oid);
         otherExtensions.forEach(ExtendedUsages::numericOid);
+    }
+
+    /**
+     * Parsed only on demand, so that a client can list keys and proposals whose rules it does not know.
+     *
+     * @throws CosealException if there is such a rule
+     */
+    public Restrictions restrictions() {
+        return RestrictionsEntry.read(permittedNames.email());
+    }
+
+    /** Replaces the restrictions. */
+    public Policy with(Restrictions restrictions) {
+        PermittedNames names = new PermittedNames(
+                permittedNames.dns(),
+                permittedNames.ip(),
+                RestrictionsEntry.write(permittedNames.mailboxes(), restrictions),
+                permittedNames.uri(),
+                permittedNames.subjects(),
+                permittedNames.other());
+        return new Policy(
+                version,
+                issuer,
+                requesters,
+                names,
+                longestValidityDays,
+                longestResponderDays,
+                longestStatusDays,
+                openEndedOcsp,
+                keyTypes,
+                smallestRsaBits,
+                keyUsages,
+                extendedKeyUsages,
+                otherExtensions,
+                signaturesPerMinute);
     }
 
     /** Administrators need not be listed. */

@@ -184,7 +184,8 @@ final class RequestSigner {
         if (approval.isEmpty()) {
             check.requireServes(requester, roster);
         }
-        return check.admit(message, request.options().context(), approval.isPresent());
+        return check.admit(
+                message, request.options().context(), approval.isPresent(), PolicyCheck.Role.of(requester, roster));
     }
 
     private static Optional<Event.IssuedCertificate> describe(ToBeSigned parsed) {

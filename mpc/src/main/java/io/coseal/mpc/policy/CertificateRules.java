@@ -3,6 +3,7 @@ package io.coseal.mpc.policy;
 import io.coseal.wire.ExtendedUsages;
 import io.coseal.wire.KeyType;
 import io.coseal.wire.Policy;
+import io.coseal.wire.Restrictions;
 import io.coseal.wire.Text;
 import io.coseal.wire.Usage;
 import java.util.List;
@@ -33,17 +34,26 @@ final class CertificateRules {
             Extension.certificatePolicies);
 
     private final Policy policy;
+    private final NameRules names;
+    private final boolean respondersForRequesters;
 
-    CertificateRules(Policy policy) {
+    CertificateRules(Policy policy, Restrictions restrictions) {
         this.policy = policy;
+        names = new NameRules(policy.permittedNames(), restrictions.excludedNames());
+        respondersForRequesters = restrictions.respondersForRequesters();
     }
 
-    void check(ToBeSigned.Cert certificate) {
+    void check(ToBeSigned.Cert certificate, PolicyCheck.Role asker) {
         TBSCertificate tbs = certificate.tbs();
         checkKey(tbs.getSubjectPublicKeyInfo());
         checkUsages(certificate.usages());
         List<KeyPurposeId> purposes = checkPurposes(tbs.getExtensions());
         boolean responder = purposes.contains(KeyPurposeId.id_kp_OCSPSigning);
+        boolean anyPurpose = purposes.contains(KeyPurposeId.anyExtendedKeyUsage);
+        // Some clients take any purpose to include that one.
+        Rule.RESPONDERS.require(
+                respondersForRequesters || asker != PolicyCheck.Role.REQUESTER || !(responder || anyPurpose),
+                "only the service and administrators may have a certificate that can sign OCSP responses");
 
         Rule.VALIDITY.requirePeriod(
                 tbs.getStartDate().getDate(), tbs.getEndDate().getDate(), policy.longestValidityDays());
@@ -54,15 +64,12 @@ final class CertificateRules {
                     tbs.getStartDate().getDate(), tbs.getEndDate().getDate(), policy.longestResponderDays());
         }
 
-        NameRules names = new NameRules(policy.permittedNames());
-        names.checkSubject(tbs.getSubject());
-        certificate.alternativeNames().forEach(names::check);
-        boolean server =
-                purposes.contains(KeyPurposeId.id_kp_serverAuth) || purposes.contains(KeyPurposeId.anyExtendedKeyUsage);
-        if (server
-                && certificate.alternativeNames().stream().noneMatch(name -> name.getTagNo() == GeneralName.dNSName)) {
-            names.checkAsServer(tbs.getSubject());
-        }
+        List<GeneralName> alternatives = certificate.alternativeNames();
+        boolean server = anyPurpose || purposes.contains(KeyPurposeId.id_kp_serverAuth);
+        names.checkSubject(
+                tbs.getSubject(),
+                server && alternatives.stream().noneMatch(name -> name.getTagNo() == GeneralName.dNSName));
+        alternatives.forEach(names::check);
 
         for (ASN1ObjectIdentifier oid : tbs.getExtensions().getExtensionOIDs()) {
             Rule.EXTENSIONS.require(
@@ -95,7 +102,6 @@ final class CertificateRules {
         List<KeyPurposeId> purposes = Der.extension(
                         extensions, Extension.extendedKeyUsage, ExtendedKeyUsage::getInstance)
                 .map(usage -> List.of(usage.getUsages()))
-                .filter(listed -> !listed.isEmpty())
                 .orElse(List.of(KeyPurposeId.anyExtendedKeyUsage));
         List<KeyPurposeId> allowed =
                 policy.extendedKeyUsages().stream().map(ExtendedUsages::oid).toList();

@@ -1,118 +1,124 @@
 package io.coseal.mpc.policy;
 
+import io.coseal.wire.ExcludedNames;
 import io.coseal.wire.IpRange;
 import io.coseal.wire.Names;
 import io.coseal.wire.PermittedNames;
 import io.coseal.wire.Text;
-import java.util.List;
-import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.bouncycastle.asn1.ASN1IA5String;
+import java.net.URI;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.bouncycastle.asn1.ASN1OctetString;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x500.style.BCStyle;
 import org.bouncycastle.asn1.x509.GeneralName;
+import org.bouncycastle.asn1.x509.OtherName;
 
-/** Holds every name in a certificate against the permitted ones. */
+/** Rule 12: holds every name in a certificate, in every way that a client might read it, against the policy. */
 final class NameRules {
-    private final PermittedNames permitted;
+    private static final IpRange IPV4_MAPPED = IpRange.parse("::ffff:0:0/96");
 
-    NameRules(PermittedNames permitted) {
-        this.permitted = permitted;
+    private final PermittedLists permitted;
+    private final ExcludedLists excluded;
+    private final boolean otherKinds;
+
+    NameRules(PermittedNames permitted, ExcludedNames excluded) {
+        this.permitted = new PermittedLists(permitted);
+        this.excluded = new ExcludedLists(excluded);
+        otherKinds = permitted.other();
     }
 
-    /** Some clients still take a host or a mailbox from the subject, so those count as names too. */
-    void checkSubject(X500Name subject) {
+    /**
+     * Some clients still take a host or a mailbox from the subject, so those count as names too.
+     *
+     * @param namesServer whether clients would take any common name for the host, having no DNS name to go by
+     */
+    void checkSubject(X500Name subject, boolean namesServer) {
         if (subject.size() == 0) {
             return;
         }
-        require(
-                "subject",
-                Names.format(subject),
-                permitted.subjects(),
-                base -> Names.isWithin(subject, Names.parse(base)));
-        Names.values(subject, BCStyle.EmailAddress).forEach(this::checkEmail);
-        for (String name : Names.values(subject, BCStyle.CN)) {
-            Rule.NAMES.require(
-                    name.chars().noneMatch(Character::isISOControl), "a common name holds a control character");
-            String bare = name.strip();
-            if (org.bouncycastle.util.IPAddress.isValid(bare)) {
-                check(new GeneralName(GeneralName.iPAddress, bare));
-            } else if (bare.matches("\\S+@\\S+")) {
-                checkEmail(bare);
-            } else if (bare.matches("\\S*\\.\\S+")) {
-                String host = bare.replaceFirst("\\.$", "");
-                require("common name", name, permitted.dns(), domain -> isWithin(host, domain));
-            }
-        }
+        judge("subject", Names.format(subject), permitted.hasSubject(subject), excluded.mightHaveSubject(subject));
+        Names.values(subject, BCStyle.EmailAddress).forEach(this::checkMailbox);
+        Names.values(subject, BCStyle.CN).forEach(name -> checkCommonName(name, namesServer));
     }
 
-    /** With no DNS name to go by, clients take a common name for the host, even one with no dot. */
-    void checkAsServer(X500Name subject) {
-        Names.values(subject, BCStyle.CN).stream()
-                .map(String::strip)
-                .filter(name -> name.matches("[^.\\s:]+"))
-                .forEach(name -> require("common name", name, permitted.dns(), domain -> isWithin(name, domain)));
-    }
-
+    /** @param name valid by {@link NameSyntax} */
     void check(GeneralName name) {
+        String text = GeneralNameText.of(name);
         switch (name.getTagNo()) {
-            case GeneralName.dNSName -> {
-                String host = text(name);
-                Rule.NAMES.require(Names.isDnsName(host), "'" + Text.brief(host) + "' is not a valid DNS name");
-                require("DNS name", host, permitted.dns(), domain -> isWithin(host, domain));
+            case GeneralName.dNSName -> judge("DNS name", text, permitted.hasHost(text), excluded.mightHaveHost(text));
+            case GeneralName.iPAddress ->
+                checkAddress(text, ASN1OctetString.getInstance(name.getName()).getOctets());
+            case GeneralName.rfc822Name -> checkMailbox(text);
+            case GeneralName.uniformResourceIdentifier ->
+                checkUri(NameSyntax.uri(text).orElseThrow());
+            case GeneralName.directoryName -> checkSubject(X500Name.getInstance(name.getName()), false);
+            default -> {
+                Rule.NAMES.require(otherKinds, "only DNS, IP, email, URI and directory names are allowed");
+                judge(
+                        "name",
+                        text,
+                        true,
+                        name.getTagNo() == GeneralName.otherName
+                                && excluded.mightHaveOther(OtherName.getInstance(name.getName())));
             }
-            case GeneralName.iPAddress -> {
-                byte[] address = ASN1OctetString.getInstance(name.getName()).getOctets();
-                Rule.NAMES.require(address.length == 4 || address.length == 16, "an IP address has 4 or 16 octets");
-                require(
-                        "address",
-                        GeneralNameText.of(name),
-                        permitted.ip(),
-                        range -> IpRange.parse(range).contains(address));
-            }
-            case GeneralName.rfc822Name -> checkEmail(text(name));
-            case GeneralName.uniformResourceIdentifier -> checkUri(text(name));
-            case GeneralName.directoryName -> checkSubject(X500Name.getInstance(name.getName()));
-            default ->
-                Rule.NAMES.require(permitted.other(), "only DNS, IP, email, URI and directory names are allowed");
         }
     }
 
-    private void checkEmail(String address) {
-        boolean plain = address.matches("[!-?A-~]+@[^@]+");
-        String domain = address.substring(address.lastIndexOf('@') + 1);
-        require(
-                "email address",
-                address,
-                permitted.email(),
-                entry -> plain
-                        && Names.isHostName(domain)
-                        && (entry.contains("@") ? entry.equalsIgnoreCase(address) : isWithin(domain, entry)));
+    private void checkCommonName(String name, boolean namesServer) {
+        Rule.NAMES.require(name.chars().noneMatch(Character::isISOControl), "a common name holds a control character");
+        String written = name.strip();
+        String folded = Folding.text(name);
+        if (folded.isEmpty() || folded.chars().anyMatch(Character::isWhitespace)) {
+            return;
+        }
+        int at = folded.indexOf('@', 1);
+        Optional<byte[]> address = NameSyntax.address(written);
+        if (address.isPresent()) {
+            checkAddress(written, address.get());
+        } else if (at > 0 && at < folded.length() - 1) {
+            checkMailbox(written);
+        } else {
+            boolean host = folded.contains(".") || (namesServer && !folded.contains(":"));
+            if ((host || folded.contains(":")) && NameSyntax.resemblesAddress(folded)) {
+                judge("address", name, permitted.hasEveryAddress(), excluded.hasSomeAddress());
+            }
+            judge(
+                    "common name",
+                    name,
+                    !host || (permitted.hasHost(written) && permitted.hasHost(folded)),
+                    excluded.mightHaveHost(folded));
+        }
     }
 
-    /** A URI with no host, or one that parsers might split differently, fits no domain. */
-    private void checkUri(String uri) {
-        Matcher parts = Pattern.compile("[A-Za-z][A-Za-z0-9+.-]*://([A-Za-z0-9.-]+)(:[0-9]+)?([/?#][!-~]*)?")
-                .matcher(uri);
-        require("URI", uri, permitted.uri(), domain -> parts.matches() && isWithin(parts.group(1), domain));
+    private void checkMailbox(String address) {
+        judge("email address", address, permitted.hasMailbox(address), excluded.mightHaveMailbox(address));
     }
 
-    private static void require(String kind, String name, List<String> entries, Predicate<String> covers) {
-        Rule.NAMES.require(
-                entries.contains(PermittedNames.WILDCARD) || entries.stream().anyMatch(covers),
-                "the " + kind + " " + Text.brief(name) + " is not permitted");
+    private void checkAddress(String text, byte[] address) {
+        readings(address)
+                .forEach(each -> judge("address", text, permitted.hasAddress(each), excluded.hasAddress(each)));
     }
 
-    /** In ASCII only: Unicode's case folding would let a Kelvin sign pass for a k. */
-    private static boolean isWithin(String host, String domain) {
-        return Pattern.compile("(.*\\.)?" + Pattern.quote(domain), Pattern.CASE_INSENSITIVE)
-                .matcher(host)
-                .matches();
+    private void checkUri(URI uri) {
+        boolean atExcludedAddress = uri.getHost() != null
+                && NameSyntax.hostAddress(uri).stream()
+                        .flatMap(NameRules::readings)
+                        .anyMatch(excluded::hasAddress);
+        judge("URI", uri.toString(), permitted.hasUri(uri), atExcludedAddress || excluded.mightHaveUri(uri));
     }
 
-    private static String text(GeneralName name) {
-        return ASN1IA5String.getInstance(name.getName()).getString();
+    /** Go and the JDK read ::ffff:10.0.0.1 as 10.0.0.1. */
+    private static Stream<byte[]> readings(byte[] address) {
+        return IPV4_MAPPED.contains(address)
+                ? Stream.of(address, Arrays.copyOfRange(address, 12, 16))
+                : Stream.<byte[]>of(address);
+    }
+
+    private static void judge(String kind, String name, boolean permitted, boolean excluded) {
+        String what = "the " + kind + " " + Text.brief(name);
+        Rule.NAMES.require(permitted, what + " is not permitted");
+        Rule.EXCLUDED_NAMES.require(!excluded, what + " is excluded, or could stand for a name that is");
     }
 }

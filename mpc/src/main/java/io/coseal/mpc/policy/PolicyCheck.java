@@ -6,18 +6,35 @@ import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Names;
 import io.coseal.wire.Policy;
 import io.coseal.wire.PublicIdentity;
+import io.coseal.wire.Restrictions;
 import io.coseal.wire.Roster;
 import io.coseal.wire.Text;
-import java.math.BigInteger;
 import java.util.Optional;
 import org.bouncycastle.asn1.ocsp.ResponseData;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
+import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
-import org.bouncycastle.asn1.x509.TBSCertificate;
+import org.jspecify.annotations.Nullable;
 
 /** One key's policy, with the state that its rate needs. */
 public final class PolicyCheck {
+    /** Whose signature a request bears. */
+    public enum Role {
+        REQUESTER,
+        SERVICE,
+        ADMINISTRATOR;
+
+        public static Role of(PublicIdentity caller, Roster roster) {
+            if (roster.administrators().contains(caller)) {
+                return ADMINISTRATOR;
+            }
+            return roster.services().contains(caller) ? SERVICE : REQUESTER;
+        }
+    }
+
+    private record Rules(CertificateRules certificates, PointerRules pointers, PointerRules servicePointers) {}
+
     private final Policy policy;
     private final X500Name issuer;
     private final AlgorithmIdentifier algorithm;
@@ -27,6 +44,9 @@ public final class PolicyCheck {
     private final RateLimit certificates;
 
     private final RateLimit statuses;
+
+    /** Parsed on first use, so that a node can hold, and replace, a policy with rules that it does not know. */
+    private @Nullable Rules rules;
 
     public PolicyCheck(KeyRecord key, Policy policy) {
         this.policy = policy;
@@ -46,21 +66,51 @@ public final class PolicyCheck {
         Rule.REQUESTERS.require(policy.serves(requester, roster), requester.name() + " may not use this key");
     }
 
+    /** For an ordinary requester. */
+    public ToBeSigned admit(byte[] message, Bytes context, boolean approved) {
+        return admit(message, context, approved, Role.REQUESTER);
+    }
+
     /**
      * @param approved whether the administrators approved these very bytes
      * @throws CosealException naming the rule that forbids signing them
      */
-    public ToBeSigned admit(byte[] message, Bytes context, boolean approved) {
+    public ToBeSigned admit(byte[] message, Bytes context, boolean approved, Role asker) {
         Rule.FORMAT.require(context.length() == 0, "a ca key signs with an empty context only");
+        Rules known = Rule.FORMAT.guard(this::rules);
         ToBeSigned parsed = ToBeSigned.parse(message);
-        RateLimit rate = Rule.FORMAT.guard(() -> check(parsed, approved));
+        RateLimit rate = Rule.FORMAT.guard(() -> check(parsed, approved, asker, known));
         Rule.RATE.require(rate.tryAcquire(), "over " + policy.signaturesPerMinute() + " a minute. Try again later.");
         return parsed;
     }
 
-    private RateLimit check(ToBeSigned parsed, boolean approved) {
+    private synchronized Rules rules() {
+        if (rules == null) {
+            Restrictions restrictions = policy.restrictions();
+            PointerRules pointers = new PointerRules(restrictions);
+            rules = new Rules(
+                    new CertificateRules(policy, restrictions),
+                    pointers,
+                    restrictions.exemptService() ? PointerRules.NONE : pointers);
+        }
+        return rules;
+    }
+
+    private RateLimit check(ToBeSigned parsed, boolean approved, Role asker, Rules known) {
+        PointerRules pointers = asker == Role.SERVICE ? known.servicePointers : known.pointers;
         if (parsed instanceof ToBeSigned.Cert certificate) {
-            checkCertificate(certificate, approved);
+            requireIssuerAndAlgorithm(
+                    certificate.tbs().getIssuer(), certificate.tbs().getSignature());
+            for (GeneralName name : certificate.alternativeNames()) {
+                Rule.NAMES.require(NameSyntax.isValid(name), NameSyntax.complaint(name));
+            }
+            if (certificate.isForCa()) {
+                Rule.APPROVAL.require(
+                        approved, "a CA certificate, or one in the CA's own name, needs the administrators' approval");
+            } else {
+                known.certificates.check(certificate, asker);
+                pointers.check(certificate.tbs().getExtensions());
+            }
             return certificates;
         }
         if (parsed instanceof ToBeSigned.Request request) {
@@ -70,30 +120,17 @@ public final class PolicyCheck {
             requireIssuer(request.tbs().getSubject());
             return certificates;
         }
-        StatusRules rules = new StatusRules(policy, publicKey);
+        StatusRules status = new StatusRules(policy, publicKey);
         if (parsed instanceof ToBeSigned.Crl crl) {
-            requireIssuerAndAlgorithm(crl.tbs().getIssuer(), crl.tbs().getSignature());
-            rules.check(crl.tbs());
+            requireIssuerAndAlgorithm(crl.head().getIssuer(), crl.head().getSignature());
+            status.check(crl.head());
+            pointers.check(crl.head().getExtensions());
         } else {
             ResponseData response = ((ToBeSigned.OcspResponse) parsed).tbs();
             Optional.ofNullable(response.getResponderID().getName()).ifPresent(this::requireIssuer);
-            rules.check(response);
+            status.check(response);
         }
         return statuses;
-    }
-
-    private void checkCertificate(ToBeSigned.Cert certificate, boolean approved) {
-        TBSCertificate tbs = certificate.tbs();
-        Rule.FORMAT.require(tbs.getVersionNumber() == 3, "only version 3 certificates are signed");
-        BigInteger serial = tbs.getSerialNumber().getValue();
-        Rule.FORMAT.require(
-                serial.signum() > 0 && serial.toByteArray().length <= 20, "a serial is positive, in at most 20 octets");
-        requireIssuerAndAlgorithm(tbs.getIssuer(), tbs.getSignature());
-        if (!certificate.isForCa()) {
-            new CertificateRules(policy).check(certificate);
-        } else {
-            Rule.APPROVAL.require(approved, "a CA certificate needs the administrators' approval");
-        }
     }
 
     private void requireIssuerAndAlgorithm(X500Name name, AlgorithmIdentifier signature) {

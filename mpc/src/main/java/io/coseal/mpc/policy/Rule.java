@@ -16,6 +16,10 @@ enum Rule {
     ISSUER("issuer"),
     REQUESTERS("requesters"),
     NAMES("permittedNames"),
+    EXCLUDED_NAMES("excludedNames"),
+    RESPONDERS("respondersForRequesters"),
+    POLICY_OIDS("policyOids"),
+    URLS("urls"),
     VALIDITY("longestValidityDays"),
     RESPONDER_VALIDITY("longestResponderDays"),
     STATUS_VALIDITY("longestStatusDays"),
@@ -61,7 +65,7 @@ enum Rule {
         try {
             return parsing.get();
         } catch (CosealException e) {
-            throw e;
+            throw e.problem() == Problem.INVALID ? broken(e.getMessage()) : e;
         } catch (RuntimeException e) {
             throw broken("a ca key signs only a well-formed certificate, CRL or OCSP response, never raw bytes."
                     + " To sign other data, create a key with --purpose raw.");

@@ -3,7 +3,6 @@ package io.coseal.mpc.policy;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Policy;
 import java.util.Date;
-import java.util.Enumeration;
 import java.util.Map;
 import org.bouncycastle.asn1.ASN1Encodable;
 import org.bouncycastle.asn1.ASN1GeneralizedTime;
@@ -15,7 +14,6 @@ import org.bouncycastle.asn1.ocsp.SingleResponse;
 import org.bouncycastle.asn1.oiw.OIWObjectIdentifiers;
 import org.bouncycastle.asn1.x509.CRLNumber;
 import org.bouncycastle.asn1.x509.Extension;
-import org.bouncycastle.asn1.x509.Extensions;
 import org.bouncycastle.asn1.x509.IssuingDistributionPoint;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.asn1.x509.TBSCertList;
@@ -37,6 +35,7 @@ final class StatusRules {
         this.keyBits = key.getPublicKeyData().getBytes();
     }
 
+    /** {@link CrlEntries} has refused entries that name another issuer. */
     void check(TBSCertList crl) {
         Rule.STATUS_VALIDITY.require(crl.getNextUpdate() != null, "a CRL must say when the next is due");
         Rule.STATUS_VALIDITY.requirePeriod(
@@ -47,14 +46,6 @@ final class StatusRules {
                 "a CRL must have a number");
         Der.extension(crl.getExtensions(), Extension.issuingDistributionPoint, IssuingDistributionPoint::getInstance)
                 .ifPresent(point -> Rule.FORMAT.require(!point.isIndirectCRL(), "an indirect CRL is not signed"));
-        for (Enumeration<?> entries = crl.getRevokedCertificateEnumeration(); entries.hasMoreElements(); ) {
-            TBSCertList.CRLEntry entry = (TBSCertList.CRLEntry) entries.nextElement();
-            Rule.FORMAT.require(
-                    entry.getUserCertificate() != null
-                            && entry.getRevocationDate() != null
-                            && Extensions.getExtension(entry.getExtensions(), Extension.certificateIssuer) == null,
-                    "a CRL entry is incomplete, or names another issuer");
-        }
     }
 
     void check(ResponseData response) {

@@ -1,19 +1,13 @@
 package io.coseal.mpc.policy;
 
-import io.coseal.wire.CosealException;
-import io.coseal.wire.Names;
 import io.coseal.wire.Usage;
-import java.io.IOException;
-import java.util.Arrays;
 import java.util.List;
-import org.bouncycastle.asn1.ASN1Encodable;
-import org.bouncycastle.asn1.ASN1Encoding;
-import org.bouncycastle.asn1.ASN1InputStream;
-import org.bouncycastle.asn1.ASN1Integer;
-import org.bouncycastle.asn1.ASN1Sequence;
-import org.bouncycastle.asn1.ASN1TaggedObject;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.bouncycastle.asn1.BERTags;
 import org.bouncycastle.asn1.ocsp.ResponseData;
 import org.bouncycastle.asn1.pkcs.CertificationRequestInfo;
+import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.Extensions;
@@ -25,7 +19,7 @@ import org.bouncycastle.asn1.x509.TBSCertificate;
 
 /** The four things that a {@code ca} key signs. Their first fields differ, so no bytes are two of them. */
 public sealed interface ToBeSigned {
-    /** Only a CRL may be larger. */
+    /** Only a CRL may be larger, and only by its entries. */
     int LARGEST_CERTIFICATE = 256 << 10;
 
     record Cert(TBSCertificate tbs) implements ToBeSigned {
@@ -37,7 +31,7 @@ public sealed interface ToBeSigned {
                             .isPresent()
                     || usages().contains(Usage.KEY_CERT_SIGN)
                     || usages().contains(Usage.CRL_SIGN)
-                    || Names.same(tbs.getSubject(), tbs.getIssuer());
+                    || bearsIssuersName();
         }
 
         public List<Usage> usages() {
@@ -51,40 +45,42 @@ public sealed interface ToBeSigned {
                     .map(names -> List.of(names.getNames()))
                     .orElse(List.of());
         }
+
+        private boolean bearsIssuersName() {
+            Set<Folding.Attribute> issuer = Folding.attributes(tbs.getIssuer());
+            return Stream.concat(
+                            Stream.of(tbs.getSubject()),
+                            alternativeNames().stream().map(GeneralName::getName))
+                    .anyMatch(name -> name instanceof X500Name directory
+                            && Folding.attributes(directory).equals(issuer));
+        }
     }
 
-    /** Its entries stay unparsed until they are walked, so that a long list takes little memory. */
-    record Crl(TBSCertList tbs) implements ToBeSigned {}
+    /** @param head all but the entries */
+    record Crl(TBSCertList head, CrlEntries entries) implements ToBeSigned {}
 
     record OcspResponse(ResponseData tbs) implements ToBeSigned {}
 
     /** The key's own request for a certificate from an outside CA. */
     record Request(CertificationRequestInfo tbs) implements ToBeSigned {}
 
-    /** @throws CosealException if the bytes are anything else */
+    /** @throws CosealException if the bytes are anything else, or over a limit */
     static ToBeSigned parse(byte[] bytes) {
         return Rule.FORMAT.guard(() -> {
-            ASN1Encodable first;
-            ASN1Sequence fields;
-            try (ASN1InputStream in = new ASN1InputStream(bytes, true)) {
-                fields = ASN1Sequence.getInstance(in.readObject());
-                if (!Arrays.equals(fields.getEncoded(ASN1Encoding.BER), bytes)) {
-                    throw new IllegalArgumentException("there is more than one DER value");
-                }
-                first = fields.getObjectAt(0);
-            } catch (IOException e) {
-                throw new IllegalArgumentException(e.getMessage(), e);
+            DerHeader whole = DerHeader.strictlyAt(bytes, 0, bytes.length);
+            if (whole.tag() != DerHeader.SEQUENCE || whole.end() != bytes.length) {
+                throw new IllegalArgumentException("it is not one sequence");
             }
-            if (first instanceof ASN1Integer version && version.hasValue(1)) {
-                return new Crl(TBSCertList.getInstance(fields));
+            DerHeader first = DerHeader.strictlyAt(bytes, whole.contents(), whole.end());
+            if (first.tag() == BERTags.INTEGER && first.size() == 3 && bytes[first.contents()] == 1) {
+                return CrlFormat.read(bytes, whole);
             }
-            Rule.FORMAT.require(bytes.length <= LARGEST_CERTIFICATE, "only a CRL may be over 256 KiB");
-            if (first instanceof ASN1Integer) {
-                return new Request(Der.parse(bytes, CertificationRequestInfo::getInstance));
-            }
-            return ASN1TaggedObject.getInstance(first).hasContextTag(0)
-                    ? new Cert(Der.parse(bytes, TBSCertificate::getInstance))
-                    : new OcspResponse(Der.parse(bytes, ResponseData::getInstance));
+            Der.require(bytes.length <= LARGEST_CERTIFICATE, "only a CRL may be over 256 KiB");
+            return switch (first.tag()) {
+                case BERTags.INTEGER -> new Request(CertificateFormat.request(bytes));
+                case BERTags.CONTEXT_SPECIFIC | BERTags.CONSTRUCTED -> new Cert(CertificateFormat.certificate(bytes));
+                default -> new OcspResponse(OcspFormat.read(bytes));
+            };
         });
     }
 }

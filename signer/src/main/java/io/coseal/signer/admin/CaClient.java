@@ -134,6 +134,10 @@ public final class CaClient {
                 .toList();
     }
 
+    boolean hasHadAnInstallation(String ca) {
+        return latestAtNodes(ca).values().stream().anyMatch(digest -> digest.length() > 0);
+    }
+
     /** The digest of the last installation that each node has taken. */
     private Map<Integer, Bytes> latestAtNodes(String ca) {
         Bytes nonce = Bytes.random(16);

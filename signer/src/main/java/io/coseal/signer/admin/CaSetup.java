@@ -4,15 +4,16 @@ import io.coseal.client.SignerClient;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.x509.Applicant;
 import io.coseal.signer.x509.Certificates;
+import io.coseal.signer.x509.ChainConstraints;
 import io.coseal.signer.x509.Constraints;
 import io.coseal.signer.x509.Drafter;
 import io.coseal.signer.x509.Profile;
+import io.coseal.signer.x509.Profiles;
 import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.Names;
-import io.coseal.wire.PermittedNames;
 import io.coseal.wire.Policy;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
@@ -40,17 +41,19 @@ public final class CaSetup {
     private final SignerClient client;
     private final CaClient cas;
     private final String serviceUrl;
+    private final FirstPolicy firstPolicy;
 
-    public CaSetup(Proposer proposer, String serviceUrl) {
+    public CaSetup(Proposer proposer, Profiles profiles, String serviceUrl) {
         this.proposer = proposer;
         this.serviceUrl = serviceUrl;
+        firstPolicy = new FirstPolicy(profiles, serviceUrl);
         client = proposer.client();
         cas = new CaClient(client);
     }
 
     /** Gives the root's certificate. */
     public Bytes root(Plan plan) {
-        KeyRecord key = keyFor(plan);
+        KeyRecord key = keyFor(plan, List.of());
         Drafter drafter = new Drafter(plan.name, key.spec().algorithm(), List.of(), serviceUrl);
         return proposer.signForCa(
                 key, drafter.draft(applicant(plan, key), plan.profile).tbs(), newCa(plan));
@@ -63,12 +66,12 @@ public final class CaSetup {
         }
         // Before the key is made, so that a refusal leaves nothing behind.
         Constraints.requireWithin(above.certificates(), plan.subject, List.of(), true);
-        return certify(above, applicant(plan, keyFor(plan)), plan.profile, newCa(plan));
+        return certify(above, applicant(plan, keyFor(plan, above.certificates())), plan.profile, newCa(plan));
     }
 
     /** Gives a PKCS#10 request for an outside CA. */
     public Bytes request(Plan plan) {
-        KeyRecord key = keyFor(plan);
+        KeyRecord key = keyFor(plan, List.of());
         return proposer.signForCa(key, Drafter.request(applicant(plan, key), plan.profile), newCa(plan));
     }
 
@@ -83,15 +86,23 @@ public final class CaSetup {
         Certificates.requireUsableCa(chain.get(0));
         lastCrl.ifPresent(crl -> Certificates.readCrl(crl.toArray(), chain.get(0)));
         X500Name subject = chain.get(0).getSubject();
-        if (client.policy(keyName)
-                .filter(policy -> Names.same(Names.parse(policy.issuer()), subject))
-                .isEmpty()) {
-            proposer.setPolicy(key, Policy.standard(Names.format(subject), PermittedNames.ANY));
+        Optional<Policy> own =
+                client.policy(keyName).filter(policy -> Names.same(Names.parse(policy.issuer()), subject));
+        if (own.isEmpty()) {
+            proposer.setPolicy(
+                    key,
+                    firstPolicy.of(
+                            name, subject, ChainConstraints.of(chain), Certificates.policyOids(chain.get(0)), false));
         }
         proposer.adopt(
                 key,
                 new Act.AdoptCa(name, chain.stream().map(Certificates::encode).toList()));
-        cas.verified(name);
+        // The nodes remember the last installation, and only another one replaces it.
+        if (cas.hasHadAnInstallation(name)) {
+            cas.install(name, chain);
+        } else {
+            cas.verified(name);
+        }
         lastCrl.ifPresent(crl -> cas.inherit(name, crl));
     }
 
@@ -112,7 +123,7 @@ public final class CaSetup {
     }
 
     /** Each step is skipped if an earlier run has done it. */
-    private KeyRecord keyFor(Plan plan) {
+    private KeyRecord keyFor(Plan plan, List<X509CertificateHolder> above) {
         Text.requireName("a CA", plan.name);
         for (CaApi.Authority existing : cas.authorities()) {
             boolean unfinished = existing.chain().isEmpty()
@@ -126,15 +137,17 @@ public final class CaSetup {
                         "key " + plan.key + " belongs to CA " + existing.name() + ". Choose another with --key.");
             }
         }
-        String issuer = Names.format(plan.subject);
-        PermittedNames names = Constraints.asPolicy(plan.profile);
         boolean inCustody = plan.newKey
                 .map(Act.CreateKey::spec)
                 .orElseGet(() -> client.key(plan.key).spec())
                 .custody()
                 .isPresent();
-        Policy wanted =
-                plan.policy.orElse(inCustody ? Policy.forCustodians(issuer, names) : Policy.standard(issuer, names));
+        Policy wanted = plan.policy.orElseGet(() -> firstPolicy.of(
+                plan.name,
+                plan.subject,
+                ChainConstraints.of(above).below(plan.profile),
+                plan.profile.policies().orElse(List.of()),
+                inCustody));
         if (!signsAs(wanted, plan)) {
             throw Problem.INVALID.because(
                     "the policy's \"issuer\" must be the CA's subject, " + Text.brief(Names.format(plan.subject)));
@@ -160,6 +173,11 @@ public final class CaSetup {
         }
         if (!ours || (plan.policy.isPresent() && !plan.policy.equals(current))) {
             proposer.setPolicy(key, wanted);
+        } else if (!current.equals(Optional.of(wanted))) {
+            proposer.progress()
+                    .accept("warning: key " + key.name()
+                            + " keeps the policy that it has. See what that leaves open with 'coseal policy show "
+                            + key.name() + "'.");
         }
         return key;
     }

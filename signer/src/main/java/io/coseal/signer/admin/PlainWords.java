@@ -16,8 +16,6 @@ import io.coseal.wire.KeySpec;
 import io.coseal.wire.KeyType;
 import io.coseal.wire.Membership;
 import io.coseal.wire.Names;
-import io.coseal.wire.PermittedNames;
-import io.coseal.wire.Policy;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Proposal;
 import io.coseal.wire.Serials;
@@ -30,7 +28,6 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
-import org.bouncycastle.asn1.ASN1Encodable;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.x509.AccessDescription;
 import org.bouncycastle.asn1.x509.AuthorityInformationAccess;
@@ -104,8 +101,9 @@ public final class PlainWords {
             adoption.chain()
                     .forEach(der -> lines.add("Certificate of %s, SHA-256 %s"
                             .formatted(
-                                    Names.format(Certificates.read(der.toArray())
-                                            .get(0)
+                                    Names.format(Certificates.read(der.toArray()).stream()
+                                            .findFirst()
+                                            .orElseThrow(() -> Problem.INVALID.because("its chain has an empty bundle"))
                                             .getSubject()),
                                     der.fingerprint())));
         } else if (proposal.act() instanceof Act.SignForCa act) {
@@ -116,7 +114,7 @@ public final class PlainWords {
         } else {
             lines.add("Let quarantined sets of nodes sign again");
         }
-        proposal.policy().ifPresent(policy -> lines.addAll(of(policy)));
+        proposal.policy().ifPresent(policy -> lines.addAll(PolicyWords.of(policy)));
         return lines.stream().map(Text::printable).toList();
     }
 
@@ -141,31 +139,6 @@ public final class PlainWords {
                 .flatMap(custody -> custody.custodians().stream())
                 .map(custodian -> Card.ofPerson(Card.Role.CUSTODIAN, custodian).describe())
                 .toList();
-    }
-
-    private static List<String> of(Policy policy) {
-        PermittedNames names = policy.permittedNames();
-        return List.of(
-                "Signs as: " + policy.issuer(),
-                "For these requesters (* is any), and administrators: " + policy.requesters(),
-                "Permitted names (* is any): DNS %s, IP %s, email %s, URI %s, subjects %s, %s"
-                        .formatted(
-                                names.dns(),
-                                names.ip(),
-                                names.email(),
-                                names.uri(),
-                                names.subjects(),
-                                names.other() ? "and other kinds" : "no other kinds"),
-                "Longest validity in days: certificates %d, OCSP responders %d, CRLs and OCSP responses %d"
-                        .formatted(
-                                policy.longestValidityDays(),
-                                policy.longestResponderDays(),
-                                policy.longestStatusDays()),
-                "OCSP responses " + (policy.openEndedOcsp() ? "may lack" : "must have") + " an end",
-                "Keys: %s, RSA from %d bits".formatted(policy.keyTypes(), policy.smallestRsaBits()),
-                "Usages: %s, for %s".formatted(policy.keyUsages(), policy.extendedKeyUsages()),
-                "Other extensions: " + policy.otherExtensions(),
-                "At most " + policy.signaturesPerMinute() + " signatures a minute");
     }
 
     static List<String> of(Bytes toBeSigned) {
@@ -210,7 +183,7 @@ public final class PlainWords {
 
     private static Stream<String> of(Extension extension) {
         ASN1ObjectIdentifier oid = extension.getExtnId();
-        ASN1Encodable value = extension.getParsedValue();
+        byte[] value = extension.getExtnValue().getOctets();
         if (oid.equals(Extension.basicConstraints)) {
             BasicConstraints constraints = BasicConstraints.getInstance(value);
             return Stream.of(

@@ -73,7 +73,7 @@ public final class SittingWords {
         }
         ToBeSigned parsed = ToBeSigned.parse(message.toArray());
         if (parsed instanceof ToBeSigned.Crl crl) {
-            return of(crl.tbs());
+            return of(crl);
         }
         if (parsed instanceof ToBeSigned.OcspResponse) {
             throw Problem.REFUSED.because(
@@ -82,15 +82,16 @@ public final class SittingWords {
         return PlainWords.of(message);
     }
 
-    private static List<String> of(TBSCertList crl) {
+    private static List<String> of(ToBeSigned.Crl whole) {
+        TBSCertList crl = whole.head();
         Stream<String> head = Stream.of(
                 "a CRL of " + Names.format(crl.getIssuer()),
                 "Valid: " + crl.getThisUpdate().getDate().toInstant() + " to "
                         + Optional.ofNullable(crl.getNextUpdate())
                                 .map(end -> end.getDate().toInstant().toString())
                                 .orElse("no end"),
-                "It revokes " + crl.getRevokedCertificates().length + " certificate(s), and so vouches for all others");
-        Stream<String> entries = Arrays.stream(crl.getRevokedCertificates())
+                "It revokes " + whole.entries().stream().count() + " certificate(s), and so vouches for all others");
+        Stream<String> entries = whole.entries().stream()
                 .map(entry -> "Revoked: "
                         + Serials.hex(entry.getUserCertificate().getValue())
                         + extensions(entry.getExtensions()).map(", "::concat).collect(joining()));
@@ -107,10 +108,11 @@ public final class SittingWords {
                     if (extension.getExtnId().equals(Extension.reasonCode)) {
                         return CRLReason.getInstance(extension.getParsedValue()).toString();
                     }
-                    return (extension.getExtnId().equals(Extension.cRLNumber)
-                                    ? "Number"
-                                    : "Unusual extension " + extension.getExtnId())
-                            + ": " + extension.getParsedValue();
+                    return extension.getExtnId().equals(Extension.cRLNumber)
+                            ? "Number: " + extension.getParsedValue()
+                            : "Unusual extension " + extension.getExtnId() + ": "
+                                    + Bytes.of(extension.getExtnValue().getOctets())
+                                            .hex();
                 });
     }
 

@@ -1,7 +1,6 @@
 package io.coseal.signer.ca;
 
 import io.coseal.mpc.policy.Der;
-import io.coseal.mpc.policy.ToBeSigned;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.nodes.Coordinator;
 import io.coseal.signer.nodes.Sittings;
@@ -136,11 +135,7 @@ public final class Crls {
     public void complete(SittingTable.ForCrl made, Bytes toBeSigned, Bytes signature) {
         Algorithm algorithm =
                 authorities.keyOf(authorities.get(made.ca())).spec().algorithm();
-        table.putCrl(
-                made.ca(),
-                made.crl(),
-                Certificates.join(
-                        ((ToBeSigned.Crl) ToBeSigned.parse(toBeSigned.toArray())).tbs(), algorithm, signature));
+        table.putCrl(made.ca(), made.crl(), Certificates.join(toBeSigned, algorithm, signature));
     }
 
     /** Custodians are asked as seldom as their policy allows. */

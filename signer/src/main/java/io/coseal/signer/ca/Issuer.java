@@ -77,7 +77,14 @@ public final class Issuer {
             throw Problem.REFUSED.because(
                     "a CA certificate needs the administrators' approval. Use 'coseal ca certify'.");
         }
-        if (profile.kind() == Profile.Kind.RESPONDER && !administrator) {
+        // The nodes see only the service's name on this request, so the policy's rule is applied here.
+        boolean reserved = profile.kind() == Profile.Kind.RESPONDER
+                || (profile.mayAnswerOcsp()
+                        && authorities
+                                .policyOf(authority)
+                                .filter(policy -> !policy.restrictions().respondersForRequesters())
+                                .isPresent());
+        if (reserved && !administrator) {
             throw Problem.REFUSED.because("only an administrator can have an OCSP responder certified");
         }
         return issue(authority, applicant, profile.lasting(order.days().orElse(profile.days())), retry);

@@ -1,6 +1,7 @@
 package io.coseal.signer.ca;
 
 import io.coseal.mpc.policy.Der;
+import io.coseal.mpc.policy.DerLimits;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.api.RevocationReason;
 import io.coseal.signer.store.AuthorityTable;
@@ -75,6 +76,7 @@ public final class Ocsp {
         List<CertificateID> questions;
         Extension nonce;
         try {
+            DerLimits.require(encoded, DerLimits.MOST_VALUES);
             OCSPReq request = new OCSPReq(encoded);
             questions =
                     Arrays.stream(request.getRequestList()).map(Req::getCertID).toList();

@@ -8,6 +8,7 @@ import io.coseal.signer.admin.Proposer;
 import io.coseal.signer.cluster.Card;
 import io.coseal.signer.x509.Pem;
 import io.coseal.wire.Act;
+import io.coseal.wire.CosealException;
 import io.coseal.wire.Json;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Proposal;
@@ -20,6 +21,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -32,7 +34,7 @@ final class ApprovalCommand {
             List<String> signedBy,
             int approvals,
             int needed,
-            Instant expires,
+            Optional<Instant> expires,
             List<String> description) {}
 
     private final Console console;
@@ -103,9 +105,15 @@ final class ApprovalCommand {
         PrintWriter out = console.out();
         out.println(String.join(System.lineSeparator() + "  ", listed.description));
         out.printf(
-                "Signed by %s: %d of %d approvals. Expires at %s.%n",
-                String.join(", ", listed.signedBy), listed.approvals, listed.needed, listed.expires);
+                "Signed by %s: %d of %d approvals.%s%n",
+                String.join(", ", listed.signedBy),
+                listed.approvals,
+                listed.needed,
+                listed.expires.map(time -> " Expires at " + time + ".").orElse(""));
         out.println(("State: " + entry.state() + ". " + Text.printable(entry.detail())).strip());
+        if (listed.expires.isEmpty()) {
+            return;
+        }
         Proposal proposal = entry.proposal().unverified(Proposal.class);
         if (entry.state() == Api.ProposalState.DONE && proposal.act() instanceof Act.SignForCa act) {
             boolean request = ToBeSigned.parse(act.toBeSigned().toArray()) instanceof ToBeSigned.Request;
@@ -116,9 +124,17 @@ final class ApprovalCommand {
         }
     }
 
+    /** One proposal that cannot be read, such as a later release's, must not hide the others. */
     private static Listed describe(Roster roster, Api.ProposalEntry entry) {
-        Signed signed = entry.proposal();
-        Proposal proposal = roster.read(signed, Proposal.class);
+        try {
+            Proposal proposal = roster.read(entry.proposal(), Proposal.class);
+            return listed(roster, entry, Optional.of(proposal.expires()), words(roster, proposal));
+        } catch (CosealException e) {
+            return listed(roster, entry, Optional.empty(), List.of("Unreadable: " + Text.printable(e.getMessage())));
+        }
+    }
+
+    private static List<String> words(Roster roster, Proposal proposal) {
         List<String> description = new ArrayList<>(PlainWords.orUnreadable(proposal));
         if (proposal.act() instanceof Act.SetRoster change
                 && change.membership().generation() > roster.generation()) {
@@ -131,6 +147,12 @@ final class ApprovalCommand {
                     .filter(card -> !after.contains(card))
                     .forEach(card -> description.add("GONE: " + card.describe()));
         }
+        return description;
+    }
+
+    private static Listed listed(
+            Roster roster, Api.ProposalEntry entry, Optional<Instant> expires, List<String> description) {
+        Signed signed = entry.proposal();
         return new Listed(
                 signed.id(),
                 entry.state(),
@@ -139,7 +161,7 @@ final class ApprovalCommand {
                         .toList(),
                 signed.signersAmong(roster.administrators()).size(),
                 roster.quorum(),
-                proposal.expires(),
+                expires,
                 description);
     }
 }

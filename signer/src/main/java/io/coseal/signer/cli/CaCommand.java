@@ -13,11 +13,10 @@ import io.coseal.signer.x509.Profile;
 import io.coseal.signer.x509.Profiles;
 import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.Documents;
 import io.coseal.wire.Json;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.Names;
-import io.coseal.wire.Policy;
+import io.coseal.wire.PolicyFile;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
 import io.coseal.wire.Statement;
@@ -49,7 +48,8 @@ final class CaCommand {
         @Option(
                 names = "--permit",
                 paramLabel = "NAME",
-                description = "A name constraint, such as DNS:example.com or IP:10.0.0.0/8.")
+                description =
+                        "A name constraint, such as DNS:example.com or IP:10.0.0.0/8. It closes other kinds of name.")
         private List<String> permit = new ArrayList<>();
 
         @Option(names = "--exclude", paramLabel = "NAME", description = "Names to exclude, in the same form.")
@@ -88,7 +88,7 @@ final class CaCommand {
         @Option(
                 names = "--policy",
                 paramLabel = "FILE",
-                description = "The nodes' policy. Default: any name within the constraints.")
+                description = "The nodes' policy. Default: one made from the constraints and the profiles.")
         private Optional<Path> policy = Optional.empty();
 
         @Mixin
@@ -110,7 +110,7 @@ final class CaCommand {
                     terms.profile(home, usualProfile),
                     key.orElse(name),
                     newKey,
-                    policy.map(file -> Documents.read(file, Policy.class)));
+                    policy.map(PolicyFile::read));
         }
     }
 
@@ -275,6 +275,9 @@ final class CaCommand {
     }
 
     private CaSetup setup(Waiting waiting) {
-        return new CaSetup(waiting.proposer(console), console.home().settings().publicUrl());
+        return new CaSetup(
+                waiting.proposer(console),
+                Profiles.read(console.home().profilesFile()),
+                console.home().settings().publicUrl());
     }
 }

@@ -17,7 +17,7 @@ import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.Membership;
-import io.coseal.wire.Policy;
+import io.coseal.wire.PolicyFile;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
 import io.coseal.wire.Text;
@@ -81,7 +81,7 @@ final class KeyCommand {
                     nodes.isEmpty()
                             ? KeyOptions.usualNodes(spec, roster)
                             : nodes.stream().sorted().toList(),
-                    policy.map(file -> Documents.read(file, Policy.class)),
+                    policy.map(PolicyFile::read),
                     imported);
         }
     }
@@ -197,8 +197,8 @@ final class KeyCommand {
         Act.Reshare act = Act.Reshare.of(
                 key, nodes == null ? key.nodes() : nodes.stream().sorted().toList(), spec);
         if (spec.custody().isPresent() && spec.purpose() == KeySpec.Purpose.CA) {
-            act = act.with(policy.map(file -> Documents.read(file, Policy.class))
-                    .or(() -> proposer.client().policy(name)));
+            act = act.with(
+                    policy.map(PolicyFile::read).or(() -> proposer.client().policy(name)));
         } else if (policy.isPresent()) {
             throw Problem.INVALID.because("this key takes its policy along. To change that, use 'coseal policy set'.");
         }

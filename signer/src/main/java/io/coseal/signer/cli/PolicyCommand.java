@@ -1,17 +1,20 @@
 package io.coseal.signer.cli;
 
+import io.coseal.signer.admin.PolicyWords;
 import io.coseal.signer.admin.Proposer;
-import io.coseal.wire.Documents;
 import io.coseal.wire.ExtendedUsages;
 import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Names;
 import io.coseal.wire.PermittedNames;
 import io.coseal.wire.Policy;
+import io.coseal.wire.PolicyFile;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Usage;
 import java.nio.file.Path;
+import java.util.List;
 import org.bouncycastle.asn1.x509.KeyPurposeId;
+import org.bouncycastle.cert.X509CertificateHolder;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -25,15 +28,21 @@ final class PolicyCommand {
         this.console = console;
     }
 
-    @Command(description = "Print a key's policy, having checked the administrators' signatures on it.")
+    @Command(
+            description =
+                    "Print a key's policy, having checked the administrators' signatures on it, and warn of what it leaves open.")
     void show(@Parameters(paramLabel = "KEY") String key, @Mixin Output output) {
-        output.write(
-                console,
-                Json.pretty(console.home()
-                        .client()
-                        .policy(key)
-                        .orElseThrow(() -> Problem.NOT_FOUND.because(
-                                "key " + key + " has no policy. Start one with 'coseal policy template'."))));
+        Policy policy = console.home()
+                .client()
+                .policy(key)
+                .orElseThrow(() -> Problem.NOT_FOUND.because(
+                        "key " + key + " has no policy. Start one with 'coseal policy template'."));
+        output.write(console, Json.pretty(PolicyFile.of(policy)));
+        List<X509CertificateHolder> chain = console.cas().authorities().stream()
+                .filter(ca -> ca.key().equals(key) && !ca.chain().isEmpty())
+                .flatMap(ca -> console.cas().verified(ca.name()).certificates().stream())
+                .toList();
+        PolicyWords.warnings(policy, chain).forEach(warning -> console.progress("warning: " + warning));
     }
 
     @Command(description = "Print the standard policy, to edit.")
@@ -41,7 +50,9 @@ final class PolicyCommand {
             @Option(names = "--issuer", paramLabel = "DN", required = true, description = "The CA's subject.")
                     String issuer,
             @Mixin Output output) {
-        output.write(console, Json.pretty(Policy.standard(Names.format(Names.parse(issuer)), PermittedNames.ANY)));
+        output.write(
+                console,
+                Json.pretty(PolicyFile.inFull(Policy.standard(Names.format(Names.parse(issuer)), PermittedNames.ANY))));
     }
 
     @Command(
@@ -51,7 +62,7 @@ final class PolicyCommand {
             @Parameters(paramLabel = "KEY") String name,
             @Option(names = "--in", paramLabel = "FILE", required = true) Path file,
             @Mixin Waiting waiting) {
-        Policy policy = Documents.read(file, Policy.class);
+        Policy policy = PolicyFile.read(file);
         Proposer proposer = waiting.proposer(console);
         KeyRecord key = proposer.client().key(name);
         boolean allowsResponder = policy.extendedKeyUsages().stream()

@@ -22,12 +22,12 @@ import org.bouncycastle.asn1.ASN1Encoding;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.ASN1Sequence;
 import org.bouncycastle.asn1.DERBitString;
-import org.bouncycastle.asn1.DERSequence;
 import org.bouncycastle.asn1.pkcs.ContentInfo;
 import org.bouncycastle.asn1.pkcs.SignedData;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.Certificate;
 import org.bouncycastle.asn1.x509.CertificateList;
+import org.bouncycastle.asn1.x509.CertificatePolicies;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.IssuingDistributionPoint;
 import org.bouncycastle.asn1.x509.KeyUsage;
@@ -72,8 +72,27 @@ public final class Certificates {
 
     /** A certificate, CRL or request, which all have this shape. */
     public static Bytes join(ASN1Encodable toBeSigned, Algorithm algorithm, Bytes signature) {
-        return Bytes.of(Der.encode(new DERSequence(
-                new ASN1Encodable[] {toBeSigned, algorithm.identifier(), new DERBitString(signature.toArray())})));
+        return join(Bytes.of(Der.encode(toBeSigned)), algorithm, signature);
+    }
+
+    /** Parses nothing, as a CRL may be long. */
+    public static Bytes join(Bytes toBeSigned, Algorithm algorithm, Bytes signature) {
+        return Bytes.of(Der.sequence(
+                toBeSigned.toArray(),
+                Der.encode(algorithm.identifier()),
+                Der.encode(new DERBitString(signature.toArray()))));
+    }
+
+    /** The OIDs of the certificate policies that it claims. */
+    public static List<String> policyOids(X509CertificateHolder certificate) {
+        try {
+            return Stream.ofNullable(CertificatePolicies.fromExtensions(certificate.getExtensions()))
+                    .flatMap(all -> Arrays.stream(all.getPolicyInformation()))
+                    .map(policy -> policy.getPolicyIdentifier().getId())
+                    .toList();
+        } catch (RuntimeException e) {
+            throw Problem.INVALID.because("the certificate's policies are malformed", e);
+        }
     }
 
     static void requireCa(X509CertificateHolder certificate) {
@@ -99,8 +118,8 @@ public final class Certificates {
 
     /** The full CRL in a file, if this CA signed it. */
     public static X509CRLHolder readCrl(byte[] file, X509CertificateHolder issuer) {
-        X509CRLHolder crl = new X509CRLHolder(CertificateList.getInstance(FileKind.sequence(
-                FileKind.select(file, FileKind.CRL).get(0).der().toArray())));
+        X509CRLHolder crl = new X509CRLHolder(CertificateList.getInstance(
+                FileKind.crl(FileKind.select(file, FileKind.CRL).get(0).der().toArray())));
         if (crl.getExtension(Extension.deltaCRLIndicator) != null
                 || Der.extension(
                                 crl.getExtensions(),

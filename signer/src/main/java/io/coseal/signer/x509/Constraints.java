@@ -3,7 +3,6 @@ package io.coseal.signer.x509;
 import io.coseal.mpc.policy.GeneralNameText;
 import io.coseal.wire.IpRange;
 import io.coseal.wire.Names;
-import io.coseal.wire.PermittedNames;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import java.math.BigInteger;
@@ -11,7 +10,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.bouncycastle.asn1.DEROctetString;
 import org.bouncycastle.asn1.x500.X500Name;
@@ -61,24 +59,6 @@ public final class Constraints {
                 ? Optional.empty()
                 : Optional.of(new NameConstraints(
                         permitted.length == 0 ? null : permitted, excluded.length == 0 ? null : excluded));
-    }
-
-    /** The same limits as a policy, so that the nodes refuse what relying parties would. */
-    public static PermittedNames asPolicy(Profile profile) {
-        Function<String, List<String>> entries = kind -> {
-            List<String> found = profile.permittedNames().orElse(List.of()).stream()
-                    .filter(entry -> entry.toLowerCase(Locale.ROOT).startsWith(kind))
-                    .map(entry -> entry.substring(kind.length()).replaceFirst("^\\.", ""))
-                    .toList();
-            return found.isEmpty() ? List.of(PermittedNames.WILDCARD) : found;
-        };
-        return new PermittedNames(
-                entries.apply("dns:"),
-                entries.apply("ip:"),
-                entries.apply("email:"),
-                entries.apply("uri:"),
-                entries.apply("dn:"),
-                true);
     }
 
     /** Refuses a certificate that no relying party would accept under this chain. */

@@ -1,5 +1,6 @@
 package io.coseal.signer.x509;
 
+import io.coseal.mpc.policy.NameSyntax;
 import io.coseal.mpc.policy.ToBeSigned;
 import io.coseal.wire.Algorithm;
 import io.coseal.wire.Bytes;
@@ -133,7 +134,7 @@ public record Drafter(String ca, Algorithm algorithm, List<X509CertificateHolder
         // RFC 5280 §4.1.2.6: an address in the subject must be an alternative name too.
         Stream<GeneralName> addresses = Names.values(applicant.subject(), BCStyle.EmailAddress).stream()
                 .map(address -> new GeneralName(GeneralName.rfc822Name, address))
-                .filter(Requests::isWellFormed);
+                .filter(NameSyntax::isValid);
         return Stream.concat(
                         (profile.kind() == Profile.Kind.SERVER ? applicant.serverNames() : applicant.names()).stream(),
                         addresses)

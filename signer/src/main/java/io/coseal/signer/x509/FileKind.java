@@ -2,6 +2,7 @@ package io.coseal.signer.x509;
 
 import static java.util.Objects.requireNonNull;
 
+import io.coseal.mpc.policy.DerLimits;
 import io.coseal.wire.Problem;
 import java.io.IOException;
 import java.util.Arrays;
@@ -38,6 +39,9 @@ public enum FileKind {
 
     /** The blocks of the wanted kinds, of which there is at least one. */
     public static List<Pem.Block> select(byte[] file, FileKind... wanted) {
+        if (file.length > Pem.LARGEST_FILE && !List.of(wanted).contains(CRL)) {
+            throw Problem.TOO_LARGE.because("it has over 512 KiB, too much for " + wanted[0].description);
+        }
         List<Pem.Block> blocks = Pem.blocks(file);
         List<Pem.Block> found = blocks.stream()
                 .filter(block -> List.of(wanted).contains(of(block)))
@@ -65,7 +69,17 @@ public enum FileKind {
 
     /** The first value, since some tools pad a file's end. */
     static ASN1Sequence sequence(byte[] der) {
-        try (ASN1InputStream in = new ASN1InputStream(der)) {
+        return sequence(der, DerLimits.MOST_VALUES, false);
+    }
+
+    /** Its entries stay unparsed until they are walked. A real one takes over four octets for each value. */
+    static ASN1Sequence crl(byte[] der) {
+        return sequence(der, Math.max(DerLimits.MOST_VALUES, der.length / 4), true);
+    }
+
+    private static ASN1Sequence sequence(byte[] der, int mostValues, boolean lazily) {
+        DerLimits.require(der, mostValues);
+        try (ASN1InputStream in = new ASN1InputStream(der, lazily)) {
             return ASN1Sequence.getInstance(in.readObject());
         } catch (IOException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
@@ -74,7 +88,7 @@ public enum FileKind {
 
     private boolean fits(byte[] der) {
         try {
-            ASN1Sequence value = requireNonNull(sequence(der));
+            ASN1Sequence value = requireNonNull(this == CRL ? crl(der) : sequence(der));
             return switch (this) {
                 case REQUEST ->
                     value.size() == 3

@@ -20,6 +20,7 @@ import org.bouncycastle.util.io.pem.PemWriter;
 public final class Pem {
     public static final int LARGEST_FILE = 512 << 10;
 
+    private static final int MOST_BLOCKS = 1000;
     private static final Pattern MARKER = Pattern.compile("-{4,5} ?(BEGIN|END) ([A-Z0-9 #]{1,60}?) ?-{4,5}");
 
     /** @param label empty where the file had none */
@@ -54,6 +55,10 @@ public final class Pem {
         List<Block> blocks = new ArrayList<>();
         Matcher marker = MARKER.matcher(text);
         while (marker.find()) {
+            if (blocks.size() == MOST_BLOCKS) {
+                throw Problem.TOO_LARGE.because(
+                        "it has over " + MOST_BLOCKS + " PEM blocks. Give only those that are needed.");
+            }
             String label = marker.group(2);
             int start = marker.end();
             if (!marker.group(1).equals("BEGIN")

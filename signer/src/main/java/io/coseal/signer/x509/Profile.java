@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.bouncycastle.asn1.x509.KeyPurposeId;
 
 /** One kind of certificate. docs/profiles.md describes each field. */
 public record Profile(
@@ -70,6 +71,21 @@ public record Profile(
 
     static String expand(String url, String service, String ca) {
         return url.replace("{service}", service).replace("{ca}", ca);
+    }
+
+    /** The addresses that it puts into the certificates of this CA. */
+    public Stream<String> urls(String service, String ca) {
+        return Stream.of(crlUrl, ocspUrl, issuerUrl).flatMap(Optional::stream).map(url -> expand(url, service, ca));
+    }
+
+    /** Whether some client would let its certificates sign OCSP responses, whatever its kind. */
+    public boolean mayAnswerOcsp() {
+        List<KeyPurposeId> purposes = extendedKeyUsages.orElse(List.of()).stream()
+                .map(ExtendedUsages::oid)
+                .toList();
+        return purposes.isEmpty()
+                || purposes.contains(KeyPurposeId.anyExtendedKeyUsage)
+                || purposes.contains(KeyPurposeId.id_kp_OCSPSigning);
     }
 
     public Profile lasting(int otherDays) {

@@ -2,7 +2,10 @@ package io.coseal.signer.x509;
 
 import static java.util.stream.Collectors.joining;
 
-import io.coseal.mpc.policy.GeneralNameText;
+import io.coseal.mpc.policy.DerLimits;
+import io.coseal.mpc.policy.KeyFormat;
+import io.coseal.mpc.policy.NameFormat;
+import io.coseal.mpc.policy.NameSyntax;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.KeyType;
@@ -20,9 +23,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.bouncycastle.asn1.ASN1Encodable;
 import org.bouncycastle.asn1.ASN1Encoding;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
-import org.bouncycastle.asn1.ASN1OctetString;
 import org.bouncycastle.asn1.ASN1Sequence;
 import org.bouncycastle.asn1.oiw.OIWObjectIdentifiers;
 import org.bouncycastle.asn1.pkcs.Attribute;
@@ -43,7 +46,6 @@ import org.bouncycastle.operator.OperatorCreationException;
 
 /** Reads a PKCS#10 request, and names every reason to refuse it. */
 public final class Requests {
-    private static final int MOST_NAMES = 1000;
     private static final int MOST_FAULTS_SHOWN = 4;
     private static final int LARGEST_RSA_BITS = 16_384;
     private static final String DRAFT_DILITHIUM = "1.3.6.1.4.1.2.267.";
@@ -77,10 +79,8 @@ public final class Requests {
             CertificationRequest request = CertificationRequest.getInstance(encoded);
             CertificationRequestInfo info = request.getCertificationRequestInfo();
             Optional<Extensions> extensions = extensions(info);
-            List<GeneralName> names = extensions
-                    .map(all -> GeneralNames.fromExtensions(all, Extension.subjectAlternativeName))
-                    .map(all -> Arrays.stream(all.getNames()).distinct().toList())
-                    .orElse(List.of());
+            NameFormat.subject(info.getSubject());
+            List<GeneralName> names = extensions.map(Requests::alternativeNames).orElse(List.of());
             List<String> faults = new ArrayList<>(keyFaults(info.getSubjectPublicKeyInfo()));
 
             weakDigest(request.getSignatureAlgorithm())
@@ -98,7 +98,9 @@ public final class Requests {
                     info.getSubject(),
                     info.getSubjectPublicKeyInfo(),
                     names,
-                    extensions.map(SubjectKeyIdentifier::fromExtensions));
+                    extensions
+                            .flatMap(all -> value(all, Extension.subjectKeyIdentifier))
+                            .map(SubjectKeyIdentifier::getInstance));
         } catch (CosealException e) {
             throw e;
         } catch (RuntimeException e) {
@@ -123,6 +125,9 @@ public final class Requests {
             return List.of(
                     "its key is of type " + Text.brief(oid) + "; use one of " + Arrays.toString(KeyType.values()));
         }
+        if (!KeyFormat.isSound(key)) {
+            return List.of("its key is malformed; make a new one");
+        }
         int bits = KeyType.rsaBits(key).orElse(Policy.SMALLEST_RSA_BITS);
         return bits < Policy.SMALLEST_RSA_BITS || bits > LARGEST_RSA_BITS
                 ? List.of("its RSA key has " + bits + " bits; make one of 2048 to " + LARGEST_RSA_BITS)
@@ -138,6 +143,21 @@ public final class Requests {
                 .filter(value -> ASN1Sequence.getInstance(value).size() > 0)
                 .map(Extensions::getInstance)
                 .max(Comparator.comparing(each -> each.getExtension(Extension.subjectAlternativeName) != null));
+    }
+
+    private static List<GeneralName> alternativeNames(Extensions extensions) {
+        return value(extensions, Extension.subjectAlternativeName).map(GeneralNames::getInstance).stream()
+                .flatMap(all -> Arrays.stream(all.getNames()))
+                .distinct()
+                .limit(NameFormat.MOST_NAMES + 1L)
+                .toList();
+    }
+
+    private static Optional<ASN1Encodable> value(Extensions extensions, ASN1ObjectIdentifier oid) {
+        return Optional.ofNullable(extensions.getExtension(oid)).map(extension -> {
+            DerLimits.require(extension.getExtnValue().getOctets(), DerLimits.MOST_VALUES);
+            return extension.getParsedValue();
+        });
     }
 
     private static Optional<String> weakDigest(AlgorithmIdentifier signature) {
@@ -161,37 +181,20 @@ public final class Requests {
     }
 
     private static List<String> nameFaults(X500Name subject, List<GeneralName> names) {
-        if (names.size() > MOST_NAMES) {
-            return List.of("it has over " + MOST_NAMES + " alternative names");
+        if (names.size() > NameFormat.MOST_NAMES) {
+            return List.of("it has over " + NameFormat.MOST_NAMES + " alternative names");
         }
         if (Names.format(subject).isEmpty() && names.isEmpty()) {
             return List.of("it has neither a subject nor an alternative name");
         }
-        return names.stream()
-                .filter(name -> !isWellFormed(name))
-                .map(name -> "'" + Text.brief(GeneralNameText.of(name)) + "' is not a valid "
-                        + switch (name.getTagNo()) {
-                            case GeneralName.dNSName ->
-                                "DNS name; use letters, digits and hyphens, with xn-- for other scripts";
-                            case GeneralName.rfc822Name -> "email address";
-                            case GeneralName.iPAddress -> "IP address";
-                            default -> "URI";
-                        })
+        List<String> invalid = names.stream()
+                .filter(name -> !NameSyntax.isValid(name))
+                .map(NameSyntax::complaint)
                 .limit(2)
                 .toList();
-    }
-
-    static boolean isWellFormed(GeneralName name) {
-        String text = GeneralNameText.of(name);
-        return switch (name.getTagNo()) {
-            case GeneralName.dNSName -> Names.isDnsName(text);
-            case GeneralName.rfc822Name ->
-                text.matches("[!-?A-~]+@[^@]+") && Names.isHostName(text.substring(text.indexOf('@') + 1));
-            case GeneralName.iPAddress ->
-                Set.of(4, 16)
-                        .contains(ASN1OctetString.getInstance(name.getName()).getOctets().length);
-            case GeneralName.uniformResourceIdentifier -> text.matches("[A-Za-z][A-Za-z0-9+.-]*:[!-~]+");
-            default -> true;
-        };
+        if (invalid.isEmpty() && !names.isEmpty()) {
+            NameFormat.of(new GeneralNames(names.toArray(GeneralName[]::new)));
+        }
+        return invalid;
     }
 }
