@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 
 /** Spoils JSON in one place, and mostly so that it still parses and reaches the code behind the parser. */
 public final class JsonMutator {
+    private static final String JSON_IN_BASE64 = "eyJ0eXBl"; // {"type
     private static final int LONGEST_LIST_CHARS = 1 << 18;
     private static final List<JsonElement> KINDS = parsed("null", "true", "false", "1", "\"a\"", "[]", "{}", "[null]");
     private static final List<JsonElement> NUMBERS = parsed(
@@ -59,6 +60,30 @@ public final class JsonMutator {
                     case 1 -> pick(places, random).value.deepCopy();
                     default -> ofSameKind(place.value, random);
                 });
+        return root.get(0).toString();
+    }
+
+    /** Makes one string so long that the document grows by about this many characters. */
+    public static String inflate(String json, int growth, Random random) {
+        JsonArray root = new JsonArray();
+        root.add(JsonParser.parseString(json));
+        List<Place> places = new ArrayList<>();
+        collect(root, places);
+        Place place = pick(
+                places.stream()
+                        .filter(each -> each.value instanceof JsonPrimitive value && value.isString())
+                        .toList(),
+                random);
+        String text = place.value.getAsString();
+        place.replace.accept(new JsonPrimitive(
+                text.startsWith(JSON_IN_BASE64)
+                        ? Base64.getEncoder()
+                                .encodeToString(inflate(
+                                                new String(Base64.getDecoder().decode(text), UTF_8),
+                                                growth / 4 * 3,
+                                                random)
+                                        .getBytes(UTF_8))
+                        : "AAAA".repeat(growth / 4)));
         return root.get(0).toString();
     }
 
