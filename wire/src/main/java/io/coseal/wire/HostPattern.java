@@ -22,6 +22,11 @@ public record HostPattern(String domain, boolean itself, boolean below) {
                 : below && other.domain.endsWith("." + domain);
     }
 
+    /** The hosts in the domain that this leaves out. */
+    public HostPattern rest() {
+        return new HostPattern(domain, !itself, !below);
+    }
+
     @Override
     public String toString() {
         return (itself ? below ? "" : "=" : ".") + domain;

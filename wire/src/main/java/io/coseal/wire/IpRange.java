@@ -14,13 +14,21 @@ public record IpRange(Bytes address, Bytes mask) {
     /** Reads 10.0.0.0/8, or a single address. */
     public static IpRange parse(String text) {
         String range = IPAddress.isValid(text) ? text + (text.contains(":") ? "/128" : "/32") : text;
-        if (!IPAddress.isValidIPv4WithNetmask(range) && !IPAddress.isValidIPv6WithNetmask(range)) {
-            throw Problem.INVALID.because("'" + Text.brief(text) + "' is not an address or a range such as 10.0.0.0/8");
+        byte[] both;
+        try {
+            both = ASN1OctetString.getInstance(new GeneralName(GeneralName.iPAddress, range).getName())
+                    .getOctets();
+        } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+            throw Problem.INVALID.because(
+                    "'" + Text.brief(text) + "' is not an address or a range such as 10.0.0.0/8", e);
         }
-        byte[] both = ASN1OctetString.getInstance(new GeneralName(GeneralName.iPAddress, range).getName())
-                .getOctets();
         int half = both.length / 2;
         return new IpRange(Bytes.of(Arrays.copyOf(both, half)), Bytes.of(Arrays.copyOfRange(both, half, both.length)));
+    }
+
+    /** Bouncy Castle alone would take a single colon at either end. */
+    public static boolean isAddress(String text) {
+        return IPAddress.isValid(text) && !text.matches(":([^:].*)?|.*[^:]:");
     }
 
     /** Whether every address of the other is one of these. */

@@ -90,7 +90,7 @@ public final class NameSyntax {
     /** Only the usual notation: 010.0.0.1 is 10.0.0.1 to some clients, and 8.0.0.1 to others. */
     static Optional<byte[]> address(String text) {
         String dotted = text.substring(text.lastIndexOf(':') + 1);
-        boolean usual = IPAddress.isValid(text)
+        boolean usual = IpRange.isAddress(text)
                 && (!dotted.contains(".")
                         || Arrays.stream(dotted.split("\\.", -1)).allMatch(DECIMAL.asMatchPredicate()));
         return usual ? Optional.of(IpRange.parse(text).address().toArray()) : Optional.empty();

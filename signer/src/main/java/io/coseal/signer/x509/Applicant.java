@@ -1,6 +1,7 @@
 package io.coseal.signer.x509;
 
 import io.coseal.wire.Bytes;
+import io.coseal.wire.IpRange;
 import io.coseal.wire.Names;
 import java.util.List;
 import java.util.Optional;
@@ -49,7 +50,7 @@ public record Applicant(
             return names;
         }
         return Names.values(subject, BCStyle.CN).stream()
-                .filter(name -> Names.isDnsName(name) || org.bouncycastle.util.IPAddress.isValid(name))
+                .filter(name -> Names.isDnsName(name) || IpRange.isAddress(name))
                 .map(name -> new GeneralName(Names.isDnsName(name) ? GeneralName.dNSName : GeneralName.iPAddress, name))
                 .toList();
     }

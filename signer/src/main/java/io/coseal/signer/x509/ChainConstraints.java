@@ -104,7 +104,7 @@ public record ChainConstraints(List<NameConstraints> levels) {
         return subtrees.stream()
                 .flatMap(entry -> kind.pattern(entry).stream())
                 .filter(pattern -> pattern.itself() != pattern.below())
-                .map(pattern -> new HostPattern(pattern.domain(), pattern.below(), pattern.itself()).toString())
+                .map(pattern -> pattern.rest().toString())
                 .filter(rest -> subtrees.stream().noneMatch(entry -> kind.overlap(entry, rest)));
     }
 
