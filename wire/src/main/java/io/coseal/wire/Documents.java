@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -14,7 +15,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.StreamSupport;
 
 /** Reads and writes whole files, with errors that name the file. */
 public final class Documents {
@@ -37,6 +40,14 @@ public final class Documents {
             return bytes;
         } catch (IOException e) {
             throw failure("read", file, e);
+        }
+    }
+
+    public static List<Path> list(Path folder, String glob) {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, glob)) {
+            return StreamSupport.stream(files.spliterator(), false).toList();
+        } catch (IOException e) {
+            throw failure("read", folder, e);
         }
     }
 

@@ -75,14 +75,14 @@ public final class Json {
         return type.cast(new JsonBinder(false).bind(parse(new String(bytes, UTF_8), Integer.MAX_VALUE), type, ""));
     }
 
+    @SuppressWarnings("CheckReturnValue")
     private static JsonElement parse(String text, int mostValues) {
         try (JsonReader reader = new JsonReader(new StringReader(text))) {
             reader.setStrictness(Strictness.STRICT);
             reader.setNestingLimit(DEEPEST);
             JsonElement tree = value(reader, new AtomicInteger(mostValues));
-            if (reader.peek() != JsonToken.END_DOCUMENT) {
-                throw Problem.INVALID.because("there is more text after the JSON value");
-            }
+            // A strict reader fails here if any text follows.
+            reader.peek();
             return tree;
         } catch (IOException | JsonParseException e) {
             Matcher place = Pattern.compile(" at line \\d+ column \\d+").matcher(String.valueOf(e.getMessage()));

@@ -99,6 +99,12 @@ class DocumentsTest {
         assertThat(folder.toFile().list()).containsExactly("taken");
     }
 
+    @Test
+    void aFolderThatCannotBeListedIsAnErrorAndNotEmpty() {
+        assertThatThrownBy(() -> Documents.list(folder.resolve("missing"), "*"))
+                .hasMessageContaining("no such file or folder");
+    }
+
     private static Note noteOf(int bytes) {
         return new Note("x".repeat(bytes - Json.pretty(new Note("")).length()));
     }
@@ -113,6 +119,7 @@ class DocumentsTest {
             recording.dump(events);
         }
         return RecordingFile.readAllEvents(events).stream()
+                .filter(event -> event.getEventType().getName().equals("jdk.FileForce"))
                 .sorted(Comparator.comparing(RecordedEvent::getStartTime))
                 .map(event -> Path.of(event.getString("path")))
                 .filter(path -> path.startsWith(folder) && Files.isDirectory(path))

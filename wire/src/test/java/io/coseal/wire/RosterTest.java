@@ -157,6 +157,28 @@ class RosterTest {
         assertThatThrownBy(() -> later.approved(signed(proposal, "ann", "bob"))).hasMessageContaining("and has 0");
     }
 
+    @Test
+    void aTokenForReadingChangesNothing() {
+        String token = AccessToken.issue(ALL.get("ann"), ROSTER, Duration.ofMinutes(1), true);
+        assertThat(AccessToken.verify(token, ROSTER, false)).isEqualTo(known("ann"));
+        assertThatThrownBy(() -> AccessToken.verify(token, ROSTER, true)).hasMessageContaining("only for reading");
+    }
+
+    @Test
+    void aHistoryThatForksOrHoldsAnotherActIsNotFollowed() {
+        Function<String, Roster.History> adding = name -> ROSTER.history()
+                .then(signed(
+                        Proposal.of(ROSTER, Optional.empty(), 0, new Act.SetRoster(members(1, "ann", name))),
+                        "ann",
+                        "bob"));
+        Roster roster = Roster.of(ROSTER.history());
+
+        assertThatThrownBy(() -> roster.follow(ROSTER.history().then(signed(proposal, "ann", "bob"))))
+                .hasMessageContaining("some other act");
+        roster.follow(adding.apply("cy"));
+        assertThatThrownBy(() -> roster.follow(adding.apply("dee"))).hasMessageContaining("different histories");
+    }
+
     private static Membership members(int generation, String... administrators) {
         return new Membership(
                 CLUSTER,

@@ -14,9 +14,6 @@ import io.coseal.wire.Roster;
 import io.coseal.wire.Sealed;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Text;
-import java.io.IOException;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -245,16 +242,12 @@ final class ShareStore {
     private List<Stored> readAll(Path from, Function<Stored, Path> properFile) {
         List<Stored> all = new ArrayList<>();
         Documents.createFolder(from);
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(from, "[!.]*" + SUFFIX)) {
-            for (Path file : files) {
-                Stored stored = Documents.read(file, Stored.class);
-                stored.requireIntact(storageKey, self, file);
-                if (file.equals(properFile.apply(stored))) {
-                    all.add(stored);
-                }
+        for (Path file : Documents.list(from, "[!.]*" + SUFFIX)) {
+            Stored stored = Documents.read(file, Stored.class);
+            stored.requireIntact(storageKey, self, file);
+            if (file.equals(properFile.apply(stored))) {
+                all.add(stored);
             }
-        } catch (IOException e) {
-            throw Documents.failure("read", from, e);
         }
         // A crash while writing can leave a share behind in one of these.
         Stream.ofNullable(from.toFile().listFiles((parent, name) -> name.endsWith(".tmp")))

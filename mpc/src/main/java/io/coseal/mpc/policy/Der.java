@@ -3,6 +3,7 @@ package io.coseal.mpc.policy;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
@@ -96,7 +97,7 @@ public final class Der {
         try {
             return value.toASN1Primitive().getEncoded(encoding);
         } catch (IOException e) {
-            throw new IllegalArgumentException(e.getMessage(), e);
+            throw new UncheckedIOException(e);
         }
     }
 }

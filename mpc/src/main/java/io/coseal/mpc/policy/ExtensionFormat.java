@@ -131,9 +131,7 @@ final class ExtensionFormat {
     private static ASN1Encodable authorityKey(Object value) {
         AuthorityKeyIdentifier read = AuthorityKeyIdentifier.getInstance(filled(value));
         Optional.ofNullable(read.getKeyIdentifierObject()).ifPresent(ExtensionFormat::keyIdentifier);
-        Der.require(
-                (read.getAuthorityCertIssuer() == null) == (read.getAuthorityCertSerialNumber() == null),
-                "an issuer and a serial go together");
+
         return new AuthorityKeyIdentifier(
                 read.getKeyIdentifierOctets(),
                 optionalNames(read.getAuthorityCertIssuer()),
@@ -230,7 +228,7 @@ final class ExtensionFormat {
         if (subtrees == null) {
             return null;
         }
-        Der.require(subtrees.length > 0, "a list of subtrees is empty");
+
         return Arrays.stream(subtrees)
                 .map(each -> new GeneralSubtree(NameFormat.subtree(each.getBase())))
                 .toArray(GeneralSubtree[]::new);

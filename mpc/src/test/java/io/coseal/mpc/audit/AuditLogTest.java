@@ -1,6 +1,7 @@
 package io.coseal.mpc.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coseal.mpc.testing.Founding;
 import io.coseal.wire.Bytes;
@@ -8,6 +9,7 @@ import io.coseal.wire.Statement;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -16,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -53,6 +56,29 @@ class AuditLogTest {
                 .singleElement()
                 .asString()
                 .contains("entry " + (line + 1), "edited");
+    }
+
+    @Test
+    void anEntryThatDoesNotFitOnTheDiskFailsAndIsNotCounted() throws IOException {
+        Path full = Path.of("/dev/full");
+        Assumptions.assumeTrue(Files.exists(full), "This system has no /dev/full.");
+        Path file = folder.resolve("audit.log");
+        Path kept = Files.move(file, folder.resolve("kept"));
+        Files.createSymbolicLink(file, full);
+
+        assertThatThrownBy(() -> log.append(new Event.Refused("key", "lost"))).hasMessageContaining("audit.log");
+        Files.move(kept, file, StandardCopyOption.REPLACE_EXISTING);
+        log.append(new Event.Refused("key", "later"));
+        assertThat(findingsAfter(lines -> assertThat(lines).hasSize(6))).isEmpty();
+    }
+
+    @Test
+    void aLogThatCannotBeReadIsAnErrorAndNotEmpty() throws IOException {
+        Files.delete(folder.resolve("audit.log"));
+        Files.createDirectory(folder.resolve("audit.log"));
+
+        assertThatThrownBy(() -> log.read(0)).hasMessageContaining("audit.log");
+        assertThatThrownBy(this::open).hasMessageContaining("audit.log");
     }
 
     @Test

@@ -275,6 +275,7 @@ final class Lab implements AutoCloseable {
     public void close() {
         desks.values().forEach(Desk::close);
         network.endRuns();
+        await(network::hasEveryRunBeenLeft);
         threads.shutdown();
     }
 

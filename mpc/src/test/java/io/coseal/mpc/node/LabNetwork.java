@@ -14,6 +14,7 @@ import io.coseal.wire.Roster;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -29,6 +30,7 @@ final class LabNetwork {
     private final ExecutorService threads;
     private final Dealer dealer = new Dealer();
     private final Map<UUID, List<InMemoryRun>> runs = new ConcurrentHashMap<>();
+    private final Set<InMemoryRun> joined = ConcurrentHashMap.newKeySet();
     private volatile Lab.Fault fault = Lab.Fault.NONE;
     private volatile Lab.Fault background = Lab.Fault.NONE;
     private volatile Wiretap.Tamper combinerFault = Wiretap.Tamper.NONE;
@@ -63,6 +65,11 @@ final class LabNetwork {
 
     void endRuns() {
         runs.values().forEach(run -> run.forEach(Run::close));
+    }
+
+    /** A node writes a run's end to disk before it leaves the run, and may do so on a thread of its own. */
+    boolean hasEveryRunBeenLeft() {
+        return joined.isEmpty();
     }
 
     /** When nothing moves, the nodes' timeouts would end the run. Under a fault, this does so sooner. */
@@ -103,6 +110,7 @@ final class LabNetwork {
         @Override
         public Run join(UUID id, Members members) {
             InMemoryRun run = runs.computeIfAbsent(id, any -> connect(members)).get(members.indexOf(self));
+            joined.add(run);
             AtomicInteger sent = new AtomicInteger();
             return new Run() {
                 @Override
@@ -113,6 +121,7 @@ final class LabNetwork {
                 @Override
                 public void close() {
                     run.close();
+                    joined.remove(run);
                 }
             };
         }

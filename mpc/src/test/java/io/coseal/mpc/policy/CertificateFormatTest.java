@@ -99,6 +99,7 @@ class CertificateFormatTest {
                         hex("0500"),
                         hex("3006800101800102"),
                         hex("3006800101820101"),
+                        sequence(hex("800101"), value(0xa1, DIRECTORY)),
                         hex("30028000"),
                         sequence(hex("800101"), hex("a100"), hex("820101"))),
                 forms(
@@ -108,6 +109,7 @@ class CertificateFormatTest {
                         hex("30028200"),
                         sequence(text(0x82, "\u00e9.example.com")),
                         sequence(value(0xa0, OID)),
+                        sequence(value(0xa0, OID, value(0xa0, text(0x0c, "a".repeat(2048))))),
                         sequence(value(0xa0, OID, value(0xa0, text(0x0c, "a")), OID)),
                         sequence(value(0xa4, hex("3000"))),
                         sequence(value(0xa4, hex("30023100")))),
@@ -161,6 +163,7 @@ class CertificateFormatTest {
                         sequence(value(0xa0, sequence(hex("8200"))), value(0xa1, sequence(DIRECTORY))),
                         hex("3000"),
                         hex("3002a000"),
+                        hex("3002a100"),
                         sequence(value(0xa1, sequence(URL, hex("810101"))))),
                 forms(Extension.policyConstraints, hex("3003800100"), hex("3000"), hex("3006800100800101")),
                 forms(
@@ -258,6 +261,12 @@ class CertificateFormatTest {
     @MethodSource("malformed")
     void aMalformedCertificateIsRefusedEvenWithApproval(String what, byte[] certificate) {
         assertThatThrownBy(() -> admit(OPEN, certificate, true)).hasMessageStartingWith("policy rule \"format\"");
+    }
+
+    @Test
+    void anOlderVersionIsRefusedEvenWithNoExtensions() {
+        byte[] version2 = replace(draft().encode(), 0, hex("a003020101"));
+        assertRefused(OPEN, edit(version2, fields -> fields.remove(EXTENSIONS)), "format", "version 3");
     }
 
     @Test
