@@ -10,15 +10,12 @@ import io.coseal.mpc.testing.Draft;
 import io.coseal.wire.Algorithm;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.Identity;
 import io.coseal.wire.KeyRecord;
-import io.coseal.wire.KeySpec;
 import io.coseal.wire.Names;
 import io.coseal.wire.PermittedNames;
 import io.coseal.wire.Policy;
 import java.math.BigInteger;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -67,16 +64,7 @@ class PolicyCheckTest {
             List.of("example.com"),
             List.of("O=Example"),
             false);
-    private static final KeyRecord KEY = new KeyRecord(
-            Bytes.EMPTY,
-            0,
-            "ca",
-            new KeySpec(ALGORITHM, KeySpec.SigningMode.FAST, KeySpec.Purpose.CA, KeySpec.Trust.MAJORITY, 1),
-            List.of(1, 2, 3),
-            Bytes.EMPTY,
-            new KeyRecord.Epoch(1, 1, Instant.EPOCH, Bytes.EMPTY, Bytes.EMPTY, List.of()),
-            false,
-            Identity.generate("ca").publicPart().publicKey());
+    private static final KeyRecord KEY = Samples.KEY;
 
     private final PolicyCheck check = new PolicyCheck(KEY, Policy.standard(Draft.ISSUER, NAMES));
 

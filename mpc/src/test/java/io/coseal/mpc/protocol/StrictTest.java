@@ -26,6 +26,7 @@ import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.link.Topic;
 import io.coseal.mpc.majority.MajorityEngine;
+import io.coseal.mpc.testing.ForwardingLinks;
 import io.coseal.mpc.testing.RecordingEngine;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Wiretap;
@@ -269,16 +270,7 @@ class StrictTest {
                 0,
                 Wiretap.Tamper.NONE,
                 links -> MajorityEngine.start(
-                                new Links() {
-                                    @Override
-                                    public int self() {
-                                        return links.self();
-                                    }
-
-                                    @Override
-                                    public void send(int to, Message message) {
-                                        links.send(to, message);
-                                    }
+                                new ForwardingLinks(links) {
 
                                     @Override
                                     public Message receive(int from) {

@@ -19,6 +19,7 @@ import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.PeerLostException;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.link.Topic;
+import io.coseal.mpc.testing.ForwardingLinks;
 import io.coseal.mpc.testing.RecordingEngine;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Uniformity;
@@ -102,18 +103,8 @@ class ThresholdTest {
                         0,
                         Wiretap.Tamper.NONE,
                         links -> sign(
-                                new Links() {
+                                new ForwardingLinks(links) {
                                     private int seen;
-
-                                    @Override
-                                    public int self() {
-                                        return links.self();
-                                    }
-
-                                    @Override
-                                    public void send(int to, Message message) {
-                                        links.send(to, message);
-                                    }
 
                                     @Override
                                     public CompletableFuture<byte[]> askProvider(byte[] request) {

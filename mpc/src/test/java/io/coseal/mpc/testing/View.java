@@ -38,16 +38,7 @@ public record View<T>(int id, T result, Throwable failure, List<Received> receiv
 
     /** Links whose party gets what the function makes of each sender and message. */
     public static Links hearing(Links links, BiFunction<Integer, Message, Message> heard) {
-        return new Links() {
-            @Override
-            public int self() {
-                return links.self();
-            }
-
-            @Override
-            public void send(int to, Message message) {
-                links.send(to, message);
-            }
+        return new ForwardingLinks(links) {
 
             @Override
             public Message receive(int from) {

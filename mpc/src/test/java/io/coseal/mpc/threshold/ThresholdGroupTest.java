@@ -21,6 +21,7 @@ import io.coseal.mpc.link.Message;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.PeerLostException;
 import io.coseal.mpc.link.Step;
+import io.coseal.mpc.testing.ForwardingLinks;
 import io.coseal.mpc.testing.Mirror;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Uniformity;
@@ -218,21 +219,7 @@ class ThresholdGroupTest {
     }
 
     private static Links served(Links links, InMemoryLinks.ProviderStandIn provider) {
-        return new Links() {
-            @Override
-            public int self() {
-                return links.self();
-            }
-
-            @Override
-            public void send(int to, Message message) {
-                links.send(to, message);
-            }
-
-            @Override
-            public Message receive(int from) {
-                return links.receive(from);
-            }
+        return new ForwardingLinks(links) {
 
             @Override
             public CompletableFuture<byte[]> askProvider(byte[] request) {
