@@ -12,6 +12,7 @@ public record PolicyFile(
         List<String> requesters,
         PermittedNames permittedNames,
         Optional<Exclusions> excludedNames,
+        Optional<Boolean> directoryNames,
         int longestValidityDays,
         int longestResponderDays,
         Optional<Boolean> respondersForRequesters,
@@ -78,6 +79,7 @@ public record PolicyFile(
                 policy.requesters(),
                 policy.with(Restrictions.NONE).permittedNames(),
                 rules.map(Restrictions::excludedNames).map(Exclusions::of),
+                rules.map(Restrictions::directoryNames),
                 policy.longestValidityDays(),
                 policy.longestResponderDays(),
                 rules.map(Restrictions::respondersForRequesters),
@@ -112,7 +114,7 @@ public record PolicyFile(
                 otherExtensions,
                 signaturesPerMinute);
         Restrictions carried = signed.restrictions();
-        if (Stream.of(excludedNames, policyOids, urls, respondersForRequesters, exemptService)
+        if (Stream.of(excludedNames, directoryNames, policyOids, urls, respondersForRequesters, exemptService)
                 .allMatch(Optional::isEmpty)) {
             return signed.with(carried);
         }
@@ -125,6 +127,7 @@ public record PolicyFile(
                 policyOids.orElse(carried.policyOids()),
                 urls.orElse(carried.urls()),
                 respondersForRequesters.orElse(carried.respondersForRequesters()),
-                exemptService.orElse(carried.exemptService())));
+                exemptService.orElse(carried.exemptService()),
+                directoryNames.orElse(carried.directoryNames())));
     }
 }

@@ -11,16 +11,18 @@ import java.util.List;
  * @param urls the addresses that it may give for its issuer, OCSP, CRLs and practice statement
  * @param respondersForRequesters false if only the service and administrators may have an OCSP responder certified
  * @param exemptService whether the service's own identity is free of {@code policyOids} and {@code urls}
+ * @param directoryNames false if no alternative name may be a directory name, whatever subjects are permitted
  */
 public record Restrictions(
         ExcludedNames excludedNames,
         List<String> policyOids,
         List<String> urls,
         boolean respondersForRequesters,
-        boolean exemptService) {
+        boolean exemptService,
+        boolean directoryNames) {
     private static final List<String> ANY = List.of(PermittedNames.WILDCARD);
 
-    public static final Restrictions NONE = new Restrictions(ExcludedNames.NONE, ANY, ANY, true, false);
+    public static final Restrictions NONE = new Restrictions(ExcludedNames.NONE, ANY, ANY, true, false, true);
 
     public Restrictions {
         PolicyLists.named(policyOids).forEach(ExtendedUsages::numericOid);

@@ -3,6 +3,7 @@ package io.coseal.wire;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 
 /** Everything that an identity signs. Each names its cluster, and its JSON names its type. */
 public sealed interface Statement
@@ -11,6 +12,7 @@ public sealed interface Statement
                 Statement.Receipt,
                 Statement.Terms,
                 Statement.Installation,
+                Statement.InstallationDate,
                 Statement.LatestInstallation,
                 Statement.Inbox,
                 Statement.Delivery,
@@ -81,13 +83,18 @@ public sealed interface Statement
     /** An administrator's word on the chain of a CA that an outside issuer certified. */
     record Installation(Bytes cluster, String ca, List<Bytes> certificates) implements Statement {}
 
+    /** When an administrator signed the {@link Installation} with this digest. It travels as {@link DatedInstallation} says. */
+    record InstallationDate(Bytes cluster, Bytes digest, Instant time) implements Statement {}
+
     /**
      * A node's word on the last {@link Installation} of a CA that it has taken.
      *
      * @param digest empty if it has taken none
+     * @param dated the latest {@link InstallationDate} that it has seen for the CA
      * @param nonce the asker's, which shows that the word is fresh
      */
-    record LatestInstallation(Bytes cluster, String ca, Bytes digest, Bytes nonce) implements Statement {}
+    record LatestInstallation(Bytes cluster, String ca, Bytes digest, Optional<Instant> dated, Bytes nonce)
+            implements Statement {}
 
     /**
      * A node's word on where its audit log ends.

@@ -27,6 +27,7 @@ class PolicyTest {
             List.of("1.3.6.1.4.1.32473.1"),
             List.of("http://pki.example.com/crl/web"),
             false,
+            true,
             true);
 
     @TempDir
@@ -60,7 +61,8 @@ class PolicyTest {
                         List.of("*"),
                         List.of("*"),
                         true,
-                        false));
+                        false,
+                        true));
     }
 
     @ParameterizedTest
@@ -98,7 +100,7 @@ class PolicyTest {
     @Test
     void aListOfRestrictionsHasAtMostAThousandEntries() {
         IntFunction<Restrictions> listing =
-                n -> new Restrictions(ExcludedNames.NONE, Collections.nCopies(n, "1.2.3"), List.of(), true, true);
+                n -> new Restrictions(ExcludedNames.NONE, Collections.nCopies(n, "1.2.3"), List.of(), true, true, true);
         assertThat(listing.apply(1000).policyOids()).hasSize(1000);
         assertThatThrownBy(() -> listing.apply(1001)).hasMessageContaining("over 1000 entries");
     }

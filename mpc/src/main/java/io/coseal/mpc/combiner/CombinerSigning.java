@@ -1,5 +1,7 @@
 package io.coseal.mpc.combiner;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coseal.core.Challenge;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.Scratch;
@@ -62,8 +64,14 @@ public final class CombinerSigning implements Work<CombinerSigning.Pad> {
                 signers.ids(),
                 shareDigests));
         combiner.send(Step.WIDTH, new byte[] {(byte) plan.width()});
-        agreeOnSeeds();
-        pace = plan.pace(combiner.receive(Step.WIDTH, 1)[0]);
+        try {
+            agreeOnSeeds();
+            pace = plan.pace(combiner.receive(Step.WIDTH, 1)[0]);
+        } catch (RuntimeException e) {
+            wipeSeeds();
+            random.wipe();
+            throw e;
+        }
         share = new KeyShare(stored.publicKey(), stored.values().clone());
     }
 
@@ -119,6 +127,10 @@ public final class CombinerSigning implements Work<CombinerSigning.Pad> {
     @Override
     public void endSigning() {
         share.wipe();
+        wipeSeeds();
+    }
+
+    private void wipeSeeds() {
         seeds.values().forEach(seed -> Arrays.fill(seed, (byte) 0));
     }
 
@@ -193,7 +205,11 @@ public final class CombinerSigning implements Work<CombinerSigning.Pad> {
             combiner.send(Step.ECHO, Contribution.digestOfSeed(groupId, seed));
         }
         byte[] agreed = combiner.receive(Step.ECHO, dealing.members().size());
-        seeds.keySet().removeIf(peer -> agreed[dealing.members().indexOf(peer)] == 0);
+        for (int peer : dealing.peers()) {
+            if (agreed[dealing.members().indexOf(peer)] == 0) {
+                Arrays.fill(requireNonNull(seeds.remove(peer)), (byte) 0);
+            }
+        }
     }
 
     /** A peer's malformed message cannot be proven to the combiner, and zeros do no harm in its place. */

@@ -32,8 +32,8 @@ import java.util.regex.Pattern;
  */
 public record Backup(int version, int node, Instant made, Parcel contents) {
     private static final byte[] PURPOSE = "coseal backup".getBytes(UTF_8);
-    private static final Pattern STORED_FILE =
-            Pattern.compile("(shares/pending|shares|policies|schedules)/[a-z0-9][a-z0-9._-]*\\.json|quarantine\\.json");
+    private static final Pattern STORED_FILE = Pattern.compile(
+            "(shares/pending|shares|policies|schedules|installations)/[a-z0-9][a-z0-9._-]*\\.json|quarantine\\.json");
 
     private record Item(String path, Bytes bytes) {}
 
@@ -53,6 +53,7 @@ public record Backup(int version, int node, Instant made, Parcel contents) {
                 folder.shares(),
                 folder.policies(),
                 folder.schedules(),
+                folder.installations(),
                 folder.path())) {
             for (File file : requireNonNullElse(place.toFile().listFiles(), new File[0])) {
                 String path = folder.path().relativize(file.toPath()).toString().replace(File.separatorChar, '/');

@@ -43,6 +43,7 @@ final class Groups {
 
     private final ShareStore shares;
     private final Runs runs;
+    private final ClosingGroups closing = new ClosingGroups();
 
     /** In order of use. */
     private final Map<Bytes, Live> live = new LinkedHashMap<>(MOST, 1, true);
@@ -61,6 +62,7 @@ final class Groups {
                     "key " + key.name() + " signs with exactly " + key.spec().signers() + " of nodes " + key.nodes());
         }
         Members signers = new Members(call.signers());
+        closing.awaitWeightAtMost(this::room);
         KeyShare share = shares.open(stored);
         try {
             start(
@@ -100,7 +102,7 @@ final class Groups {
                     work.pace().width(),
                     work.pace().garbled() ? ", by garbled evaluation" : "");
             admit(id, new Live(owner, stored, share.publicKey(), signers, group))
-                    .forEach(ended -> ended.group.close());
+                    .forEach(closing::add);
         } catch (RuntimeException e) {
             try (run) {
                 runs.failed(run, e);
@@ -118,7 +120,7 @@ final class Groups {
     }
 
     void close(Caller owner, Bytes id) {
-        find(owner, id).flatMap(found -> forget(id)).ifPresent(ended -> ended.group.close());
+        find(owner, id).flatMap(found -> forget(id)).ifPresent(closing::add);
     }
 
     synchronized List<Reply.Stock> stocks() {
@@ -134,6 +136,11 @@ final class Groups {
 
     void closeAll(Predicate<Live> which) {
         remove(which).forEach(ended -> ended.group.close());
+        closing.closeNow(which);
+    }
+
+    private synchronized int room() {
+        return MOST - live.values().stream().mapToInt(Live::weight).sum();
     }
 
     private synchronized Optional<Live> find(Caller owner, Bytes id) {
@@ -148,7 +155,7 @@ final class Groups {
     private synchronized List<Live> admit(Bytes id, Live group) {
         live.put(id, group);
         List<Live> ended = new ArrayList<>(remove(each -> !each.owner.isOpen()));
-        while (live.values().stream().mapToInt(Live::weight).sum() > MOST) {
+        while (room() < 0) {
             ended.addAll(remove(live.values().iterator().next()::equals));
         }
         return ended;

@@ -2,7 +2,9 @@ package io.coseal.mpc.node;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.coseal.mpc.policy.Der;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.DatedInstallation;
 import io.coseal.wire.Documents;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
@@ -12,19 +14,23 @@ import io.coseal.wire.Statement;
 import io.coseal.wire.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.bouncycastle.asn1.x509.Certificate;
 
 /**
  * The chain that an administrator last installed for each CA, so that the service cannot pass off an earlier one.
- * An installation has no date, but each signature on it is unique, and so counts once.
+ * The first release's command gives an installation no date, but each signature is unique, and so counts once.
  */
 final class Installations {
     private static final int REMEMBERED = 1000;
 
     /** @param signatures digests of those that have counted, the latest last */
-    private record Stored(int version, Bytes latest, List<Bytes> signatures) {}
+    private record Stored(int version, Bytes latest, Optional<Instant> dated, List<Bytes> signatures) {}
 
     private final Path folder;
     private final Seat seat;
@@ -42,33 +48,55 @@ final class Installations {
         if (signatures.isEmpty()) {
             throw Problem.REFUSED.because("installing a certificate takes an administrator's signature on it");
         }
-        String ca = roster.read(installation, Statement.Installation.class).ca();
-        Stored before = read(ca);
-        if (!before.latest.equals(installation.digest()) && !Collections.disjoint(before.signatures, signatures)) {
-            throw Problem.CONFLICT.because("a later chain has been installed for CA " + ca
-                    + ". Run 'coseal ca install' with the one that you want.");
+        Statement.Installation chain = roster.read(installation, Statement.Installation.class);
+        Optional<Instant> dated = DatedInstallation.dateOf(installation, roster);
+        if (dated.filter(Instant.now().plus(Roster.CLOCK_SKEW)::isBefore).isPresent()) {
+            throw Problem.REFUSED.because("the installation is dated in the future. Check the clocks.");
         }
-        if (!before.signatures.containsAll(signatures)) {
-            List<Bytes> all = Stream.concat(before.signatures.stream(), signatures.stream())
-                    .distinct()
-                    .toList();
-            Documents.write(
-                    fileOf(ca),
-                    new Stored(
-                            Documents.VERSION,
-                            installation.digest(),
-                            all.subList(Math.max(0, all.size() - REMEMBERED), all.size())));
+        Stored before = read(chain.ca());
+        boolean outdated = before.dated
+                .filter(last -> !dated.orElseGet(() -> startOf(chain)).isAfter(last))
+                .isPresent();
+        if (!before.latest.equals(installation.digest())
+                && (outdated || !Collections.disjoint(before.signatures, signatures))) {
+            throw Problem.CONFLICT.because("a later chain has been installed for CA " + chain.ca()
+                    + ". Run this release's 'coseal ca install' with the one that you want.");
+        }
+        List<Bytes> all = Stream.concat(before.signatures.stream(), signatures.stream())
+                .distinct()
+                .toList();
+        Stored after = new Stored(
+                Documents.VERSION,
+                installation.digest(),
+                Stream.concat(before.dated.stream(), dated.stream()).max(Comparator.naturalOrder()),
+                all.subList(Math.max(0, all.size() - REMEMBERED), all.size()));
+        if (!after.equals(before)) {
+            Documents.write(fileOf(chain.ca()), after);
+        }
+    }
+
+    /** Stands in for a missing date: a certificate is installed only once it is valid. */
+    private static Instant startOf(Statement.Installation chain) {
+        try {
+            return Certificate.getInstance(Der.parse(chain.certificates().get(0).toArray()))
+                    .getStartDate()
+                    .getDate()
+                    .toInstant();
+        } catch (RuntimeException e) {
+            // Bouncy Castle reports malformed ASN.1 by many kinds of unchecked exception.
+            return Instant.MIN;
         }
     }
 
     synchronized Signed attest(String ca, Bytes nonce) {
-        return seat.sign(new Statement.LatestInstallation(seat.roster().cluster(), ca, read(ca).latest, nonce));
+        return seat.sign(
+                new Statement.LatestInstallation(seat.roster().cluster(), ca, read(ca).latest, read(ca).dated, nonce));
     }
 
     private Stored read(String ca) {
         return Files.exists(fileOf(ca))
                 ? Documents.read(fileOf(ca), Stored.class)
-                : new Stored(Documents.VERSION, Bytes.EMPTY, List.of());
+                : new Stored(Documents.VERSION, Bytes.EMPTY, Optional.empty(), List.of());
     }
 
     /** The names of two CAs may differ only in case. */

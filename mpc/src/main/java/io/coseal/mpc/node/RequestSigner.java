@@ -38,6 +38,8 @@ import java.util.concurrent.ConcurrentHashMap;
 final class RequestSigner {
     private static final Duration LONGEST_REQUEST = Duration.ofMinutes(15);
 
+    private static final Duration TIME_TO_FINISH = Duration.ofMinutes(5);
+
     /** Keeps a flood of bad requests from filling the disk. */
     private static final int LOGGED_REFUSALS_A_MINUTE = 60;
 
@@ -70,7 +72,12 @@ final class RequestSigner {
 
     Bytes sign(Groups.Live live, Call.Sign call, byte[] message) {
         Admitted admitted = admit(live.stored(), live.signers(), call.request(), call.approval(), message);
-        return sign(admitted, live.publicKey(), live.group(), admitted.request.expires());
+        // The requester picks the expiry, and must not be able to end a run halfway with it.
+        return sign(
+                admitted,
+                live.publicKey(),
+                live.group(),
+                admitted.request.expires().plus(TIME_TO_FINISH));
     }
 
     Admitted admit(ShareStore.Stored stored, Members signers, Signed order, Optional<Signed> approval, byte[] message) {

@@ -39,7 +39,7 @@ final class CertificateRules {
 
     CertificateRules(Policy policy, Restrictions restrictions) {
         this.policy = policy;
-        names = new NameRules(policy.permittedNames(), restrictions.excludedNames());
+        names = new NameRules(policy.permittedNames(), restrictions);
         respondersForRequesters = restrictions.respondersForRequesters();
     }
 

@@ -1,9 +1,9 @@
 package io.coseal.mpc.policy;
 
-import io.coseal.wire.ExcludedNames;
 import io.coseal.wire.IpRange;
 import io.coseal.wire.Names;
 import io.coseal.wire.PermittedNames;
+import io.coseal.wire.Restrictions;
 import io.coseal.wire.Text;
 import java.net.URI;
 import java.util.Arrays;
@@ -22,10 +22,12 @@ final class NameRules {
     private final PermittedLists permitted;
     private final ExcludedLists excluded;
     private final boolean otherKinds;
+    private final boolean directoryNames;
 
-    NameRules(PermittedNames permitted, ExcludedNames excluded) {
+    NameRules(PermittedNames permitted, Restrictions restrictions) {
         this.permitted = new PermittedLists(permitted);
-        this.excluded = new ExcludedLists(excluded);
+        this.excluded = new ExcludedLists(restrictions.excludedNames());
+        directoryNames = restrictions.directoryNames();
         otherKinds = permitted.other();
     }
 
@@ -53,7 +55,10 @@ final class NameRules {
             case GeneralName.rfc822Name -> checkMailbox(text);
             case GeneralName.uniformResourceIdentifier ->
                 checkUri(NameSyntax.uri(text).orElseThrow());
-            case GeneralName.directoryName -> checkSubject(X500Name.getInstance(name.getName()), false);
+            case GeneralName.directoryName -> {
+                Rule.DIRECTORY_NAMES.require(directoryNames, "an alternative name is a directory name");
+                checkSubject(X500Name.getInstance(name.getName()), false);
+            }
             default -> {
                 Rule.NAMES.require(otherKinds, "only DNS, IP, email, URI and directory names are allowed");
                 judge(

@@ -17,6 +17,7 @@ enum Rule {
     REQUESTERS("requesters"),
     NAMES("permittedNames"),
     EXCLUDED_NAMES("excludedNames"),
+    DIRECTORY_NAMES("directoryNames"),
     RESPONDERS("respondersForRequesters"),
     POLICY_OIDS("policyOids"),
     URLS("urls"),

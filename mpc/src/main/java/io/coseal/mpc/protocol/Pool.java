@@ -15,6 +15,7 @@ final class Pool<T> {
     private final Deque<T> items = new ArrayDeque<>();
     private final int refillAt;
     private final Consumer<T> wiper;
+    private int inUse;
     private @Nullable RuntimeException closedBy;
     private @Nullable RuntimeException whenEmpty;
 
@@ -25,7 +26,7 @@ final class Pool<T> {
     }
 
     synchronized void awaitRoom() {
-        await(() -> items.size() <= refillAt);
+        await(this::hasRoom);
     }
 
     synchronized void addAll(List<T> fresh) {
@@ -37,13 +38,21 @@ final class Pool<T> {
         }
     }
 
+    /** The item still takes up room until the next is taken, or until {@link #used}. */
     synchronized T take() {
+        used();
         await(() -> !items.isEmpty() || whenEmpty != null);
         if (items.isEmpty()) {
             throw requireNonNull(whenEmpty);
         }
-        notifyAll();
+        inUse = 1;
         return items.remove();
+    }
+
+    /** No refill starts sooner: a peer that refused the request has taken nothing, and would never join in. */
+    synchronized void used() {
+        inUse = 0;
+        notifyAll();
     }
 
     /** Lets what is left be taken, and then fails the next taker with this cause. Returns once that has ended the pool. */
@@ -54,7 +63,7 @@ final class Pool<T> {
     }
 
     synchronized boolean wantsMore() {
-        return closedBy == null && items.size() <= refillAt;
+        return closedBy == null && whenEmpty == null && hasRoom();
     }
 
     synchronized int size() {
@@ -70,6 +79,10 @@ final class Pool<T> {
         items.clear();
         notifyAll();
         return closedBy;
+    }
+
+    private boolean hasRoom() {
+        return items.size() + inUse <= refillAt;
     }
 
     private void await(BooleanSupplier condition) {

@@ -2,6 +2,7 @@ package io.coseal.mpc.protocol;
 
 import io.coseal.mpc.link.PeerLostException;
 import io.coseal.mpc.link.Run;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -12,12 +13,18 @@ import java.util.function.Consumer;
  * preprocessed attempts full. All of it is in memory only, and the first failure ends it for good.
  */
 public final class SigningGroup implements Signer, AutoCloseable {
+    /** Time for the peers to finish the step that this member has finished. */
+    private static final Duration LINGER = Duration.ofMillis(500);
+
     private final Run run;
     private final Pace pace;
     private final Line<?> line;
     private final Consumer<RuntimeException> onFailure;
     private final AtomicLong attemptsMade = new AtomicLong();
     private final AtomicLong attemptsSpent = new AtomicLong();
+
+    private volatile boolean signing;
+    private volatile long lastStepEnded = System.nanoTime();
 
     /** @param onFailure hears of every failure, on whichever thread met it, before the peers do */
     public SigningGroup(Run run, Work<?> work, Consumer<RuntimeException> onFailure) {
@@ -33,12 +40,16 @@ public final class SigningGroup implements Signer, AutoCloseable {
 
     @Override
     public synchronized byte[] sign(byte[] mu, boolean deterministic, Runnable beforeRelease) {
+        signing = true;
         try {
             byte[] signature = line.sign(mu, deterministic, beforeRelease);
-            run.completed(Run.SIGNING);
+            completed(Run.SIGNING);
+            line.pool.used();
             return signature;
         } catch (RuntimeException e) {
             throw fail(e);
+        } finally {
+            signing = false;
         }
     }
 
@@ -62,6 +73,11 @@ public final class SigningGroup implements Signer, AutoCloseable {
         return line.pool.wantsMore();
     }
 
+    /** Whether closing it now would interrupt no member's step. */
+    public boolean isIdle() {
+        return !signing && !isRefilling() && System.nanoTime() - lastStepEnded > LINGER.toNanos();
+    }
+
     @Override
     public void close() {
         line.pool.close(new PeerLostException("the group has ended"));
@@ -71,6 +87,11 @@ public final class SigningGroup implements Signer, AutoCloseable {
 
     static PeerLostException unsupplied() {
         return new PeerLostException("the provider is down, or has restarted");
+    }
+
+    private void completed(int lane) {
+        run.completed(lane);
+        lastStepEnded = System.nanoTime();
     }
 
     /** Gives the group's first failure, of which a later one is usually just a consequence. */
@@ -118,7 +139,7 @@ public final class SigningGroup implements Signer, AutoCloseable {
                 while (true) {
                     pool.awaitRoom();
                     Optional<List<B>> batches = work.prepare(attemptsMade() / pace.width());
-                    run.completed(Run.PREPROCESSING);
+                    completed(Run.PREPROCESSING);
                     batches.ifPresentOrElse(this::stock, () -> pool.drain(unsupplied()));
                 }
             } catch (RuntimeException e) {

@@ -11,6 +11,7 @@ import io.coseal.wire.Documents;
 import io.coseal.wire.Keyring;
 import io.coseal.wire.Passphrase;
 import io.coseal.wire.Seat;
+import io.coseal.wire.Statement;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -38,6 +39,9 @@ class BackupTest {
 
     @Test
     void aRestoreNeverWritesOverANode() {
+        new Installations(folder.installations(), CLUSTER.seat(1))
+                .take(CLUSTER.administrator()
+                        .sign(new Statement.Installation(CLUSTER.roster().cluster(), "web", List.of())));
         Backup backup = Backup.of(folder, KEYRING, recovery.publicKey());
         NodeFolder target = new NodeFolder(root.resolve("restored"));
         char[] secret = Passphrase.keyFile(root.resolve("node.key")).chars();
@@ -47,6 +51,7 @@ class BackupTest {
 
         assertThat(Seat.in(target, secret).identity().publicPart())
                 .isEqualTo(KEYRING.newest().publicPart());
+        assertThat(target.installations()).isNotEmptyDirectory();
         assertThatThrownBy(() -> Seat.in(target)).hasMessageContaining("needs its passphrase");
         assertThatThrownBy(() -> backup.restore(recovery, target, secret, Optional.empty()))
                 .hasMessageContaining("holds a node already");

@@ -9,6 +9,7 @@ import io.coseal.mpc.testing.Draft;
 import io.coseal.mpc.testing.Founding;
 import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.DatedInstallation;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.PermittedNames;
@@ -94,8 +95,10 @@ final class CallSamples {
                 () -> to(ONE, new Call.Administer(CLUSTER.approve(new Act.ClearQuarantine()))),
                 () -> to(
                         ONE,
-                        new Call.Install(CLUSTER.administrator()
-                                .sign(new Statement.Installation(ROSTER.cluster(), "ca", List.of(Bytes.random(99)))))),
+                        new Call.Install(DatedInstallation.sign(
+                                CLUSTER.administrator(),
+                                new Statement.Installation(ROSTER.cluster(), "ca", List.of(Bytes.random(99))),
+                                Instant.now()))),
                 // Node 6 holds no key, so it does not matter which roster it is left with.
                 () -> to(List.of(6), new Call.SyncRoster(CLUSTER.history().then(CLUSTER.renewal(1)))),
                 this::missedPolicy);

@@ -21,8 +21,10 @@ import static io.coseal.mpc.policy.Samples.value;
 import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.coseal.wire.ExcludedNames;
 import io.coseal.wire.Names;
 import io.coseal.wire.Policy;
+import io.coseal.wire.Restrictions;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.stream.Stream;
@@ -189,6 +191,18 @@ class NameRulesTest {
         }
         assertAdmitted(OPEN, draft().name(GeneralName.iPAddress, "::1").encode());
         assertAdmitted(OPEN, draft().name(GeneralName.registeredID, "1.2.3").encode());
+    }
+
+    @Test
+    void directoryNamesCanBeClosedWhileSubjectsStayOpen() {
+        Policy closed =
+                NARROW.with(new Restrictions(ExcludedNames.NONE, List.of("*"), List.of("*"), true, false, false));
+        byte[] certificate =
+                names(client(), new GeneralName(Names.parse("O=Bank"))).encode();
+
+        assertAdmitted(NARROW, certificate);
+        assertAdmitted(closed, client().encode());
+        assertRefused(closed, certificate, "directoryNames");
     }
 
     @Test

@@ -70,7 +70,8 @@ class PolicyFuzzTest {
                     List.of("*"),
                     List.of("*"),
                     false,
-                    false));
+                    false,
+                    true));
 
     static Stream<Arguments> seeds() {
         byte[] url = text(0x86, "http://example.com/a");

@@ -56,7 +56,7 @@ class RestrictionsTest {
             List.of(),
             List.of("OU=Board,O=Example"));
     private static final Policy POLICY =
-            OPEN.with(new Restrictions(EXCLUDED, List.of("1.2.3"), List.of(URL), false, true));
+            OPEN.with(new Restrictions(EXCLUDED, List.of("1.2.3"), List.of(URL), false, true, true));
 
     @ParameterizedTest
     @CsvSource({
@@ -127,7 +127,8 @@ class RestrictionsTest {
                 List.of(),
                 List.of(),
                 false,
-                false));
+                false,
+                true));
         Draft nameless = client().set(tbs -> tbs.setSubject(new X500Name(new RDN[0])));
         assertRefused(policy, nameless.name(kind, name).encode(), "excludedNames");
         assertAdmitted(policy, nameless.name(GeneralName.registeredID, "1.2.3").encode());
@@ -213,7 +214,8 @@ class RestrictionsTest {
         assertThatThrownBy(() -> admitAs(PolicyCheck.Role.ADMINISTRATOR, POLICY, two))
                 .hasMessageContaining("policyOids");
         assertThat(admitAs(PolicyCheck.Role.SERVICE, POLICY, two)).isInstanceOf(ToBeSigned.Cert.class);
-        Policy bindsService = POLICY.with(new Restrictions(EXCLUDED, List.of("1.2.3"), List.of(URL), false, false));
+        Policy bindsService =
+                POLICY.with(new Restrictions(EXCLUDED, List.of("1.2.3"), List.of(URL), false, false, true));
         assertThatThrownBy(() -> admitAs(PolicyCheck.Role.SERVICE, bindsService, two))
                 .hasMessageContaining("policyOids");
     }

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coseal.mpc.bench.Parties;
 import io.coseal.mpc.link.Members;
+import io.coseal.wire.Pause;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -16,7 +18,7 @@ class SigningGroupTest {
     void whenTheProviderGoesDownWhatWasPreparedStillSignsAndThenTheGroupEnds() {
         List<RuntimeException> failures = new CopyOnWriteArrayList<>();
         try (Parties parties = new Parties(Members.of(1, 2));
-                SigningGroup group = new SigningGroup(parties.runs().get(0), new OneRefill(), failures::add)) {
+                SigningGroup group = new SigningGroup(parties.runs().get(0), new Refills(2, 1), failures::add)) {
             assertThat(group.sign(new byte[] {7}, false, () -> {})).containsExactly(7);
             assertThat(failures).isEmpty();
             assertThatThrownBy(() -> group.sign(new byte[1], false, () -> {})).hasMessageContaining("provider is down");
@@ -24,21 +26,39 @@ class SigningGroupTest {
         }
     }
 
-    /** Prepares one batch, and answers with μ for each batch that it can spend. */
-    private static final class OneRefill implements Work<Batch> {
+    /** Otherwise a request that only some nodes admit would leave them in a refill that can never finish. */
+    @Test
+    void takingABatchStartsNoRefillUntilItsAttemptIsOver() {
+        try (Parties parties = new Parties(Members.of(1, 2));
+                SigningGroup group = new SigningGroup(parties.runs().get(0), new Refills(1, 2), failure -> {})) {
+            while (group.isRefilling()) {
+                Pause.of(Duration.ofMillis(5));
+            }
+            group.sign(new byte[1], false, () -> {
+                Pause.of(Duration.ofMillis(100));
+                assertThat(group.attemptsMade()).isOne();
+            });
+            group.sign(
+                    new byte[1], false, () -> assertThat(group.attemptsMade()).isEqualTo(2));
+        }
+    }
+
+    /** Prepares one batch at a time until the provider goes down, and answers with μ for each that it spends. */
+    private record Refills(int pool, int supplied) implements Work<Batch> {
         @Override
         public Pace pace() {
-            return new Pace(1, 1, 2, false);
+            return new Pace(1, 1, pool, false);
         }
 
         @Override
         public Optional<List<Batch>> prepare(long firstSerial) {
-            return firstSerial == 0 ? Optional.of(List.of(() -> {})) : Optional.empty();
+            return firstSerial < supplied ? Optional.of(List.of(() -> {})) : Optional.empty();
         }
 
         @Override
         public byte[] sign(byte[] mu, boolean deterministic, Supplier<Batch> batches, Runnable beforeRelease) {
             batches.get().wipe();
+            beforeRelease.run();
             return mu;
         }
 

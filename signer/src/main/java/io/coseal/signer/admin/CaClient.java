@@ -13,6 +13,7 @@ import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
+import io.coseal.wire.DatedInstallation;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Proposal;
@@ -22,6 +23,7 @@ import io.coseal.wire.Signed;
 import io.coseal.wire.Statement;
 import io.coseal.wire.Text;
 import java.net.URLEncoder;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -110,10 +112,10 @@ public final class CaClient {
     private void requireLatest(CaApi.Authority claim, String name) {
         KeyRecord key = client.key(claim.key());
         Bytes claimed = claim.installation().map(Signed::digest).orElse(Bytes.EMPTY);
-        Map<Integer, Bytes> latest = latestAtNodes(name);
+        Map<Integer, Statement.LatestInstallation> latest = latestAtNodes(name);
         Map<Boolean, List<Integer>> agreeing = latest.keySet().stream()
-                .collect(Collectors.partitioningBy(
-                        node -> List.of(claimed, Bytes.EMPTY).contains(latest.get(node))));
+                .collect(Collectors.partitioningBy(node -> List.of(claimed, Bytes.EMPTY)
+                        .contains(requireNonNull(latest.get(node)).digest())));
         if (key.hasAnHonestNodeAmong(requireNonNull(agreeing.get(false)))) {
             throw Problem.INTERNAL.because(
                     "the service does not give the latest chain of CA " + name
@@ -125,29 +127,34 @@ public final class CaClient {
         }
     }
 
-    /** The nodes of the CA's key that do not confirm its installation. The service could have them vouch for an earlier one. */
-    public List<Integer> unconfirmed(CaApi.Authority authority) {
-        Map<Integer, Bytes> latest = latestAtNodes(authority.name());
+    /**
+     * The nodes of the CA's key that do not confirm its installation, with a date after this one. The service could have
+     * them vouch for an earlier chain.
+     */
+    public List<Integer> unconfirmed(CaApi.Authority authority, Instant since) {
+        Map<Integer, Statement.LatestInstallation> latest = latestAtNodes(authority.name());
         return client.key(authority.key()).nodes().stream()
                 .filter(node -> !Optional.ofNullable(latest.get(node))
+                        .filter(word -> word.dated().filter(since::isBefore).isPresent())
+                        .map(Statement.LatestInstallation::digest)
                         .equals(authority.installation().map(Signed::digest)))
                 .toList();
     }
 
     boolean hasHadAnInstallation(String ca) {
-        return latestAtNodes(ca).values().stream().anyMatch(digest -> digest.length() > 0);
+        return latestAtNodes(ca).values().stream()
+                .anyMatch(word -> word.digest().length() > 0);
     }
 
-    /** The digest of the last installation that each node has taken. */
-    private Map<Integer, Bytes> latestAtNodes(String ca) {
+    private Map<Integer, Statement.LatestInstallation> latestAtNodes(String ca) {
         Bytes nonce = Bytes.random(16);
-        Map<Integer, Bytes> latest = new TreeMap<>();
+        Map<Integer, Statement.LatestInstallation> latest = new TreeMap<>();
         for (Signed signed : transport
                 .post(path(ca) + "/chain/latest", new Api.Challenge(nonce), Api.Words.class)
                 .words()) {
             Statement.LatestInstallation word = client.roster().read(signed, Statement.LatestInstallation.class);
             if (word.nonce().equals(nonce) && word.ca().equals(ca)) {
-                client.roster().nodesThatSigned(signed).forEach(node -> latest.put(node, word.digest()));
+                client.roster().nodesThatSigned(signed).forEach(node -> latest.put(node, word));
             }
         }
         return latest;
@@ -165,8 +172,10 @@ public final class CaClient {
                 .toList();
         transport.post(
                 path(ca) + "/chain",
-                client.identity()
-                        .sign(new Statement.Installation(client.roster().cluster(), ca, chain)),
+                DatedInstallation.sign(
+                        client.identity(),
+                        new Statement.Installation(client.roster().cluster(), ca, chain),
+                        Instant.now()),
                 CaApi.Authority.class);
         return verified(ca);
     }

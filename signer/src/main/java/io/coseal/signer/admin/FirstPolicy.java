@@ -39,7 +39,8 @@ public record FirstPolicy(Profiles profiles, String serviceUrl) {
                         oids,
                         urls,
                         /* respondersForRequesters= */ false,
-                        /* exemptService= */ true));
+                        /* exemptService= */ true,
+                        /* directoryNames= */ names.other() || !names.subjects().contains(PermittedNames.WILDCARD)));
     }
 
     private Stream<Profile> leaves() {

@@ -44,6 +44,7 @@ public final class PolicyWords {
                                         excluded.email(),
                                         excluded.uri(),
                                         excluded.subjects()),
+                "Directory names as alternative names: " + (rules.directoryNames() ? "as for subjects" : "none"),
                 "Certificate policies (* is any): " + rules.policyOids(),
                 "Issuer, OCSP and CRL addresses (* is any): " + rules.urls(),
                 rules.exemptService()
@@ -71,6 +72,9 @@ public final class PolicyWords {
         if (!open.isEmpty()) {
             warnings.add("\"permittedNames\" lists some names, but leaves these kinds open: " + String.join(", ", open)
                     + ". Close a list with [], and \"other\" with false.");
+        }
+        if (rules.directoryNames() && limitsNamesButNotSubjects(policy.permittedNames())) {
+            warnings.add("an alternative name may be any directory name. Set \"directoryNames\" to false.");
         }
         ChainConstraints constraints = ChainConstraints.of(chain);
         for (NameKind kind : NameKind.values()) {
@@ -107,6 +111,11 @@ public final class PolicyWords {
                                 .map(NameKind::toString),
                         Stream.of("other").filter(kind -> names.other()))
                 .toList();
+    }
+
+    private static boolean limitsNamesButNotSubjects(PermittedNames names) {
+        return names.subjects().contains(PermittedNames.WILDCARD)
+                && !Stream.of(NameKind.values()).allMatch(kind -> kind.in(names).contains(PermittedNames.WILDCARD));
     }
 
     private static boolean allowsResponders(Policy policy) {

@@ -10,7 +10,9 @@ import io.coseal.wire.KeyRecord;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.Membership;
 import io.coseal.wire.Policy;
+import io.coseal.wire.Problem;
 import io.coseal.wire.Proposal;
+import io.coseal.wire.Restrictions;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Text;
 import java.time.Duration;
@@ -108,7 +110,20 @@ public record Proposer(SignerClient client, Duration patience, Consumer<String> 
                 outcome.signature().orElseThrow());
     }
 
+    /** A node of the first release would take a policy's restrictions, and ignore them. It reports no incidents. */
+    static void requireEnforceable(Policy policy, Api.ClusterStatus status) {
+        List<Integer> outdated = status.nodes().stream()
+                .filter(node -> node.up() && node.incidents().isEmpty())
+                .map(Api.NodeStatus::id)
+                .toList();
+        if (!outdated.isEmpty() && !policy.restrictions().equals(Restrictions.NONE)) {
+            throw Problem.REFUSED.because(
+                    "nodes " + outdated + " would not enforce all of this policy. Upgrade them and the service first.");
+        }
+    }
+
     private Result propose(Proposal proposal, Predicate<Act> same) {
+        proposal.policy().ifPresent(policy -> requireEnforceable(policy, client.status()));
         Api.ProposalEntry entry = client.findOwn(
                         earlier -> earlier.key().equals(proposal.key()) && same.test(earlier.act()))
                 .orElseGet(() -> client.submit(client.identity().sign(proposal)));

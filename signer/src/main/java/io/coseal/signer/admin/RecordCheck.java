@@ -20,6 +20,7 @@ import org.bouncycastle.asn1.x509.TBSCertificate;
 
 /** Holds what the service lists for one CA against the certificates themselves. */
 final class RecordCheck {
+
     private final CaClient cas;
     private final String ca;
     private final KeyRecord key;
@@ -57,7 +58,7 @@ final class RecordCheck {
         try {
             CaApi.Detail detail = cas.certificate(ca, listed.serial());
             if (detail.certificate().isEmpty()) {
-                return detail.toBeSigned().map(drafted -> TBSCertificate.getInstance(drafted.toArray()));
+                return unsigned(detail.toBeSigned(), listed.status());
             }
             Certificate whole =
                     Certificate.getInstance(detail.certificate().get().toArray());
@@ -76,6 +77,13 @@ final class RecordCheck {
         } catch (IllegalArgumentException | IllegalStateException e) {
             return Optional.empty();
         }
+    }
+
+    /** Nothing can be verified of it, so it must not be listed as a certificate that was issued and stands. */
+    static Optional<TBSCertificate> unsigned(Optional<Bytes> toBeSigned, CaApi.Status listedAs) {
+        return toBeSigned
+                .filter(any -> listedAs == CaApi.Status.UNFINISHED || listedAs == CaApi.Status.REVOKED)
+                .map(drafted -> TBSCertificate.getInstance(drafted.toArray()));
     }
 
     private static boolean describes(CaApi.Summary listed, TBSCertificate tbs) {

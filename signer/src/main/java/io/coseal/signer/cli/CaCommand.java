@@ -161,10 +161,11 @@ final class CaCommand {
                             description = "Its certificate, and those above it. May be repeated.")
                     List<Path> files) {
         List<X509CertificateHolder> certificates = certificates(files);
+        Instant start = Instant.now();
         CaApi.Authority installed = console.cas().install(name, certificates);
         console.progress(
                 "CA " + name + " is ready, with a chain of " + installed.chain().size() + ".");
-        List<Integer> unconfirmed = console.cas().unconfirmed(installed);
+        List<Integer> unconfirmed = console.cas().unconfirmed(installed, start);
         if (!unconfirmed.isEmpty()) {
             console.progress(
                     "warning: nodes " + unconfirmed + " have not taken this chain. Run this again once they are up.");

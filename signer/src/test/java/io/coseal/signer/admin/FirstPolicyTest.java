@@ -1,7 +1,9 @@
 package io.coseal.signer.admin;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.coseal.client.Api;
 import io.coseal.signer.x509.Applicant;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.signer.x509.ChainConstraints;
@@ -12,6 +14,7 @@ import io.coseal.wire.Algorithm;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.ExcludedNames;
 import io.coseal.wire.Identity;
+import io.coseal.wire.Incidents;
 import io.coseal.wire.Names;
 import io.coseal.wire.PermittedNames;
 import io.coseal.wire.Policy;
@@ -19,6 +22,7 @@ import io.coseal.wire.Restrictions;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.TBSCertificate;
 import org.bouncycastle.cert.X509CertificateHolder;
@@ -97,6 +101,7 @@ class FirstPolicyTest {
                         List.of("1.2.3"),
                         List.of("http://pki/crl/web", "http://pki/ocsp/web", "http://pki/ca/web"),
                         false,
+                        true,
                         true));
     }
 
@@ -108,12 +113,33 @@ class FirstPolicyTest {
         assertThat(PolicyWords.warnings(stored, chain))
                 .satisfiesExactly(
                         line -> assertThat(line).contains("open: ip, email, uri, other."),
+                        line -> assertThat(line).contains("directoryNames"),
                         line -> assertThat(line).contains("excludes [secret.example.com]"),
                         line -> assertThat(line).contains("policyOids"),
                         line -> assertThat(line).contains("urls"),
                         line -> assertThat(line).contains("respondersForRequesters"));
         assertThat(PolicyWords.warnings(policy(chain.get(0)), chain)).isEmpty();
         assertThat(PolicyWords.warnings(policy(), List.of())).isEmpty();
+    }
+
+    @Test
+    void permittingOneKindClosesDirectoryNamesUnlessTheyAreListed() {
+        assertThat(policy(ca("DNS:example.com")).restrictions().directoryNames())
+                .isFalse();
+        assertThat(policy(ca("DNS:example.com DN:O=Example")).restrictions().directoryNames())
+                .isTrue();
+    }
+
+    @Test
+    void restrictionsAreNotProposedWhileANodeWouldIgnoreThem() {
+        BiFunction<Boolean, Optional<Incidents>, Api.ClusterStatus> node = (up, incidents) -> new Api.ClusterStatus(
+                List.of(new Api.NodeStatus(7, up, List.of(), false, List.of(), List.of(), incidents)));
+
+        Proposer.requireEnforceable(policy(), node.apply(true, Optional.of(Incidents.NONE)));
+        Proposer.requireEnforceable(policy(), node.apply(false, Optional.empty()));
+        Proposer.requireEnforceable(policy().with(Restrictions.NONE), node.apply(true, Optional.empty()));
+        assertThatThrownBy(() -> Proposer.requireEnforceable(policy(), node.apply(true, Optional.empty())))
+                .hasMessageContaining("nodes [7]");
     }
 
     @Test
