@@ -140,7 +140,7 @@
         <protocolChecks>*.link.Conversation,*.engine.CoinToss,*.engine.TripleCheck,*.engine.Stock,*.engine.ZeroParts,*.majority.GroupSeeds,*.majority.Extraction,*.majority.Polynomials,*.majority.ProductFactory,*.majority.Ring*,*.majority.Replicated,*.majority.ShamirBits,*.majority.Summation,*.threshold.MacCheck,*.threshold.Dealer,*.threshold.ThresholdGroup,*.threshold.ThresholdEngine,*.threshold.Turns,*.circuit.MaskCheck,*.circuit.Conversions,*.protocol.*Check,*.protocol.Reshare,*.protocol.Release,*.protocol.FastSigning,*.protocol.StrictSigning,*.protocol.WholeSecrets,*.combiner.Blame,*.combiner.Hub,*.combiner.Combining,*.combiner.CombinerSigning,*.combiner.KeyDealing,*.combiner.Spoke,*.combiner.Ruling</protocolChecks>
         <protocolTests>*.link.*Test,*.engine.*Test,*.majority.*Test,*.threshold.*Test,*.circuit.*Test,*.protocol.*Test,*.combiner.*Test</protocolTests>
         <skipProtocolChecks>false</skipProtocolChecks>
-        <nodeChecks>*.policy.*Rules,*.policy.PolicyCheck,*.policy.Rule,*.custody.Answer,*.custody.Sitting,*.node.Administration,*.node.Quarantine,*.node.RequestSigner,*.node.Resharer,*.node.ShareStore,*.wire.Roster,*.wire.Signed</nodeChecks>
+        <nodeChecks>*.policy.*Rules,*.policy.*Lists,*.policy.ExcludedHosts,*.policy.PolicyCheck,*.policy.Rule,*.custody.Answer,*.custody.Sitting,*.node.Administration,*.node.EarlyEnds,*.node.WatchedRun,*.node.Installations,*.node.Quarantine,*.node.RequestSigner,*.node.Resharer,*.node.ShareStore,*.wire.Roster,*.wire.Signed</nodeChecks>
         <nodeTests>*.node.*Test,*.policy.*Test,*.custody.*Test</nodeTests>
         <skipNodeChecks>false</skipNodeChecks>
         <mutateThreads>2</mutateThreads>
@@ -160,7 +160,7 @@
             </dependencies>
             <configuration>
               <!-- Too slow to run for each mutant. -->
-              <excludedTestClasses>*.StrictTest,*.GarbledTest,*.SigningTest,*.DistributionsTest,*.SecrecyTest,*.EngineContractTest,*.CheatingTest,*.ThresholdTest,*.ProviderTest,*.LargeSetTest,*.OpeningsTest,*CircuitsTest</excludedTestClasses>
+              <excludedTestClasses>*.StrictTest,*.GarbledTest,*.SigningTest,*.DistributionsTest,*.SecrecyTest,*.EngineContractTest,*.CheatingTest,*.ThresholdTest,*.ProviderTest,*.LargeSetTest,*.OpeningsTest,*CircuitsTest,*.CallFuzzTest,*.QuietEndsTest,*.SharesInMemoryTest</excludedTestClasses>
               <mutators>REMOVE_CONDITIONALS,VOID_METHOD_CALLS</mutators>
               <excludedMethods>wipe,close,endSigning,endPreparing,toString</excludedMethods>
               <!-- A mutant can leave parties waiting for each other. -->
