@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.coseal.mpc.bench.Parties;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Shamir;
+import io.coseal.mpc.link.DisagreementException;
 import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Message;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -72,6 +74,19 @@ class KeyDealingTest {
                 .doesNotHaveDuplicates();
     }
 
+    /** Otherwise the first dealer could have the others' shares held against a key of its choice. */
+    @Test
+    void dealersThatAnnounceDifferentKeysDisagreeAndNoneIsNamed() {
+        Wiretap.Tamper otherKey =
+                (index, to, message) -> message.topic() == Step.ANNOUNCEMENT ? Wiretap.flip(message, 0) : message;
+
+        assertThat(moveOver(links -> links.self() == 1 ? new Wiretap(links, otherKey) : links)
+                        .get(1)
+                        .orElseThrow())
+                .isInstanceOf(DisagreementException.class)
+                .hasMessageContaining("disagree on the public key");
+    }
+
     private static Map<Integer, int[]> dealtPads() {
         Map<Integer, int[]> shares = new ConcurrentSkipListMap<>();
         assertThat(move((id, message) -> {
@@ -94,12 +109,16 @@ class KeyDealingTest {
      * @param heard what a node gets in place of a message from the combiner
      */
     private static List<Optional<RuntimeException>> move(BiFunction<Integer, Message, Message> heard) {
+        return moveOver(links -> View.hearing(
+                links,
+                (from, message) -> from == Roster.NodeEntry.COMBINER ? heard.apply(links.self(), message) : message));
+    }
+
+    private static List<Optional<RuntimeException>> moveOver(UnaryOperator<Links> tap) {
         try (Parties parties = new Parties(ORDER.nodes(), true)) {
             return parties.run(i -> {
                 Run run = parties.runs().get(i);
-                Links links = View.hearing(
-                        run.lane(Run.SIGNING),
-                        (from, message) -> from == Roster.NodeEntry.COMBINER ? heard.apply(i + 1, message) : message);
+                Links links = tap.apply(run.lane(Run.SIGNING));
                 try {
                     KeyDealing.join(
                             links, ORDER, Signers.KEY.shares().stream().skip(i).findFirst());

@@ -10,6 +10,7 @@ import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.Shamir;
+import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.DisagreementException;
 import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.Members;
@@ -128,6 +129,15 @@ class ReshareChecksTest {
     })
     void aHolderThatIsToldSomethingElseTakesNoPart(Step step, String complaint) {
         assertThat(moveWithALie(7, step).get(6).failure()).hasMessageContaining(complaint);
+    }
+
+    /** No lie is needed: these secrets are not the public key's. */
+    @Test
+    void aHolderThatTakesNoPartInTheKeyCheckWaitsForItsOutcome() {
+        List<Outcome<Reshare.Result>> outcomes = moveWithALie(0, Step.DEAL);
+
+        assertThat(outcomes.subList(3, 6)).anyMatch(checker -> checker.failure() instanceof CheatingException);
+        assertThat(outcomes.get(6).result()).isNull();
     }
 
     @Test
