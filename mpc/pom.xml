@@ -160,7 +160,7 @@
             </dependencies>
             <configuration>
               <!-- Too slow to run for each mutant. -->
-              <excludedTestClasses>*.StrictTest,*.GarbledTest,*.SigningTest,*.DistributionsTest,*.SecrecyTest,*.EngineContractTest,*.CheatingTest,*.ThresholdTest,*.ProviderTest,*.LargeSetTest,*.OpeningsTest,*CircuitsTest,*.CallFuzzTest,*.QuietEndsTest,*.SharesInMemoryTest</excludedTestClasses>
+              <excludedTestClasses>*.StrictTest,*.GarbledTest,*.SigningTest,*.DistributionsTest,*.SecrecyTest,*.EngineContractTest,*.CheatingTest,*.ThresholdTest,*.ProviderTest,*.LargeSetTest,*.OpeningsTest,*CircuitsTest,*.CallFuzzTest,*.PolicyFuzzTest,*.CrashTest,*.QuietEndsTest,*.SharesInMemoryTest</excludedTestClasses>
               <mutators>REMOVE_CONDITIONALS,VOID_METHOD_CALLS</mutators>
               <excludedMethods>wipe,close,endSigning,endPreparing,toString</excludedMethods>
               <!-- A mutant can leave parties waiting for each other. -->
