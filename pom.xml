@@ -256,6 +256,36 @@
       </build>
     </profile>
     <profile>
+      <id>mutation</id>
+      <properties>
+        <mutateThreads>2</mutateThreads>
+      </properties>
+      <build>
+        <pluginManagement>
+          <plugins>
+            <plugin>
+              <groupId>org.pitest</groupId>
+              <artifactId>pitest-maven</artifactId>
+              <version>1.30.2</version>
+              <dependencies>
+                <dependency>
+                  <groupId>org.pitest</groupId>
+                  <artifactId>pitest-junit5-plugin</artifactId>
+                  <version>1.2.3</version>
+                </dependency>
+              </dependencies>
+              <configuration>
+                <mutators>REMOVE_CONDITIONALS,VOID_METHOD_CALLS</mutators>
+                <excludedMethods>wipe,close,endSigning,endPreparing,toString</excludedMethods>
+                <threads>${mutateThreads}</threads>
+                <outputFormats>HTML,XML,CSV</outputFormats>
+              </configuration>
+            </plugin>
+          </plugins>
+        </pluginManagement>
+      </build>
+    </profile>
+    <profile>
       <id>containers</id>
       <properties>
         <coseal.containers>true</coseal.containers>

@@ -67,7 +67,7 @@
   </build>
 
   <profiles>
-    <!-- Both cover wire too, as many of its refusals are reached from the tests here. -->
+    <!-- It covers wire too, as many of its refusals are reached from the tests here. -->
     <profile>
       <id>coverage</id>
       <properties>
@@ -140,34 +140,21 @@
         <protocolChecks>*.link.Conversation,*.engine.CoinToss,*.engine.TripleCheck,*.engine.Stock,*.engine.ZeroParts,*.majority.GroupSeeds,*.majority.Extraction,*.majority.Polynomials,*.majority.ProductFactory,*.majority.Ring*,*.majority.Replicated,*.majority.ShamirBits,*.majority.Summation,*.threshold.MacCheck,*.threshold.Dealer,*.threshold.ThresholdGroup,*.threshold.ThresholdEngine,*.threshold.Turns,*.circuit.MaskCheck,*.circuit.Conversions,*.protocol.*Check,*.protocol.Reshare,*.protocol.Release,*.protocol.FastSigning,*.protocol.StrictSigning,*.protocol.WholeSecrets,*.combiner.Blame,*.combiner.Hub,*.combiner.Combining,*.combiner.CombinerSigning,*.combiner.KeyDealing,*.combiner.Spoke,*.combiner.Ruling</protocolChecks>
         <protocolTests>*.link.*Test,*.engine.*Test,*.majority.*Test,*.threshold.*Test,*.circuit.*Test,*.protocol.*Test,*.combiner.*Test</protocolTests>
         <skipProtocolChecks>false</skipProtocolChecks>
-        <nodeChecks>*.policy.*Rules,*.policy.*Lists,*.policy.ExcludedHosts,*.policy.PolicyCheck,*.policy.Rule,*.custody.Answer,*.custody.Sitting,*.node.Administration,*.node.EarlyEnds,*.node.WatchedRun,*.node.Installations,*.node.Quarantine,*.node.RequestSigner,*.node.Resharer,*.node.ShareStore,*.wire.Roster,*.wire.Signed</nodeChecks>
+        <nodeChecks>*.policy.*Rules,*.policy.*Lists,*.policy.ExcludedHosts,*.policy.PolicyCheck,*.policy.Rule,*.custody.Answer,*.custody.Sitting,*.node.Administration,*.node.EarlyEnds,*.node.WatchedRun,*.node.Installations,*.node.Quarantine,*.node.RequestSigner,*.node.Resharer,*.node.ShareStore</nodeChecks>
         <nodeTests>*.node.*Test,*.policy.*Test,*.custody.*Test</nodeTests>
         <skipNodeChecks>false</skipNodeChecks>
-        <mutateThreads>2</mutateThreads>
       </properties>
       <build>
         <plugins>
           <plugin>
             <groupId>org.pitest</groupId>
             <artifactId>pitest-maven</artifactId>
-            <version>1.30.2</version>
-            <dependencies>
-              <dependency>
-                <groupId>org.pitest</groupId>
-                <artifactId>pitest-junit5-plugin</artifactId>
-                <version>1.2.3</version>
-              </dependency>
-            </dependencies>
             <configuration>
               <!-- Too slow to run for each mutant. -->
               <excludedTestClasses>*.StrictTest,*.GarbledTest,*.SigningTest,*.DistributionsTest,*.SecrecyTest,*.EngineContractTest,*.CheatingTest,*.ThresholdTest,*.ProviderTest,*.LargeSetTest,*.OpeningsTest,*CircuitsTest,*.CallFuzzTest,*.PolicyFuzzTest,*.CrashTest,*.QuietEndsTest,*.SharesInMemoryTest</excludedTestClasses>
-              <mutators>REMOVE_CONDITIONALS,VOID_METHOD_CALLS</mutators>
-              <excludedMethods>wipe,close,endSigning,endPreparing,toString</excludedMethods>
               <!-- A mutant can leave parties waiting for each other. -->
               <timeoutConstant>5000</timeoutConstant>
               <timeoutFactor>2</timeoutFactor>
-              <threads>${mutateThreads}</threads>
-              <outputFormats>HTML,XML,CSV</outputFormats>
             </configuration>
             <executions>
               <execution>
@@ -191,7 +178,6 @@
                 </goals>
                 <configuration>
                   <skip>${skipNodeChecks}</skip>
-                  <crossModule>true</crossModule>
                   <targetClasses>${nodeChecks}</targetClasses>
                   <targetTests>${nodeTests}</targetTests>
                   <reportsDirectory>${project.build.directory}/pit-reports/node</reportsDirectory>

@@ -4,17 +4,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class RosterTest {
     private static final Bytes CLUSTER = Bytes.random(16);
@@ -177,6 +181,55 @@ class RosterTest {
                 .hasMessageContaining("some other act");
         roster.follow(adding.apply("cy"));
         assertThatThrownBy(() -> roster.follow(adding.apply("dee"))).hasMessageContaining("different histories");
+    }
+
+    @Test
+    void aChangeIsOfThisClusterAndIsStored(@TempDir Path folder) {
+        Path file = folder.resolve("roster.json");
+        Documents.write(file, ROSTER.history());
+        Membership next = members(1, "cy", "dee");
+        Membership foreign = Json.read(
+                Json.write(next).replace(Json.write(CLUSTER), Json.write(Bytes.random(16))), Membership.class);
+        Consumer<Membership> follow = members -> Roster.read(file)
+                .follow(ROSTER.history()
+                        .then(signed(
+                                Proposal.of(ROSTER, Optional.empty(), 0, new Act.SetRoster(members)), "ann", "bob")));
+
+        assertThatThrownBy(() -> follow.accept(foreign)).hasMessageContaining("not approved");
+        follow.accept(next);
+
+        Roster later = Roster.read(file);
+        assertThat(later.current()).isEqualTo(next);
+        assertThat(later.wasSignedByAnAdministrator(signed(proposal, "ann"))).isTrue();
+        assertThat(later.wasSignedByAnAdministrator(signed(proposal, "service", "n1")))
+                .isFalse();
+        assertThatThrownBy(() -> later.approvedOnce(signed(proposal, "ann", "dee")))
+                .hasMessageContaining("and has 1");
+    }
+
+    @Test
+    void aRecordIsOfAKnownGenerationOfItsChartersKeyAndSignedByItsCustodians() {
+        KeySpec spec = new KeySpec(
+                Algorithm.ML_DSA_44,
+                KeySpec.SigningMode.FAST,
+                KeySpec.Purpose.CA,
+                KeySpec.Trust.CUSTODIAN,
+                1,
+                Optional.of(new Custody(List.of(known("dee"), known("ejbca")), 2, 60)));
+        Signed charter = signed(
+                Proposal.of(ROSTER, Optional.of("k"), 0, new Act.CreateKey(spec, List.of(1, 2), Optional.empty())),
+                "ann",
+                "bob");
+        KeyRecord.Epoch epoch = new KeyRecord.Epoch(1, 1, Instant.EPOCH, Bytes.EMPTY, Bytes.EMPTY, List.of());
+        BiFunction<Integer, String, KeyRecord> key = (generation, name) -> new KeyRecord(
+                CLUSTER, generation, name, spec, List.of(1, 2), charter.digest(), epoch, false, Bytes.EMPTY);
+
+        assertThat(ROSTER.isChartered(signed(key.apply(0, "k"), "n1", "n2", "dee", "ejbca"), charter))
+                .isTrue();
+        assertThat(ROSTER.isChartered(signed(key.apply(0, "k"), "n1", "n2", "dee"), charter))
+                .isFalse();
+        assertThat(List.of(key.apply(-1, "k"), key.apply(1, "k"), key.apply(0, "other")))
+                .noneMatch(wrong -> ROSTER.isChartered(signed(wrong, "n1", "n2", "dee", "ejbca"), charter));
     }
 
     private static Membership members(int generation, String... administrators) {

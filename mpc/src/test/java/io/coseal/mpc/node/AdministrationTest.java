@@ -64,13 +64,22 @@ class AdministrationTest {
     @Test
     void anActNeedsAQuorumAKeyAndItsEpoch() {
         Map.of(
-                        CLUSTER.requester().countersign(CLUSTER.approve("ca", 1, SET_POLICY)), "and has 0",
-                        CLUSTER.approve("ca", 2, SET_POLICY), "not for epoch 1",
-                        CLUSTER.approve("ca", 2, new Act.ScheduleRefresh(9)), "not for epoch 1",
-                        CLUSTER.approve("CA", 1, SET_POLICY), "holds no share of key CA",
-                        CLUSTER.approve("raw", 1, SET_POLICY), "only a key of purpose ca",
-                        CLUSTER.approve("ca", 1, new Act.Refresh()), "cannot carry out this act alone",
-                        expired(), "expired")
+                        CLUSTER.requester().countersign(CLUSTER.approve("ca", 1, SET_POLICY)),
+                        "and has 0",
+                        CLUSTER.approve("ca", 2, SET_POLICY),
+                        "not for epoch 1",
+                        CLUSTER.approve("ca", 2, new Act.ScheduleRefresh(9)),
+                        "not for epoch 1",
+                        CLUSTER.approve("ca", 0, SET_POLICY),
+                        "not for epoch 1",
+                        CLUSTER.approve("CA", 1, SET_POLICY),
+                        "holds no share of key CA",
+                        CLUSTER.approve("raw", 1, SET_POLICY),
+                        "only a key of purpose ca",
+                        CLUSTER.approve("ca", 1, new Act.Refresh()),
+                        "cannot carry out this act alone",
+                        expired(),
+                        "expired")
                 .forEach((approval, why) -> lab.assertRefuses(1, new Call.Administer(approval), why));
     }
 
@@ -87,6 +96,23 @@ class AdministrationTest {
 
                     lab.assertRefuses(1, new Call.Administer(earlier), "overtaken");
                 });
+    }
+
+    @Test
+    void anActIsLoggedOnceHoweverOftenItIsRepeated() {
+        for (Signed approval :
+                List.of(CLUSTER.approve("ca", 1, SET_POLICY), CLUSTER.approve(new Act.ClearQuarantine()))) {
+            lab.call(1, new Call.Administer(approval));
+            lab.call(1, new Call.Administer(approval));
+
+            assertThat(lab.contentsOf(1)).containsOnlyOnce(approval.id());
+        }
+    }
+
+    @Test
+    void anApprovalForAnotherKeyIsNotForThisOne() {
+        Proposal proposal = Proposal.of(CLUSTER.roster(), Optional.of("ca"), 1, new Act.Refresh());
+        assertThatThrownBy(() -> Administration.requireFor(raw, proposal)).hasMessageContaining("of key raw");
     }
 
     @Test

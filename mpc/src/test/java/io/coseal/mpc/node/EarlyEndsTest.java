@@ -2,6 +2,7 @@ package io.coseal.mpc.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.coseal.mpc.audit.AuditLog;
 import io.coseal.mpc.call.Call;
@@ -126,6 +127,41 @@ class EarlyEndsTest {
 
         assertThat(record.counts()).extracting(Incidents.EarlyEnds::count).containsExactly(20L);
         assertThat(record.waitFor(SUBJECT).isZero()).isEqualTo(!slows);
+    }
+
+    @Test
+    void aCheckThatWasPassedDoesNotCountAgainstALaterStep() {
+        EarlyEnds record = open();
+        for (int i = 0; i < 20; i++) {
+            try (WatchedRun run = watched(record, Opening.COIN)) {
+                run.completed(Run.PREPROCESSING);
+                run.lane(Run.PREPROCESSING).send(2, new Message(Step.AGREEMENT, new byte[0]));
+            }
+        }
+
+        assertThat(record.waitFor(SUBJECT)).isZero();
+    }
+
+    @Test
+    void aShortWaitIsSatOut() {
+        EarlyEnds record = open();
+        IntStream.range(0, 20).forEach(i -> record.endedEarly(SUBJECT, false, true, "it left"));
+        record.awaitTurn(SUBJECT);
+
+        // Only a thread that sleeps notices an interrupt.
+        Thread.currentThread().interrupt();
+        Throwable thrown = catchThrowable(() -> record.awaitTurn(SUBJECT));
+        assertThat(Thread.interrupted()).isTrue();
+        assertThat(thrown).hasMessageContaining("while waiting");
+    }
+
+    @Test
+    void aRunThatOpenedNothingDoesNotCancelTheRecordOfOneThatHas() {
+        EarlyEnds record = open();
+        watched(record, Opening.MASKED);
+        watched(record, Step.AGREEMENT).close();
+
+        assertThat(open().counts()).extracting(Incidents.EarlyEnds::count).containsExactly(2L);
     }
 
     @Test

@@ -30,6 +30,9 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
+import org.bouncycastle.asn1.ASN1ObjectIdentifier;
+import org.bouncycastle.asn1.DERNull;
+import org.bouncycastle.asn1.ocsp.OCSPObjectIdentifiers;
 import org.bouncycastle.asn1.x500.RDN;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.AuthorityInformationAccess;
@@ -195,6 +198,29 @@ class RestrictionsTest {
         assertAdmitted(policy, pointingTo.apply(URL));
         assertRefused(policy, pointingTo.apply(URL + "/../b"), "urls");
         assertAdmitted(policy.with(Restrictions.NONE), pointingTo.apply("http://bank.org/"));
+    }
+
+    @Test
+    void aListedAddressIsAllowedOnlyAsAUri() {
+        byte[] asMailbox = sequence(sequence(Der.encode(X509ObjectIdentifiers.id_ad_ocsp), text(0x81, URL)));
+        assertRefused(POLICY, certificateWith(Extension.authorityInfoAccess, asMailbox), "urls");
+    }
+
+    /** Clients would never ask whether it is revoked. */
+    @Test
+    void onlyAResponderIsMarkedAsNeedingNoCheck() {
+        Draft responder = client().days(0, 7)
+                .with(Extension.extendedKeyUsage, new ExtendedKeyUsage(KeyPurposeId.id_kp_OCSPSigning));
+        ASN1ObjectIdentifier noCheck = OCSPObjectIdentifiers.id_pkix_ocsp_nocheck;
+
+        assertRefused(OPEN, client().with(noCheck, DERNull.INSTANCE).encode(), "otherExtensions");
+        assertAdmitted(OPEN, responder.with(noCheck, DERNull.INSTANCE).encode());
+        assertRefused(
+                OPEN,
+                responder
+                        .with(new ASN1ObjectIdentifier("1.2.3"), DERNull.INSTANCE)
+                        .encode(),
+                "otherExtensions");
     }
 
     @Test
