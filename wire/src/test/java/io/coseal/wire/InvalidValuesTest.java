@@ -81,6 +81,7 @@ class InvalidValuesTest {
                         "at most 16 MiB",
                         () -> Statement.SignRequest.of(ROSTER, "k", new byte[(16 << 20) + 1], SignOptions.USUAL)),
                 refused("names a key", () -> Proposal.of(ROSTER, Optional.empty(), 0, new Act.Refresh())),
+                refused("name", () -> Proposal.of(ROSTER, Optional.of("../keyring"), 0, new Act.Refresh())),
                 refused("at most 128 signatures", () -> new Signed(Bytes.EMPTY, Collections.nCopies(129, junk))),
                 refused(
                         "different statements",
