@@ -60,6 +60,40 @@ class ResharerTest {
                 "id is malformed");
     }
 
+    /** A refresh would keep the older charter, and so undo a move of the key. */
+    @Test
+    void anOlderEpochUnderAnotherCharterTakesAnApprovedMove() {
+        KeyRecord older = Lab.recordOf(first.key());
+        Reply.HeldKey base = forged(Lab.SPEC, key.publicKey(), older.epoch());
+        Signed move = CLUSTER.approve("key", 2, Act.Reshare.of(older, FOUR, Lab.SPEC));
+
+        lab.assertRefuses(4, call(base, CLUSTER.approve("key", 2, new Act.Refresh()), 3), "a later epoch");
+        lab.assertRefuses(4, new Call.Reshare(Bytes.EMPTY, base, move, THREE, 3, Instant.now()), "id is malformed");
+    }
+
+    /** New holders take both on the dealers' word. */
+    @Test
+    void aDealerVouchesOnlyForItsOwnRecordAndPolicy() {
+        Reply.HeldKey other = forged(Lab.SPEC, key.publicKey());
+
+        Stream.of(
+                        new Reply.HeldKey(other.key(), other.charter(), second.terms()),
+                        new Reply.HeldKey(second.key(), second.charter(), other.terms()))
+                .forEach(base -> lab.assertRefuses(
+                        1, Lab.reshare(base, new Act.Refresh(), THREE, 3), "another epoch or another policy"));
+    }
+
+    @Test
+    void aMoveIsLoggedAndEndsTheApprovalsThatARefreshOutlasts() {
+        Signed move = CLUSTER.approve("key", 2, Act.Reshare.of(key, THREE, Lab.SPEC));
+        KeyRecord moved = Lab.recordOf(Lab.merge(lab.attest(THREE, call(second, move, 3), Lab.Fault.NONE)));
+
+        assertThat(lab.folderOf(1).audit().resolve("audit.log")).content().contains(move.id());
+        assertThat(key.epoch().since()).isOne();
+        assertThat(moved.epoch().since()).isEqualTo(3);
+        assertThat(moved.charter()).isEqualTo(move.digest());
+    }
+
     @Test
     void anApprovalMustBeOfThisKeyThisEpochAndAnActThatMakesOne() {
         Stream.of(
@@ -193,9 +227,13 @@ class ResharerTest {
     }
 
     private Reply.HeldKey forged(KeySpec spec, Bytes publicKey) {
+        return forged(spec, publicKey, key.epoch());
+    }
+
+    private Reply.HeldKey forged(KeySpec spec, Bytes publicKey, KeyRecord.Epoch epoch) {
         Signed charter = CLUSTER.approve("key", 0, new Act.CreateKey(spec, FOUR, Optional.empty()));
         KeyRecord record =
-                new KeyRecord(key.cluster(), 0, "key", spec, FOUR, charter.digest(), key.epoch(), false, publicKey);
+                new KeyRecord(key.cluster(), 0, "key", spec, FOUR, charter.digest(), epoch, false, publicKey);
         return new Reply.HeldKey(
                 FOUR.stream()
                         .map(id -> CLUSTER.seat(id).sign(record))
