@@ -14,10 +14,12 @@ import io.coseal.mpc.link.Topic;
 import io.coseal.mpc.testing.Draft;
 import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.Documents;
 import io.coseal.wire.Identity;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.KeyTest;
+import io.coseal.wire.Names;
 import io.coseal.wire.Policy;
 import io.coseal.wire.Proposal;
 import io.coseal.wire.Roster;
@@ -39,6 +41,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.TBSCertificate;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -266,6 +269,41 @@ class RequestsTest {
 
         assertThatThrownBy(() -> lab.call(1, call)).hasMessage("the group has ended");
         later.forEach(group -> THREE.forEach(id -> lab.call(id, new Call.CloseGroup(group))));
+    }
+
+    @Test
+    void aCertificateIsLoggedWithItsSubjectAndAgainOnceItIsSigned() {
+        Path log = lab.folderOf(2).audit().resolve("audit.log");
+        int before = Documents.readBytes(log, 1 << 20).length;
+
+        assertThat(refusal("ca", ADMINISTRATOR, LEAF, Optional.empty())).isEmpty();
+
+        assertThat(new String(Documents.readBytes(log, 1 << 20), UTF_8).substring(before))
+                .containsSubsequence(
+                        "Releasing",
+                        Names.format(TBSCertificate.getInstance(LEAF).getSubject()),
+                        "Completed");
+    }
+
+    @Test
+    void aFloodOfRefusalsIsNotAllLogged(@TempDir Path folder) {
+        RequestSigner signer = new RequestSigner(
+                ROSTER, new Policies(lab.folderOf(1).policies(), ROSTER), new AuditLog(folder, Lab.CLUSTER.seat(1)));
+        ShareStore.Stored stored = lab.storeOf(1).requireCommitted("ca");
+        List<Signed> requests = Stream.generate(
+                        () -> request("ca", ADMINISTRATOR, Bytes.random(8).toArray()))
+                .limit(200)
+                .toList();
+
+        assertThat(requests)
+                .allSatisfy(request -> assertThatThrownBy(
+                                () -> signer.admit(stored, new Members(THREE), request, Optional.empty(), LEAF))
+                        .hasMessageContaining("another message"));
+
+        assertThat(new String(Documents.readBytes(folder.resolve("audit.log"), 1 << 20), UTF_8)
+                        .lines()
+                        .count())
+                .isBetween(60L, 199L);
     }
 
     private static void setPolicyAgain() {
