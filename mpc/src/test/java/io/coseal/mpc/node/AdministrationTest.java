@@ -10,6 +10,7 @@ import io.coseal.mpc.call.Reply;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Opening;
+import io.coseal.mpc.link.PeerLostException;
 import io.coseal.mpc.testing.Draft;
 import io.coseal.mpc.testing.Founding;
 import io.coseal.mpc.testing.Wiretap;
@@ -203,6 +204,19 @@ class AdministrationTest {
                 .hasMessageContaining("named node 2");
         assertThatThrownBy(() -> quarantine.requireClear(Members.of(1, 3, 4), KeySpec.Trust.THRESHOLD))
                 .hasMessageContaining("quarantined");
+    }
+
+    @Test
+    void cheatingIsQuarantinedAndLoggedOnceAndSilenceNever(@TempDir Path folder) {
+        Quarantine quarantine =
+                new Quarantine(folder.resolve("quarantine.json"), new AuditLog(folder, CLUSTER.seat(1)));
+        RunSubject run = new RunSubject("key", THREE, KeySpec.Trust.MAJORITY);
+
+        quarantine.judge(run, run.members(), new PeerLostException("it left"));
+        assertThat(quarantine.sets()).isEmpty();
+        quarantine.judge(run, run.members(), new CheatingException("a share is wrong"));
+        quarantine.judge(run, run.members(), new CheatingException("a share is wrong"));
+        assertThat(folder.resolve("audit.log")).content().containsOnlyOnce("a share is wrong");
     }
 
     @Test
