@@ -61,7 +61,7 @@ class ShareStoreTest {
         Stream.of(7, 7, 5).forEach(number -> commit(epoch(number, OURS), OURS));
 
         assertThat(committed()).containsExactly(7L);
-        assertThat(pending()).containsExactly(8L);
+        assertThat(pending()).containsExactly(8L).isEqualTo(numbers(open().pendingSuccessors()));
         assertThat(store.hasPending("key")).isTrue();
         assertThat(store.hasPending("other")).isFalse();
     }
