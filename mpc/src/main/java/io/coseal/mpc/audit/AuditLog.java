@@ -87,8 +87,8 @@ public final class AuditLog {
     /** The file's bytes as they are now, whatever has been done to them. */
     public Bytes read(long offset) {
         try (FileChannel log = FileChannel.open(file)) {
-            return Bytes.of(
-                    Channels.newInputStream(log.position(Math.max(0, offset))).readNBytes(PAGE_BYTES));
+            return Bytes.of(Channels.newInputStream(log.position(Math.max(0, Math.min(offset, log.size()))))
+                    .readNBytes(PAGE_BYTES));
         } catch (NoSuchFileException e) {
             return Bytes.EMPTY;
         } catch (IOException e) {

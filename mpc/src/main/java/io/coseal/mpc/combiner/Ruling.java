@@ -26,7 +26,7 @@ record Ruling(boolean cheating, List<Integer> culprits, String reason) {
             return body.length > LARGEST
                     ? malformed()
                     : Json.read(body, Ruling.class).asException();
-        } catch (CosealException | IllegalArgumentException e) {
+        } catch (CosealException e) {
             return malformed();
         }
     }

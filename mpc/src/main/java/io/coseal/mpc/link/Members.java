@@ -2,6 +2,7 @@ package io.coseal.mpc.link;
 
 import static java.util.stream.Collectors.joining;
 
+import io.coseal.wire.Problem;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -18,7 +19,7 @@ public record Members(List<Integer> ids) implements Iterable<Integer> {
     public Members {
         ids = ids.stream().distinct().sorted().toList();
         if (!ids.isEmpty() && ids.get(0) < 1) {
-            throw new IllegalArgumentException("node ids start at 1");
+            throw Problem.INVALID.because("node ids start at 1");
         }
     }
 

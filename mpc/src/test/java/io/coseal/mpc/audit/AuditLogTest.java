@@ -82,6 +82,11 @@ class AuditLogTest {
     }
 
     @Test
+    void nothingLiesPastTheEnd() {
+        assertThat(log.read(Long.MAX_VALUE)).isEqualTo(Bytes.EMPTY);
+    }
+
+    @Test
     void aRemovalIsFound() throws IOException {
         assertThat(findingsAfter(lines -> lines.remove(1))).containsExactly("node 1: entries 2 to 2 were removed");
     }

@@ -142,6 +142,7 @@ class ResharerTest {
         Stream.of(List.of(1, 2), FOUR, List.of(1, 2, 5))
                 .forEach(dealers ->
                         lab.assertRefuses(1, Lab.reshare(second, new Act.Refresh(), dealers, 3), "not a signing set"));
+        lab.assertRefuses(1, Lab.reshare(second, new Act.Refresh(), List.of(0, 1, 2), 3), "ids start at 1");
     }
 
     @Test
