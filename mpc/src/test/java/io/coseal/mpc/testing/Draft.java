@@ -37,8 +37,9 @@ public final class Draft {
     private final Map<ASN1ObjectIdentifier, ASN1Encodable> extensions = new LinkedHashMap<>();
 
     public Draft(Algorithm algorithm) {
+        // Always of one length, as some tests build drafts of an exact size.
         fields.setSerialNumber(
-                new ASN1Integer(new BigInteger(1, Bytes.random(16).toArray())));
+                new ASN1Integer(new BigInteger(1, Bytes.random(16).toArray()).setBit(128)));
         fields.setSignature(algorithm.identifier());
         fields.setIssuer(Names.parse(ISSUER));
         fields.setSubjectPublicKeyInfo(KEY);
