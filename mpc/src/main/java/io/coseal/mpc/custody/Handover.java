@@ -6,7 +6,6 @@ import io.coseal.core.Scratch;
 import io.coseal.mpc.call.Parcel;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Packing;
-import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.Shamir;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.link.Binding;
@@ -16,6 +15,7 @@ import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.mpc.protocol.SharedKey;
+import io.coseal.mpc.protocol.SharingCheck;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Json;
 import java.util.Arrays;
@@ -35,7 +35,7 @@ import java.util.stream.Stream;
  * @param checks three values for each custodian
  */
 public record Handover(Bytes fullPublicKey, List<Part> parts, Bytes coin, Bytes checks) {
-    private static final int CHECKS = 3;
+    private static final int CHECKS = SharingCheck.PADS;
 
     /** @param parcels one for each custodian */
     public record Part(List<Parcel> parcels) {}
@@ -70,7 +70,7 @@ public record Handover(Bytes fullPublicKey, List<Part> parts, Bytes coin, Bytes 
             int[] checks = engine.open(
                     Opening.CHECK,
                     Shares.concat(points.stream()
-                            .map(point -> point.map(plane -> Residues.paddedCombinations(plane, CHECKS, coin)))
+                            .map(point -> point.map(plane -> SharingCheck.combinations(plane, coin)))
                             .toList()));
             return new Handover(
                     Bytes.of(key.publicKey().encodeInFull()), parts, Bytes.of(coin), Bytes.of(Packing.bytes(checks)));
@@ -109,7 +109,7 @@ public record Handover(Bytes fullPublicKey, List<Part> parts, Bytes coin, Bytes 
             int[] padded = scratch.add(Shamir.interpolate(nodes, halves, 0));
             int[] expected =
                     Arrays.copyOfRange(Packing.residues(checks.toArray()), (point - 1) * CHECKS, point * CHECKS);
-            return Arrays.equals(Residues.paddedCombinations(padded, CHECKS, coin.toArray()), expected)
+            return Arrays.equals(SharingCheck.combinations(padded, coin.toArray()), expected)
                     ? Optional.of(new KeyShare(publicKey(params), Arrays.copyOf(padded, length)))
                     : Optional.empty();
         }

@@ -89,8 +89,9 @@ final class Installations {
     }
 
     synchronized Signed attest(String ca, Bytes nonce) {
+        Stored stored = read(ca);
         return seat.sign(
-                new Statement.LatestInstallation(seat.roster().cluster(), ca, read(ca).latest, read(ca).dated, nonce));
+                new Statement.LatestInstallation(seat.roster().cluster(), ca, stored.latest, stored.dated, nonce));
     }
 
     private Stored read(String ca) {
