@@ -25,6 +25,7 @@ final class Desk {
     private final Quarantine quarantine;
     private final EarlyEnds earlyEnds;
     private final Installations installations;
+    private final Runs runs;
     private final Groups groups;
     private final KeyCreator creator;
     private final Resharer resharer;
@@ -44,7 +45,7 @@ final class Desk {
         earlyEnds = new EarlyEnds(folder.earlyEnds(), seat.roster(), audit, InstantSource.system());
         installations = new Installations(folder.installations(), seat);
         Schedules schedules = new Schedules(folder.schedules(), seat.roster(), audit);
-        Runs runs = new Runs(settings, network, quarantine, earlyEnds);
+        runs = new Runs(settings, network, quarantine, earlyEnds);
         groups = new Groups(shares, runs);
         creator = new KeyCreator(seat, shares, runs, audit);
         resharer = new Resharer(seat, shares, policies, schedules, runs, audit);
@@ -61,6 +62,7 @@ final class Desk {
     void close() {
         groups.closeAll(group -> true);
         sittings.cancelAll();
+        runs.close();
     }
 
     Reply answer(Caller service, Envelope envelope) {

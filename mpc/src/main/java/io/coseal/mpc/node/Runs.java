@@ -10,6 +10,7 @@ import io.coseal.wire.KeySpec;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -27,6 +28,8 @@ final class Runs {
     private final Quarantine quarantine;
     private final EarlyEnds earlyEnds;
     private final Semaphore starting = new Semaphore(MOST_STARTING);
+    private final List<WatchedRun> joined = new ArrayList<>();
+    private boolean closed;
 
     Runs(NodeFolder.Settings settings, Network network, Quarantine quarantine, EarlyEnds earlyEnds) {
         this.settings = settings;
@@ -64,11 +67,17 @@ final class Runs {
                     subject.trust() == KeySpec.Trust.COMBINER
                             ? members.union(Members.of(Roster.NodeEntry.COMBINER))
                             : members);
-            return new WatchedRun(run, subject, earlyEnds, starting::release);
+            return watched(run, subject);
         } catch (RuntimeException e) {
             starting.release();
             throw e;
         }
+    }
+
+    /** Returns once every run's end is on disk, so that a stopped node writes nothing more. */
+    synchronized void close() {
+        closed = true;
+        joined.forEach(WatchedRun::close);
     }
 
     /** Call it before the run is closed. */
@@ -92,5 +101,16 @@ final class Runs {
         } finally {
             run.close();
         }
+    }
+
+    private synchronized WatchedRun watched(Run run, RunSubject subject) {
+        if (closed) {
+            run.close();
+            throw Problem.UNAVAILABLE.because("it is stopping");
+        }
+        joined.removeIf(WatchedRun::isClosed);
+        WatchedRun watched = new WatchedRun(run, subject, earlyEnds, starting::release);
+        joined.add(watched);
+        return watched;
     }
 }

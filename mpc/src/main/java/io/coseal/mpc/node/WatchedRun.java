@@ -58,6 +58,10 @@ final class WatchedRun implements Run {
         noteStarted();
     }
 
+    synchronized boolean isClosed() {
+        return closed;
+    }
+
     /** The first failure is the one that the log names. */
     synchronized void failed(RuntimeException failure) {
         cause = cause.or(() -> Optional.of(Text.brief(String.valueOf(failure.getMessage()))));

@@ -1,43 +1,80 @@
 package io.coseal.mpc.node;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coseal.mpc.audit.AuditLog;
+import io.coseal.mpc.link.InMemoryRun;
 import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.Message;
+import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Run;
 import io.coseal.mpc.net.Network;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.Incidents;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.Problem;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RunsTest {
-    @Test
-    void aRunThatTheNetworkRefusesTakesNoPlaceAmongThoseStarting(@TempDir Path folder) {
+    private static final RunSubject SUBJECT = new RunSubject("key", List.of(1, 2, 3), KeySpec.Trust.MAJORITY);
+
+    private final Set<UUID> used = new HashSet<>();
+    private EarlyEnds earlyEnds;
+    private Runs runs;
+
+    @BeforeEach
+    void open(@TempDir Path folder) {
         AuditLog audit = new AuditLog(folder, Lab.CLUSTER.seat(1));
-        Runs runs = new Runs(
+        earlyEnds =
+                new EarlyEnds(folder.resolve("early-ends.json"), Lab.CLUSTER.roster(), audit, InstantSource.system());
+        runs = new Runs(
                 new NodeFolder.Settings(1, 1, "localhost", Optional.empty()),
-                new RefusingNetwork(),
+                new SilentNetwork(),
                 new Quarantine(folder.resolve("quarantine.json"), audit),
-                new EarlyEnds(folder.resolve("early-ends.json"), Lab.CLUSTER.roster(), audit, InstantSource.system()));
-        RunSubject subject = new RunSubject("key", List.of(1, 2, 3), KeySpec.Trust.MAJORITY);
+                earlyEnds);
+    }
+
+    @Test
+    void aRunThatTheNetworkRefusesTakesNoPlaceAmongThoseStarting() {
+        Bytes id = Bytes.random(16);
+        runs.join(id, SUBJECT).close();
 
         for (int i = 0; i <= Runs.MOST_STARTING; i++) {
-            assertThatThrownBy(() -> runs.join(Bytes.random(16), subject)).hasMessage("the id was used before");
+            assertThatThrownBy(() -> runs.join(id, SUBJECT)).hasMessage("the id was used before");
         }
     }
 
-    private static final class RefusingNetwork implements Network {
+    @Test
+    void aNodeThatHasStoppedHasRecordedTheEndOfEveryRunAndJoinsNoOther() {
+        WatchedRun run = runs.join(Bytes.random(16), SUBJECT);
+        run.lane(Run.SIGNING).send(2, new Message(Opening.CHECK, new byte[1]));
+
+        runs.close();
+
+        assertThat(earlyEnds.counts()).extracting(Incidents.EarlyEnds::count).containsExactly(1L);
+        assertThatThrownBy(() -> runs.join(Bytes.random(16), SUBJECT)).hasMessage("it is stopping");
+    }
+
+    private final class SilentNetwork implements Network {
         @Override
         public Run join(UUID id, Members members) {
-            throw Problem.CONFLICT.because("the id was used before");
+            if (!used.add(id)) {
+                throw Problem.CONFLICT.because("the id was used before");
+            }
+            return InMemoryRun.connect(members, (member, request) -> new CompletableFuture<>(), Duration.ZERO)
+                    .get(0);
         }
 
         @Override
