@@ -45,7 +45,7 @@ final class KeySession {
     Bytes sign(Order order, Instant arrival, Runnable onDoubt) {
         Search search = new Search(order.key());
         Instant graceEnd = arrival.plus(GRACE);
-        while (Instant.now().isBefore(arrival.plus(GIVE_UP))) {
+        while (Instant.now().isBefore(arrival.plus(scaled(GIVE_UP, order.key())))) {
             if (group == null) {
                 // A refresh ends the group, and the request then waits for the new epoch.
                 KeyRecord key = currentEpoch.get();
@@ -72,6 +72,11 @@ final class KeySession {
         throw search.failure(links.up());
     }
 
+    /** A member's preprocessing grows with its set. One that hangs is noticed sooner, by its peers. */
+    private static Duration scaled(Duration usual, KeyRecord key) {
+        return usual.multipliedBy(Math.max(1, key.spec().signers() / 4));
+    }
+
     /** Only a combiner names anyone. */
     private List<Integer> accused(KeyRecord key) {
         if (key.spec().trust() != KeySpec.Trust.COMBINER) {
@@ -90,7 +95,7 @@ final class KeySession {
                         signers,
                         Envelope.of(new Call.OpenGroup(
                                 group.run, key.name(), key.epoch().transcript(), signers))),
-                NodeLinks.CALL_TIME);
+                scaled(NodeLinks.CALL_TIME, key));
         if (!answers.allAre(Reply.Done.class)) {
             close(group);
             search.failed(answers);
@@ -103,7 +108,8 @@ final class KeySession {
             return Optional.empty();
         }
         Envelope envelope = new Envelope(new Call.Sign(open.run, order.request(), order.approval()), order.message());
-        Answers answers = Answers.untilFailure(links.ask(open.signers, envelope), NodeLinks.CALL_TIME);
+        Answers answers =
+                Answers.untilFailure(links.ask(open.signers, envelope), scaled(NodeLinks.CALL_TIME, open.key));
         Optional<Bytes> signature = answers.of(Reply.Result.class).values().stream()
                 .map(Reply.Result::bytes)
                 .filter(order::isMetBy)
