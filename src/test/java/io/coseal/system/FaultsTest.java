@@ -21,6 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(SharedCluster.class)
+@Tag("slow")
 class FaultsTest {
     private static Path root;
     private static Path request;
@@ -37,7 +38,6 @@ class FaultsTest {
     }
 
     @ParameterizedTest
-    @Tag("slow")
     @ValueSource(ints = {2, 3, 4})
     void theSameHoldsForEachOtherNode(int id, Operator operator) {
         issueWithout(id, operator);
@@ -101,7 +101,6 @@ class FaultsTest {
     }
 
     @Test
-    @Tag("slow")
     void killingEverythingLosesNoKeyAndNoCertificateAndANodeLearnsThePolicyItMissed(Operator operator) {
         Cluster cluster = operator.cluster();
         cluster.kill(4);

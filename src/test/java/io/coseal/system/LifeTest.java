@@ -28,6 +28,7 @@ import org.springframework.util.FileSystemUtils;
 
 /** One root's life, from a ceremony through new shares, people and machines to the loss of every node. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Tag("slow")
 class LifeTest {
     private static Operator ann;
     private static Path root;
@@ -150,7 +151,6 @@ class LifeTest {
 
     @Test
     @Order(4)
-    @Tag("slow")
     void theKeyMovesToACommitteeWithNoNodeInCommonAndAnAuditorVerifiesThatOffline() {
         assertThat(ann.run("key reshare root --nodes 4,5,6,7").ok()).contains("any 3 of 4 nodes sign");
         IntStream.rangeClosed(1, 3)
@@ -169,7 +169,6 @@ class LifeTest {
 
     @Test
     @Order(5)
-    @Tag("slow")
     void aCheaterIsPassedOverAndNamedAndARefreshRepairsIt() {
         Cluster.daemon(ann.home(), 4).kill();
         Cheater.shiftShare(ann.home().node(4), "root");
@@ -187,7 +186,6 @@ class LifeTest {
 
     @Test
     @Order(6)
-    @Tag("slow")
     void allNodesAreLostAndRebuiltFromBackupsOfAnEarlierEpoch() throws IOException {
         Path secret = ann.newFile();
         Path recovery = ann.save("backup keygen --recovery-key", secret);

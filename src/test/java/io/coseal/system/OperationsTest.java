@@ -36,6 +36,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 @ExtendWith(SharedCluster.class)
+@Tag("slow")
 class OperationsTest {
     private static Path request;
 
@@ -98,7 +99,6 @@ class OperationsTest {
 
     /** Requests arrive at ten times the rate that the service has just been seen to sustain. */
     @Test
-    @Tag("slow")
     void anOverloadGetsTryLaterAnswersAndTheServiceGoesOn(Operator operator) throws Exception {
         CaClient cas = new CaClient(operator.home().client());
         CaApi.IssueOrder order = new CaApi.IssueOrder(Files.readString(request), Optional.empty(), Optional.empty());
