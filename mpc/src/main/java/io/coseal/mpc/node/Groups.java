@@ -54,6 +54,7 @@ final class Groups {
     }
 
     void open(Caller owner, Call.OpenGroup call) {
+        closing.awaitWeightAtMost(this::room);
         ShareStore.Stored stored = shares.require(call.key(), call.transcript());
         KeyRecord key = stored.key();
         if (!key.nodes().containsAll(call.signers())
@@ -62,7 +63,6 @@ final class Groups {
                     "key " + key.name() + " signs with exactly " + key.spec().signers() + " of nodes " + key.nodes());
         }
         Members signers = new Members(call.signers());
-        closing.awaitWeightAtMost(this::room);
         KeyShare share = shares.open(stored);
         try {
             start(
@@ -75,6 +75,10 @@ final class Groups {
                             new RunSubject(key.name(), signers, key.spec().trust())));
         } finally {
             share.wipe();
+        }
+        // A commit during the set-up could not see this group.
+        if (!shares.committed().contains(stored)) {
+            closeAll(group -> group.stored.equals(stored));
         }
     }
 
