@@ -12,7 +12,7 @@ import java.time.Duration;
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record Plan(Committee signers, KeySpec.SigningMode mode, boolean toClientOnly, byte[] task, Tuning tuning) {
-    private static final int SMALL_SET = 7;
+    public static final int SMALL_SET = 7;
     private static final Duration GARBLED_FROM = Duration.ofMillis(6);
 
     boolean isGarbled() {

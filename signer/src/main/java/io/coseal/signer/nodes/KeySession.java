@@ -4,6 +4,7 @@ import io.coseal.client.Api;
 import io.coseal.mpc.call.Call;
 import io.coseal.mpc.call.Envelope;
 import io.coseal.mpc.call.Reply;
+import io.coseal.mpc.protocol.Plan;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.KeySpec;
@@ -28,6 +29,9 @@ final class KeySession {
     private static final Duration RETRY = Duration.ofMillis(250);
     private static final Duration GIVE_UP = Duration.ofSeconds(45);
 
+    /** A member's preprocessing grows with its set. The command waits for two minutes. */
+    private static final Duration GIVE_UP_ON_LARGE_SET = Duration.ofSeconds(110);
+
     private record Group(Bytes run, KeyRecord key, List<Integer> signers) {}
 
     private final NodeLinks links;
@@ -45,7 +49,8 @@ final class KeySession {
     Bytes sign(Order order, Instant arrival, Runnable onDoubt) {
         Search search = new Search(order.key());
         Instant graceEnd = arrival.plus(GRACE);
-        while (Instant.now().isBefore(arrival.plus(scaled(GIVE_UP, order.key())))) {
+        Instant giveUp = arrival.plus(isLarge(order.key()) ? GIVE_UP_ON_LARGE_SET : GIVE_UP);
+        while (Instant.now().isBefore(giveUp)) {
             if (group == null) {
                 // A refresh ends the group, and the request then waits for the new epoch.
                 KeyRecord key = currentEpoch.get();
@@ -55,7 +60,7 @@ final class KeySession {
                 }
                 Optional<List<Integer>> signers = search.next(links.up(), accused(key));
                 if (signers.isPresent()) {
-                    open(key, signers.get(), search);
+                    open(key, signers.get(), search, giveUp);
                 } else if (search.mayImprove() && Instant.now().isBefore(graceEnd)) {
                     Pause.of(RETRY);
                     search.restart();
@@ -64,7 +69,7 @@ final class KeySession {
                 }
                 continue;
             }
-            Optional<Bytes> signature = attempt(group, order, search, onDoubt);
+            Optional<Bytes> signature = attempt(group, order, search, giveUp, onDoubt);
             if (signature.isPresent()) {
                 return signature.get();
             }
@@ -72,9 +77,13 @@ final class KeySession {
         throw search.failure(links.up());
     }
 
-    /** A member's preprocessing grows with its set. One that hangs is noticed sooner, by its peers. */
-    private static Duration scaled(Duration usual, KeyRecord key) {
-        return usual.multipliedBy(Math.max(1, key.spec().signers() / 4));
+    /** One that hangs is noticed sooner, by its peers. */
+    private static Duration callTime(KeyRecord key, Instant giveUp) {
+        return isLarge(key) ? Duration.between(Instant.now(), giveUp) : NodeLinks.CALL_TIME;
+    }
+
+    private static boolean isLarge(KeyRecord key) {
+        return key.spec().signers() > Plan.SMALL_SET;
     }
 
     /** Only a combiner names anyone. */
@@ -88,28 +97,27 @@ final class KeySession {
                 .toList();
     }
 
-    private void open(KeyRecord key, List<Integer> signers, Search search) {
+    private void open(KeyRecord key, List<Integer> signers, Search search, Instant giveUp) {
         group = new Group(Bytes.random(Call.RUN_ID_BYTES), key, signers);
         Answers answers = Answers.untilFailure(
                 links.ask(
                         signers,
                         Envelope.of(new Call.OpenGroup(
                                 group.run, key.name(), key.epoch().transcript(), signers))),
-                scaled(NodeLinks.CALL_TIME, key));
+                callTime(key, giveUp));
         if (!answers.allAre(Reply.Done.class)) {
             close(group);
             search.failed(answers);
         }
     }
 
-    private Optional<Bytes> attempt(Group open, Order order, Search search, Runnable onDoubt) {
+    private Optional<Bytes> attempt(Group open, Order order, Search search, Instant giveUp, Runnable onDoubt) {
         if (!links.up().containsAll(open.signers) || open.key.precedes(order.key())) {
             close(open);
             return Optional.empty();
         }
         Envelope envelope = new Envelope(new Call.Sign(open.run, order.request(), order.approval()), order.message());
-        Answers answers =
-                Answers.untilFailure(links.ask(open.signers, envelope), scaled(NodeLinks.CALL_TIME, open.key));
+        Answers answers = Answers.untilFailure(links.ask(open.signers, envelope), callTime(open.key, giveUp));
         Optional<Bytes> signature = answers.of(Reply.Result.class).values().stream()
                 .map(Reply.Result::bytes)
                 .filter(order::isMetBy)
