@@ -49,6 +49,20 @@ class JsonTest {
     }
 
     @Test
+    void aValueThatItsOwnClassRejectsIsRefusedLikeAnyOther() {
+        record Positive(int value) {
+            Positive {
+                if (value < 1) {
+                    throw new IllegalArgumentException();
+                }
+            }
+        }
+        assertThatThrownBy(() -> Json.read("{\"value\":0}", Positive.class))
+                .isInstanceOf(CosealException.class)
+                .hasMessage("not a valid Positive");
+    }
+
+    @Test
     void deepNestingIsRefused() {
         assertThatThrownBy(() -> Json.read("[".repeat(100_000), Policy.class))
                 .hasMessageContaining("nested more than 16");

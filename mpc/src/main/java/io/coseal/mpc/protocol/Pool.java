@@ -8,6 +8,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A bounded stock of secret items, filled by one thread and spent by another. Closing it wipes them. */
@@ -55,9 +56,9 @@ final class Pool<T> {
         notifyAll();
     }
 
-    /** Lets what is left be taken, and then fails the next taker with this cause. Returns once that has ended the pool. */
-    synchronized void drain(RuntimeException cause) {
-        whenEmpty = cause;
+    /** Lets what is left be taken, and then fails the next taker with this cause. Throws once that has ended the pool. */
+    synchronized void drain(Supplier<RuntimeException> cause) {
+        whenEmpty = cause.get();
         notifyAll();
         await(() -> false);
     }

@@ -140,7 +140,7 @@ public final class SigningGroup implements Signer, AutoCloseable {
                     pool.awaitRoom();
                     Optional<List<B>> batches = work.prepare(attemptsMade() / pace.width());
                     completed(Run.PREPROCESSING);
-                    batches.ifPresentOrElse(this::stock, () -> pool.drain(unsupplied()));
+                    batches.ifPresentOrElse(this::stock, () -> pool.drain(SigningGroup::unsupplied));
                 }
             } catch (RuntimeException e) {
                 fail(e);
