@@ -11,10 +11,14 @@ import io.coseal.signer.service.Backend;
 import io.coseal.signer.store.AuthorityTable;
 import io.coseal.signer.store.Database;
 import io.coseal.signer.web.SignerService;
+import io.coseal.wire.DatedInstallation;
 import io.coseal.wire.Seat;
+import io.coseal.wire.Signed;
+import io.coseal.wire.Statement;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -65,9 +69,10 @@ class HostileRecordsTest {
         nodes.forEach(Node::close);
     }
 
-    @Test
-    void aHeaderDoesNotMakeThePublicPortPassForTheTlsPort() {
-        HttpRequest.Builder plain = HttpRequest.newBuilder(URI.create(operator.url("/api/v1/keys")))
+    @ParameterizedTest
+    @ValueSource(strings = {"/api/v1/keys", "/roster"})
+    void aHeaderDoesNotMakeThePublicPortPassForTheTlsPort(String route) {
+        HttpRequest.Builder plain = HttpRequest.newBuilder(URI.create(operator.url(route)))
                 .header("Authorization", "Bearer " + operator.run("token").ok().strip())
                 .header("X-Forwarded-Proto", "https");
 
@@ -139,6 +144,13 @@ class HostileRecordsTest {
         }
 
         operator.run("ca install sub --in", certificates.get(0), "--in", root).ok();
+        Signed datedAhead = DatedInstallation.sign(
+                operator.home().identity(),
+                earlier.installation().orElseThrow().unverified(Statement.Installation.class),
+                Instant.now().plusSeconds(3600));
+        assertThatThrownBy(() ->
+                        operator.home().client().transport().post("/cas/sub/chain", datedAhead, CaApi.Authority.class))
+                .hasMessageContaining("Check the clocks");
         assertThat(operator.save("ca cert sub")).hasSameTextualContentAs(certificates.get(0));
     }
 

@@ -50,13 +50,12 @@ final class Installations {
         }
         Statement.Installation chain = roster.read(installation, Statement.Installation.class);
         Optional<Instant> dated = DatedInstallation.dateOf(installation, roster);
-        if (dated.filter(Instant.now().plus(Roster.CLOCK_SKEW)::isBefore).isPresent()) {
+        Instant time = dated.orElseGet(() -> startOf(chain));
+        if (time.isAfter(Instant.now().plus(Roster.CLOCK_SKEW))) {
             throw Problem.REFUSED.because("the installation is dated in the future. Check the clocks.");
         }
         Stored before = read(chain.ca());
-        boolean outdated = before.dated
-                .filter(last -> !dated.orElseGet(() -> startOf(chain)).isAfter(last))
-                .isPresent();
+        boolean outdated = before.dated.filter(last -> !time.isAfter(last)).isPresent();
         if (!before.latest.equals(installation.digest())
                 && (outdated || !Collections.disjoint(before.signatures, signatures))) {
             throw Problem.CONFLICT.because("a later chain has been installed for CA " + chain.ca()

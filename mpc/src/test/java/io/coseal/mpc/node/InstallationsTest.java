@@ -70,6 +70,12 @@ class InstallationsTest {
         assertThat(latest().digest()).isEqualTo(renewed.digest());
     }
 
+    @Test
+    void anUndatedChainThatIsNotValidYetCannotOvertakeADatedOne() {
+        assertThatThrownBy(() -> installations.take(CLUSTER.administrator().sign(chainValidFromDay(30))))
+                .hasMessageContaining("in the future");
+    }
+
     private Statement.LatestInstallation latest() {
         return installations.attest("web", Bytes.EMPTY).unverified(Statement.LatestInstallation.class);
     }

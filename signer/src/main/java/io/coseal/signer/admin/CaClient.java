@@ -167,9 +167,11 @@ public final class CaClient {
 
     /** Takes the CA's own certificate and those above it, in any order. */
     public CaApi.Authority install(String ca, List<X509CertificateHolder> certificates) {
-        List<Bytes> chain = Certificates.chain(client.key(authority(ca).key()), certificates).stream()
-                .map(Certificates::encode)
-                .toList();
+        List<X509CertificateHolder> ordered =
+                Certificates.chain(client.key(authority(ca).key()), certificates);
+        // The service could hold back one that is not valid yet, and pass it off as the latest once it is.
+        Certificates.requireUsableCa(ordered.get(0));
+        List<Bytes> chain = ordered.stream().map(Certificates::encode).toList();
         transport.post(
                 path(ca) + "/chain",
                 DatedInstallation.sign(

@@ -17,11 +17,13 @@ public final class Installations {
         this.links = links;
     }
 
-    /** @throws CosealException if most nodes know of a later one */
+    /** @throws CosealException if most nodes refuse it, as when they know of a later one */
     public void announce(Signed installation) {
         Answers answers = links.callAll(links.up(), new Call.Install(installation));
         Map<Integer, Reply.Failure> conflicts = answers.refusals();
-        conflicts.values().removeIf(refusal -> refusal.problem() != Problem.CONFLICT);
+        conflicts
+                .values()
+                .removeIf(refusal -> refusal.problem() != Problem.CONFLICT && refusal.problem() != Problem.REFUSED);
         if (2 * conflicts.size() > answers.replies().size()) {
             throw Answers.describe(conflicts);
         }

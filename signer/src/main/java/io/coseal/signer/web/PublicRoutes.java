@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coseal.signer.ca.Ocsp;
 import io.coseal.signer.service.Backend;
+import io.coseal.signer.service.ServiceFolder;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
@@ -30,8 +31,10 @@ final class PublicRoutes {
     record Health(boolean healthy, int nodesUp, int nodes, long keysWithoutQuorum) {}
 
     private final Backend backend;
+    private final int tlsPort;
 
-    PublicRoutes(Backend backend) {
+    PublicRoutes(Backend backend, ServiceFolder.Settings settings) {
+        tlsPort = settings.apiPort();
         this.backend = backend;
     }
 
@@ -57,7 +60,7 @@ final class PublicRoutes {
     @Operation(summary = "The roster and its signed history; only on the TLS port")
     @GetMapping("/roster")
     Roster.History roster(HttpServletRequest request) {
-        if (!request.isSecure()) {
+        if (request.getLocalPort() != tlsPort) {
             throw Problem.REFUSED.because("the roster is served only on the TLS port");
         }
         return backend.roster().history();

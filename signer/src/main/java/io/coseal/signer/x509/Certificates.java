@@ -9,6 +9,7 @@ import io.coseal.wire.CosealException;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Names;
 import io.coseal.wire.Problem;
+import io.coseal.wire.Roster;
 import io.coseal.wire.Text;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -109,6 +110,10 @@ public final class Certificates {
         KeyUsage usage = KeyUsage.fromExtensions(own.getExtensions());
         if (usage != null && !usage.hasUsages(KeyUsage.keyCertSign | KeyUsage.cRLSign)) {
             throw Problem.INVALID.because("the certificate's key usage must allow keyCertSign and cRLSign");
+        }
+        if (own.getNotBefore().toInstant().isAfter(Instant.now().plus(Roster.CLOCK_SKEW))) {
+            throw Problem.INVALID.because(
+                    "the certificate is not valid until " + own.getNotBefore().toInstant() + ". Give it then.");
         }
         if (own.getNotAfter().toInstant().isBefore(Instant.now())) {
             throw Problem.INVALID.because(
