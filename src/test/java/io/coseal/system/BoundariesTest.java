@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class BoundariesTest {
-    private static final JavaClasses SHIPPED = new ClassFileImporter()
+    static final JavaClasses SHIPPED = new ClassFileImporter()
             .withImportOption(location -> !location.contains("test-classes") && !location.contains("-tests.jar"))
             .importPackages("io.coseal");
 

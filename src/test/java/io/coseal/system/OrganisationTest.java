@@ -245,7 +245,6 @@ class OrganisationTest {
         Documents.write(
                 copy.settingsFile(),
                 new ServiceFolder.Settings(
-                        1,
                         usual.listenHost(),
                         ports.get(0),
                         ports.get(1),

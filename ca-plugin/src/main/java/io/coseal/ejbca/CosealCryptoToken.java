@@ -14,7 +14,6 @@ import io.coseal.jca.CosealProvider;
 import io.coseal.jca.PluginSettings;
 import io.coseal.wire.Algorithm;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.Documents;
 import io.coseal.wire.Json;
 import io.coseal.wire.Passphrase;
 import io.coseal.wire.Problem;
@@ -81,7 +80,7 @@ public final class CosealCryptoToken extends SigningOnlyToken {
                 .entrySet().stream()
                         .map(pin -> new TokenData.Pin(pin.getKey(), pin.getValue()))
                         .toList();
-        return Json.bytes(new TokenData(Documents.VERSION, storedSettings, pinned));
+        return Json.bytes(new TokenData(storedSettings, pinned));
     }
 
     /** With the right PIN it stays activated through an outage, and comes back by itself. */

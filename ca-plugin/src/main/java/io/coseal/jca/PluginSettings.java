@@ -2,7 +2,6 @@ package io.coseal.jca;
 
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.Documents;
 import io.coseal.wire.Identity;
 import io.coseal.wire.Json;
 import io.coseal.wire.KeySpec;
@@ -33,6 +32,8 @@ public record PluginSettings(
         Duration approvalWait,
         KeySpec.SigningMode mode,
         int tolerance) {
+    private static final int VERSION = 1;
+
     /** Under the five minutes after which EJBCA's transactions end. */
     private static final int APPROVAL_SECONDS = 240;
 
@@ -47,7 +48,7 @@ public record PluginSettings(
     }
 
     public static PluginSettings from(Properties properties) {
-        if (setting(properties, "version", Integer::valueOf) != Documents.VERSION) {
+        if (setting(properties, "version", Integer::valueOf) != VERSION) {
             throw Problem.INVALID.because("\"version\" is of a later Coseal. Update the plugin's jar.");
         }
         return new PluginSettings(
@@ -88,7 +89,7 @@ public record PluginSettings(
         credential=%s
         roster=%s
         """.formatted(
-                        Documents.VERSION,
+                        VERSION,
                         String.join(",", service.urls()),
                         approvalWait.toSeconds(),
                         mode,

@@ -11,6 +11,7 @@ public sealed interface Act {
      * @param policy the first policy of a {@code ca} key, which signs nothing until it has one
      * @param imported present if an administrator is to bring the key, and the nodes not to generate it
      */
+    @TypeTag("CreateKey")
     record CreateKey(KeySpec spec, List<Integer> nodes, Optional<Policy> policy, Optional<Origin> imported)
             implements Act {
         public CreateKey(KeySpec spec, List<Integer> nodes, Optional<Policy> policy) {
@@ -33,6 +34,7 @@ public sealed interface Act {
      *
      * @param policy of a custodian key, as no earlier node is there to vouch for it
      */
+    @TypeTag("Reshare")
     record Reshare(KeySpec spec, List<Integer> nodes, boolean imported, Bytes publicKey, Optional<Policy> policy)
             implements Act {
         public Reshare {
@@ -51,17 +53,21 @@ public sealed interface Act {
     }
 
     /** New shares for the same nodes, once. */
+    @TypeTag("Refresh")
     record Refresh() implements Act {}
 
     /** New shares for the same nodes, whenever they are this old. Zero ends that, and so does a {@link Reshare}. */
+    @TypeTag("ScheduleRefresh")
     record ScheduleRefresh(long everySeconds) implements Act {
         public boolean isDue(KeyRecord key, Instant now) {
             return everySeconds > 0 && Duration.between(key.epoch().made(), now).toSeconds() >= everySeconds;
         }
     }
 
+    @TypeTag("SetRoster")
     record SetRoster(Membership membership) implements Act {}
 
+    @TypeTag("SetPolicy")
     record SetPolicy(Policy policy) implements Act {}
 
     /**
@@ -69,9 +75,11 @@ public sealed interface Act {
      *
      * @param newCa the CA of this service that the certificate is for, if it is for one
      */
+    @TypeTag("SignForCa")
     record SignForCa(Bytes toBeSigned, Optional<NewCa> newCa) implements Act {}
 
     /** Makes a key that has a certificate already, and the chain above that, into a CA of this service. */
+    @TypeTag("AdoptCa")
     record AdoptCa(String name, List<Bytes> chain) implements Act {
         public AdoptCa {
             Text.requireName("a CA", name);
@@ -79,6 +87,7 @@ public sealed interface Act {
     }
 
     /** Lets every signing set that failed a check before this proposal was made work again. */
+    @TypeTag("ClearQuarantine")
     record ClearQuarantine() implements Act {}
 
     /** @param importer the one administrator who may deliver the shares */

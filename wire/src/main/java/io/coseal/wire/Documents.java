@@ -21,9 +21,6 @@ import java.util.stream.StreamSupport;
 
 /** Reads and writes whole files, with errors that name the file. */
 public final class Documents {
-    /** The version of every stored and wire format. A record carries it in a field named {@code version}. */
-    public static final int VERSION = 1;
-
     /** Room for the largest call that a node has ever stored whole. */
     private static final int LARGEST_DOCUMENT = 16 << 20;
 

@@ -17,7 +17,8 @@ public final class Identity {
     static final int SEED_BYTES = 32;
 
     /** The seed, because Bouncy Castle's versions disagree on ML-DSA's PKCS#8 form. */
-    private record Stored(int version, PublicIdentity identity, Secret seed) {}
+    @FormatVersion(1)
+    private record Stored(PublicIdentity identity, Secret seed) {}
 
     private final Secret seed;
     private final KeyPair keys;
@@ -52,7 +53,7 @@ public final class Identity {
     }
 
     public Locked lock(char[] pin) {
-        return Locked.of(pin, new Stored(Documents.VERSION, publicPart, seed), "identity");
+        return Locked.of(pin, new Stored(publicPart, seed), "identity");
     }
 
     private static Optional<Identity> restore(Stored stored) {
@@ -63,7 +64,7 @@ public final class Identity {
     }
 
     public void write(Path file) {
-        Documents.write(file, new Stored(Documents.VERSION, publicPart, seed));
+        Documents.write(file, new Stored(publicPart, seed));
     }
 
     public String name() {

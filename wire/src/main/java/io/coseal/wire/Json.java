@@ -24,10 +24,11 @@ import java.util.regex.Pattern;
 
 /**
  * Records to and from JSON. A field is required unless it is an {@code Optional}, an enum is its {@code
- * toString}, and a member of a sealed interface carries its class's name as {@code "type"}.
+ * toString}, and a {@link TypeTag} or a {@link FormatVersion} comes first.
  */
 public final class Json {
     static final String TYPE = "type";
+    static final String VERSION = "version";
 
     private static final int DEEPEST = 16;
 
@@ -144,9 +145,8 @@ public final class Json {
     private static JsonObject object(Record record) {
         JsonObject object = new JsonObject();
         RecordShape shape = RecordShape.of(record.getClass());
-        if (shape.isVariant()) {
-            object.addProperty(TYPE, record.getClass().getSimpleName());
-        }
+        shape.tag().ifPresent(tag -> object.addProperty(TYPE, tag));
+        shape.version().ifPresent(version -> object.addProperty(VERSION, version));
         for (RecordComponent component : shape.components()) {
             try {
                 Object value = component.getAccessor().invoke(record);

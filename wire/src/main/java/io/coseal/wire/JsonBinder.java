@@ -51,7 +51,7 @@ final class JsonBinder {
     private Class<?> variant(JsonObject object, Class<?> sealed, String path) {
         Object name = bind(field(object, Json.TYPE), String.class, child(path, Json.TYPE));
         return Arrays.stream(sealed.getPermittedSubclasses())
-                .filter(variant -> variant.getSimpleName().equals(name))
+                .filter(variant -> RecordShape.of(variant).tag().equals(Optional.of(name)))
                 .findFirst()
                 .orElseThrow(() -> invalid(child(path, Json.TYPE), "is not known to this version of Coseal"));
     }
@@ -59,17 +59,19 @@ final class JsonBinder {
     private Object record(JsonObject object, Class<?> type, String path) {
         RecordShape shape = RecordShape.of(type);
         List<String> names = shape.names();
-        if (names.contains("version")) {
-            // First, since a later version may differ in any other field.
-            Object version = bind(field(object, "version"), int.class, child(path, "version"));
-            if (!version.equals(Documents.VERSION)) {
-                throw invalid(child(path, "version"), "is " + version + ", but this Coseal reads only version 1");
+        // First, since a later version may differ in any other field.
+        shape.version().ifPresent(newest -> {
+            int version = (int) bind(field(object, Json.VERSION), int.class, child(path, Json.VERSION));
+            if (version < 1 || version > newest) {
+                throw invalid(
+                        child(path, Json.VERSION),
+                        "is " + version + ", but this Coseal reads only up to version " + newest);
             }
-        }
-        if (shape.isVariant()) {
-            JsonElement tag = object.remove(Json.TYPE);
-            expect(object, new JsonPrimitive(type.getSimpleName()).equals(tag), path, "a " + type.getSimpleName());
-        }
+            object.remove(Json.VERSION);
+        });
+        shape.tag()
+                .ifPresent(tag ->
+                        expect(object, new JsonPrimitive(tag).equals(object.remove(Json.TYPE)), path, "a " + tag));
         for (String name : object.keySet()) {
             if (strict && !names.contains(name)) {
                 throw invalid(child(path, Text.brief(name)), "is not one of " + String.join(", ", names));

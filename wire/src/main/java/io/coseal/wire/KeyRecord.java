@@ -13,6 +13,7 @@ import java.util.Optional;
  * @param imported whether the key once existed whole
  * @param publicKey a DER SubjectPublicKeyInfo
  */
+@TypeTag("KeyRecord")
 public record KeyRecord(
         Bytes cluster,
         int generation,

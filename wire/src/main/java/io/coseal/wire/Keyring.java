@@ -10,7 +10,8 @@ import javax.crypto.SecretKey;
  * @param storageKey seals its shares
  * @param seeds of its identities: the one in use, and the next if it is being replaced
  */
-public record Keyring(int version, String name, Secret storageKey, List<Secret> seeds) implements AutoCloseable {
+@FormatVersion(1)
+public record Keyring(String name, Secret storageKey, List<Secret> seeds) implements AutoCloseable {
     private static final String PURPOSE = "keyring";
     private static final int KEY_BYTES = 32;
 
@@ -23,8 +24,7 @@ public record Keyring(int version, String name, Secret storageKey, List<Secret> 
     }
 
     public static Keyring generate(String name) {
-        return new Keyring(
-                Documents.VERSION, name, Secret.random(KEY_BYTES), List.of(Secret.random(Identity.SEED_BYTES)));
+        return new Keyring(name, Secret.random(KEY_BYTES), List.of(Secret.random(Identity.SEED_BYTES)));
     }
 
     public static Keyring open(Path file, char[] secret) {
@@ -55,10 +55,7 @@ public record Keyring(int version, String name, Secret storageKey, List<Secret> 
     /** Another keyring, which adds a fresh identity, and drops all others but the one in use. */
     public Keyring renewed(Membership membership) {
         return new Keyring(
-                version,
-                name,
-                storageKey.copy(),
-                List.of(seedIn(membership).copy(), Secret.random(Identity.SEED_BYTES)));
+                name, storageKey.copy(), List.of(seedIn(membership).copy(), Secret.random(Identity.SEED_BYTES)));
     }
 
     @Override

@@ -8,7 +8,8 @@ import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.PBEKeySpec;
 
 /** A secret sealed under a passphrase or a PIN, by way of PBKDF2 with HMAC-SHA-256. */
-public record Locked(int version, Bytes salt, int iterations, Sealed sealed) {
+@FormatVersion(1)
+public record Locked(Bytes salt, int iterations, Sealed sealed) {
     private static final int ITERATIONS = 600_000;
     private static final int MOST_ITERATIONS = 10 * ITERATIONS;
 
@@ -23,8 +24,7 @@ public record Locked(int version, Bytes salt, int iterations, Sealed sealed) {
         // A key file that we made cannot be guessed, so stretching it would only slow each start.
         int iterations = Passphrase.isOfKeyFile(passphrase) ? 1 : ITERATIONS;
         try (Secret key = derive(passphrase, salt, iterations)) {
-            return new Locked(
-                    Documents.VERSION, salt, iterations, Sealed.of(key.asKey("AES"), secret, purpose.getBytes(UTF_8)));
+            return new Locked(salt, iterations, Sealed.of(key.asKey("AES"), secret, purpose.getBytes(UTF_8)));
         }
     }
 

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
  * @param custodians may hold shares, and ask for nothing
  * @param quorum how many administrators must approve an act
  */
+@TypeTag("Membership")
 public record Membership(
         Bytes cluster,
         int generation,

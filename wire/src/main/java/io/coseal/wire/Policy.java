@@ -8,8 +8,8 @@ import java.util.List;
  *
  * <p>Released clients parse this record strictly, so it gains no field. New rules are {@link Restrictions}.
  */
+@FormatVersion(1)
 public record Policy(
-        int version,
         String issuer,
         List<String> requesters,
         PermittedNames permittedNames,
@@ -63,7 +63,6 @@ public record Policy(
                 permittedNames.subjects(),
                 permittedNames.other());
         return new Policy(
-                version,
                 issuer,
                 requesters,
                 names,
@@ -109,7 +108,6 @@ public record Policy(
             int statusDays,
             boolean openEndedOcsp) {
         return new Policy(
-                Documents.VERSION,
                 issuer,
                 List.of(requester),
                 names,

@@ -6,8 +6,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A {@link Policy} as operators read and edit it, with its {@link Restrictions} as optional fields. */
+@FormatVersion(1)
 public record PolicyFile(
-        int version,
         String issuer,
         List<String> requesters,
         PermittedNames permittedNames,
@@ -74,7 +74,6 @@ public record PolicyFile(
 
     private static PolicyFile of(Policy policy, Optional<Restrictions> rules) {
         return new PolicyFile(
-                policy.version(),
                 policy.issuer(),
                 policy.requesters(),
                 policy.with(Restrictions.NONE).permittedNames(),
@@ -99,7 +98,6 @@ public record PolicyFile(
     /** A file that a released command wrote has its restrictions in their signed form. */
     public Policy policy() {
         Policy signed = new Policy(
-                version,
                 issuer,
                 requesters,
                 permittedNames,

@@ -14,6 +14,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * @param sequence must be above that of the last act that changed the same thing. It is the proposer's
  *     clock in milliseconds, so administrators need no shared counter.
  */
+@TypeTag("Proposal")
 public record Proposal(Bytes cluster, Optional<String> key, long epoch, long sequence, Instant expires, Act act)
         implements Statement {
     public static final Duration LIFETIME = Duration.ofDays(7);

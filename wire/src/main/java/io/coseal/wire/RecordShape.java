@@ -2,12 +2,17 @@ package io.coseal.wire;
 
 import java.lang.reflect.Constructor;
 import java.lang.reflect.RecordComponent;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 
 /** What JSON needs to know of a record class. Reflection is slow, so it is looked up once. */
 record RecordShape(
-        List<RecordComponent> components, List<String> names, Constructor<?> constructor, boolean isVariant) {
+        List<RecordComponent> components,
+        List<String> names,
+        Constructor<?> constructor,
+        Optional<String> tag,
+        Optional<Integer> version) {
+
     private static final ClassValue<RecordShape> KNOWN = new ClassValue<>() {
         @Override
         protected RecordShape computeValue(Class<?> type) {
@@ -21,7 +26,9 @@ record RecordShape(
                         components,
                         components.stream().map(RecordComponent::getName).toList(),
                         constructor,
-                        Arrays.stream(type.getInterfaces()).anyMatch(Class::isSealed));
+                        Optional.ofNullable(type.getAnnotation(TypeTag.class)).map(TypeTag::value),
+                        Optional.ofNullable(type.getAnnotation(FormatVersion.class))
+                                .map(FormatVersion::value));
             } catch (NoSuchMethodException e) {
                 throw new IllegalStateException(e);
             }

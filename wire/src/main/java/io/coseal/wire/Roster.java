@@ -37,16 +37,15 @@ public final class Roster {
     }
 
     /** @param changes approved proposals, each of an {@link Act.SetRoster} */
-    public record History(int version, Signed founding, List<Signed> changes) {
+    @FormatVersion(1)
+    public record History(Signed founding, List<Signed> changes) {
         public static History draft(Membership founding) {
-            return new History(Documents.VERSION, new Signed(Bytes.of(Json.bytes(founding)), List.of()), List.of());
+            return new History(new Signed(Bytes.of(Json.bytes(founding)), List.of()), List.of());
         }
 
         public History then(Signed change) {
             return new History(
-                    version,
-                    founding,
-                    Stream.concat(changes.stream(), Stream.of(change)).toList());
+                    founding, Stream.concat(changes.stream(), Stream.of(change)).toList());
         }
     }
 
@@ -73,7 +72,7 @@ public final class Roster {
 
     /** Checks every signature. The caller must still compare a fingerprint, since anyone can found a cluster. */
     public static Roster verified(History history) {
-        Roster roster = of(new History(history.version, history.founding, List.of()));
+        Roster roster = of(new History(history.founding, List.of()));
         List<PublicIdentity> signers =
                 history.founding.signersAmong(roster.current().founders());
         List<String> missing = roster.current().founders().stream()

@@ -24,6 +24,7 @@ public sealed interface Statement
     Bytes cluster();
 
     /** Lets its bearer call the service as the signer. It is worth nothing at a node. */
+    @TypeTag("Login")
     record Login(Bytes cluster, Instant expires, boolean readOnly) implements Statement {}
 
     /**
@@ -31,6 +32,7 @@ public sealed interface Statement
      *
      * @param messageDigest SHA-512
      */
+    @TypeTag("SignRequest")
     record SignRequest(Bytes cluster, String key, Bytes messageDigest, SignOptions options, Instant expires)
             implements Statement {
         public static final int LARGEST_MESSAGE = 16 << 20;
@@ -51,6 +53,7 @@ public sealed interface Statement
     }
 
     /** A node's word that it has carried out the proposal with this digest. */
+    @TypeTag("Receipt")
     record Receipt(Bytes cluster, Bytes proposalDigest) implements Statement {}
 
     /**
@@ -61,6 +64,7 @@ public sealed interface Statement
      * @param pending whether it holds a share of another epoch too
      * @param nonce the asker's, which shows that the word is fresh
      */
+    @TypeTag("Terms")
     record Terms(
             Bytes cluster,
             String rosterFingerprint,
@@ -72,18 +76,23 @@ public sealed interface Statement
             implements Statement {}
 
     /** A node's one-time ML-KEM key, for the import or the sitting with this digest. */
+    @TypeTag("Inbox")
     record Inbox(Bytes cluster, Bytes proposalDigest, Bytes publicKey) implements Statement {}
 
     /** An administrator's shares of a key, each encrypted to a node's {@link Inbox}. */
+    @TypeTag("Delivery")
     record Delivery(Bytes cluster, Bytes proposalDigest, Bytes dealing) implements Statement {}
 
     /** A custodian's one message to a sitting. */
+    @TypeTag("Answer")
     record Answer(Bytes cluster, Bytes sitting, Bytes contents) implements Statement {}
 
     /** An administrator's word on the chain of a CA that an outside issuer certified. */
+    @TypeTag("Installation")
     record Installation(Bytes cluster, String ca, List<Bytes> certificates) implements Statement {}
 
     /** When an administrator signed the {@link Installation} with this digest. It travels as {@link DatedInstallation} says. */
+    @TypeTag("InstallationDate")
     record InstallationDate(Bytes cluster, Bytes digest, Instant time) implements Statement {}
 
     /**
@@ -93,6 +102,7 @@ public sealed interface Statement
      * @param dated the latest {@link InstallationDate} that it has seen for the CA
      * @param nonce the asker's, which shows that the word is fresh
      */
+    @TypeTag("LatestInstallation")
     record LatestInstallation(Bytes cluster, String ca, Bytes digest, Optional<Instant> dated, Bytes nonce)
             implements Statement {}
 
@@ -101,5 +111,6 @@ public sealed interface Statement
      *
      * @param nonce the auditor's, which shows that the word is fresh; empty in a stored checkpoint
      */
+    @TypeTag("Checkpoint")
     record Checkpoint(Bytes cluster, long entries, Bytes head, Bytes nonce) implements Statement {}
 }

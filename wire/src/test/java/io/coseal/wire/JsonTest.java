@@ -36,7 +36,7 @@ class JsonTest {
     "longestValidityDays":825 | "longestValidtyDays":825      | "longestValidtyDays" is not one of
     "longestValidityDays":825 | "longestValidityDays":"825"   | must be a whole number
     "longestValidityDays":825 | "longestValidityDays":null    | "longestValidityDays" is missing
-    "version":1               | "version":2                   | reads only version 1
+    "version":1               | "version":2                   | reads only up to version 1
     "dns":["*"]               | "dns":["*.example.com"]       | permittedNames: '*.example.com' is not a domain
     "RSA",                    | "DSA",                        | "keyTypes[0]" must be one of
     "other":true              | "other":true,                 | not valid JSON

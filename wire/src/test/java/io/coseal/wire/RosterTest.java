@@ -142,11 +142,9 @@ class RosterTest {
     @Test
     void aRosterIsFoundedByAllAndChangedByTheQuorumBeforeTheChange() {
         Roster.History founded = new Roster.History(
-                1, signed(members(0, "ann", "bob", "cy"), "n1", "n2", "n3", "service", "ann", "bob", "cy"), List.of());
+                signed(members(0, "ann", "bob", "cy"), "n1", "n2", "n3", "service", "ann", "bob", "cy"), List.of());
         assertThatThrownBy(() -> Roster.verified(new Roster.History(
-                        1,
-                        signed(members(0, "ann", "bob", "cy"), "n1", "n3", "service", "ann", "bob", "cy"),
-                        List.of())))
+                        signed(members(0, "ann", "bob", "cy"), "n1", "n3", "service", "ann", "bob", "cy"), List.of())))
                 .hasMessageContaining("not signed by n2");
         Proposal change = Proposal.of(ROSTER, Optional.empty(), 0, new Act.SetRoster(members(1, "cy", "dee")));
         assertThatThrownBy(() -> Roster.verified(founded.then(signed(change, "cy", "dee"))))

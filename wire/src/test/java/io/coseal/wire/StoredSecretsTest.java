@@ -30,9 +30,9 @@ class StoredSecretsTest {
     @Test
     void aDamagedKeyringOrLockIsRefused() {
         Sealed sealed = Sealed.of(Keyring.generate("n").sealingKey(), new byte[1], new byte[0]);
-        assertThatThrownBy(() -> new Keyring(1, "n", Secret.random(16), List.of(Secret.random(32))))
+        assertThatThrownBy(() -> new Keyring("n", Secret.random(16), List.of(Secret.random(32))))
                 .hasMessageContaining("damaged");
-        assertThatThrownBy(() -> new Locked(1, Bytes.random(16), Integer.MAX_VALUE, sealed))
+        assertThatThrownBy(() -> new Locked(Bytes.random(16), Integer.MAX_VALUE, sealed))
                 .hasMessageContaining("iterations");
     }
 

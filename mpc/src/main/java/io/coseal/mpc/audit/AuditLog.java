@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Documents;
+import io.coseal.wire.FormatVersion;
 import io.coseal.wire.Json;
 import io.coseal.wire.Seat;
 import io.coseal.wire.Signed;
@@ -28,7 +29,8 @@ public final class AuditLog {
     /** Room for a certificate of the largest size, with every character escaped. */
     static final int LONGEST_LINE = 4 << 20;
 
-    private record StoredCheckpoint(int version, Signed checkpoint) {}
+    @FormatVersion(1)
+    private record StoredCheckpoint(Signed checkpoint) {}
 
     private final Path file;
     private final Path checkpointFile;
@@ -59,7 +61,7 @@ public final class AuditLog {
     }
 
     public synchronized void append(Event event) {
-        byte[] line = Json.bytes(new Entry(Documents.VERSION, entries + 1, head, Instant.now(), event));
+        byte[] line = Json.bytes(new Entry(entries + 1, head, Instant.now(), event));
         try (FileChannel log = FileChannel.open(file, StandardOpenOption.APPEND)) {
             long size = log.size();
             try {
@@ -76,7 +78,7 @@ public final class AuditLog {
         head = Entry.hash(line);
         // A release is followed at once by its completion, whose checkpoint covers both.
         if (!(event instanceof Event.Releasing)) {
-            Documents.write(checkpointFile, new StoredCheckpoint(Documents.VERSION, checkpoint(Bytes.EMPTY)));
+            Documents.write(checkpointFile, new StoredCheckpoint(checkpoint(Bytes.EMPTY)));
         }
     }
 

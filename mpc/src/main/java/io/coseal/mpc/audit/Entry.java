@@ -3,6 +3,7 @@ package io.coseal.mpc.audit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coseal.wire.Bytes;
+import io.coseal.wire.FormatVersion;
 import io.coseal.wire.Json;
 import java.time.Instant;
 
@@ -12,7 +13,8 @@ import java.time.Instant;
  * @param index from 1
  * @param previous SHA-256 of the line before, without its line feed; empty in the first
  */
-public record Entry(int version, long index, Bytes previous, Instant time, Event event) {
+@FormatVersion(1)
+public record Entry(long index, Bytes previous, Instant time, Event event) {
     static Bytes hash(byte[] line) {
         return Bytes.digestOf("SHA-256", line);
     }

@@ -1,6 +1,7 @@
 package io.coseal.mpc.audit;
 
 import io.coseal.wire.Bytes;
+import io.coseal.wire.TypeTag;
 import java.util.List;
 import java.util.Optional;
 
@@ -11,6 +12,7 @@ public sealed interface Event {
      *
      * @param digest SHA-512 of the message
      */
+    @TypeTag("Releasing")
     record Releasing(
             String key,
             List<Integer> signers,
@@ -22,16 +24,21 @@ public sealed interface Event {
             implements Event {}
 
     /** The signature verified, so every one of the signers must have logged its release. */
+    @TypeTag("Completed")
     record Completed(String key, List<Integer> signers, Bytes digest) implements Event {}
 
     /** These custodians lent their shares. */
+    @TypeTag("Answered")
     record Answered(String key, String sitting, List<String> custodians) implements Event {}
 
     /** A refused request, or a run that ended early. Released clients read no other kind of event. */
+    @TypeTag("Refused")
     record Refused(String key, String reason) implements Event {}
 
+    @TypeTag("Administered")
     record Administered(String proposal, Optional<String> key, String act, List<String> approvers) implements Event {}
 
+    @TypeTag("Quarantined")
     record Quarantined(List<Integer> signers, String reason) implements Event {}
 
     /** @param serial in hexadecimal */

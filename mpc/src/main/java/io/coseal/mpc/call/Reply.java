@@ -6,6 +6,7 @@ import io.coseal.wire.Incidents;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
 import io.coseal.wire.Signed;
+import io.coseal.wire.TypeTag;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -13,11 +14,14 @@ import java.util.stream.Collectors;
 
 /** A node's answer to a {@link Call}. */
 public sealed interface Reply {
+    @TypeTag("Done")
     record Done() implements Reply {}
 
+    @TypeTag("Failure")
     record Failure(Problem problem, String message) implements Reply {}
 
     /** @param incidents absent from a node of the first release */
+    @TypeTag("Health")
     record Health(
             List<Integer> connectedPeers,
             boolean reachesProvider,
@@ -27,6 +31,7 @@ public sealed interface Reply {
             implements Reply {}
 
     /** @param pending later epochs that the node has acknowledged, each with its own signature alone */
+    @TypeTag("Keys")
     record Keys(List<HeldKey> keys, List<HeldKey> pending) implements Reply {
         /**
          * Puts together the pending epochs that all of their holders have acknowledged. The old nodes may have erased
@@ -46,17 +51,21 @@ public sealed interface Reply {
         }
     }
 
+    @TypeTag("RosterHistory")
     record RosterHistory(Roster.History history) implements Reply {}
 
     /** A key's preprocessed attempts: those that are ready, and those spent in the groups that are open. */
     record Stock(String key, long ready, long spent) {}
 
     /** A statement that the node has signed. */
+    @TypeTag("Attestation")
     record Attestation(Signed signed) implements Reply {}
 
+    @TypeTag("Result")
     record Result(Bytes bytes) implements Reply {}
 
     /** A custodian key's next epoch, which the nodes have signed and the custodians have yet to. */
+    @TypeTag("NewShares")
     record NewShares(Signed record, Handover handover) implements Reply {}
 
     /** @param terms the approved proposal that set the key's policy last, or else the one that made the key */

@@ -9,6 +9,7 @@ import io.coseal.mpc.link.Members;
 import io.coseal.wire.Algorithm;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
+import io.coseal.wire.TypeTag;
 import java.util.List;
 
 /** What the combiner is to do. It keeps no record of any key, and goes on only if every node of the run says the same. */
@@ -17,6 +18,7 @@ public sealed interface Summons {
      * @param task names the key and its epoch
      * @param shareDigests from the epoch's record, in the signers' order
      */
+    @TypeTag("Sign")
     record Sign(Bytes task, Algorithm algorithm, Bytes fullPublicKey, List<Integer> signers, List<Bytes> shareDigests)
             implements Summons {
         public Sign {
@@ -40,6 +42,7 @@ public sealed interface Summons {
      * @param dealers empty for a new key
      * @param shareDigests of the dealers' shares, unless those come from an import
      */
+    @TypeTag("Deal")
     record Deal(
             Bytes task,
             Algorithm algorithm,

@@ -2,6 +2,7 @@ package io.coseal.mpc.custody;
 
 import io.coseal.mpc.call.Reply;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.FormatVersion;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
 import io.coseal.wire.Signed;
@@ -15,12 +16,9 @@ import java.util.Optional;
  * @param inboxes each node's signed {@link Statement.Inbox}
  * @param newShares once the nodes have dealt them. The custodian then collects theirs, and signs the record.
  */
+@FormatVersion(1)
 public record Notice(
-        int version,
-        Roster.History roster,
-        Sitting sitting,
-        List<Signed> inboxes,
-        Optional<Reply.NewShares> newShares) {
+        Roster.History roster, Sitting sitting, List<Signed> inboxes, Optional<Reply.NewShares> newShares) {
     public static final int LARGEST = 16 << 20;
 
     /** The nodes' one-time keys, in their order. An honest node signs one only for a sitting that it has judged. */

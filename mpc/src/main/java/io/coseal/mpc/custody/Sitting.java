@@ -14,6 +14,7 @@ import io.coseal.wire.Proposal;
 import io.coseal.wire.PublicIdentity;
 import io.coseal.wire.Roster;
 import io.coseal.wire.Signed;
+import io.coseal.wire.TypeTag;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -35,6 +36,7 @@ public record Sitting(Bytes cluster, Bytes nonce, Instant expires, Optional<Repl
 
     public sealed interface Business {}
 
+    @TypeTag("Signature")
     public record Signature(Signed request, Optional<Signed> approval, Bytes message) implements Business {
         public Signature {
             if (message.length() > LARGEST_MESSAGE) {
@@ -45,6 +47,7 @@ public record Sitting(Bytes cluster, Bytes nonce, Instant expires, Optional<Repl
     }
 
     /** Creates the key, or refreshes or moves it. */
+    @TypeTag("NewEpoch")
     public record NewEpoch(Signed approval, long number, Instant time) implements Business {
         Proposal proposal() {
             return approval.unverified(Proposal.class);

@@ -9,6 +9,7 @@ import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Documents;
+import io.coseal.wire.FormatVersion;
 import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Problem;
@@ -23,9 +24,11 @@ import javax.crypto.SecretKey;
 
 /** A custodian's shares and one-time keys on disk, sealed under the key that their passphrase unlocks. */
 final class Vault {
-    private record StoredShare(int version, KeyRecord key, Bytes fullPublicKey, Sealed share) {}
+    @FormatVersion(1)
+    private record StoredShare(KeyRecord key, Bytes fullPublicKey, Sealed share) {}
 
-    private record StoredInbox(int version, Sealed seed) {}
+    @FormatVersion(1)
+    private record StoredInbox(Sealed seed) {}
 
     private final Path shares;
     private final Path inboxes;
@@ -50,7 +53,7 @@ final class Vault {
         Bytes publicKey = Bytes.of(share.publicKey().encodeInFull());
         try (Secret plain = Secret.wrap(share.encode())) {
             Sealed sealed = Sealed.of(sealingKey, plain.bytes(), binding(key, publicKey));
-            Documents.write(fileOf(key), new StoredShare(Documents.VERSION, key, publicKey, sealed));
+            Documents.write(fileOf(key), new StoredShare(key, publicKey, sealed));
         }
     }
 
@@ -81,7 +84,7 @@ final class Vault {
         byte[] boundTo = sitting.digest().toArray();
         if (!hasInbox(sitting)) {
             try (Secret seed = Secret.random(Parcel.Opener.SEED_BYTES)) {
-                Documents.write(file, new StoredInbox(Documents.VERSION, Sealed.of(sealingKey, seed.bytes(), boundTo)));
+                Documents.write(file, new StoredInbox(Sealed.of(sealingKey, seed.bytes(), boundTo)));
             }
         }
         return new Parcel.Opener(Documents.read(file, StoredInbox.class)

@@ -1,7 +1,6 @@
 package io.coseal.mpc.net;
 
 import io.coseal.mpc.call.Envelope;
-import io.coseal.wire.Documents;
 import io.coseal.wire.Statement;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -22,6 +21,7 @@ public record Frame(Kind kind, UUID id, int lane, int topic, byte[] body) {
     public static final int LARGEST = Statement.SignRequest.LARGEST_MESSAGE + Envelope.LARGEST_CALL;
 
     static final int HEADER_BYTES = 20;
+    private static final byte VERSION = 1;
 
     public enum Kind {
         PING(1),
@@ -53,7 +53,7 @@ public record Frame(Kind kind, UUID id, int lane, int topic, byte[] body) {
     ByteBuf encode() {
         ByteBuffer header = ByteBuffer.allocate(Integer.BYTES + HEADER_BYTES)
                 .putInt(HEADER_BYTES + body.length)
-                .put((byte) Documents.VERSION)
+                .put(VERSION)
                 .put((byte) kind.code)
                 .putLong(id.getMostSignificantBits())
                 .putLong(id.getLeastSignificantBits())
@@ -64,7 +64,7 @@ public record Frame(Kind kind, UUID id, int lane, int topic, byte[] body) {
 
     /** Reads what follows the length. */
     static Frame decode(ByteBuf in) {
-        if (in.readableBytes() < HEADER_BYTES || in.readByte() != Documents.VERSION) {
+        if (in.readableBytes() < HEADER_BYTES || in.readByte() != VERSION) {
             throw new CorruptedFrameException("a frame is cut short, or of another version");
         }
         int code = in.readByte();

@@ -72,8 +72,8 @@ final class Administration {
         for (int next = before; next < history.changes().size(); next++) {
             Event event = event(roster, history.changes().get(next));
             try {
-                roster.follow(new Roster.History(
-                        history.version(), history.founding(), history.changes().subList(0, next + 1)));
+                roster.follow(
+                        new Roster.History(history.founding(), history.changes().subList(0, next + 1)));
             } catch (CosealException e) {
                 // The links must still be made anew for the changes that were good.
                 if (next == before) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.coseal.mpc.call.Parcel;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Documents;
+import io.coseal.wire.FormatVersion;
 import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Keyring;
@@ -30,7 +31,8 @@ import java.util.regex.Pattern;
  * A node's keyring, roster, shares and policies, encrypted to an offline recovery key. With that key it is
  * as good as the node was, so it counts as that node towards what a key tolerates.
  */
-public record Backup(int version, int node, Instant made, Parcel contents) {
+@FormatVersion(1)
+public record Backup(int node, Instant made, Parcel contents) {
     private static final byte[] PURPOSE = "coseal backup".getBytes(UTF_8);
     private static final Pattern STORED_FILE = Pattern.compile(
             "(shares/pending|shares|policies|schedules|installations)/[a-z0-9][a-z0-9._-]*\\.json|quarantine\\.json");
@@ -68,11 +70,7 @@ public record Backup(int version, int node, Instant made, Parcel contents) {
         try (Secret json = Secret.wrap(Json.bytes(contents));
                 Contents readBack = Json.read(json.bytes(), Contents.class)) {
             keysIn(readBack);
-            return new Backup(
-                    Documents.VERSION,
-                    contents.settings.id(),
-                    Instant.now(),
-                    Parcel.of(recoveryKey, json.bytes(), PURPOSE));
+            return new Backup(contents.settings.id(), Instant.now(), Parcel.of(recoveryKey, json.bytes(), PURPOSE));
         }
     }
 

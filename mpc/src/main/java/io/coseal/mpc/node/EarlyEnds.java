@@ -3,6 +3,7 @@ package io.coseal.mpc.node;
 import io.coseal.mpc.audit.AuditLog;
 import io.coseal.mpc.audit.Event;
 import io.coseal.wire.Documents;
+import io.coseal.wire.FormatVersion;
 import io.coseal.wire.Incidents;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.Pause;
@@ -39,7 +40,8 @@ final class EarlyEnds {
      * @param tallies the least recently changed first
      * @param underWay the runs that have opened something. If this node is killed, they count at its next start.
      */
-    private record Stored(int version, List<Tally> tallies, List<RunSubject> underWay) {}
+    @FormatVersion(1)
+    private record Stored(List<Tally> tallies, List<RunSubject> underWay) {}
 
     private final Path file;
     private final Roster roster;
@@ -154,6 +156,6 @@ final class EarlyEnds {
     }
 
     private void save() {
-        Documents.write(file, new Stored(Documents.VERSION, tallies, underWay));
+        Documents.write(file, new Stored(tallies, underWay));
     }
 }

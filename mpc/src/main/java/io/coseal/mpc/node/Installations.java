@@ -6,6 +6,7 @@ import io.coseal.mpc.policy.Der;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.DatedInstallation;
 import io.coseal.wire.Documents;
+import io.coseal.wire.FormatVersion;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Roster;
 import io.coseal.wire.Seat;
@@ -30,7 +31,8 @@ final class Installations {
     private static final int REMEMBERED = 1000;
 
     /** @param signatures digests of those that have counted, the latest last */
-    private record Stored(int version, Bytes latest, Optional<Instant> dated, List<Bytes> signatures) {}
+    @FormatVersion(1)
+    private record Stored(Bytes latest, Optional<Instant> dated, List<Bytes> signatures) {}
 
     private final Path folder;
     private final Seat seat;
@@ -65,7 +67,6 @@ final class Installations {
                 .distinct()
                 .toList();
         Stored after = new Stored(
-                Documents.VERSION,
                 installation.digest(),
                 Stream.concat(before.dated.stream(), dated.stream()).max(Comparator.naturalOrder()),
                 all.subList(Math.max(0, all.size() - REMEMBERED), all.size()));
@@ -96,7 +97,7 @@ final class Installations {
     private Stored read(String ca) {
         return Files.exists(fileOf(ca))
                 ? Documents.read(fileOf(ca), Stored.class)
-                : new Stored(Documents.VERSION, Bytes.EMPTY, Optional.empty(), List.of());
+                : new Stored(Bytes.EMPTY, Optional.empty(), List.of());
     }
 
     /** The names of two CAs may differ only in case. */

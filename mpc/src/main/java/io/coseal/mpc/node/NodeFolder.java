@@ -2,6 +2,7 @@ package io.coseal.mpc.node;
 
 import io.coseal.mpc.protocol.Evaluation;
 import io.coseal.wire.Documents;
+import io.coseal.wire.FormatVersion;
 import io.coseal.wire.ServerFolder;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -12,14 +13,14 @@ public record NodeFolder(Path path) implements ServerFolder {
      * @param listenHost the address to bind; others dial the one in the roster
      * @param evaluation in place of the one that the links' round-trip time suggests
      */
-    public record Settings(
-            int version, int id, String listenHost, Optional<String> keyFile, Optional<Evaluation> evaluation) {
-        public Settings(int version, int id, String listenHost, Optional<String> keyFile) {
-            this(version, id, listenHost, keyFile, Optional.empty());
+    @FormatVersion(1)
+    public record Settings(int id, String listenHost, Optional<String> keyFile, Optional<Evaluation> evaluation) {
+        public Settings(int id, String listenHost, Optional<String> keyFile) {
+            this(id, listenHost, keyFile, Optional.empty());
         }
 
         Settings lockedUnder(Optional<String> otherKeyFile) {
-            return new Settings(version, id, listenHost, otherKeyFile, evaluation);
+            return new Settings(id, listenHost, otherKeyFile, evaluation);
         }
     }
 

@@ -3,6 +3,7 @@ package io.coseal.mpc.node;
 import io.coseal.mpc.policy.PolicyCheck;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Documents;
+import io.coseal.wire.FormatVersion;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Proposal;
@@ -17,7 +18,8 @@ import java.util.Optional;
 
 /** The policy in force for each {@code ca} key. On disk it is the approval that set it, so an edit shows. */
 final class Policies {
-    record Stored(int version, Signed approval) {}
+    @FormatVersion(1)
+    record Stored(Signed approval) {}
 
     /** @param check empty while the key has no policy */
     record InForce(Signed approval, long sequence, Optional<PolicyCheck> check) {}
@@ -47,7 +49,7 @@ final class Policies {
 
     synchronized void replace(KeyRecord key, Signed approval) {
         InForce next = read(key, roster.smallestForm(approval));
-        Documents.write(fileOf(key), new Stored(Documents.VERSION, next.approval));
+        Documents.write(fileOf(key), new Stored(next.approval));
         byName.put(key.name(), next);
     }
 

@@ -6,6 +6,7 @@ import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.Members;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Documents;
+import io.coseal.wire.FormatVersion;
 import io.coseal.wire.Incidents;
 import io.coseal.wire.KeySpec;
 import io.coseal.wire.Problem;
@@ -39,7 +40,8 @@ final class Quarantine {
         }
     }
 
-    private record Stored(int version, long lastClearing, List<Held> sets) {}
+    @FormatVersion(1)
+    private record Stored(long lastClearing, List<Held> sets) {}
 
     private final Path file;
     private final AuditLog audit;
@@ -48,7 +50,7 @@ final class Quarantine {
     Quarantine(Path file, AuditLog audit) {
         this.file = file;
         this.audit = audit;
-        state = Files.exists(file) ? Documents.read(file, Stored.class) : new Stored(Documents.VERSION, 0, List.of());
+        state = Files.exists(file) ? Documents.read(file, Stored.class) : new Stored(0, List.of());
     }
 
     synchronized List<Incidents.QuarantinedSet> sets() {
@@ -114,7 +116,7 @@ final class Quarantine {
 
     /** Memory first, so that a full disk does not lift a quarantine. */
     private void save(long lastClearing, List<Held> sets) {
-        state = new Stored(Documents.VERSION, lastClearing, sets);
+        state = new Stored(lastClearing, sets);
         Documents.write(file, state);
     }
 

@@ -99,7 +99,7 @@ final class RequestSigner {
                     signers.ids(),
                     request.messageDigest(),
                     requester.name(),
-                    parsed.map(kind -> kind.getClass().getSimpleName()).orElse(KeyTest.is(message) ? "KeyTest" : "Raw"),
+                    parsed.map(ToBeSigned::kind).orElse(KeyTest.is(message) ? "KeyTest" : "Raw"),
                     parsed.flatMap(RequestSigner::describe),
                     approval.map(signed -> Administration.approvers(roster, signed))
                             .orElse(List.of()));

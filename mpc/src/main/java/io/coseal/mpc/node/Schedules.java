@@ -2,6 +2,7 @@ package io.coseal.mpc.node;
 
 import io.coseal.mpc.audit.AuditLog;
 import io.coseal.wire.Documents;
+import io.coseal.wire.FormatVersion;
 import io.coseal.wire.Proposal;
 import io.coseal.wire.Roster;
 import io.coseal.wire.Signed;
@@ -12,7 +13,8 @@ import java.util.Optional;
 
 /** Each key's standing approval for refreshes. A later one withdraws it. */
 final class Schedules {
-    private record Stored(int version, Signed approval) {}
+    @FormatVersion(1)
+    private record Stored(Signed approval) {}
 
     private final Path folder;
     private final Roster roster;
@@ -40,7 +42,7 @@ final class Schedules {
             throw Administration.overtaken();
         }
         audit.append(Administration.event(roster, approval));
-        Documents.write(file, new Stored(Documents.VERSION, roster.smallestForm(approval)));
+        Documents.write(file, new Stored(roster.smallestForm(approval)));
         return proposal;
     }
 }

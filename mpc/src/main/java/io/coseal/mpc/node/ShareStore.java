@@ -7,6 +7,7 @@ import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Documents;
+import io.coseal.wire.FormatVersion;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Proposal;
@@ -48,7 +49,8 @@ final class ShareStore {
      * @param fullPublicKey ρ and all of t
      * @param share of no bytes if custodians hold the key
      */
-    record Stored(int version, Signed record, Signed charter, Bytes fullPublicKey, Sealed share) {
+    @FormatVersion(1)
+    record Stored(Signed record, Signed charter, Bytes fullPublicKey, Sealed share) {
         KeyRecord key() {
             return record.unverified(KeyRecord.class);
         }
@@ -167,7 +169,7 @@ final class ShareStore {
         Arrays.fill(plain, (byte) 0);
         KeyRecord key = acknowledgement.unverified(KeyRecord.class);
         requireRoomAfter(key, key.epoch().number(), key.epoch().approval());
-        Stored stored = new Stored(Documents.VERSION, acknowledgement, roster.smallestForm(charter), publicKey, sealed);
+        Stored stored = new Stored(acknowledgement, roster.smallestForm(charter), publicKey, sealed);
         Documents.write(pendingFile(stored), stored);
         pending.put(acknowledgement.digest(), stored);
     }
@@ -192,8 +194,7 @@ final class ShareStore {
         Stored held = Optional.ofNullable(pending.get(record.digest()))
                 .orElseThrow(() -> Problem.NOT_FOUND.because(
                         "it holds no share of epoch " + key.epoch().number() + " of key " + key.name()));
-        Stored stored =
-                new Stored(held.version, roster.smallestForm(record), held.charter, held.fullPublicKey, held.share);
+        Stored stored = new Stored(roster.smallestForm(record), held.charter, held.fullPublicKey, held.share);
         Documents.write(committedFile(stored), stored);
         committed.put(key.name(), stored);
         dropPending(other -> other.equals(held) || other.key().precedes(key));

@@ -64,6 +64,13 @@ public sealed interface ToBeSigned {
     /** The key's own request for a certificate from an outside CA. */
     record Request(CertificationRequestInfo tbs) implements ToBeSigned {}
 
+    /** As audit logs name it. */
+    default String kind() {
+        return this instanceof Cert
+                ? "Cert"
+                : this instanceof Crl ? "Crl" : this instanceof Request ? "Request" : "OcspResponse";
+    }
+
     /** @throws CosealException if the bytes are anything else, or over a limit */
     static ToBeSigned parse(byte[] bytes) {
         return Rule.FORMAT.guard(() -> {

@@ -2,6 +2,7 @@ package io.coseal.mpc.threshold;
 
 import io.coseal.mpc.circuit.Shape;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.TypeTag;
 import java.util.Collections;
 import java.util.List;
 
@@ -24,16 +25,21 @@ sealed interface Request {
     }
 
     /** Answered by the session's token, and then the asker's seed. */
+    @TypeTag("Join")
     record Join(Session session) implements Request {}
 
     /** Answered by the corrected member's share. */
+    @TypeTag("Chunk")
     record Chunk(Session session, String lane, Kind kind, long index) implements Request {}
 
     /** Answered by a piece of the session's garbled tables. The first request fixes their shape. */
+    @TypeTag("Tables")
     record Tables(Session session, Shape shape, long index) implements Request {}
 
     /** Answered by one byte while the session lives. */
+    @TypeTag("Probe")
     record Probe(Session session) implements Request {}
 
+    @TypeTag("Leave")
     record Leave(Session session) implements Request {}
 }

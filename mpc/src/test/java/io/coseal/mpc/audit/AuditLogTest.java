@@ -121,7 +121,7 @@ class AuditLogTest {
     }
 
     private static Entry entry(Event event) {
-        return new Entry(1, 1, Bytes.EMPTY, Instant.EPOCH, event);
+        return new Entry(1, Bytes.EMPTY, Instant.EPOCH, event);
     }
 
     private List<String> findingsAfter(Consumer<List<String>> tampering) throws IOException {

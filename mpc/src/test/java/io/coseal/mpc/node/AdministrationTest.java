@@ -140,7 +140,7 @@ class AdministrationTest {
         for (Signed stored : List.of(
                 CLUSTER.requester().countersign(CLUSTER.approve("ca", 1, SET_POLICY)),
                 CLUSTER.approve("raw", 1, SET_POLICY))) {
-            Documents.write(file, new Policies.Stored(1, stored));
+            Documents.write(file, new Policies.Stored(stored));
             lab.restart(3);
 
             lab.assertRefuses(3, new Call.ListKeys(), "ca.json is damaged");

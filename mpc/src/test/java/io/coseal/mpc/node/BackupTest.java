@@ -33,7 +33,7 @@ class BackupTest {
     @BeforeEach
     void setUpANode() {
         folder = new NodeFolder(root.resolve("node"));
-        Documents.write(folder.settingsFile(), new NodeFolder.Settings(1, 1, "localhost", Optional.empty()));
+        Documents.write(folder.settingsFile(), new NodeFolder.Settings(1, "localhost", Optional.empty()));
         Documents.write(folder.rosterFile(), CLUSTER.history());
     }
 
@@ -66,12 +66,9 @@ class BackupTest {
                 .replace("\"files\":[]", "\"files\":[{\"path\":\"../outside.json\",\"bytes\":\"\"}]");
 
         assertThat(List.of(
-                        new Backup(1, 2, backup.made(), backup.contents()),
+                        new Backup(2, backup.made(), backup.contents()),
                         new Backup(
-                                1,
-                                1,
-                                backup.made(),
-                                Parcel.of(recovery.publicKey(), escaping.getBytes(UTF_8), purpose))))
+                                1, backup.made(), Parcel.of(recovery.publicKey(), escaping.getBytes(UTF_8), purpose))))
                 .allSatisfy(forged ->
                         assertThatThrownBy(() -> forged.verify(recovery)).hasMessageContaining("never stored"));
     }

@@ -86,7 +86,6 @@ final class Custodians {
                 .reduce(Signed::merge)
                 .orElseThrow();
         return new Notice(
-                1,
                 notice.roster(),
                 notice.sitting(),
                 notice.inboxes(),
@@ -106,7 +105,7 @@ final class Custodians {
         List<Signed> inboxes = sitting.nodes().ids().stream()
                 .map(node -> ((Reply.Attestation) lab.call(node, new Call.OpenSitting(sitting))).signed())
                 .toList();
-        return new Notice(1, ROSTER.history(), sitting, inboxes, Optional.empty());
+        return new Notice(ROSTER.history(), sitting, inboxes, Optional.empty());
     }
 
     List<Signed> answers(Notice notice, int... who) {

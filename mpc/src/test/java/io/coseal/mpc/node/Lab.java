@@ -71,7 +71,7 @@ final class Lab implements AutoCloseable {
     Lab(Path folder) {
         this.folder = folder;
         for (int id : CLUSTER.roster().nodeIds()) {
-            Documents.write(folderOf(id).settingsFile(), new NodeFolder.Settings(1, id, "localhost", Optional.empty()));
+            Documents.write(folderOf(id).settingsFile(), new NodeFolder.Settings(id, "localhost", Optional.empty()));
             Documents.write(folderOf(id).rosterFile(), CLUSTER.history());
             restart(id);
         }

@@ -40,7 +40,7 @@ class RunsTest {
         earlyEnds =
                 new EarlyEnds(folder.resolve("early-ends.json"), Lab.CLUSTER.roster(), audit, InstantSource.system());
         runs = new Runs(
-                new NodeFolder.Settings(1, 1, "localhost", Optional.empty()),
+                new NodeFolder.Settings(1, "localhost", Optional.empty()),
                 new SilentNetwork(),
                 new Quarantine(folder.resolve("quarantine.json"), audit),
                 earlyEnds);

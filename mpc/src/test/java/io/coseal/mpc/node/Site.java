@@ -52,7 +52,7 @@ final class Site {
 
     NodeFolder folder(int id) {
         NodeFolder folder = new NodeFolder(path.resolve("server-" + id));
-        Documents.write(folder.settingsFile(), new NodeFolder.Settings(1, id, Peer.HOST, Optional.empty()));
+        Documents.write(folder.settingsFile(), new NodeFolder.Settings(id, Peer.HOST, Optional.empty()));
         return folder;
     }
 

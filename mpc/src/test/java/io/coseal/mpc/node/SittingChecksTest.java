@@ -139,7 +139,7 @@ class SittingChecksTest {
             lab.assertRefuses(1, new Call.OpenSitting(sitting), why);
             assertThatThrownBy(() -> custodians
                             .get(0)
-                            .answer(new Notice(1, ROSTER.history(), sitting, List.of(), Optional.empty())))
+                            .answer(new Notice(ROSTER.history(), sitting, List.of(), Optional.empty())))
                     .hasMessageContaining(why);
         });
     }
@@ -307,7 +307,7 @@ class SittingChecksTest {
         Handover dealt = ready.newShares().orElseThrow().handover();
         Handover wrong = new Handover(dealt.fullPublicKey(), dealt.parts(), Bytes.random(32), dealt.checks());
         Function<Signed, Notice> with = record -> new Notice(
-                1, ready.roster(), ready.sitting(), ready.inboxes(), Optional.of(new Reply.NewShares(record, wrong)));
+                ready.roster(), ready.sitting(), ready.inboxes(), Optional.of(new Reply.NewShares(record, wrong)));
 
         assertThatThrownBy(() -> custodians.get(2).answer(ready)).hasMessageContaining("none is for cy");
         assertThatThrownBy(() -> new Custodians(lab, elsewhere).get(0).answer(ready))

@@ -153,11 +153,7 @@ class SittingsTest {
                 .sign(new Statement.Inbox(ROSTER.cluster(), first.sitting().digest(), Bytes.EMPTY));
         for (Signed substitute : List.of(second.inboxes().get(1), own)) {
             Notice swapped = new Notice(
-                    1,
-                    ROSTER.history(),
-                    first.sitting(),
-                    List.of(first.inboxes().get(0), substitute),
-                    Optional.empty());
+                    ROSTER.history(), first.sitting(), List.of(first.inboxes().get(0), substitute), Optional.empty());
             assertThatThrownBy(() -> custodians.get(0).answer(swapped)).hasMessageContaining("node 2 has not signed");
         }
     }

@@ -56,7 +56,7 @@ public record Founding(
                 .reduce(Signed::merge)
                 .orElseThrow();
         return new Founding(
-                new Roster.History(1, founding, List.of()), nodes, administrator, custodians, service, requester);
+                new Roster.History(founding, List.of()), nodes, administrator, custodians, service, requester);
     }
 
     public Roster roster() {

@@ -5,6 +5,7 @@ import io.coseal.mpc.node.Backup;
 import io.coseal.mpc.node.NodeFolder;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Documents;
+import io.coseal.wire.FormatVersion;
 import io.coseal.wire.Json;
 import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Keyring;
@@ -25,7 +26,8 @@ import picocli.CommandLine.Parameters;
 final class BackupCommand {
     private static final int LARGEST_BACKUP = 256 << 20;
 
-    private record RecoveryKey(int version, Secret seed) {
+    @FormatVersion(1)
+    private record RecoveryKey(Secret seed) {
         RecoveryKey {
             if (seed.length() != Parcel.Opener.SEED_BYTES) {
                 throw Problem.INVALID.because("the recovery key is damaged");
@@ -33,7 +35,8 @@ final class BackupCommand {
         }
     }
 
-    private record RecoveryAddress(int version, Bytes publicKey) {}
+    @FormatVersion(1)
+    private record RecoveryAddress(Bytes publicKey) {}
 
     /** A backup, and the key that opens it. */
     static final class Source {
@@ -73,8 +76,8 @@ final class BackupCommand {
         output.requireWritable();
         try (Secret seed = Secret.random(Parcel.Opener.SEED_BYTES);
                 Parcel.Opener opener = new Parcel.Opener(seed.copy().bytes())) {
-            Documents.write(file, new RecoveryKey(Documents.VERSION, seed));
-            output.write(console, Json.pretty(new RecoveryAddress(Documents.VERSION, opener.publicKey())));
+            Documents.write(file, new RecoveryKey(seed));
+            output.write(console, Json.pretty(new RecoveryAddress(opener.publicKey())));
         }
     }
 

@@ -9,6 +9,7 @@ import io.coseal.signer.api.SittingApi;
 import io.coseal.signer.cluster.Card;
 import io.coseal.signer.cluster.Home;
 import io.coseal.wire.Documents;
+import io.coseal.wire.FormatVersion;
 import io.coseal.wire.Json;
 import io.coseal.wire.Keyring;
 import io.coseal.wire.Passphrase;
@@ -32,7 +33,8 @@ final class CustodianCommand {
     private static final int LARGEST_ANSWER = 1 << 20;
 
     /** An answer, as a file. */
-    private record Letter(int version, Signed answer) {}
+    @FormatVersion(1)
+    private record Letter(Signed answer) {}
 
     static final class PassphraseOption {
         @Option(
@@ -94,7 +96,7 @@ final class CustodianCommand {
             Signed answer = custodian.answer(notice);
             out.ifPresentOrElse(
                     file -> {
-                        Output.write(file, Json.bytes(new Letter(Documents.VERSION, answer)));
+                        Output.write(file, Json.bytes(new Letter(answer)));
                         console.progress("Wrote " + file
                                 + ". It is encrypted; anyone in the roster can run 'coseal custodian submit' on it.");
                     },

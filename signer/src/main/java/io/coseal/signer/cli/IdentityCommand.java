@@ -5,7 +5,6 @@ import io.coseal.signer.cluster.Card;
 import io.coseal.signer.cluster.Ceremony;
 import io.coseal.signer.service.ServiceFolder;
 import io.coseal.signer.x509.Profiles;
-import io.coseal.wire.Documents;
 import io.coseal.wire.Json;
 import io.coseal.wire.Keyring;
 import io.coseal.wire.Membership;
@@ -60,7 +59,6 @@ final class IdentityCommand {
             @Mixin Output output) {
         output.requireWritable();
         ServiceFolder.Settings settings = new ServiceFolder.Settings(
-                Documents.VERSION,
                 options.listen.orElse(options.host),
                 options.apiPort,
                 options.publicPort,
@@ -154,8 +152,8 @@ final class IdentityCommand {
 
     private void create(int id, ServerOptions server) {
         server.output.requireWritable();
-        NodeFolder.Settings settings = new NodeFolder.Settings(
-                Documents.VERSION, id, server.listen.orElse(server.host), server.locking.keyFile());
+        NodeFolder.Settings settings =
+                new NodeFolder.Settings(id, server.listen.orElse(server.host), server.locking.keyFile());
         print(
                 Ceremony.createNode(
                         new NodeFolder(server.folder),

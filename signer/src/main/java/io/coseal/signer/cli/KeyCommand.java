@@ -226,10 +226,7 @@ final class KeyCommand {
     void record(@Parameters(paramLabel = "NAME") String name, @Mixin Output output) {
         SignerClient client = console.home().client();
         Api.KeyEntry entry = client.entry(name);
-        output.write(
-                console,
-                Json.pretty(new KeyEvidence(
-                        Documents.VERSION, client.roster().history(), entry.record(), entry.charter())));
+        output.write(console, Json.pretty(new KeyEvidence(client.roster().history(), entry.record(), entry.charter())));
     }
 
     @Command(description = "Check a key's record offline, and print its public key.")

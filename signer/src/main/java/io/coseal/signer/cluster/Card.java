@@ -1,7 +1,7 @@
 package io.coseal.signer.cluster;
 
 import io.coseal.wire.Bytes;
-import io.coseal.wire.Documents;
+import io.coseal.wire.FormatVersion;
 import io.coseal.wire.Membership;
 import io.coseal.wire.Problem;
 import io.coseal.wire.PublicIdentity;
@@ -15,12 +15,9 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The public file by which a member makes itself known to those who draft the roster. */
+@FormatVersion(1)
 public record Card(
-        int version,
-        Role role,
-        PublicIdentity identity,
-        Optional<Roster.NodeEntry> node,
-        Optional<Membership.Frontage> frontage) {
+        Role role, PublicIdentity identity, Optional<Roster.NodeEntry> node, Optional<Membership.Frontage> frontage) {
     public enum Role {
         NODE,
         PROVIDER,
@@ -56,15 +53,15 @@ public record Card(
     }
 
     public static Card of(Roster.NodeEntry node) {
-        return new Card(Documents.VERSION, Role.ofId(node.id()), node.identity(), Optional.of(node), Optional.empty());
+        return new Card(Role.ofId(node.id()), node.identity(), Optional.of(node), Optional.empty());
     }
 
     static Card ofService(PublicIdentity identity, Membership.Frontage frontage) {
-        return new Card(Documents.VERSION, Role.SERVICE, identity, Optional.empty(), Optional.of(frontage));
+        return new Card(Role.SERVICE, identity, Optional.empty(), Optional.of(frontage));
     }
 
     public static Card ofPerson(Role role, PublicIdentity identity) {
-        return new Card(Documents.VERSION, role, identity, Optional.empty(), Optional.empty());
+        return new Card(role, identity, Optional.empty(), Optional.empty());
     }
 
     public static List<Card> allIn(Membership members) {
@@ -109,7 +106,6 @@ public record Card(
     /** The same member, with another key. */
     public Card with(PublicIdentity renewed) {
         return new Card(
-                version,
                 role,
                 renewed,
                 node.map(entry -> new Roster.NodeEntry(entry.id(), entry.host(), entry.port(), renewed)),

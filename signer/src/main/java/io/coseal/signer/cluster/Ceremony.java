@@ -83,8 +83,7 @@ public final class Ceremony {
 
     public static Roster.History sign(Roster.History draft, Identity member) {
         requireMember(Roster.of(draft), member.publicPart());
-        return new Roster.History(
-                draft.version(), draft.founding().merge(member.countersign(draft.founding())), draft.changes());
+        return new Roster.History(draft.founding().merge(member.countersign(draft.founding())), draft.changes());
     }
 
     /** Joins copies that different members have signed, and checks that all have. */
@@ -92,7 +91,6 @@ public final class Ceremony {
         Roster.History longest = Collections.max(
                 copies, Comparator.comparing(copy -> copy.changes().size()));
         return Roster.verified(new Roster.History(
-                longest.version(),
                 copies.stream()
                         .map(Roster.History::founding)
                         .reduce(Signed::merge)

@@ -5,6 +5,7 @@ import io.coseal.mpc.node.NodeFolder;
 import io.coseal.signer.service.ServiceFolder;
 import io.coseal.signer.x509.Profiles;
 import io.coseal.wire.Documents;
+import io.coseal.wire.FormatVersion;
 import io.coseal.wire.Identity;
 import io.coseal.wire.Membership;
 import io.coseal.wire.Problem;
@@ -23,7 +24,8 @@ public record Home(Path path) {
     private static final Duration DEADLINE = Duration.ofMinutes(2);
 
     /** @param publicUrl the service's, for the URLs in CA certificates */
-    public record ClientSettings(int version, ServiceAddress service, String publicUrl) {}
+    @FormatVersion(1)
+    public record ClientSettings(ServiceAddress service, String publicUrl) {}
 
     public Home {
         path = path.toAbsolutePath().normalize();
@@ -39,8 +41,7 @@ public record Home(Path path) {
                         .map(Card::identity)
                         .orElseGet(() -> identityIn(roster).publicPart()));
         if (!Files.exists(settingsFile())) {
-            Documents.write(
-                    settingsFile(), new ClientSettings(Documents.VERSION, frontage.api(), frontage.publicUrl()));
+            Documents.write(settingsFile(), new ClientSettings(frontage.api(), frontage.publicUrl()));
         }
         if (!Files.exists(profilesFile())) {
             Profiles.writeDefaults(profilesFile());

@@ -78,14 +78,12 @@ public record LocalSetup(
             Card.Role role = Card.Role.ofId(id);
             cards.add(Ceremony.createNode(
                     home.outpost(role),
-                    new NodeFolder.Settings(
-                            Documents.VERSION, id, LOOPBACK, Optional.of("../secrets/" + role + ".key")),
+                    new NodeFolder.Settings(id, LOOPBACK, Optional.of("../secrets/" + role + ".key")),
                     LOOPBACK,
                     ports.get(2 + nodes + outposts.indexOf(id)),
                     Passphrase.keyFile(home.keyFile(role.toString()))));
         }
         ServiceFolder.Settings settings = new ServiceFolder.Settings(
-                Documents.VERSION,
                 compose ? ANY : LOOPBACK,
                 ports.get(0),
                 ports.get(1),
@@ -154,8 +152,8 @@ public record LocalSetup(
     }
 
     private static Card createNode(Home home, int id, String listenHost, String host, int port) {
-        NodeFolder.Settings settings = new NodeFolder.Settings(
-                Documents.VERSION, id, listenHost, Optional.of("../../secrets/node-" + id + ".key"));
+        NodeFolder.Settings settings =
+                new NodeFolder.Settings(id, listenHost, Optional.of("../../secrets/node-" + id + ".key"));
         return Ceremony.createNode(home.node(id), settings, host, port, Passphrase.keyFile(home.keyFile("node-" + id)));
     }
 

@@ -74,7 +74,7 @@ public final class Clerk {
                     ("sitting " + id + " takes no more answers: it is " + row.state() + ". " + row.detail()).strip());
         }
         Notice notice = row.notice();
-        return new Notice(notice.version(), roster.history(), notice.sitting(), notice.inboxes(), notice.newShares());
+        return new Notice(roster.history(), notice.sitting(), notice.inboxes(), notice.newShares());
     }
 
     public SittingApi.Entry take(Signed answer) {

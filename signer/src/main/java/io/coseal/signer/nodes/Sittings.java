@@ -11,7 +11,6 @@ import io.coseal.signer.store.SittingTable;
 import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.Documents;
 import io.coseal.wire.Json;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Proposal;
@@ -121,7 +120,7 @@ public final class Sittings {
             return answers.failure();
         }
         List<Signed> inboxes = answers.attestations();
-        table.add(subject, new Notice(Documents.VERSION, roster.history(), sitting, inboxes, Optional.empty()), errand);
+        table.add(subject, new Notice(roster.history(), sitting, inboxes, Optional.empty()), errand);
         return waiting(sitting);
     }
 

@@ -6,6 +6,7 @@ import io.coseal.signer.x509.Certificates;
 import io.coseal.signer.x509.Pem;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Documents;
+import io.coseal.wire.FormatVersion;
 import io.coseal.wire.Names;
 import io.coseal.wire.ServerFolder;
 import java.math.BigInteger;
@@ -36,8 +37,8 @@ public record ServiceFolder(Path path) implements ServerFolder {
      * @param database a PostgreSQL JDBC URL; without one, H2 in this folder
      * @param profiles the file of profiles, relative to this folder
      */
+    @FormatVersion(1)
     public record Settings(
-            int version,
             String listenHost,
             int apiPort,
             int publicPort,
@@ -107,7 +108,6 @@ public record ServiceFolder(Path path) implements ServerFolder {
         Documents.write(
                 settingsFile(),
                 new Settings(
-                        old.version,
                         old.listenHost,
                         old.apiPort,
                         old.publicPort,

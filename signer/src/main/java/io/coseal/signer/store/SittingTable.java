@@ -8,6 +8,7 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.Json;
 import io.coseal.wire.Signed;
 import io.coseal.wire.Text;
+import io.coseal.wire.TypeTag;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -24,10 +25,13 @@ public final class SittingTable {
     public sealed interface Errand {}
 
     /** The caller asks again. */
+    @TypeTag("ForCaller")
     public record ForCaller() implements Errand {}
 
+    @TypeTag("ForProposal")
     public record ForProposal(String id) implements Errand {}
 
+    @TypeTag("ForCrl")
     public record ForCrl(String ca, AuthorityTable.StoredCrl crl) implements Errand {}
 
     /** @param result a signature, or the JSON of a key's signed record */
@@ -49,7 +53,7 @@ public final class SittingTable {
             return new Row(
                     id,
                     SittingApi.State.COLLECTING,
-                    new Notice(notice.version(), notice.roster(), sitting(), notice.inboxes(), Optional.of(dealt)),
+                    new Notice(notice.roster(), sitting(), notice.inboxes(), Optional.of(dealt)),
                     errand,
                     result,
                     "");

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.coseal.wire.Documents;
+import io.coseal.wire.FormatVersion;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import java.io.IOException;
@@ -12,8 +13,8 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** The file of profiles, with the timing of CRLs and OCSP responses. */
-public record Profiles(
-        int version, int crlValidHours, int crlReissueSeconds, int ocspValidMinutes, List<Profile> profiles) {
+@FormatVersion(1)
+public record Profiles(int crlValidHours, int crlReissueSeconds, int ocspValidMinutes, List<Profile> profiles) {
     public Profiles {
         if (crlReissueSeconds < 1 || ocspValidMinutes < 1 || crlReissueSeconds >= crlValidHours * 3600L) {
             throw Problem.INVALID.because("the times must be positive, and a CRL must be reissued before it expires");
