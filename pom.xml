@@ -240,6 +240,8 @@
                   <append>false</append>
                   <includes>
                     <include>io.coseal.mpc.*</include>
+                    <include>io.coseal.node.*</include>
+                    <include>io.coseal.custodian.*</include>
                     <include>io.coseal.wire.*</include>
                   </includes>
                 </configuration>

@@ -137,11 +137,11 @@
       <id>mutation</id>
       <properties>
         <!-- Each half has its classes to mutate, and the tests to try on them. -->
-        <protocolChecks>*.link.Conversation,*.engine.CoinToss,*.engine.TripleCheck,*.engine.Stock,*.engine.ZeroParts,*.majority.GroupSeeds,*.majority.Extraction,*.majority.Polynomials,*.majority.ProductFactory,*.majority.Ring*,*.majority.Replicated,*.majority.ShamirBits,*.majority.Summation,*.threshold.MacCheck,*.threshold.Dealer,*.threshold.ThresholdGroup,*.threshold.ThresholdEngine,*.threshold.Turns,*.circuit.MaskCheck,*.circuit.Conversions,*.protocol.*Check,*.protocol.Reshare,*.protocol.Release,*.protocol.FastSigning,*.protocol.StrictSigning,*.protocol.WholeSecrets,*.combiner.Blame,*.combiner.Hub,*.combiner.Combining,*.combiner.CombinerSigning,*.combiner.KeyDealing,*.combiner.Spoke,*.combiner.Ruling</protocolChecks>
-        <protocolTests>*.link.*Test,*.engine.*Test,*.majority.*Test,*.threshold.*Test,*.circuit.*Test,*.protocol.*Test,*.combiner.*Test</protocolTests>
+        <protocolChecks>*.MessageRounds,*.CoinToss,*.TripleCheck,*.PreprocessingPool,*.ZeroSharing,*.GroupSeeds,*.RandomnessExtraction,*.DegreeCheck,*.ProductFactory,*.majority.Ring*,*.ReplicatedBits,*.ShamirBits,*.DistributedSum,*.MacCheck,*.ProviderDealer,*.ThresholdGroup,*.ThresholdEngine,*.MacCheckLock,*.MaskCheck,*.ShareConversions,*.protocol.*Check,*.Reshare,*.SignatureRelease,*.FastSigning,*.StrictSigning,*.WholeSecrets,*.BlameProtocol,*.SignerLinks,*.SignatureCombiner,*.CombinerSigning,*.KeyDealing,*.CombinerLink,*.AbortVerdict</protocolChecks>
+        <protocolTests>*.link.*Test,*.engine.*Test,*.majority.*Test,*.threshold.*Test,*.provider.*Test,*.circuit.*Test,*.protocol.*Test,*.combiner.*Test</protocolTests>
         <skipProtocolChecks>false</skipProtocolChecks>
-        <nodeChecks>*.policy.*Rules,*.policy.*Lists,*.policy.ExcludedHosts,*.policy.PolicyCheck,*.policy.Rule,*.custody.Answer,*.custody.Sitting,*.node.Administration,*.node.EarlyEnds,*.node.WatchedRun,*.node.Installations,*.node.Quarantine,*.node.RequestSigner,*.node.Resharer,*.node.ShareStore</nodeChecks>
-        <nodeTests>*.node.*Test,*.policy.*Test,*.custody.*Test</nodeTests>
+        <nodeChecks>*.policy.*Rules,*.policy.*Lists,*.ExcludedHosts,*.PolicyCheck,*.PolicyRule,*.CustodianAnswer,*.Sitting,*.Administration,*.EarlyEndThrottle,*.WatchedRun,*.InstallationStore,*.Quarantine,*.RequestSigner,*.Resharer,*.ShareStore</nodeChecks>
+        <nodeTests>*.node.*Test,*.custodian.*Test</nodeTests>
         <skipNodeChecks>false</skipNodeChecks>
       </properties>
       <build>

@@ -2,7 +2,7 @@
   <!-- One JSON object a line. -->
   <appender name="stderr" class="ch.qos.logback.core.ConsoleAppender">
     <target>System.err</target>
-    <filter class="io.coseal.signer.cli.LogLimit"/>
+    <filter class="io.coseal.signer.cli.LogRateFilter"/>
     <encoder class="ch.qos.logback.classic.encoder.JsonEncoder">
       <withSequenceNumber>false</withSequenceNumber>
       <withNanoseconds>false</withNanoseconds>

@@ -103,11 +103,12 @@ class BoundariesTest {
                 .should()
                 .onlyHaveDependentClassesThat()
                 .haveNameMatching(
-                        "io\\.coseal\\.mpc\\.(majority\\..*|threshold\\..*|combiner\\..*|engine\\.Shamir|custody\\.(Halves|Handover)|protocol\\.(Reshare|SharingCheck|WholeSecrets|Release))")
+                        "io\\.coseal\\.mpc\\.(majority\\..*|threshold\\..*|combiner\\..*|engine\\.Shamir|custody\\.(SplitShare|ShareHandover)|protocol\\.(Reshare|SharingCheck|WholeSecrets|SignatureRelease))")
                 .check(SHIPPED);
         noClasses()
                 .that()
-                .resideOutsideOfPackages("..mpc.engine..", "..mpc.majority..", "..mpc.threshold..", "..mpc.garble..")
+                .resideOutsideOfPackages(
+                        "..mpc.engine..", "..mpc.majority..", "..mpc.threshold..", "..mpc.provider..", "..mpc.garble..")
                 .should()
                 .callMethodWhere(com.tngtech.archunit.base.DescribedPredicate.describe(
                         "a share's raw planes", call -> call.getName().equals("planes")))

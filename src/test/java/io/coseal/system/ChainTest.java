@@ -5,17 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coseal.client.SignerClient;
-import io.coseal.mpc.policy.Der;
 import io.coseal.signer.admin.CaClient;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.cluster.LocalSetup;
 import io.coseal.signer.x509.Applicant;
-import io.coseal.signer.x509.Drafter;
+import io.coseal.signer.x509.CertificateBuilder;
 import io.coseal.signer.x509.Profiles;
-import io.coseal.wire.Algorithm;
-import io.coseal.wire.Documents;
-import io.coseal.wire.Names;
-import io.coseal.wire.SignOptions;
+import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.json.DurableFiles;
+import io.coseal.wire.statement.SignOptions;
+import io.coseal.wire.x509.Der;
+import io.coseal.wire.x509.Names;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.net.URLEncoder;
@@ -216,7 +216,7 @@ class ChainTest {
     void aCertificateDraftedElsewhereIsRecordedAndSoCanBeRevoked(Operator operator) {
         SignerClient client = operator.home().client();
         CaApi.Authority ca = new CaClient(client).verified("top");
-        TBSCertificate tbs = new Drafter("top", Algorithm.ML_DSA_65, ca.certificates(), operator.url(""))
+        TBSCertificate tbs = new CertificateBuilder("top", Algorithm.ML_DSA_65, ca.certificates(), operator.url(""))
                 .draft(
                         Applicant.of(
                                 Names.parse("CN=Jo"),
@@ -254,11 +254,11 @@ class ChainTest {
         BigInteger before = number.get();
         Path file = operator.home().profilesFile();
         String usual = Files.readString(file);
-        Documents.writeBytes(file, usual.replace("86400", "1").getBytes(UTF_8));
+        DurableFiles.writeBytes(file, usual.replace("86400", "1").getBytes(UTF_8));
         try {
             Operator.await("a later CRL", () -> number.get().compareTo(before) > 0);
         } finally {
-            Documents.writeBytes(file, usual.getBytes(UTF_8));
+            DurableFiles.writeBytes(file, usual.getBytes(UTF_8));
         }
     }
 

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.coseal.signer.admin.Auditor;
 import io.coseal.signer.admin.CaClient;
 import io.coseal.signer.api.CaApi;
-import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Pause;
@@ -50,7 +50,7 @@ class ChaosTest {
 
     @Test
     void everyAcknowledgedCertificateVerifiesAndIsRecordedAndNothingLeaks(@TempDir Path folder) throws Exception {
-        operator = new Operator(new Home(folder));
+        operator = new Operator(new HomeFolder(folder));
         operator.run("cluster init").ok();
         cluster = new Processes(operator.home());
         cluster.up();

@@ -1,13 +1,13 @@
 package io.coseal.system;
 
-import io.coseal.signer.cluster.Daemon;
-import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.HomeFolder;
+import io.coseal.signer.cluster.ServerProcess;
 
 /** What runs a home's nodes and service: local processes, or containers under -Pcontainers. A part is a node's id. */
 interface Cluster {
     int SERVICE = 0;
 
-    static Cluster of(Home home) {
+    static Cluster of(HomeFolder home) {
         return Boolean.getBoolean("coseal.containers") ? new Containers(home) : new Processes(home);
     }
 
@@ -22,7 +22,7 @@ interface Cluster {
 
     void resume(int part);
 
-    static Daemon daemon(Home home, int part) {
-        return part == SERVICE ? Daemon.service(home.service()) : Daemon.node(part, home.node(part));
+    static ServerProcess daemon(HomeFolder home, int part) {
+        return part == SERVICE ? ServerProcess.service(home.service()) : ServerProcess.node(part, home.node(part));
     }
 }

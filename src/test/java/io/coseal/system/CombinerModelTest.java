@@ -2,7 +2,7 @@ package io.coseal.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalCluster;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
@@ -14,7 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
 class CombinerModelTest {
     @Test
     void aCheaterIsNamedAndSigningGoesOnWithoutIt(@TempDir Path folder) {
-        Operator operator = new Operator(new Home(folder));
+        Operator operator = new Operator(new HomeFolder(folder));
         operator.run("cluster init --nodes 4 --combiner").ok();
         Cluster cluster = new Processes(operator.home());
         try {
@@ -55,7 +55,7 @@ class CombinerModelTest {
 
     @Test
     void nineNodesOfAMajoritySignTogether(@TempDir Path folder) {
-        Operator operator = new Operator(new Home(folder));
+        Operator operator = new Operator(new HomeFolder(folder));
         operator.run("cluster init --nodes 9").ok();
         Cluster cluster = new Processes(operator.home());
         try {

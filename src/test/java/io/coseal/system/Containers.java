@@ -1,8 +1,8 @@
 package io.coseal.system;
 
-import io.coseal.signer.cluster.Daemon;
-import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalCluster;
+import io.coseal.signer.cluster.ServerProcess;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -13,7 +13,7 @@ import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.images.builder.ImageFromDockerfile;
 
 /** The release image, on the host's network and with the home mounted in its own place, so that no setting changes. Linux only. */
-record Containers(Home home) implements Cluster {
+record Containers(HomeFolder home) implements Cluster {
     private static final Map<Path, GenericContainer<?>> RUNNING = new ConcurrentHashMap<>();
     private static final ImageFromDockerfile IMAGE = new ImageFromDockerfile()
             .withFileFromPath(".", Release.folder())
@@ -61,7 +61,7 @@ record Containers(Home home) implements Cluster {
     }
 
     @SuppressWarnings("deprecation") // The replacement copies files, and these must be shared.
-    private GenericContainer<?> start(Daemon daemon) {
+    private GenericContainer<?> start(ServerProcess daemon) {
         String user = Tool.named("id").run("-u").ok().strip();
         GenericContainer<?> container = new GenericContainer<>(IMAGE)
                 .withNetworkMode("host")

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalCluster;
-import io.coseal.wire.Documents;
-import io.coseal.wire.Identity;
-import io.coseal.wire.Keyring;
-import io.coseal.wire.Passphrase;
+import io.coseal.wire.crypto.Passphrase;
+import io.coseal.wire.json.DurableFiles;
+import io.coseal.wire.roster.Identity;
+import io.coseal.wire.roster.Keyring;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,7 +42,7 @@ class CustodiansTest {
     @BeforeAll
     static void start(@TempDir Path temporary) {
         folder = temporary;
-        operator = new Operator(new Home(folder.resolve("operator")));
+        operator = new Operator(new HomeFolder(folder.resolve("operator")));
         operator.run("cluster init --nodes 3 --provider").ok();
         cluster = new Processes(operator.home());
         cluster.up();
@@ -165,7 +165,7 @@ class CustodiansTest {
                         .run("custodian shares --passphrase-file", operator.file("another passphrase".getBytes(UTF_8)))
                         .refused())
                 .contains("does not open");
-        Home home = custodian("ann").home();
+        HomeFolder home = custodian("ann").home();
         Identity ann = Keyring.open(
                         home.custodianKeyring(), Passphrase.read(passphrase).chars())
                 .newest();
@@ -174,7 +174,7 @@ class CustodiansTest {
     }
 
     private static Operator custodian(String name) {
-        return new Operator(new Home(folder.resolve(name)));
+        return new Operator(new HomeFolder(folder.resolve(name)));
     }
 
     /** Runs a command that must wait, and gives its sitting. */
@@ -209,7 +209,7 @@ class CustodiansTest {
 
     /** Changes one character of the signature. */
     private static Path altered(Path answer) {
-        byte[] bytes = Documents.readBytes(answer, 1 << 20);
+        byte[] bytes = DurableFiles.readBytes(answer, 1 << 20);
         bytes[bytes.length - 1000] = (byte) (bytes[bytes.length - 1000] == 'A' ? 'B' : 'A');
         return operator.file(bytes);
     }

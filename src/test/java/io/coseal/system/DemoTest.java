@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalCluster;
-import io.coseal.wire.Roster;
+import io.coseal.wire.roster.Roster;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -33,14 +33,14 @@ class DemoTest {
                         folder.resolve("first.pem"),
                         folder.resolve("second.pem"))
                 .ok();
-        LocalCluster.State state = new LocalCluster(new Home(folder)).state();
+        LocalCluster.State state = new LocalCluster(new HomeFolder(folder)).state();
         assertThat(state.service().pid()).isEmpty();
         assertThat(state.nodes()).allMatch(node -> node.pid().isEmpty());
     }
 
     @Test
     void theComposeFileIsValidAndFitsWhatClusterInitWrites(@TempDir Path folder) {
-        Home home = new Home(folder);
+        HomeFolder home = new HomeFolder(folder);
         new Operator(home)
                 .run("cluster init --compose --database jdbc:postgresql://postgres/coseal?user=coseal&password=p")
                 .ok();

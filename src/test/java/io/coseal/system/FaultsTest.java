@@ -7,8 +7,8 @@ import io.coseal.signer.admin.CaClient;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.cluster.LocalCluster;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.Documents;
 import io.coseal.wire.Text;
+import io.coseal.wire.json.DurableFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -61,7 +61,7 @@ class FaultsTest {
         cluster.kill(4);
         assertThat(operator.run("issue --ca faults --csr", request).refused()).contains("no quorum", "node 2, node 4");
         CaApi.IssueOrder order = new CaApi.IssueOrder(
-                Text.decode(Documents.readBytes(request, 1 << 20)), Optional.empty(), Optional.empty());
+                Text.decode(DurableFiles.readBytes(request, 1 << 20)), Optional.empty(), Optional.empty());
         assertThat(catchThrowableOfType(
                                 CosealException.class,
                                 () -> new CaClient(operator.home().client()).issue("faults", order, "k"))

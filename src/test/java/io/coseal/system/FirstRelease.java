@@ -3,7 +3,7 @@ package io.coseal.system;
 import static java.util.stream.Collectors.joining;
 
 import io.coseal.core.Prerequisites;
-import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.HomeFolder;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +19,7 @@ record FirstRelease(Path folder) {
         return new FirstRelease(folder);
     }
 
-    Tool command(Home home) {
+    Tool command(HomeFolder home) {
         return new Tool(List.of(
                 "env",
                 "COSEAL_HOME=" + home.path(),

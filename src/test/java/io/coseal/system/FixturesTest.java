@@ -2,20 +2,20 @@ package io.coseal.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coseal.custodian.SittingNotice;
 import io.coseal.jca.CosealProvider;
-import io.coseal.mpc.custody.Notice;
-import io.coseal.mpc.node.Combiner;
-import io.coseal.mpc.node.Node;
-import io.coseal.mpc.node.NodeFolder;
-import io.coseal.mpc.node.Provider;
-import io.coseal.signer.cluster.Card;
-import io.coseal.signer.cluster.Home;
+import io.coseal.node.CombinerServer;
+import io.coseal.node.Node;
+import io.coseal.node.ProviderServer;
+import io.coseal.node.store.NodeFolder;
+import io.coseal.signer.SignerService;
+import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalCluster;
-import io.coseal.signer.web.SignerService;
-import io.coseal.wire.Documents;
-import io.coseal.wire.Membership;
-import io.coseal.wire.Passphrase;
-import io.coseal.wire.Seat;
+import io.coseal.signer.cluster.MemberCard;
+import io.coseal.wire.crypto.Passphrase;
+import io.coseal.wire.json.DurableFiles;
+import io.coseal.wire.roster.LocalIdentity;
+import io.coseal.wire.statement.Membership;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -45,14 +45,14 @@ class FixturesTest {
     static void start(@TempDir Path copy) throws IOException {
         files = copy;
         FileSystemUtils.copyRecursively(STORED, copy);
-        Home home = new Home(copy.resolve("cluster"));
+        HomeFolder home = new HomeFolder(copy.resolve("cluster"));
         operator = new Operator(home);
-        NodeFolder provider = home.outpost(Card.Role.PROVIDER);
-        NodeFolder combiner = home.outpost(Card.Role.COMBINER);
-        SERVERS.push(new Provider(provider, Seat.in(provider)));
-        SERVERS.push(new Combiner(combiner, Seat.in(combiner)));
+        NodeFolder provider = home.helper(MemberCard.Role.PROVIDER);
+        NodeFolder combiner = home.helper(MemberCard.Role.COMBINER);
+        SERVERS.push(new ProviderServer(provider, LocalIdentity.in(provider)));
+        SERVERS.push(new CombinerServer(combiner, LocalIdentity.in(combiner)));
         home.nodeFolders().forEach(id -> SERVERS.push(new Node(home.node(id))));
-        SERVERS.push(SignerService.start(home.service(), Seat.in(home.service())));
+        SERVERS.push(SignerService.start(home.service(), LocalIdentity.in(home.service())));
         new LocalCluster(home).await();
     }
 
@@ -101,7 +101,7 @@ class FixturesTest {
         Object[] command = {"sign --key held --in", files.resolve("message.txt"), "--out", signature};
         String sitting = operator.run(command).refused().replaceFirst("(?s).*?sitting (\\w+).*", "$1");
         for (String name : List.of("ann", "bob")) {
-            new Operator(new Home(files.resolve(name)))
+            new Operator(new HomeFolder(files.resolve(name)))
                     .run("custodian answer " + sitting + " --yes --passphrase-file", files.resolve("passphrase.txt"))
                     .ok();
         }
@@ -137,7 +137,7 @@ class FixturesTest {
         assertThat(operator.run("custodian submit", files.resolve("answer.json"))
                         .refused())
                 .contains("answer of ann is late");
-        assertThat(Documents.read(files.resolve("notice.json"), Notice.class)
+        assertThat(DurableFiles.read(files.resolve("notice.json"), SittingNotice.class)
                         .sitting()
                         .keyName())
                 .isEqualTo("held");

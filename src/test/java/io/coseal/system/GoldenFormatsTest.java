@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.FormatVersion;
-import io.coseal.wire.Json;
-import io.coseal.wire.TypeTag;
+import io.coseal.wire.json.FormatVersion;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.json.TypeTag;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,18 +3,18 @@ package io.coseal.system;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.coseal.mpc.node.Node;
+import io.coseal.node.Node;
+import io.coseal.signer.SignerService;
 import io.coseal.signer.admin.CaClient;
 import io.coseal.signer.api.CaApi;
-import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.service.Backend;
-import io.coseal.signer.store.AuthorityTable;
+import io.coseal.signer.store.CaRepository;
 import io.coseal.signer.store.Database;
-import io.coseal.signer.web.SignerService;
-import io.coseal.wire.DatedInstallation;
-import io.coseal.wire.Seat;
-import io.coseal.wire.Signed;
-import io.coseal.wire.Statement;
+import io.coseal.wire.roster.DatedInstallation;
+import io.coseal.wire.roster.LocalIdentity;
+import io.coseal.wire.statement.Signed;
+import io.coseal.wire.statement.Statement;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.nio.file.Path;
@@ -43,13 +43,13 @@ class HostileRecordsTest {
 
     @BeforeAll
     static void start(@TempDir Path folder) {
-        operator = new Operator(new Home(folder));
+        operator = new Operator(new HomeFolder(folder));
         operator.run("cluster init --nodes 3").ok();
         nodes = Stream.of(1, 2, 3).map(id -> new Node(operator.home().node(id))).toList();
         System.setProperty(PROXY_SETTING, "X-Forwarded-Proto");
         try {
             service = SignerService.start(
-                    operator.home().service(), Seat.in(operator.home().service()));
+                    operator.home().service(), LocalIdentity.in(operator.home().service()));
         } finally {
             System.clearProperty(PROXY_SETTING);
         }
@@ -139,7 +139,7 @@ class HostileRecordsTest {
                 .hasMessageContaining("a later chain");
         for (CaApi.Authority stale : List.of(
                 earlier, new CaApi.Authority("sub", "sub", earlier.charter(), Optional.empty(), earlier.chain()))) {
-            new AuthorityTable(database).update(stale);
+            new CaRepository(database).update(stale);
             assertThat(operator.run("ca cert sub").refused()).contains("latest chain");
         }
 

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.coseal.core.Prerequisites;
 import io.coseal.signer.x509.Pem;
 import io.coseal.signer.x509.PrivateKeys;
-import io.coseal.wire.Algorithm;
+import io.coseal.wire.crypto.Algorithm;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Files;

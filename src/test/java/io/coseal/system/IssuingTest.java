@@ -7,11 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonParser;
 import io.coseal.core.Prerequisites;
+import io.coseal.signer.x509.CertificateRequests;
 import io.coseal.signer.x509.Certificates;
-import io.coseal.signer.x509.Requests;
-import io.coseal.wire.Algorithm;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.Statement;
+import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.statement.Statement;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -88,7 +88,7 @@ class IssuingTest {
                     .run("verify -x509_strict -purpose sslclient -CAfile", root, leaf)
                     .ok();
             assertThat(Operator.read(leaf).getSubject().getEncoded())
-                    .isEqualTo(new PKCS10CertificationRequest(Requests.extract(Files.readAllBytes(request))
+                    .isEqualTo(new PKCS10CertificationRequest(CertificateRequests.extract(Files.readAllBytes(request))
                                     .toArray())
                             .getSubject()
                             .getEncoded());

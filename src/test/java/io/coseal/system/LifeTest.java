@@ -3,10 +3,10 @@ package io.coseal.system;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalCluster;
 import io.coseal.signer.cluster.LocalSetup;
-import io.coseal.wire.Documents;
+import io.coseal.wire.json.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,7 +37,7 @@ class LifeTest {
 
     @BeforeAll
     static void holdCeremony(@TempDir Path folder) {
-        ann = new Operator(new Home(folder));
+        ann = new Operator(new HomeFolder(folder));
         List<Integer> ports = LocalSetup.freePorts(5);
         List<Path> servers =
                 List.of(node(1), node(2), node(3), ann.home().service().path());
@@ -109,7 +109,7 @@ class LifeTest {
     @Test
     @Order(2)
     void aNodeAndTheAdministratorTakeNewIdentities() throws IOException {
-        Operator thief = new Operator(new Home(ann.newFile()));
+        Operator thief = new Operator(new HomeFolder(ann.newFile()));
         Files.createDirectories(thief.home().path());
         for (String file : List.of("identity.json", "roster.json", "client.json")) {
             Files.copy(ann.home().path().resolve(file), thief.home().path().resolve(file));
@@ -159,7 +159,7 @@ class LifeTest {
         ann.run("audit verify").ok();
         ann.run("roster change --remove node-1 --remove node-2 --remove node-3").ok();
         IntStream.rangeClosed(1, 3).forEach(id -> Cluster.daemon(ann.home(), id).kill());
-        Operator auditor = new Operator(new Home(ann.newFile()));
+        Operator auditor = new Operator(new HomeFolder(ann.newFile()));
         Path record = ann.save("key record root");
         assertThat(auditor.run("key verify --fingerprint " + founding, record).ok())
                 .contains("Nodes [4, 5, 6, 7] all signed")
@@ -177,7 +177,7 @@ class LifeTest {
         assertThat(new LocalCluster(ann.home()).state().suspects()).containsExactly(4);
         assertThat(ann.run("cluster status").ok()).containsOnlyOnce("SUSPECT");
         Cluster.daemon(ann.home(), 4).kill();
-        Documents.delete(node(4).resolve("shares/root.json"));
+        DurableFiles.delete(node(4).resolve("shares/root.json"));
         ann.run("cluster up").ok();
         ann.run("cluster clear-quarantine").ok();
         ann.run("key refresh root").ok();

@@ -6,15 +6,15 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.gson.JsonParser;
 import io.coseal.client.SignerClient;
-import io.coseal.mpc.policy.Der;
 import io.coseal.signer.admin.CaClient;
 import io.coseal.signer.api.CaApi;
-import io.coseal.signer.cluster.Daemon;
-import io.coseal.wire.Act;
+import io.coseal.signer.cluster.ServerProcess;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.Identity;
-import io.coseal.wire.Proposal;
+import io.coseal.wire.roster.Identity;
+import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.Proposal;
+import io.coseal.wire.x509.Der;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -139,7 +139,7 @@ class OperationsTest {
 
     @Test
     void theServiceLogsInJson(Operator operator) throws IOException {
-        Daemon service = Cluster.daemon(operator.home(), Cluster.SERVICE);
+        ServerProcess service = Cluster.daemon(operator.home(), Cluster.SERVICE);
         Assumptions.assumeTrue(operator.cluster() instanceof Processes, "a container's log is not in its folder");
         assertThat(Files.readAllLines(service.log()))
                 .isNotEmpty()

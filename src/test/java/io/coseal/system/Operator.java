@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coseal.signer.cli.Console;
 import io.coseal.signer.cli.Coseal;
-import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.signer.x509.Pem;
-import io.coseal.wire.Documents;
 import io.coseal.wire.Pause;
-import io.coseal.wire.Serials;
+import io.coseal.wire.json.DurableFiles;
+import io.coseal.wire.x509.Serials;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.net.URI;
@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 import org.bouncycastle.cert.X509CertificateHolder;
 
 /** Someone with a home folder, who types commands. */
-record Operator(Home home) {
+record Operator(HomeFolder home) {
     Result run(Object... arguments) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
@@ -48,7 +48,7 @@ record Operator(Home home) {
 
     Path file(byte[] content) {
         Path file = newFile();
-        Documents.writeBytes(file, content);
+        DurableFiles.writeBytes(file, content);
         return file;
     }
 
@@ -89,7 +89,7 @@ record Operator(Home home) {
     }
 
     static X509CertificateHolder read(Path certificate) {
-        return Certificates.read(Documents.readBytes(certificate, Pem.LARGEST_FILE))
+        return Certificates.read(DurableFiles.readBytes(certificate, Pem.LARGEST_FILE))
                 .get(0);
     }
 

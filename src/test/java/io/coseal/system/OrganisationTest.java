@@ -10,21 +10,21 @@ import io.coseal.client.SignerClient;
 import io.coseal.signer.admin.CaClient;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.api.RevocationReason;
-import io.coseal.signer.cluster.Daemon;
-import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalCluster;
 import io.coseal.signer.cluster.LocalSetup;
-import io.coseal.signer.service.ServiceFolder;
+import io.coseal.signer.cluster.ServerProcess;
+import io.coseal.signer.cluster.ServiceFolder;
 import io.coseal.signer.store.Database;
-import io.coseal.signer.store.ProposalTable;
-import io.coseal.wire.Act;
+import io.coseal.signer.store.ProposalRepository;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.Documents;
-import io.coseal.wire.Json;
 import io.coseal.wire.Pause;
-import io.coseal.wire.Proposal;
-import io.coseal.wire.ServiceAddress;
-import io.coseal.wire.Signed;
+import io.coseal.wire.json.DurableFiles;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.Proposal;
+import io.coseal.wire.statement.ServiceAddress;
+import io.coseal.wire.statement.Signed;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -63,7 +63,7 @@ class OrganisationTest {
     @BeforeAll
     static void createRootWithTwoApprovals(@TempDir Path folder) throws IOException {
         postgres = Postgres.start();
-        first = new Operator(new Home(folder));
+        first = new Operator(new HomeFolder(folder));
         first.run("cluster init --nodes 3 --admins 3 --database", postgres.url())
                 .ok();
         first.run("cluster up").ok();
@@ -111,7 +111,7 @@ class OrganisationTest {
     @Order(2)
     void twoReplicasIssueAtOnceWhileOneIsKilledAndNothingIsLostOrRepeated() throws IOException {
         ServiceFolder copy = replica();
-        Daemon replica = Daemon.service(copy);
+        ServerProcess replica = ServerProcess.service(copy);
         replica.start();
         try {
             List<String> urls = List.of(
@@ -227,7 +227,7 @@ class OrganisationTest {
                         List.of())))
                 .toList();
         try (Database database = Database.postgres(postgres.url())) {
-            later.forEach(proposal -> new ProposalTable(database).merge(proposal, known.expires()));
+            later.forEach(proposal -> new ProposalRepository(database).merge(proposal, known.expires()));
         }
         first.run("key create later --no-wait").refused();
         assertThat(second.run("approval list").ok())
@@ -242,7 +242,7 @@ class OrganisationTest {
         FileSystemUtils.copyRecursively(original.path(), copy.path());
         List<Integer> ports = LocalSetup.freePorts(2);
         ServiceFolder.Settings usual = original.settings();
-        Documents.write(
+        DurableFiles.write(
                 copy.settingsFile(),
                 new ServiceFolder.Settings(
                         usual.listenHost(),

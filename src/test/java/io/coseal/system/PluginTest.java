@@ -14,9 +14,9 @@ import io.coseal.jca.CosealProvider;
 import io.coseal.jca.PluginSettings;
 import io.coseal.signer.cluster.LocalSetup;
 import io.coseal.signer.x509.Pem;
-import io.coseal.wire.Algorithm;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.KeyTest;
+import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.statement.KeyTestMessage;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -161,7 +161,7 @@ class PluginTest {
         assertThatThrownBy(() -> token.testKeyPair(
                         "plugin-ca", token.getPublicKey("plugin-raw"), token.getPrivateKey("plugin-ca")))
                 .isInstanceOf(InvalidKeyException.class);
-        String test = new String(KeyTest.fresh(), US_ASCII);
+        String test = new String(KeyTestMessage.fresh(), US_ASCII);
         for (String near : List.of(test + "0", test.substring(1), test.replaceFirst(".$", "\n"))) {
             assertThatThrownBy(() -> sign(token.getPrivateKey("plugin-ca"), near))
                     .isInstanceOf(SignatureException.class)

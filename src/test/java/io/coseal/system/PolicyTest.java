@@ -7,19 +7,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.coseal.client.SignerClient;
-import io.coseal.mpc.policy.Der;
 import io.coseal.signer.admin.CaClient;
 import io.coseal.signer.api.CaApi;
+import io.coseal.signer.x509.CertificateBuilder;
 import io.coseal.signer.x509.Certificates;
-import io.coseal.signer.x509.Drafter;
-import io.coseal.wire.Algorithm;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.Documents;
-import io.coseal.wire.Identity;
-import io.coseal.wire.KeyRecord;
-import io.coseal.wire.Names;
-import io.coseal.wire.SignOptions;
-import io.coseal.wire.Statement;
+import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.json.DurableFiles;
+import io.coseal.wire.roster.Identity;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.SignOptions;
+import io.coseal.wire.statement.Statement;
+import io.coseal.wire.x509.Der;
+import io.coseal.wire.x509.Names;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.charset.Charset;
@@ -164,14 +164,15 @@ class PolicyTest {
         Path request = operator.request("/CN=Jo Doe");
         CaApi.IssueOrder order =
                 new CaApi.IssueOrder(Files.readString(request), Optional.of("code-signing"), Optional.of(1));
-        Documents.writeBytes(file, usual.replace("codeSigning", "OCSPSigning").getBytes(UTF_8));
+        DurableFiles.writeBytes(
+                file, usual.replace("codeSigning", "OCSPSigning").getBytes(UTF_8));
         try {
             assertThatThrownBy(() -> new CaClient(plugin).issue(CA, order, "responder"))
                     .hasMessageContaining("only an administrator");
             operator.run("issue --ca fenced --profile code-signing --days 1 --csr", request)
                     .ok();
         } finally {
-            Documents.writeBytes(file, usual.getBytes(UTF_8));
+            DurableFiles.writeBytes(file, usual.getBytes(UTF_8));
         }
     }
 
@@ -215,11 +216,11 @@ class PolicyTest {
                 .hasMessageContaining("policy rule \"format\"");
 
         V2TBSCertListGenerator list = new V2TBSCertListGenerator();
-        Time now = Drafter.time(Instant.now());
+        Time now = CertificateBuilder.time(Instant.now());
         list.setSignature(Algorithm.ML_DSA_44.identifier());
         list.setIssuer(ISSUER);
         list.setThisUpdate(now);
-        list.setNextUpdate(Drafter.time(Instant.now().plus(Duration.ofDays(1))));
+        list.setNextUpdate(CertificateBuilder.time(Instant.now().plus(Duration.ofDays(1))));
         list.setExtensions(new Extensions(extension(Extension.cRLNumber, new ASN1Integer(1))));
         int entrySize = 53;
         for (int i = 0; i < size / entrySize; i++) {
@@ -253,8 +254,8 @@ class PolicyTest {
         tbs.setSerialNumber(new ASN1Integer(new BigInteger(1, Bytes.random(16).toArray())));
         tbs.setSignature(Algorithm.ML_DSA_44.identifier());
         tbs.setIssuer(ISSUER);
-        tbs.setStartDate(Drafter.time(Instant.now()));
-        tbs.setEndDate(Drafter.time(Instant.now().plus(Duration.ofDays(1))));
+        tbs.setStartDate(CertificateBuilder.time(Instant.now()));
+        tbs.setEndDate(CertificateBuilder.time(Instant.now().plus(Duration.ofDays(1))));
         tbs.setSubject(subject);
         tbs.setSubjectPublicKeyInfo(SubjectPublicKeyInfo.getInstance(
                 plugin.identity().publicPart().publicKey().toArray()));

@@ -1,8 +1,8 @@
 package io.coseal.system;
 
-import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.HomeFolder;
 
-record Processes(Home home) implements Cluster {
+record Processes(HomeFolder home) implements Cluster {
     @Override
     public void up() {
         new Operator(home).run("cluster up").ok();

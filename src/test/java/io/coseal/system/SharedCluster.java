@@ -1,6 +1,6 @@
 package io.coseal.system;
 
-import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.HomeFolder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -37,7 +37,7 @@ final class SharedCluster implements ParameterResolver {
 
     private static Running create() {
         try {
-            Operator operator = new Operator(new Home(Files.createTempDirectory("coseal-test-")));
+            Operator operator = new Operator(new HomeFolder(Files.createTempDirectory("coseal-test-")));
             operator.run("cluster init").ok();
             return new Running(operator);
         } catch (IOException e) {

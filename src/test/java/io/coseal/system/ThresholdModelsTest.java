@@ -3,7 +3,7 @@ package io.coseal.system;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalCluster;
 import io.coseal.wire.Bytes;
 import java.io.IOException;
@@ -31,7 +31,7 @@ class ThresholdModelsTest {
 
     @BeforeAll
     static void start(@TempDir Path folder) {
-        operator = new Operator(new Home(folder));
+        operator = new Operator(new HomeFolder(folder));
         operator.run("cluster init --nodes 5 --provider").ok();
         cluster = new Processes(operator.home());
         cluster.up();

@@ -1,15 +1,15 @@
 package io.coseal.benchmarks;
 
 import io.coseal.core.ParameterSet;
-import io.coseal.mpc.bench.Parties;
-import io.coseal.mpc.circuit.Gates;
-import io.coseal.mpc.circuit.Shape;
-import io.coseal.mpc.circuit.Stage;
+import io.coseal.mpc.bench.PartyThreads;
+import io.coseal.mpc.circuit.BatchShape;
+import io.coseal.mpc.circuit.SharedGates;
+import io.coseal.mpc.circuit.StrictStage;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.garble.Garbler;
 import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Run;
 import io.coseal.mpc.protocol.Committee;
 import java.util.List;
@@ -36,18 +36,18 @@ import org.openjdk.jmh.infra.Blackhole;
 @Warmup(iterations = 3, time = 2)
 @Measurement(iterations = 3, time = 2)
 public class Circuits {
-    private static final Shape SHAPE = new Shape(ParameterSet.ML_DSA_65, 1);
+    private static final BatchShape SHAPE = new BatchShape(ParameterSet.ML_DSA_65, 1);
 
     @Param
-    public Stage stage = Stage.NONCE;
+    public StrictStage stage = StrictStage.NONCE;
 
-    private Parties parties;
+    private PartyThreads parties;
     private List<Engine> engines;
 
     @Setup
     public void connect() {
-        Committee three = new Committee(Members.upTo(3), 1);
-        parties = new Parties(three.members());
+        Committee three = new Committee(NodeSet.upTo(3), 1);
+        parties = new PartyThreads(three.members());
         engines = parties.run(i -> {
             Links links = parties.runs().get(i).lane(Run.SIGNING);
             return three.group(links, new byte[0]).only(links);
@@ -62,7 +62,7 @@ public class Circuits {
     @Benchmark
     public List<List<Bits>> shared() {
         return parties.run(i -> stage.apply(
-                new Gates(engines.get(i)),
+                new SharedGates(engines.get(i)),
                 SHAPE,
                 stage.inputWords(SHAPE).stream().map(engines.get(i)::randomBits).toList()));
     }

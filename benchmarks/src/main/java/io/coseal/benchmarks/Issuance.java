@@ -3,11 +3,11 @@ package io.coseal.benchmarks;
 import io.coseal.core.ParameterSet;
 import io.coseal.signer.admin.CaClient;
 import io.coseal.signer.api.CaApi;
-import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalCluster;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.Names;
 import io.coseal.wire.Pause;
+import io.coseal.wire.x509.Names;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,7 +44,7 @@ record Issuance(Path checkout, Duration warmUp, Duration time) {
 
     /** One result for each number of clients, who each ask again as soon as they are answered. */
     List<Result> run(List<Integer> clientCounts) throws IOException {
-        Home home = new Home(Files.createTempDirectory("coseal-load-"));
+        HomeFolder home = new HomeFolder(Files.createTempDirectory("coseal-load-"));
         Launcher coseal = new Launcher(checkout, Optional.of(home.path()));
         coseal.run("cluster init");
         try {

@@ -6,9 +6,9 @@ import io.coseal.core.Matrix;
 import io.coseal.core.NttVector;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.PolyVector;
-import io.coseal.mpc.engine.Generator;
-import io.coseal.mpc.engine.Lanes;
+import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.engine.Prg;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
@@ -31,7 +31,7 @@ public class Kernels {
     private static final ParameterSet PARAMS = ParameterSet.ML_DSA_65;
     private static final int WORDS = 4096;
 
-    private final Generator random = Generator.fresh();
+    private final Prg random = Prg.fresh();
     private final Matrix a = Matrix.expand(PARAMS, new byte[FullPublicKey.RHO_BYTES]);
     private final int[] y = random.residues(PARAMS.l() * ParameterSet.N);
     private final long[] target = random.words(WORDS);
@@ -50,7 +50,7 @@ public class Kernels {
 
     @Benchmark
     public long[][] bitSlice() {
-        return Lanes.slice(y, Field.BITS);
+        return BitSlices.slice(y, Field.BITS);
     }
 
     @Benchmark
@@ -71,7 +71,7 @@ public class Kernels {
 
     @Benchmark
     public long[] xorAnd32KiB() {
-        Lanes.xorAndInto(target, left, right);
+        BitSlices.xorAndInto(target, left, right);
         return target;
     }
 }

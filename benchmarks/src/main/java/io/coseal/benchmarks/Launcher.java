@@ -3,7 +3,7 @@ package io.coseal.benchmarks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.Gson;
-import io.coseal.mpc.bench.Figures;
+import io.coseal.mpc.bench.BenchResult;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -31,7 +31,7 @@ record Launcher(Path checkout, Optional<Path> home) {
         }
     }
 
-    Figures bench(String options) {
-        return new Gson().fromJson(run("bench --json " + options), Figures.class);
+    BenchResult bench(String options) {
+        return new Gson().fromJson(run("bench --json " + options), BenchResult.class);
     }
 }

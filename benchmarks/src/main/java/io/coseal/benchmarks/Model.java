@@ -1,12 +1,12 @@
 package io.coseal.benchmarks;
 
 import io.coseal.core.ParameterSet;
-import io.coseal.mpc.bench.Setting;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.bench.BenchSetting;
+import io.coseal.mpc.link.NodeSet;
+import io.coseal.mpc.protocol.CircuitEvaluation;
 import io.coseal.mpc.protocol.Committee;
-import io.coseal.mpc.protocol.Evaluation;
-import io.coseal.mpc.protocol.Tuning;
-import io.coseal.wire.KeySpec;
+import io.coseal.mpc.protocol.GroupTuning;
+import io.coseal.wire.statement.KeySpec;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -32,12 +32,12 @@ public enum Model {
         this.mode = mode;
     }
 
-    Setting setting(ParameterSet params) {
-        Evaluation evaluation = this == THRESHOLD_GARBLED ? Evaluation.GARBLED : Evaluation.SHARED;
-        return new Setting(
+    BenchSetting setting(ParameterSet params) {
+        CircuitEvaluation evaluation = this == THRESHOLD_GARBLED ? CircuitEvaluation.GARBLED : CircuitEvaluation.SHARED;
+        return new BenchSetting(
                 params,
                 mode,
-                new Committee(Members.upTo(trust.signers(tolerance)), trust, tolerance),
-                new Tuning(Duration.ZERO, Optional.of(evaluation), Optional.empty()));
+                new Committee(NodeSet.upTo(trust.signers(tolerance)), trust, tolerance),
+                new GroupTuning(Duration.ZERO, Optional.of(evaluation), Optional.empty()));
     }
 }

@@ -2,17 +2,17 @@ package io.coseal.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.coseal.mpc.node.Node;
+import io.coseal.node.Node;
+import io.coseal.signer.SignerService;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.cli.Console;
 import io.coseal.signer.cli.Coseal;
-import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalSetup;
 import io.coseal.signer.service.Backend;
-import io.coseal.signer.web.SignerService;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Pause;
-import io.coseal.wire.Seat;
+import io.coseal.wire.roster.LocalIdentity;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -54,7 +54,7 @@ public class Records {
     @Param({"10000", "100000"})
     public int stored;
 
-    private Home home;
+    private HomeFolder home;
     private List<Node> nodes;
     private ConfigurableApplicationContext service;
     private Backend backend;
@@ -62,12 +62,12 @@ public class Records {
 
     @Setup
     public void start() throws IOException {
-        home = new Home(Files.createTempDirectory("coseal-bench-"));
+        home = new HomeFolder(Files.createTempDirectory("coseal-bench-"));
         LocalSetup.of(3).create(home);
         nodes = home.roster().nodeIds().stream()
                 .map(id -> new Node(home.node(id)))
                 .toList();
-        service = SignerService.start(home.service(), Seat.in(home.service()));
+        service = SignerService.start(home.service(), LocalIdentity.in(home.service()));
         backend = service.getBean(Backend.class);
         while (!backend.links().status().nodes().stream()
                 .allMatch(node -> node.connectedPeers().size() == 2)) {

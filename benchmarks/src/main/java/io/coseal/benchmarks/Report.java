@@ -1,6 +1,6 @@
 package io.coseal.benchmarks;
 
-import io.coseal.mpc.bench.Figures;
+import io.coseal.mpc.bench.BenchResult;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -98,7 +98,7 @@ public final class Report {
         rows.add(1, new Row("majority, fast, 5 signers", "--tolerate 2"));
         List<Chart.Bar> bars = new ArrayList<>();
         for (Row row : rows) {
-            Figures figures = coseal.bench(row.options);
+            BenchResult figures = coseal.bench(row.options);
             double attempts = batches(figures) * figures.width();
             double cpuMs = figures.cpuMsPerSignature() / figures.attemptsPerSignature() * attempts;
             double onlineMs = figures.onlineCpuMsPerParty() / figures.attemptsPerSignature() * attempts;
@@ -143,7 +143,7 @@ public final class Report {
         for (Published theirs :
                 List.of(new Published(3, 5, 5.8, 21.5, 22.1), new Published(32, 45, 60.2, 129.3, 93.5))) {
             UnaryOperator<String> ours = model -> {
-                Figures figures = coseal.bench("--warm-up 8 --seconds 5 --trust " + model + " --threshold "
+                BenchResult figures = coseal.bench("--warm-up 8 --seconds 5 --trust " + model + " --threshold "
                         + theirs.threshold + " --nodes " + theirs.holders);
                 // A sitting has costs of its own, which do not go by attempts.
                 return Table.time(
@@ -177,7 +177,7 @@ public final class Report {
                 new Published(7, "0.43", 11.9, 12.5),
                 new Published(15, "0.43", 34.4, 25.7),
                 new Published(31, "0.43", 108.4, 70.4))) {
-            Figures figures = coseal.bench(
+            BenchResult figures = coseal.bench(
                     "--warm-up " + (theirs.signers > 15 ? 0 : 8) + " --seconds 4 --tolerate " + theirs.signers / 2);
             table.add(
                     theirs.signers,
@@ -229,13 +229,13 @@ public final class Report {
 
     /** Of a signature, with the batch's width after it. */
     private String timeOf(String options) {
-        Figures figures = coseal.bench("--warm-up 4 --seconds 2 " + options);
+        BenchResult figures = coseal.bench("--warm-up 4 --seconds 2 " + options);
         return Table.time(batches(figures) * figures.msPerBatch())
                 + (options.contains("--width") ? "" : " (" + figures.width() + ")");
     }
 
     /** How many a signature takes on average. A short run's own count is mostly chance. */
-    private static double batches(Figures figures) {
+    private static double batches(BenchResult figures) {
         return 1 / (1 - Math.pow(1 - 1 / ATTEMPTS, figures.width()));
     }
 }

@@ -1,7 +1,7 @@
 package io.coseal.benchmarks;
 
 import io.coseal.core.ParameterSet;
-import io.coseal.mpc.bench.Baseline;
+import io.coseal.mpc.bench.BaselineSigner;
 import io.coseal.mpc.bench.InProcessSigner;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -34,12 +34,12 @@ public class Signatures {
     public Model model = Model.MAJORITY_FAST;
 
     private InProcessSigner signer;
-    private Baseline baseline;
+    private BaselineSigner baseline;
 
     @Setup
     public void createKey() {
         signer = InProcessSigner.of(model.setting(params));
-        baseline = new Baseline(params);
+        baseline = new BaselineSigner(params);
     }
 
     @TearDown

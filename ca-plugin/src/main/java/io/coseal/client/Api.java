@@ -1,12 +1,12 @@
 package io.coseal.client;
 
 import io.coseal.wire.Bytes;
-import io.coseal.wire.Incidents;
-import io.coseal.wire.KeyRecord;
-import io.coseal.wire.KeySpec;
-import io.coseal.wire.Roster;
-import io.coseal.wire.Signed;
-import io.coseal.wire.Statement;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Incidents;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.Signed;
+import io.coseal.wire.statement.Statement;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -31,7 +31,7 @@ public final class Api {
     public record Challenge(Bytes nonce) {}
 
     /** Each a node's signed {@link Statement.Terms} or {@link Statement.LatestInstallation}. */
-    public record Words(List<Signed> words) {}
+    public record Attestations(List<Signed> words) {}
 
     public record KeyList(List<KeyEntry> keys) {}
 
@@ -47,11 +47,11 @@ public final class Api {
             List<Integer> connectedPeers,
             boolean reachesProvider,
             List<List<Integer>> quarantinedSets,
-            List<Stock> stocks,
+            List<PoolLevel> stocks,
             Optional<Incidents> incidents) {}
 
     /** A key's preprocessed attempts at one node. */
-    public record Stock(String key, long ready, long spent) {}
+    public record PoolLevel(String key, long ready, long spent) {}
 
     public record ClusterStatus(List<NodeStatus> nodes) {
         public boolean providerUp() {

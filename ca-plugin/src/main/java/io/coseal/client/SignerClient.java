@@ -1,23 +1,23 @@
 package io.coseal.client;
 
-import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.Identity;
-import io.coseal.wire.Json;
-import io.coseal.wire.KeyRecord;
-import io.coseal.wire.Membership;
 import io.coseal.wire.Pause;
-import io.coseal.wire.Policy;
 import io.coseal.wire.Problem;
-import io.coseal.wire.Proposal;
-import io.coseal.wire.PublicIdentity;
-import io.coseal.wire.Roster;
-import io.coseal.wire.ServiceAddress;
-import io.coseal.wire.SignOptions;
-import io.coseal.wire.Signed;
-import io.coseal.wire.Statement;
 import io.coseal.wire.Text;
+import io.coseal.wire.crypto.PublicIdentity;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.policy.Policy;
+import io.coseal.wire.roster.Identity;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.Membership;
+import io.coseal.wire.statement.Proposal;
+import io.coseal.wire.statement.ServiceAddress;
+import io.coseal.wire.statement.SignOptions;
+import io.coseal.wire.statement.Signed;
+import io.coseal.wire.statement.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -137,7 +137,10 @@ public final class SignerClient {
 
     private List<Integer> nodesSaying(String key, Predicate<Statement.Terms> claim) {
         Bytes nonce = Bytes.random(16);
-        return transport.post("/keys/" + key + "/terms", new Api.Challenge(nonce), Api.Words.class).words().stream()
+        return transport
+                .post("/keys/" + key + "/terms", new Api.Challenge(nonce), Api.Attestations.class)
+                .words()
+                .stream()
                 .filter(signed -> {
                     Statement.Terms word = roster.read(signed, Statement.Terms.class);
                     return word.nonce().equals(nonce) && word.key().equals(key) && claim.test(word);

@@ -2,14 +2,14 @@ package io.coseal.client;
 
 import static java.util.stream.Collectors.joining;
 
-import io.coseal.wire.AccessToken;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.Identity;
-import io.coseal.wire.Json;
 import io.coseal.wire.Problem;
-import io.coseal.wire.Roster;
-import io.coseal.wire.ServiceAddress;
 import io.coseal.wire.Text;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.roster.AccessToken;
+import io.coseal.wire.roster.Identity;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.ServiceAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;

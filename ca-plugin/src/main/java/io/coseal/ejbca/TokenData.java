@@ -1,6 +1,6 @@
 package io.coseal.ejbca;
 
-import io.coseal.wire.FormatVersion;
+import io.coseal.wire.json.FormatVersion;
 import java.util.List;
 
 /** What EJBCA stores for a token beside its properties, which saving the token in the admin pages would drop. */

@@ -2,13 +2,13 @@ package io.coseal.jca;
 
 import io.coseal.client.Api;
 import io.coseal.client.SignerClient;
-import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.KeyRecord;
-import io.coseal.wire.Names;
-import io.coseal.wire.Policy;
 import io.coseal.wire.Problem;
-import io.coseal.wire.Proposal;
+import io.coseal.wire.policy.Policy;
+import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.Proposal;
+import io.coseal.wire.x509.Names;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;

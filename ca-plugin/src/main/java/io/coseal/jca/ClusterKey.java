@@ -1,8 +1,8 @@
 package io.coseal.jca;
 
 import io.coseal.wire.Bytes;
-import io.coseal.wire.KeyRecord;
-import io.coseal.wire.KeyTest;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.KeyTestMessage;
 import java.security.PrivateKey;
 import java.security.PublicKey;
 import org.jspecify.annotations.Nullable;
@@ -26,9 +26,9 @@ public final class ClusterKey implements PrivateKey {
         return record.spec().algorithm().publicKey(record.publicKey());
     }
 
-    /** Has the nodes sign a {@link KeyTest}, which every policy allows, and verifies it under the given key. */
+    /** Has the nodes sign a {@link KeyTestMessage}, which every policy allows, and verifies it under the given key. */
     public boolean matches(PublicKey other) {
-        byte[] message = KeyTest.fresh();
+        byte[] message = KeyTestMessage.fresh();
         Bytes signature = Bytes.of(sign(message));
         Bytes encoded = Bytes.of(other.getEncoded());
         return encoded.equals(record.publicKey()) && record.spec().algorithm().verifies(encoded, message, signature);

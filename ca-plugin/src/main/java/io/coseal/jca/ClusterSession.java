@@ -1,16 +1,16 @@
 package io.coseal.jca;
 
 import io.coseal.client.SignerClient;
-import io.coseal.wire.Act;
-import io.coseal.wire.Algorithm;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.Identity;
-import io.coseal.wire.KeyRecord;
-import io.coseal.wire.KeySpec;
 import io.coseal.wire.Problem;
-import io.coseal.wire.SignOptions;
 import io.coseal.wire.Text;
+import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.roster.Identity;
+import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.SignOptions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -2,10 +2,10 @@ package io.coseal.jca;
 
 import static java.util.Objects.requireNonNull;
 
-import io.coseal.wire.Algorithm;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.Statement;
+import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.statement.Statement;
 import java.io.ByteArrayOutputStream;
 import java.security.AlgorithmParameters;
 import java.security.InvalidAlgorithmParameterException;

@@ -2,14 +2,14 @@ package io.coseal.jca;
 
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.Identity;
-import io.coseal.wire.Json;
-import io.coseal.wire.KeySpec;
-import io.coseal.wire.Locked;
 import io.coseal.wire.Problem;
-import io.coseal.wire.Roster;
-import io.coseal.wire.ServiceAddress;
 import io.coseal.wire.Text;
+import io.coseal.wire.crypto.LockedSecret;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.roster.Identity;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.ServiceAddress;
 import java.io.IOException;
 import java.io.StringReader;
 import java.time.Duration;
@@ -28,7 +28,7 @@ import java.util.function.Function;
 public record PluginSettings(
         ServiceAddress service,
         Roster roster,
-        Locked credential,
+        LockedSecret credential,
         Duration approvalWait,
         KeySpec.SigningMode mode,
         int tolerance) {
@@ -56,7 +56,7 @@ public record PluginSettings(
                         setting(properties, "urls", urls -> List.of(urls.split("[,\\s]+"))),
                         setting(properties, "certificate", text -> Bytes.of(decode(text)))),
                 setting(properties, "roster", text -> Roster.of(Json.read(decode(text), Roster.History.class))),
-                setting(properties, "credential", text -> Json.read(decode(text), Locked.class)),
+                setting(properties, "credential", text -> Json.read(decode(text), LockedSecret.class)),
                 Duration.ofSeconds(setting(properties, "approvalSeconds", Integer::valueOf)),
                 setting(properties, "mode", text -> Json.read(Json.write(text), KeySpec.SigningMode.class)),
                 setting(properties, "tolerate", Integer::valueOf));

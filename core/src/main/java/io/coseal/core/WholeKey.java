@@ -17,7 +17,7 @@ public record WholeKey(FullPublicKey publicKey, byte[] k, PolyVector s1, PolyVec
         if (seed.length != SEED_BYTES) {
             throw new IllegalArgumentException("its seed has " + seed.length + " bytes, not " + SEED_BYTES);
         }
-        try (Scratch scratch = new Scratch()) {
+        try (WipeScope scratch = new WipeScope()) {
             Shake stream = scratch.add(Shake.h(seed, new byte[] {(byte) params.k(), (byte) params.l()}));
             byte[] rho = stream.squeeze(32);
             byte[] rhoPrime = scratch.add(stream.squeeze(64));
@@ -44,7 +44,7 @@ public record WholeKey(FullPublicKey publicKey, byte[] k, PolyVector s1, PolyVec
             throw new IllegalArgumentException(
                     "it has " + sk.length + " bytes, and an expanded " + params + " key has " + length);
         }
-        try (Scratch scratch = new Scratch()) {
+        try (WipeScope scratch = new WipeScope()) {
             byte[] packed = scratch.add(Arrays.copyOfRange(sk, HEADER_BYTES, sk.length));
             int[] s = scratch.add(BitPacking.unpack(packed, count, etaBits(params)));
             if (Arrays.stream(s).map(value -> 2 * params.eta() - value).reduce(0, (a, b) -> a | b) < 0) {
@@ -72,7 +72,7 @@ public record WholeKey(FullPublicKey publicKey, byte[] k, PolyVector s1, PolyVec
     /** skEncode: Algorithm 24. The caller wipes the result. */
     public byte[] encode() {
         ParameterSet params = publicKey.params();
-        try (Scratch scratch = new Scratch()) {
+        try (WipeScope scratch = new WipeScope()) {
             return concatenate(new byte[][] {
                 Arrays.copyOf(publicKey.encode(), 32),
                 k,
@@ -108,7 +108,7 @@ public record WholeKey(FullPublicKey publicKey, byte[] k, PolyVector s1, PolyVec
     private static PolyVector expandS(ParameterSet params, byte[] seed, int first, int count) {
         int values = 2 * params.eta() + 1;
         int[] s = new int[count * N];
-        try (Scratch scratch = new Scratch()) {
+        try (WipeScope scratch = new WipeScope()) {
             for (int r = 0; r < count; r++) {
                 Shake stream = scratch.add(Shake.h(seed, new byte[] {(byte) (first + r), 0}));
                 for (int j = 0; j < N; ) {
@@ -124,7 +124,7 @@ public record WholeKey(FullPublicKey publicKey, byte[] k, PolyVector s1, PolyVec
         return PolyVector.wrap(s);
     }
 
-    private static byte[] pack(PolyVector v, int top, int width, Scratch scratch) {
+    private static byte[] pack(PolyVector v, int top, int width, WipeScope scratch) {
         return scratch.add(BitPacking.pack(
                 scratch.add(v.map(x -> Field.subtract(top, x))).coefficients(), width));
     }

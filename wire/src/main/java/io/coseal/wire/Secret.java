@@ -64,7 +64,7 @@ public final class Secret implements AutoCloseable {
     }
 
     /** The JSON form. A String cannot be wiped, so shares are sealed before they go into a document. */
-    String base64() {
+    public String base64() {
         return Base64.getEncoder().encodeToString(bytes());
     }
 

@@ -55,7 +55,7 @@ public final class Text {
     }
 
     /** The same into one array, which the caller can wipe. */
-    static CharBuffer decodeToBuffer(byte[] bytes) {
+    public static CharBuffer decodeToBuffer(byte[] bytes) {
         CharBuffer text = CharBuffer.allocate(bytes.length);
         charsetOf(bytes)
                 .newDecoder()

@@ -2,11 +2,11 @@ package io.coseal.mpc.bench;
 
 import io.coseal.mpc.combiner.CombinerSigning;
 import io.coseal.mpc.link.Run;
-import io.coseal.mpc.protocol.EngineWork;
+import io.coseal.mpc.protocol.EngineSigning;
+import io.coseal.mpc.protocol.GroupPlan;
 import io.coseal.mpc.protocol.KeyShare;
-import io.coseal.mpc.protocol.Plan;
 import io.coseal.mpc.protocol.SigningGroup;
-import io.coseal.mpc.protocol.Work;
+import io.coseal.mpc.protocol.SigningProtocol;
 import io.coseal.wire.Pause;
 import java.time.Duration;
 import java.util.List;
@@ -15,20 +15,20 @@ import java.util.List;
 final class InProcessGroup extends InProcessSigner {
     private final List<SigningGroup> groups;
 
-    InProcessGroup(Setting setting, InProcessKey key) {
+    InProcessGroup(BenchSetting setting, InProcessKey key) {
         super(setting.connect(setting.committee().firstSigningSet()), key.publicKey());
-        Plan plan = setting.plan(setting.committee().firstSigners());
+        GroupPlan plan = setting.plan(setting.committee().firstSigners());
         groups = parties.run(i -> {
             Run run = parties.runs().get(i);
             KeyShare share = key.shares().get(i);
-            Work<?> work = setting.hasCombiner()
+            SigningProtocol<?> protocol = setting.hasCombiner()
                     ? new CombinerSigning(
                             run,
                             plan,
                             share,
                             key.shareDigests().subList(0, plan.signers().signers()))
-                    : EngineWork.start(run, plan, share);
-            return new SigningGroup(run, work, failure -> {});
+                    : EngineSigning.start(run, plan, share);
+            return new SigningGroup(run, protocol, failure -> {});
         });
         key.shares().forEach(KeyShare::wipe);
     }
@@ -50,7 +50,7 @@ final class InProcessGroup extends InProcessSigner {
     Counters counters() {
         SigningGroup group = groups.get(0);
         return counters(
-                group.attemptsMade(), group.attemptsSpent(), group.pace().width());
+                group.attemptsMade(), group.attemptsSpent(), group.sizes().width());
     }
 
     @Override

@@ -2,7 +2,7 @@ package io.coseal.mpc.bench;
 
 import io.coseal.core.FullPublicKey;
 import io.coseal.mpc.link.Run;
-import io.coseal.wire.KeySpec;
+import io.coseal.wire.statement.KeySpec;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.stream.Collectors;
@@ -20,16 +20,16 @@ public abstract class InProcessSigner implements AutoCloseable {
             long providerBytes,
             double onlineNanos) {}
 
-    final Parties parties;
+    final PartyThreads parties;
 
     private final FullPublicKey publicKey;
 
-    InProcessSigner(Parties parties, FullPublicKey publicKey) {
+    InProcessSigner(PartyThreads parties, FullPublicKey publicKey) {
         this.parties = parties;
         this.publicKey = publicKey;
     }
 
-    public static InProcessSigner of(Setting setting) {
+    public static InProcessSigner of(BenchSetting setting) {
         InProcessKey key = InProcessKey.generate(setting);
         return setting.committee().trust() == KeySpec.Trust.CUSTODIAN
                 ? new InProcessSittings(setting, key)

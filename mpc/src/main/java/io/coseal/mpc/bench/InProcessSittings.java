@@ -1,15 +1,15 @@
 package io.coseal.mpc.bench;
 
-import io.coseal.mpc.call.Parcel;
-import io.coseal.mpc.custody.Halves;
-import io.coseal.mpc.engine.Generator;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.custody.SplitShare;
+import io.coseal.mpc.engine.Prg;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.protocol.Committee;
-import io.coseal.mpc.protocol.EngineWork;
+import io.coseal.mpc.protocol.EngineSigning;
+import io.coseal.mpc.protocol.KemEnvelope;
 import io.coseal.mpc.protocol.KeyShare;
-import io.coseal.mpc.protocol.OneSignature;
+import io.coseal.mpc.protocol.OneTimeSigner;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.KeySpec;
+import io.coseal.wire.statement.KeySpec;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
@@ -17,14 +17,14 @@ import java.util.stream.IntStream;
 
 /** For each signature, T custodians split their shares, and two nodes run the key check and sign once. Nothing is done ahead. */
 final class InProcessSittings extends InProcessSigner {
-    private static final Committee NODES = new Committee(Members.upTo(2), KeySpec.Trust.CUSTODIAN, 1);
+    private static final Committee NODES = new Committee(NodeSet.upTo(2), KeySpec.Trust.CUSTODIAN, 1);
 
-    private final Setting setting;
+    private final BenchSetting setting;
     private final List<KeyShare> lent;
     private final AtomicLong attemptsMade = new AtomicLong();
     private final AtomicLong attemptsSpent = new AtomicLong();
 
-    InProcessSittings(Setting setting, InProcessKey key) {
+    InProcessSittings(BenchSetting setting, InProcessKey key) {
         super(setting.connect(NODES.members()), key.publicKey());
         this.setting = setting;
         lent = key.shares().subList(0, setting.committee().signers());
@@ -34,15 +34,15 @@ final class InProcessSittings extends InProcessSigner {
     public byte[] sign(byte[] message) {
         byte[] mu = publicKey().mu(new byte[0], message);
         Bytes sitting = Bytes.of(mu);
-        Members nodes = NODES.members();
-        List<Parcel.Opener> inboxes =
-                parties.run(i -> new Parcel.Opener(Generator.freshBytes(Parcel.Opener.SEED_BYTES)));
-        List<Bytes> keys = inboxes.stream().map(Parcel.Opener::publicKey).toList();
-        List<Halves> answers = IntStream.range(0, lent.size())
-                .mapToObj(i -> Halves.of(lent.get(i), i + 1, sitting, nodes, keys))
+        NodeSet nodes = NODES.members();
+        List<KemEnvelope.Opener> inboxes =
+                parties.run(i -> new KemEnvelope.Opener(Prg.freshBytes(KemEnvelope.Opener.SEED_BYTES)));
+        List<Bytes> keys = inboxes.stream().map(KemEnvelope.Opener::publicKey).toList();
+        List<SplitShare> answers = IntStream.range(0, lent.size())
+                .mapToObj(i -> SplitShare.of(lent.get(i), i + 1, sitting, nodes, keys))
                 .toList();
         return parties.run(i -> {
-                    KeyShare share = Halves.join(
+                    KeyShare share = SplitShare.join(
                             publicKey(),
                             IntStream.rangeClosed(1, answers.size())
                                     .boxed()
@@ -57,8 +57,8 @@ final class InProcessSittings extends InProcessSigner {
                                                             nodes.get(i),
                                                             setting.params())
                                                     .orElseThrow())));
-                    OneSignature signer =
-                            new OneSignature(EngineWork.start(parties.runs().get(i), setting.plan(NODES), share));
+                    OneTimeSigner signer =
+                            new OneTimeSigner(EngineSigning.start(parties.runs().get(i), setting.plan(NODES), share));
                     byte[] signature = signer.sign(mu, false, () -> {});
                     if (i == 0) {
                         attemptsMade.addAndGet(signer.attemptsMade());

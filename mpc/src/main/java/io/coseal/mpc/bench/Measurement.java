@@ -16,8 +16,8 @@ public final class Measurement {
 
     private Measurement() {}
 
-    public static Figures run(Setting setting, Duration warmUp, Duration time) {
-        Consumer<byte[]> ordinary = new Baseline(setting.params())::sign;
+    public static BenchResult run(BenchSetting setting, Duration warmUp, Duration time) {
+        Consumer<byte[]> ordinary = new BaselineSigner(setting.params())::sign;
         repeat(BASELINE_TIME.multipliedBy(2), ordinary);
         if (setting.isDelayed()) {
             try (InProcessSigner nearby = InProcessSigner.of(setting.withoutDelay())) {
@@ -55,7 +55,7 @@ public final class Measurement {
             double spent = after.attemptsSpent() - before.attemptsSpent();
             double batches = after.batches() - before.batches();
             double made = after.attemptsMade() - before.attemptsMade();
-            return new Figures(
+            return new BenchResult(
                     signatures,
                     rounded(spent / signatures),
                     rounded(cpu / NANOS_PER_MILLI / signatures),
@@ -73,7 +73,7 @@ public final class Measurement {
 
     /** Of one signature by Bouncy Castle, after a warm-up. */
     public static double baselineCpuMs(ParameterSet params) {
-        Consumer<byte[]> ordinary = new Baseline(params)::sign;
+        Consumer<byte[]> ordinary = new BaselineSigner(params)::sign;
         repeat(BASELINE_TIME, ordinary);
         return cpuMs(ordinary);
     }

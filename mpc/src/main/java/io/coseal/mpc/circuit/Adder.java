@@ -1,7 +1,7 @@
 package io.coseal.mpc.circuit;
 
 import io.coseal.mpc.engine.Bits;
-import io.coseal.mpc.engine.Word;
+import io.coseal.mpc.engine.SharedInts;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -14,19 +14,19 @@ import java.util.stream.Stream;
  * adders shrink all columns side by side, and the last carry then ripples.
  */
 final class Adder {
-    private final Logic gates;
+    private final BooleanGates gates;
     private final Bits zeros;
     private final List<Deque<Bits>> columns;
 
     /** Starts a sum mod 2^width, of vectors of that many words. */
-    Adder(Logic gates, int words, int width) {
+    Adder(BooleanGates gates, int words, int width) {
         this.gates = gates;
         this.zeros = gates.constant(new long[words]);
         this.columns =
                 Stream.<Deque<Bits>>generate(ArrayDeque::new).limit(width).toList();
     }
 
-    Adder add(Word addend) {
+    Adder add(SharedInts addend) {
         for (int i = 0; i < Math.min(addend.width(), columns.size()); i++) {
             columns.get(i).add(addend.bit(i));
         }
@@ -47,7 +47,7 @@ final class Adder {
         return add(gates.not(zeros), constant);
     }
 
-    Word sum() {
+    SharedInts sum() {
         int top = columns.size() - 1;
         for (int lowest = 0; lowest < top; lowest++) {
             while (columns.get(lowest).size() > 1) {
@@ -58,7 +58,7 @@ final class Adder {
             }
         }
         // The top column's carries fall away, so it needs no gate.
-        return new Word(columns.stream()
+        return new SharedInts(columns.stream()
                 .map(column -> column.stream().reduce(Bits::xor).orElse(zeros))
                 .toList());
     }

@@ -4,8 +4,8 @@ import io.coseal.core.Field;
 import io.coseal.core.ParameterSet;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Residues;
+import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
-import io.coseal.mpc.engine.Word;
 
 /** HighBits of a shared vector, by Quorus's Protocol 6, but on bits for both values of δ. */
 public final class Decompose {
@@ -17,9 +17,9 @@ public final class Decompose {
     }
 
     /** The bits of that value for w = x + η − noise. The noise never needs to be shared mod q. */
-    public static Word scaledBits(Gates gates, ParameterSet params, Shares x, Word noise) {
+    public static SharedInts scaledBits(SharedGates gates, ParameterSet params, Shares x, SharedInts noise) {
         Shares shifted = x.plus(gates.engine().constant(Residues.filled(x.count(), params.eta())));
-        return Modular.sumModQ(
+        return ModularReduction.sumModQ(
                 gates,
                 gates.engine().summandsOf(scaled(gates.engine(), params, shifted)),
                 noise,
@@ -28,7 +28,7 @@ public final class Decompose {
     }
 
     /** w1, which is the scaled value mod δ. */
-    public static Word highBits(Logic gates, ParameterSet params, Word scaled) {
-        return Modular.remainder(gates, scaled, params.delta());
+    public static SharedInts highBits(BooleanGates gates, ParameterSet params, SharedInts scaled) {
+        return ModularReduction.remainder(gates, scaled, params.delta());
     }
 }

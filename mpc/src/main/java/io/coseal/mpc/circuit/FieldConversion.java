@@ -1,25 +1,25 @@
 package io.coseal.mpc.circuit;
 
 import io.coseal.core.Field;
+import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
-import io.coseal.mpc.engine.Word;
 import java.util.List;
 
-/** {@link Conversions#toField} in 25 rounds rather than 70, with its mask reduced ahead of time. */
-final class FieldConversion implements Lift {
+/** {@link ShareConversions#toField} in 25 rounds rather than 70, with its mask reduced ahead of time. */
+final class FieldConversion implements BitsToField {
     private final Shares value;
-    private final Word r;
+    private final SharedInts r;
 
     /** r − q, mod 2^24. */
-    private final Word rLessQ;
+    private final SharedInts rLessQ;
 
-    private FieldConversion(Shares value, Word r, Word rLessQ) {
+    private FieldConversion(Shares value, SharedInts r, SharedInts rLessQ) {
         this.value = value;
         this.r = r;
         this.rLessQ = rLessQ;
     }
 
-    static FieldConversion prepare(Gates gates, int count) {
+    static FieldConversion prepare(SharedGates gates, int count) {
         ReducedMask mask = ReducedMask.prepare(gates, count);
         return new FieldConversion(
                 mask.value(),
@@ -31,20 +31,21 @@ final class FieldConversion implements Lift {
     }
 
     /** x + r mod q. Adds x + r and x + r − q side by side, and takes the one that is in range. */
-    static Word masked(Logic gates, Word x, Word r, Word rLessQ) {
-        Word masks = Word.concat(List.of(r.below(new Word(List.of(r.bit(0).zeros()))), rLessQ));
-        Word both = new Adder(gates, 2 * x.words(), Field.BITS + 1)
+    static SharedInts masked(BooleanGates gates, SharedInts x, SharedInts r, SharedInts rLessQ) {
+        SharedInts masks = SharedInts.concat(
+                List.of(r.below(new SharedInts(List.of(r.bit(0).zeros()))), rLessQ));
+        SharedInts both = new Adder(gates, 2 * x.words(), Field.BITS + 1)
                 .add(x.map(bits -> bits.repeated(2)))
                 .add(masks)
                 .sum();
-        Word less = both.part(1, 2);
+        SharedInts less = both.part(1, 2);
         return gates.select(less.bit(Field.BITS), both.part(0, 2).range(0, Field.BITS), less.range(0, Field.BITS));
     }
 
     /** The integers must be below q. */
     @Override
-    public Shares toField(Gates gates, Word x) {
-        Shares result = Conversions.unmasked(gates, masked(gates, x, r, rLessQ), value);
+    public Shares toField(SharedGates gates, SharedInts x) {
+        Shares result = ShareConversions.unmasked(gates, masked(gates, x, r, rLessQ), value);
         wipe();
         return result;
     }

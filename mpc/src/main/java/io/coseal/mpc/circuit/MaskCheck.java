@@ -2,13 +2,13 @@ package io.coseal.mpc.circuit;
 
 import io.coseal.core.Field;
 import io.coseal.mpc.engine.Bits;
-import io.coseal.mpc.engine.Generator;
 import io.coseal.mpc.engine.Mask;
+import io.coseal.mpc.engine.Prg;
+import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.TripleCheck;
-import io.coseal.mpc.engine.Word;
-import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
+import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.Opening;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -35,16 +35,15 @@ public final class MaskCheck {
     private MaskCheck() {}
 
     /** @param unchecked gives that many words of masks, whose summands may be any integers of 23 bits */
-    public static Mask verified(Gates gates, IntFunction<Mask> unchecked, int rows) {
+    public static Mask verified(SharedGates gates, IntFunction<Mask> unchecked, int rows) {
         int words = ROW.words();
         Mask drawn = unchecked.apply((rows + REPETITIONS) * words);
         Mask all = new Mask(drawn.value(), List.of(reduced(gates, drawn.summands())));
-        Generator coin =
-                new Generator(Binding.of("mask check").with(gates.engine().coin()));
+        Prg coin = new Prg(LabelledHash.of("mask check").with(gates.engine().coin()));
 
         Mask pads = all.slice(rows * words, REPETITIONS * words);
         Shares values = pads.value();
-        List<Word> addends = new ArrayList<>(pads.summands());
+        List<SharedInts> addends = new ArrayList<>(pads.summands());
         for (int row = 0; row < rows; row++) {
             Mask own = all.slice(row * words, words);
             Mask turned = join(REPETITIONS, repetition -> rotated(own, coin.below(PRIME)));
@@ -60,9 +59,9 @@ public final class MaskCheck {
     }
 
     /** Even a lone summand may be q or more. */
-    private static Word reduced(Gates gates, List<Word> summands) {
-        Word first = summands.get(0);
-        return Modular.sumModQ(
+    private static SharedInts reduced(SharedGates gates, List<SharedInts> summands) {
+        SharedInts first = summands.get(0);
+        return ModularReduction.sumModQ(
                 gates, summands.size() > 1 ? summands : List.of(first, first.map(Bits::zeros)), Field.BITS);
     }
 
@@ -81,7 +80,7 @@ public final class MaskCheck {
         return part.apply(0).followedBy(IntStream.range(1, count).mapToObj(part).toList());
     }
 
-    private static void requireSame(Gates gates, Mask mask) {
+    private static void requireSame(SharedGates gates, Mask mask) {
         if (!Arrays.equals(
                 gates.engine().open(Opening.SACRIFICE, mask.value()),
                 gates.open(Opening.SACRIFICE, mask.summands().get(0)))) {

@@ -3,8 +3,8 @@ package io.coseal.mpc.circuit;
 import io.coseal.core.Field;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
+import io.coseal.mpc.engine.PreprocessingPool;
 import io.coseal.mpc.engine.Shares;
-import io.coseal.mpc.engine.Stock;
 import io.coseal.mpc.engine.Triples;
 import io.coseal.mpc.link.Opening;
 import java.util.Arrays;
@@ -26,12 +26,12 @@ public final class NormCheck {
         this.triples = triples;
     }
 
-    public static NormCheck prepare(Gates gates, int vectors, int length) {
+    public static NormCheck prepare(SharedGates gates, int vectors, int length) {
         int count = vectors * length;
         return new NormCheck(
                 RangeCheck.prepare(gates, count),
                 ZeroTest.prepare(gates, vectors),
-                gates.engine().triples(2 * Comparand.GATES * count / Long.SIZE));
+                gates.engine().triples(2 * ComparisonMask.GATES * count / Long.SIZE));
     }
 
     /**
@@ -45,7 +45,7 @@ public final class NormCheck {
             throw new IllegalStateException("a mask must not be used twice");
         }
         used = true;
-        Gates gates = new Gates(engine, Stock.of(triples));
+        SharedGates gates = new SharedGates(engine, PreprocessingPool.of(triples));
         int[] masked = engine.open(Opening.MASKED, range.masked(x));
         int[] lowest =
                 Arrays.stream(bounds).map(bound -> Field.subtract(1, bound)).toArray();

@@ -2,14 +2,14 @@ package io.coseal.mpc.circuit;
 
 import io.coseal.core.Field;
 import io.coseal.mpc.engine.Bits;
+import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
-import io.coseal.mpc.engine.Word;
 import java.util.List;
 
 /** The preprocessing for, and the single use of, finding which shared values lie outside intervals mod q. */
-public record RangeCheck(Comparand r) {
-    public static RangeCheck prepare(Gates gates, int count) {
-        return new RangeCheck(Comparand.prepare(gates, count));
+public record RangeCheck(ComparisonMask r) {
+    public static RangeCheck prepare(SharedGates gates, int count) {
+        return new RangeCheck(ComparisonMask.prepare(gates, count));
     }
 
     /** To be opened. */
@@ -18,7 +18,7 @@ public record RangeCheck(Comparand r) {
     }
 
     /** The input of {@link #outside}. The intervals include their ends, and repeat along the vector. */
-    public Bits operands(Logic gates, int[] masked, int[] lowest, int[] highest) {
+    public Bits operands(BooleanGates gates, int[] masked, int[] lowest, int[] highest) {
         // x is within exactly when r lies in the cyclic interval (masked − highest − 1, masked − lowest].
         int[] top = new int[masked.length];
         int[] bottom = new int[masked.length];
@@ -30,18 +30,18 @@ public record RangeCheck(Comparand r) {
                 doesNotWrap[i >> 6] |= (long) ((bottom[i] - top[i]) >>> 31) << i;
             }
         }
-        Word rows = r.byDigit(List.of(top, bottom));
-        gates.addConstant(rows.bit(Comparand.ROWS - 1), doesNotWrap);
+        SharedInts rows = r.byDigit(List.of(top, bottom));
+        gates.addConstant(rows.bit(ComparisonMask.ROWS - 1), doesNotWrap);
         return rows.joined();
     }
 
     static int operandWords(int count) {
-        return 2 * Comparand.ROWS * count / Long.SIZE;
+        return 2 * ComparisonMask.ROWS * count / Long.SIZE;
     }
 
     /** One bit for each value. */
-    static Bits outside(Logic gates, Bits operands) {
-        Bits above = Comparand.greater(gates, Word.of(operands, Comparand.ROWS));
+    static Bits outside(BooleanGates gates, Bits operands) {
+        Bits above = ComparisonMask.greater(gates, SharedInts.of(operands, ComparisonMask.ROWS));
         return above.part(0, 2).xor(above.part(1, 2));
     }
 

@@ -3,14 +3,14 @@ package io.coseal.mpc.circuit;
 import io.coseal.core.BitPacking;
 import io.coseal.core.Field;
 import io.coseal.core.ParameterSet;
+import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
-import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Mask;
+import io.coseal.mpc.engine.PreprocessingPool;
+import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
-import io.coseal.mpc.engine.Stock;
 import io.coseal.mpc.engine.Triples;
-import io.coseal.mpc.engine.Word;
 import io.coseal.mpc.link.Opening;
 import java.util.List;
 import java.util.function.BinaryOperator;
@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * The preprocessing for, and the single use of, {@code fast} mode's checks on z = y + c·s1 and r0 = w0 − c·s2. It
  * takes seven rounds, and yields one shared bit for each attempt: nothing shows which coefficients failed, or how many.
  *
- * <p>y and w0 are on bits ahead of time, and c·s is short, so only a dozen low bits of it are needed (see {@link Edges}).
+ * <p>y and w0 are on bits ahead of time, and c·s is short, so only a dozen low bits of it are needed (see {@link IntervalEndCheck}).
  * With a = x − r open for a short x, and r the sum of summands r_j, x = a + Σ r_j − k·q. Since q ≡ 1 mod 2^13, the low
  * bits of x are those of a + Σ r_j − k. And since q ≈ 2^23, the top p bits of a and of each r_j add up to 2^p·k, less a
  * small ε. So with g(v) = 2^p·v − top(v), g(a) + Σ g(r_j) is 2^p·x + ε in its low bits, and r is never reduced mod q.
@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 public final class RejectionCheck {
 
     /** Whether a coefficient is near an end takes the place of an eighth. */
-    private static final int DIGITS = Comparand.DIGITS - 1;
+    private static final int DIGITS = ComparisonMask.DIGITS - 1;
 
     /** @param summands of each mask */
     private record Format(ParameterSet params, int summands) {
@@ -73,7 +73,7 @@ public final class RejectionCheck {
 
     private final Format format;
     private final Shares r;
-    private final List<DigitTable> digits;
+    private final List<OneHotDigits> digits;
     private final Bits near;
 
     /** Whether a coefficient fails if the public addend and the carry into the sign are both 0. */
@@ -86,7 +86,7 @@ public final class RejectionCheck {
     private RejectionCheck(
             Format format,
             Shares r,
-            List<DigitTable> digits,
+            List<OneHotDigits> digits,
             Bits near,
             Bits fails,
             ZeroTest zeroTest,
@@ -104,14 +104,16 @@ public final class RejectionCheck {
      * @param distance γ1 − y
      * @param scaledW from {@link Decompose#scaledBits}. Both hold the attempts end to end.
      */
-    public static RejectionCheck prepare(Gates gates, ParameterSet params, int attempts, Word distance, Word scaledW) {
+    public static RejectionCheck prepare(
+            SharedGates gates, ParameterSet params, int attempts, SharedInts distance, SharedInts scaledW) {
         int words = distance.words() + scaledW.words();
         Mask mask = gates.engine().mask(words);
         Format format = new Format(params, mask.summands().size());
         int p = format.fractionBits();
         int beta = params.beta();
-        Edges z = Edges.of(gates, distance, format.lowBits(), 2 * params.gamma1(), format.lowest(0), beta);
-        Edges r0 = Edges.of(
+        IntervalEndCheck z =
+                IntervalEndCheck.of(gates, distance, format.lowBits(), 2 * params.gamma1(), format.lowest(0), beta);
+        IntervalEndCheck r0 = IntervalEndCheck.of(
                 gates,
                 scaledW.range(format.twos(), Field.BITS),
                 format.lowBits(),
@@ -137,20 +139,20 @@ public final class RejectionCheck {
                 adder.add(byAttempt.apply(z.upperOffsetBit(bit), r0.upperOffsetBit(bit)), 1 << (p + bit));
             }
         }
-        Word sum = adder.sum();
+        SharedInts sum = adder.sum();
 
         Bits near = byAttempt.apply(z.near(), r0.near());
         Bits fails = gates.and(near, sum.bit(format.width() - 1).xor(byAttempt.apply(z.upper(), r0.upper())));
         RejectionCheck check = new RejectionCheck(
                 format,
                 mask.value(),
-                DigitTable.of(gates, sum.range(0, format.width() - 1), DIGITS),
+                OneHotDigits.of(gates, sum.range(0, format.width() - 1), DIGITS),
                 near,
                 fails,
                 ZeroTest.prepare(gates, attempts),
-                gates.engine().triples(Comparand.GATES * words));
+                gates.engine().triples(ComparisonMask.GATES * words));
         sum.wipe();
-        mask.summands().forEach(Word::wipe);
+        mask.summands().forEach(SharedInts::wipe);
         return check;
     }
 
@@ -163,20 +165,20 @@ public final class RejectionCheck {
             throw new IllegalStateException("a mask must not be used twice");
         }
         used = true;
-        Gates gates = new Gates(engine, Stock.of(triples));
+        SharedGates gates = new SharedGates(engine, PreprocessingPool.of(triples));
         int[] masked = engine.open(Opening.MASKED, cs.map(this::movements).minus(r));
 
         // The carry into the sign is 1 exactly where the sum's low bits are above the complement of the public part.
         int width = format.width();
-        long[][] slices = Lanes.slice(complementOfPublicPart(masked), width);
-        Word rows = DigitTable.compare(digits, List.<long[][]>of(slices));
-        fails.accumulate(near, Lanes.not(slices[width - 1]));
-        Bits failed = Comparand.greater(
+        long[][] slices = BitSlices.slice(complementOfPublicPart(masked), width);
+        SharedInts rows = OneHotDigits.compare(digits, List.<long[][]>of(slices));
+        fails.accumulate(near, BitSlices.not(slices[width - 1]));
+        Bits failed = ComparisonMask.greater(
                 gates,
                 rows.range(0, DIGITS - 1)
-                        .below(new Word(List.of(near)))
+                        .below(new SharedInts(List.of(near)))
                         .below(rows.range(DIGITS - 1, rows.width()))
-                        .below(new Word(List.of(fails))));
+                        .below(new SharedInts(List.of(fails))));
 
         Bits verdicts = zeroTest.allZero(gates, failed, ZeroTest.coinFrom(masked));
         wipe();

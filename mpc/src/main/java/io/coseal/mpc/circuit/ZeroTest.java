@@ -1,11 +1,11 @@
 package io.coseal.mpc.circuit;
 
+import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
-import io.coseal.mpc.engine.Generator;
-import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Packing;
-import io.coseal.mpc.engine.Word;
-import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.engine.Prg;
+import io.coseal.mpc.engine.SharedInts;
+import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.Opening;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,19 +24,19 @@ final class ZeroTest {
     private static final int FAN_IN = 4;
     private static final int LEVELS = 3;
 
-    private final List<Word> masks;
-    private final List<DigitTable> tables;
+    private final List<SharedInts> masks;
+    private final List<OneHotDigits> tables;
 
-    private ZeroTest(List<Word> masks, List<DigitTable> tables) {
+    private ZeroTest(List<SharedInts> masks, List<OneHotDigits> tables) {
         this.masks = masks;
         this.tables = tables;
     }
 
-    static ZeroTest prepare(Gates gates, int vectors) {
-        List<Word> masks = Stream.generate(() -> gates.random(vectors, FAN_IN))
+    static ZeroTest prepare(SharedGates gates, int vectors) {
+        List<SharedInts> masks = Stream.generate(() -> gates.random(vectors, FAN_IN))
                 .limit(LEVELS)
                 .toList();
-        return new ZeroTest(masks, DigitTable.of(gates, masks));
+        return new ZeroTest(masks, OneHotDigits.of(gates, masks));
     }
 
     /**
@@ -44,25 +44,25 @@ final class ZeroTest {
      * @param coin public randomness that is independent of the bits
      * @return one word for each vector: 1 if it is all zero, and otherwise 0
      */
-    Bits allZero(Gates gates, Bits bits, Generator coin) {
+    Bits allZero(SharedGates gates, Bits bits, Prg coin) {
         int vectors = masks.get(0).words();
         long[] selections = coin.words(Long.SIZE * bits.words() / vectors);
         Bits nonZero = bits.map(plane -> parities(plane, vectors, selections));
         for (int level = 0, lanes = Long.SIZE / FAN_IN; level < LEVELS; level++, lanes /= FAN_IN) {
             List<Bits> digit = new ArrayList<>();
             for (int i = 0; i < FAN_IN; i++) {
-                digit.add(Layout.shiftDown(nonZero, i * lanes));
+                digit.add(BitLayout.shiftDown(nonZero, i * lanes));
             }
-            long[][] masked = gates.openSlices(Opening.MASKED, new Word(digit).xor(masks.get(level)));
+            long[][] masked = gates.openSlices(Opening.MASKED, new SharedInts(digit).xor(masks.get(level)));
             nonZero = gates.not(tables.get(level).equalTo(masked));
         }
         // The other lanes hold partial results, which must not be opened.
-        return gates.not(nonZero).and(Lanes.filled(vectors, 1));
+        return gates.not(nonZero).and(BitSlices.filled(vectors, 1));
     }
 
     /** Values under fresh masks are uniform whatever they hide, and nobody knew them before. */
-    static Generator coinFrom(int[] masked) {
-        return new Generator(Binding.of("zero test").with(Packing.bytes(Arrays.copyOf(masked, COIN_VALUES))));
+    static Prg coinFrom(int[] masked) {
+        return new Prg(LabelledHash.of("zero test").with(Packing.bytes(Arrays.copyOf(masked, COIN_VALUES))));
     }
 
     ZeroTest part(int index, int parts) {
@@ -72,7 +72,7 @@ final class ZeroTest {
     }
 
     void wipe() {
-        masks.forEach(Word::wipe);
+        masks.forEach(SharedInts::wipe);
         tables.forEach(table -> table.entries().wipe());
     }
 

@@ -4,24 +4,24 @@ import static java.util.Objects.requireNonNull;
 
 import io.coseal.core.Challenge;
 import io.coseal.core.ParameterSet;
-import io.coseal.core.Scratch;
-import io.coseal.mpc.engine.Generator;
+import io.coseal.core.WipeScope;
 import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.engine.Prg;
 import io.coseal.mpc.engine.Residues;
-import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
-import io.coseal.mpc.link.Conversation;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.LabelledHash;
+import io.coseal.mpc.link.MessageRounds;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Run;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.protocol.Batch;
+import io.coseal.mpc.protocol.BatchSizes;
+import io.coseal.mpc.protocol.GroupPlan;
 import io.coseal.mpc.protocol.KeyShare;
-import io.coseal.mpc.protocol.Pace;
-import io.coseal.mpc.protocol.Plan;
-import io.coseal.mpc.protocol.Work;
-import io.coseal.wire.Algorithm;
+import io.coseal.mpc.protocol.SigningProtocol;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.crypto.Algorithm;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +31,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** A signer's side of Kao's Algorithms 2 and 3. It learns only each attempt's c̃, and the signature. */
-public final class CombinerSigning implements Work<CombinerSigning.Pad> {
+public final class CombinerSigning implements SigningProtocol<CombinerSigning.Pad> {
     /** This signer's shares of a batch's pads, which are uniform mod q. */
     @SuppressWarnings("ArrayRecordComponent")
     public record Pad(long serial, int[] share) implements Batch {
@@ -41,23 +41,23 @@ public final class CombinerSigning implements Work<CombinerSigning.Pad> {
         }
     }
 
-    private final Spoke combiner;
-    private final Conversation dealing;
+    private final CombinerLink combiner;
+    private final MessageRounds dealing;
     private final KeyShare share;
     private final ParameterSet params;
     private final byte[] groupId;
     private final Map<Integer, byte[]> seeds = new TreeMap<>();
-    private final Generator random = Generator.fresh();
-    private final Pace pace;
+    private final Prg random = Prg.fresh();
+    private final BatchSizes sizes;
     private long nextSerial;
 
     /** @param shareDigests in the signers' order */
-    public CombinerSigning(Run run, Plan plan, KeyShare stored, List<Bytes> shareDigests) {
-        Members signers = plan.signers().members();
+    public CombinerSigning(Run run, GroupPlan plan, KeyShare stored, List<Bytes> shareDigests) {
+        NodeSet signers = plan.signers().members();
         params = stored.publicKey().params();
-        combiner = new Spoke(run.lane(Run.SIGNING));
-        dealing = new Conversation(run.lane(Run.PREPROCESSING), signers);
-        groupId = combiner.convene(new Summons.Sign(
+        combiner = new CombinerLink(run.lane(Run.SIGNING));
+        dealing = new MessageRounds(run.lane(Run.PREPROCESSING), signers);
+        groupId = combiner.convene(new CombinerTask.Sign(
                 Bytes.digestOf(plan.task()),
                 Algorithm.valueOf(params.name()),
                 Bytes.of(stored.publicKey().encodeInFull()),
@@ -66,7 +66,7 @@ public final class CombinerSigning implements Work<CombinerSigning.Pad> {
         combiner.send(Step.WIDTH, new byte[] {(byte) plan.width()});
         try {
             agreeOnSeeds();
-            pace = plan.pace(combiner.receive(Step.WIDTH, 1)[0]);
+            sizes = plan.sizes(combiner.receive(Step.WIDTH, 1)[0]);
         } catch (RuntimeException e) {
             wipeSeeds();
             random.wipe();
@@ -76,8 +76,8 @@ public final class CombinerSigning implements Work<CombinerSigning.Pad> {
     }
 
     @Override
-    public Pace pace() {
-        return pace;
+    public BatchSizes sizes() {
+        return sizes;
     }
 
     /**
@@ -87,9 +87,9 @@ public final class CombinerSigning implements Work<CombinerSigning.Pad> {
      */
     @Override
     public Optional<List<Pad>> prepare(long firstSerial) {
-        int length = pace.width() * params.l() * ParameterSet.N;
-        int total = pace.batchesInRefill() * length;
-        try (Scratch scratch = new Scratch()) {
+        int length = sizes.width() * params.l() * ParameterSet.N;
+        int total = sizes.batchesInRefill() * length;
+        try (WipeScope scratch = new WipeScope()) {
             dealing.peers()
                     .forEach(peer ->
                             dealing.sendSecret(peer, Step.DEAL, Packing.bytes(scratch.add(random.residues(total)))));
@@ -101,7 +101,7 @@ public final class CombinerSigning implements Work<CombinerSigning.Pad> {
                         () -> new int[total]);
                 Residues.addInto(sum, 1, scratch.add(part));
             }
-            return Optional.of(IntStream.range(0, pace.batchesInRefill())
+            return Optional.of(IntStream.range(0, sizes.batchesInRefill())
                     .mapToObj(i -> new Pad(firstSerial + i, Arrays.copyOfRange(sum, i * length, (i + 1) * length)))
                     .toList());
         }
@@ -139,22 +139,23 @@ public final class CombinerSigning implements Work<CombinerSigning.Pad> {
             throw new IllegalStateException("a pad must not be used twice");
         }
         nextSerial = pad.serial + 1;
-        try (Scratch scratch = new Scratch()) {
+        try (WipeScope scratch = new WipeScope()) {
             // Round 1. The combiner answers only if every signer named this μ.
             combiner.send(Step.AGREEMENT, mu);
             combiner.send(
-                    Step.NONCE_COMMITMENT, Contribution.commitment(groupId, dealing.self(), pad.serial, pad.share));
-            Contribution own = scratch.add(new Contribution(
+                    Step.NONCE_COMMITMENT,
+                    SignerContribution.commitment(groupId, dealing.self(), pad.serial, pad.share));
+            SignerContribution own = scratch.add(new SignerContribution(
                     dealing.self(),
                     dealing.members(),
                     share,
                     pad.share,
                     seeds,
-                    combiner.receive(Step.NONCE_COMMITMENT, Binding.BYTES)));
+                    combiner.receive(Step.NONCE_COMMITMENT, LabelledHash.BYTES)));
 
             // Round 2.
             combiner.sendSecret(Step.MASKED_PAD, Packing.bytes(scratch.add(own.maskedPad())));
-            List<Challenge> challenges = IntStream.range(0, pace.width())
+            List<Challenge> challenges = IntStream.range(0, sizes.width())
                     .mapToObj(i ->
                             Challenge.ofHash(params, combiner.receive(Step.CHALLENGES, params.commitmentHashBytes())))
                     .toList();
@@ -169,10 +170,10 @@ public final class CombinerSigning implements Work<CombinerSigning.Pad> {
     }
 
     private Optional<byte[]> outcome(byte[] mu, Pad pad, byte verdict) {
-        if (verdict == Combining.REJECTED) {
+        if (verdict == SignatureCombiner.REJECTED) {
             return Optional.empty();
         }
-        if (verdict == Combining.WRONG) {
+        if (verdict == SignatureCombiner.WRONG) {
             combiner.sendSecret(Step.EVIDENCE, share.encode());
             combiner.sendSecret(Step.EVIDENCE, Packing.bytes(pad.share));
             seeds.values().forEach(seed -> combiner.sendSecret(Step.EVIDENCE, seed.clone()));
@@ -192,7 +193,7 @@ public final class CombinerSigning implements Work<CombinerSigning.Pad> {
     private void agreeOnSeeds() {
         for (int peer : dealing.peers()) {
             if (peer > dealing.self()) {
-                byte[] seed = Generator.freshBytes(Binding.BYTES);
+                byte[] seed = Prg.freshBytes(LabelledHash.BYTES);
                 seeds.put(peer, seed);
                 dealing.sendSecret(peer, Step.SEEDS, seed.clone());
             }
@@ -201,8 +202,9 @@ public final class CombinerSigning implements Work<CombinerSigning.Pad> {
             byte[] seed = seeds.computeIfAbsent(
                     peer,
                     lower -> orZeros(
-                            () -> dealing.receive(lower, Step.SEEDS, Binding.BYTES), () -> new byte[Binding.BYTES]));
-            combiner.send(Step.ECHO, Contribution.digestOfSeed(groupId, seed));
+                            () -> dealing.receive(lower, Step.SEEDS, LabelledHash.BYTES),
+                            () -> new byte[LabelledHash.BYTES]));
+            combiner.send(Step.ECHO, SignerContribution.digestOfSeed(groupId, seed));
         }
         byte[] agreed = combiner.receive(Step.ECHO, dealing.members().size());
         for (int peer : dealing.peers()) {

@@ -4,14 +4,14 @@ import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.WholeKey;
 import io.coseal.mpc.engine.CoinToss;
-import io.coseal.mpc.engine.Generator;
 import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.engine.Prg;
 import io.coseal.mpc.engine.Shamir;
-import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
-import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.MessageRounds;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.protocol.KeyShare;
@@ -35,8 +35,8 @@ public final class KeyDealing {
     private KeyDealing() {}
 
     /** @param own present exactly at the dealers */
-    public static Reshare.Result join(Links links, Summons.Deal order, Optional<KeyShare> own) {
-        Spoke combiner = new Spoke(links);
+    public static Reshare.Result join(Links links, CombinerTask.Deal order, Optional<KeyShare> own) {
+        CombinerLink combiner = new CombinerLink(links);
         ParameterSet params = order.params();
         byte[] id = combiner.convene(order);
         own.ifPresent(share -> {
@@ -47,13 +47,13 @@ public final class KeyDealing {
         FullPublicKey publicKey = FullPublicKey.decodeInFull(
                 params, combiner.receive(Step.ANNOUNCEMENT, FullPublicKey.fullLength(params)));
         List<Bytes> digests = order.holders().stream()
-                .map(holder -> Bytes.of(combiner.receive(Step.ECHO, Binding.BYTES)))
+                .map(holder -> Bytes.of(combiner.receive(Step.ECHO, LabelledHash.BYTES)))
                 .toList();
         if (own.filter(share -> !Arrays.equals(share.publicKey().encodeInFull(), publicKey.encodeInFull()))
                 .isPresent()) {
             throw new CheatingException("the combiner announced another public key");
         }
-        Binding announced = Binding.of("dealing").with(id).with(publicKey.encodeInFull());
+        LabelledHash announced = LabelledHash.of("dealing").with(id).with(publicKey.encodeInFull());
         digests.forEach(digest -> announced.with(digest.toArray()));
         int place = order.holders().indexOf(links.self());
         Optional<int[]> oldPads = own.map(any -> combiner.receiveResidues(Step.DEAL, SharingCheck.PADS));
@@ -66,7 +66,7 @@ public final class KeyDealing {
                 throw new CheatingException("the combiner dealt a share that does not match its digest");
             }
             Optional<int[]> newPads = share.map(any -> combiner.receiveResidues(Step.DEAL, SharingCheck.PADS));
-            Conversation everyone = new Conversation(links, order.nodes());
+            MessageRounds everyone = new MessageRounds(links, order.nodes());
             everyone.echo("announcements", announced);
             byte[] coin = CoinToss.run(everyone, id);
             check(
@@ -82,9 +82,10 @@ public final class KeyDealing {
     }
 
     /** The combiner has no part in this, so it cannot make the nodes give up good shares for bad ones. */
-    private static void check(Conversation everyone, Summons.Deal order, Optional<int[]> ofOld, Optional<int[]> ofNew) {
-        Members dealers = new Members(order.dealers());
-        Members holders = new Members(order.holders());
+    private static void check(
+            MessageRounds everyone, CombinerTask.Deal order, Optional<int[]> ofOld, Optional<int[]> ofNew) {
+        NodeSet dealers = new NodeSet(order.dealers());
+        NodeSet holders = new NodeSet(order.holders());
         ofOld.ifPresent(own -> holders.without(everyone.self())
                 .forEach(holder -> everyone.send(holder, Opening.CHECK, Packing.bytes(own))));
         ofNew.ifPresent(own -> {
@@ -111,45 +112,46 @@ public final class KeyDealing {
         return combinations;
     }
 
-    static void serve(Hub hub, Summons.Deal order) {
-        Members holders = new Members(order.holders());
+    static void serve(SignerLinks nodeLinks, CombinerTask.Deal order) {
+        NodeSet holders = new NodeSet(order.holders());
         List<KeyShare> shares;
-        try (WholeSecrets secrets = order.dealers().isEmpty() ? generate(order.params()) : collect(hub, order)) {
+        try (WholeSecrets secrets = order.dealers().isEmpty() ? generate(order.params()) : collect(nodeLinks, order)) {
             shares = secrets.deal(order.tolerance(), holders);
         }
-        Generator random = Generator.fresh();
+        Prg random = Prg.fresh();
         int[] pads = random.residues(SharingCheck.PADS);
         random.wipe();
         try {
-            hub.announce(Step.ANNOUNCEMENT, shares.get(0).publicKey().encodeInFull());
-            holders.forEach(holder -> hub.announce(
+            nodeLinks.announce(Step.ANNOUNCEMENT, shares.get(0).publicKey().encodeInFull());
+            holders.forEach(holder -> nodeLinks.announce(
                     Step.ECHO,
                     digestOf(holder, shares.get(holders.indexOf(holder))).toArray()));
-            dealPads(hub, pads, order.dealers().size() - 1, new Members(order.dealers()));
-            holders.forEach(holder -> hub.sendSecret(
+            dealPads(nodeLinks, pads, order.dealers().size() - 1, new NodeSet(order.dealers()));
+            holders.forEach(holder -> nodeLinks.sendSecret(
                     holder, Step.DEAL, shares.get(holders.indexOf(holder)).encode()));
-            dealPads(hub, pads, order.tolerance(), holders);
+            dealPads(nodeLinks, pads, order.tolerance(), holders);
         } finally {
             shares.forEach(KeyShare::wipe);
             Arrays.fill(pads, 0);
         }
     }
 
-    private static void dealPads(Hub hub, int[] pads, int degree, Members nodes) {
+    private static void dealPads(SignerLinks nodeLinks, int[] pads, int degree, NodeSet nodes) {
         List<int[]> shares = Shamir.deal(pads, degree, nodes);
-        nodes.forEach(node -> hub.sendSecret(node, Step.DEAL, Packing.bytes(shares.get(nodes.indexOf(node)))));
+        nodes.forEach(node -> nodeLinks.sendSecret(node, Step.DEAL, Packing.bytes(shares.get(nodes.indexOf(node)))));
         shares.forEach(share -> Arrays.fill(share, 0));
     }
 
     static Bytes digestOf(int holder, KeyShare share) {
         byte[] plain = share.encode();
-        Bytes digest = Bytes.of(Binding.of("share").with(holder).with(plain).digest());
+        Bytes digest =
+                Bytes.of(LabelledHash.of("share").with(holder).with(plain).digest());
         Arrays.fill(plain, (byte) 0);
         return digest;
     }
 
     private static WholeSecrets generate(ParameterSet params) {
-        byte[] seed = Generator.freshBytes(WholeKey.SEED_BYTES);
+        byte[] seed = Prg.freshBytes(WholeKey.SEED_BYTES);
         WholeKey key = WholeKey.fromSeed(params, seed);
         WholeSecrets secrets = WholeSecrets.of(key);
         key.wipe();
@@ -157,22 +159,22 @@ public final class KeyDealing {
         return secrets;
     }
 
-    private static WholeSecrets collect(Hub hub, Summons.Deal order) {
-        Members dealers = new Members(order.dealers());
+    private static WholeSecrets collect(SignerLinks nodeLinks, CombinerTask.Deal order) {
+        NodeSet dealers = new NodeSet(order.dealers());
         ParameterSet params = order.params();
         List<byte[]> publicKeys = dealers.ids().stream()
-                .map(dealer -> hub.receive(dealer, Step.ANNOUNCEMENT, FullPublicKey.fullLength(params)))
+                .map(dealer -> nodeLinks.receive(dealer, Step.ANNOUNCEMENT, FullPublicKey.fullLength(params)))
                 .toList();
-        Hub.requireSame(publicKeys, publicKeys.get(0), "the public key");
+        SignerLinks.requireSame(publicKeys, publicKeys.get(0), "the public key");
         FullPublicKey publicKey = FullPublicKey.decodeInFull(params, publicKeys.get(0));
         List<KeyShare> shares = new ArrayList<>();
         try {
             dealers.forEach(dealer -> shares.add(
-                    new KeyShare(publicKey, hub.receiveResidues(dealer, Step.DEAL, SharedKey.length(params)))));
+                    new KeyShare(publicKey, nodeLinks.receiveResidues(dealer, Step.DEAL, SharedKey.length(params)))));
             for (int i = 0; i < Math.min(shares.size(), order.shareDigests().size()); i++) {
                 if (!digestOf(dealers.get(i), shares.get(i))
                         .equals(order.shareDigests().get(i))) {
-                    throw Hub.named(dealers.get(i), "used a wrong share of the key");
+                    throw SignerLinks.named(dealers.get(i), "used a wrong share of the key");
                 }
             }
             return WholeSecrets.assemble(dealers, shares);

@@ -24,13 +24,13 @@ public interface Engine extends AutoCloseable {
     Triples triples(int words);
 
     /** Verified triples for that many multiplications mod q. */
-    Products products(int count);
+    FieldTriples products(int count);
 
     /** Fresh masks, 64 to a word. */
     Mask mask(int words);
 
     /** Integers below q, on bits, whose sum mod q is x. All that is opened for them is x under a fresh mask. */
-    default List<Word> summandsOf(Shares x) {
+    default List<SharedInts> summandsOf(Shares x) {
         return mask(x.count() / Long.SIZE).summandsOf(this, x);
     }
 
@@ -80,7 +80,7 @@ public interface Engine extends AutoCloseable {
     }
 
     /** A view of this engine that trusts no provider to have dealt correctly.  */
-    default Engine wary() {
+    default Engine checkingPreprocessing() {
         return this;
     }
 

@@ -51,7 +51,7 @@ public abstract class ForwardingEngine implements Engine {
     }
 
     @Override
-    public Products products(int count) {
+    public FieldTriples products(int count) {
         return engine.products(count);
     }
 
@@ -61,7 +61,7 @@ public abstract class ForwardingEngine implements Engine {
     }
 
     @Override
-    public List<Word> summandsOf(Shares x) {
+    public List<SharedInts> summandsOf(Shares x) {
         return engine.summandsOf(x);
     }
 
@@ -111,8 +111,8 @@ public abstract class ForwardingEngine implements Engine {
     }
 
     @Override
-    public Engine wary() {
-        return engine.wary();
+    public Engine checkingPreprocessing() {
+        return engine.checkingPreprocessing();
     }
 
     @Override

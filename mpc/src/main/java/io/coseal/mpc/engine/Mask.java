@@ -14,11 +14,12 @@ import java.util.stream.Stream;
  * @param summands integers below q whose sum mod q is r. They are left unsummed, so that a circuit
  *     can add them and its own operand in one pass.
  */
-public record Mask(Shares value, List<Word> summands) implements Stock.Item<Mask> {
+public record Mask(Shares value, List<SharedInts> summands) implements PreprocessingPool.Item<Mask> {
     /** Spends this mask on {@link Engine#summandsOf}: x is r plus the x − r that is opened. */
-    public List<Word> summandsOf(Engine engine, Shares x) {
-        long[][] masked = Lanes.slice(engine.open(Opening.MASKED, x.minus(value)), Field.BITS);
-        Word opened = new Word(Arrays.stream(masked).map(engine::constant).toList());
+    public List<SharedInts> summandsOf(Engine engine, Shares x) {
+        long[][] masked = BitSlices.slice(engine.open(Opening.MASKED, x.minus(value)), Field.BITS);
+        SharedInts opened =
+                new SharedInts(Arrays.stream(masked).map(engine::constant).toList());
         return Stream.concat(summands.stream(), Stream.of(opened)).toList();
     }
 
@@ -42,7 +43,7 @@ public record Mask(Shares value, List<Word> summands) implements Stock.Item<Mask
         return new Mask(
                 Shares.concat(parts.stream().map(Mask::value).toList()),
                 IntStream.range(0, summands.size())
-                        .mapToObj(i -> Word.concat(
+                        .mapToObj(i -> SharedInts.concat(
                                 parts.stream().map(part -> part.summands.get(i)).toList()))
                         .toList());
     }
@@ -50,6 +51,6 @@ public record Mask(Shares value, List<Word> summands) implements Stock.Item<Mask
     @Override
     public void wipe() {
         value.wipe();
-        summands.forEach(Word::wipe);
+        summands.forEach(SharedInts::wipe);
     }
 }

@@ -1,7 +1,7 @@
 package io.coseal.mpc.engine;
 
 import io.coseal.core.Field;
-import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.link.LabelledHash;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
@@ -43,7 +43,7 @@ public final class Residues {
 
     /** Random combinations of a vector that ends in that many pads, each under one of them. */
     public static int[] paddedCombinations(int[] padded, int pads, byte[] coin) {
-        Generator coefficients = new Generator(Binding.of("padded combinations").with(coin));
+        Prg coefficients = new Prg(LabelledHash.of("padded combinations").with(coin));
         int length = padded.length - pads;
         return IntStream.range(0, pads)
                 .map(i -> Field.add(dot(coefficients.residues(length), padded), padded[length + i]))

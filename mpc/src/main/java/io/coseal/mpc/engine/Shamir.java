@@ -1,7 +1,7 @@
 package io.coseal.mpc.engine;
 
 import io.coseal.core.Field;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.NodeSet;
 import java.util.Arrays;
 import java.util.List;
 
@@ -23,7 +23,7 @@ public final class Shamir {
     }
 
     /** The value at x of the polynomials through these shares, which are in the holders' order. */
-    public static int[] interpolate(Members holders, List<int[]> shares, int x) {
+    public static int[] interpolate(NodeSet holders, List<int[]> shares, int x) {
         int[] result = new int[shares.get(0).length];
         for (int i = 0; i < holders.size(); i++) {
             Residues.addInto(result, lagrange(holders, holders.get(i), x), shares.get(i));
@@ -32,9 +32,9 @@ public final class Shamir {
     }
 
     /** Fresh shares of the values, in the holders' order. */
-    public static List<int[]> deal(int[] values, int degree, Members holders) {
+    public static List<int[]> deal(int[] values, int degree, NodeSet holders) {
         List<int[]> shares = holders.ids().stream().map(id -> values.clone()).toList();
-        Generator random = Generator.fresh();
+        Prg random = Prg.fresh();
         for (int power = 1; power <= degree; power++) {
             int[] coefficients = random.residues(values.length);
             for (int i = 0; i < holders.size(); i++) {

@@ -1,7 +1,7 @@
 package io.coseal.mpc.engine;
 
-import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
+import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.Opening;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,7 +24,7 @@ public record TripleCheck(int prime) {
 
     /** Gives what is left of the kept array, and spoils the others. */
     public Triples verify(Engine engine, Triples kept, List<Triples> sacrificed) {
-        Generator coin = new Generator(Binding.of("triple check").with(engine.coin()));
+        Prg coin = new Prg(LabelledHash.of("triple check").with(engine.coin()));
         List<Bits> errors = new ArrayList<>();
         long[] low = new long[words()];
         long[] high = new long[words()];
@@ -37,7 +37,7 @@ public record TripleCheck(int prime) {
         }
         Triples sample = kept.slice(0, 1);
         long[] abc = engine.open(Opening.SACRIFICE, Bits.concat(List.of(sample.a(), sample.b(), sample.c())));
-        long[] compressedErrors = engine.open(Opening.CHECK, Tagger.compress(Packing.bytes(coin.words(4)), errors));
+        long[] compressedErrors = engine.open(Opening.CHECK, Ghash.compress(Packing.bytes(coin.words(4)), errors));
         if ((abc[0] & abc[1]) != abc[2] || Arrays.stream(compressedErrors).anyMatch(word -> word != 0)) {
             throw new CheatingException("a multiplication triple is wrong");
         }

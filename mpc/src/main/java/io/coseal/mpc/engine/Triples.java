@@ -5,7 +5,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Random shared bits a and b, and c = a ∧ b. Each serves one AND gate, once. */
-public record Triples(Bits a, Bits b, Bits c) implements Stock.Item<Triples> {
+public record Triples(Bits a, Bits b, Bits c) implements PreprocessingPool.Item<Triples> {
     @Override
     public Triples followedBy(List<Triples> others) {
         List<Triples> parts = Stream.concat(Stream.of(this), others.stream()).toList();

@@ -1,14 +1,14 @@
 package io.coseal.mpc.garble;
 
-import io.coseal.mpc.circuit.Logic;
+import io.coseal.mpc.circuit.BooleanGates;
+import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
-import io.coseal.mpc.engine.Lanes;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
 
 /** Evaluates what a {@link Garbler} wrote. It holds one label of each wire, and cannot tell which. */
-public final class Evaluator implements Logic {
+public final class Evaluator implements BooleanGates {
     private final LabelHash hash;
     private final IntFunction<long[]> tables;
 
@@ -41,8 +41,8 @@ public final class Evaluator implements Logic {
         });
         long[][] result = Arrays.copyOf(pads.planes(), planes);
         for (long[] plane : result) {
-            Lanes.xorInto(plane, tables.apply(plane.length));
-            Lanes.xorAndInto(plane, tables.apply(plane.length), labels.planes()[0]);
+            BitSlices.xorInto(plane, tables.apply(plane.length));
+            BitSlices.xorAndInto(plane, tables.apply(plane.length), labels.planes()[0]);
         }
         return Bits.ofPlanes(result);
     }

@@ -1,15 +1,15 @@
 package io.coseal.mpc.garble;
 
-import io.coseal.mpc.circuit.Logic;
+import io.coseal.mpc.circuit.BooleanGates;
+import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
-import io.coseal.mpc.engine.Lanes;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 
 /** Garbles one circuit, once. Its vectors are the labels of zero, and a label of one differs from those by Δ. */
-public final class Garbler implements Logic {
+public final class Garbler implements BooleanGates {
     private final long[] delta;
     private final LabelHash hash;
     private final Consumer<long[]> tables;
@@ -28,7 +28,7 @@ public final class Garbler implements Logic {
     public static Bits shift(Bits labels, long[] words, long[] offset) {
         for (int plane = 0; plane < Labels.PLANES; plane++) {
             long[] target = labels.planes()[plane];
-            Lanes.xorMasked(target, target, words, -(offset[plane / Long.SIZE] >>> plane & 1));
+            BitSlices.xorMasked(target, target, words, -(offset[plane / Long.SIZE] >>> plane & 1));
         }
         return labels;
     }
@@ -61,9 +61,9 @@ public final class Garbler implements Logic {
         Bits onePads = Labels.inChunks(List.of(labels), blocks -> next.next());
         long[] colours = labels.planes()[0];
         for (int plane = 0; plane < ifZero.planes().length; plane++) {
-            long[] first = Lanes.xor(zeroPads.planes()[plane], ifZero.planes()[plane]);
-            long[] difference = Lanes.xor(first, Lanes.xor(onePads.planes()[plane], ifOne.planes()[plane]));
-            Lanes.xorAndInto(first, difference, colours);
+            long[] first = BitSlices.xor(zeroPads.planes()[plane], ifZero.planes()[plane]);
+            long[] difference = BitSlices.xor(first, BitSlices.xor(onePads.planes()[plane], ifOne.planes()[plane]));
+            BitSlices.xorAndInto(first, difference, colours);
             tables.accept(first);
             tables.accept(difference);
         }

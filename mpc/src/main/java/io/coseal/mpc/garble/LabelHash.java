@@ -1,9 +1,9 @@
 package io.coseal.mpc.garble;
 
-import io.coseal.mpc.engine.Generator;
-import io.coseal.mpc.engine.Lanes;
+import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Packing;
-import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.engine.Prg;
+import io.coseal.mpc.link.LabelledHash;
 import java.nio.LongBuffer;
 import java.security.GeneralSecurityException;
 import javax.crypto.Cipher;
@@ -17,7 +17,7 @@ import javax.crypto.spec.SecretKeySpec;
 final class LabelHash {
     private static final int BUFFER_WORDS = 1024;
 
-    private final Generator keys;
+    private final Prg keys;
     private final Cipher aes;
     private final byte[] in = new byte[BUFFER_WORDS * Long.BYTES];
     private final byte[] out = new byte[in.length];
@@ -28,7 +28,7 @@ final class LabelHash {
 
     /** @param circuit names this one garbling */
     LabelHash(byte[] circuit) {
-        keys = new Generator(Binding.of("label hash").with(circuit));
+        keys = new Prg(LabelledHash.of("label hash").with(circuit));
         try {
             aes = Cipher.getInstance("AES/ECB/NoPadding");
         } catch (GeneralSecurityException e) {
@@ -55,7 +55,7 @@ final class LabelHash {
                 twice[i + 1] = once[i + 1];
             }
             permute(twice, 0, length, twice);
-            Lanes.xorInto(twice, once);
+            BitSlices.xorInto(twice, once);
             System.arraycopy(twice, 0, hashes, from, length);
         }
         return hashes;

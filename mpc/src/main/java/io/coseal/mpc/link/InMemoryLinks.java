@@ -38,7 +38,7 @@ public final class InMemoryLinks implements Links {
     private long rounds;
 
     private InMemoryLinks(
-            int self, Members members, Map<Integer, InMemoryLinks> network, ProviderStandIn provider, Duration delay) {
+            int self, NodeSet members, Map<Integer, InMemoryLinks> network, ProviderStandIn provider, Duration delay) {
         this.provider = provider;
         this.self = self;
         this.network = network;
@@ -51,7 +51,7 @@ public final class InMemoryLinks implements Links {
      *
      * @param delay each way, to the provider too
      */
-    public static List<InMemoryLinks> connect(Members members, ProviderStandIn provider, Duration delay) {
+    public static List<InMemoryLinks> connect(NodeSet members, ProviderStandIn provider, Duration delay) {
         Map<Integer, InMemoryLinks> network = new TreeMap<>();
         members.forEach(id -> network.put(id, new InMemoryLinks(id, members, network, provider, delay)));
         return List.copyOf(network.values());

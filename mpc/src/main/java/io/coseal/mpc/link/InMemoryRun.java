@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 /** A run between threads of one process. */
 public record InMemoryRun(List<InMemoryLinks> lanes) implements Run {
     /** Gives each member's run, in the members' order. */
-    public static List<InMemoryRun> connect(Members members, InMemoryLinks.ProviderStandIn provider, Duration delay) {
+    public static List<InMemoryRun> connect(NodeSet members, InMemoryLinks.ProviderStandIn provider, Duration delay) {
         List<List<InMemoryLinks>> networks = Stream.generate(() -> InMemoryLinks.connect(members, provider, delay))
                 .limit(LANES)
                 .toList();

@@ -1,11 +1,11 @@
 package io.coseal.mpc.majority;
 
 import io.coseal.core.BitPacking;
+import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
-import io.coseal.mpc.engine.Generator;
-import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Packing;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.engine.Prg;
+import io.coseal.mpc.link.NodeSet;
 import java.util.Arrays;
 import java.util.List;
 
@@ -14,10 +14,10 @@ import java.util.List;
  * from 1. A vector of elements is one plane for each bit of an element, so a secret in GF(2) is plane 0.
  */
 final class BinaryField implements VectorField<long[][]> {
-    private final Members members;
+    private final NodeSet members;
     private final int degree;
 
-    BinaryField(Members members) {
+    BinaryField(NodeSet members) {
         this.members = members;
         this.degree = BitPacking.bitLength(members.size());
     }
@@ -63,7 +63,7 @@ final class BinaryField implements VectorField<long[][]> {
             int column = multiply(factor, 1 << from);
             for (int to = 0; to < target.length; to++) {
                 if ((column >> to & 1) == 1) {
-                    Lanes.xorInto(target[to], x[from]);
+                    BitSlices.xorInto(target[to], x[from]);
                 }
             }
         }
@@ -76,11 +76,11 @@ final class BinaryField implements VectorField<long[][]> {
 
     @Override
     public long[][] zeros(int length) {
-        return Lanes.zeros(degree, length);
+        return BitSlices.zeros(degree, length);
     }
 
     @Override
-    public long[][] random(Generator stream, int length) {
+    public long[][] random(Prg stream, int length) {
         long[][] planes = new long[degree][];
         Arrays.setAll(planes, plane -> stream.words(length));
         return planes;
@@ -129,7 +129,7 @@ final class BinaryField implements VectorField<long[][]> {
         for (int i = 0; i < degree; i++) {
             for (int j = 0; j < degree; j++) {
                 if ((multiply(factor, multiply(1 << i, 1 << j)) & 1) == 1) {
-                    Lanes.xorAndInto(target, x[i], y[j]);
+                    BitSlices.xorAndInto(target, x[i], y[j]);
                 }
             }
         }

@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.EngineGroup;
-import io.coseal.mpc.engine.Generator;
-import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.engine.Prg;
 import io.coseal.mpc.link.CheatingException;
-import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.MessageRounds;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Step;
-import io.coseal.wire.KeySpec;
+import io.coseal.wire.statement.KeySpec;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.Arrays;
@@ -30,11 +30,11 @@ public final class GroupSeeds implements EngineGroup {
     private static final int LARGEST_SMALL_SET = 7;
 
     private final byte[] id;
-    private final Members members;
-    private final Map<Members, byte[]> seeds;
+    private final NodeSet members;
+    private final Map<NodeSet, byte[]> seeds;
     private final Set<String> lanes = new HashSet<>();
 
-    private GroupSeeds(byte[] id, Members members, Map<Members, byte[]> seeds) {
+    private GroupSeeds(byte[] id, NodeSet members, Map<NodeSet, byte[]> seeds) {
         this.id = id;
         this.members = members;
         this.seeds = seeds;
@@ -46,30 +46,30 @@ public final class GroupSeeds implements EngineGroup {
      *
      * @param task the key, epoch and purpose of the group
      */
-    public static GroupSeeds agree(Conversation conversation, byte[] task) {
-        Members members = conversation.members();
+    public static GroupSeeds agree(MessageRounds rounds, byte[] task) {
+        NodeSet members = rounds.members();
         if (members.size() % 2 == 0 || members.size() < 3 || members.size() > KeySpec.MOST_NODES) {
             throw new IllegalArgumentException("a signing set has an odd number of nodes from 3 to "
                     + KeySpec.MOST_NODES + ", not " + members.size());
         }
-        conversation.agree(
-                "the key, epoch or signing set", Binding.of("group task").with(task));
+        rounds.agree(
+                "the key, epoch or signing set", LabelledHash.of("group task").with(task));
 
         // Pairs key the tags and the shares of zero. The set of all members yields the identifier.
-        List<Members> subsets = IntStream.of(
+        List<NodeSet> subsets = IntStream.of(
                         2, members.size() <= LARGEST_SMALL_SET ? members.size() / 2 + 1 : 2, members.size())
                 .distinct()
                 .mapToObj(members::subsets)
                 .flatMap(List::stream)
-                .filter(subset -> subset.contains(conversation.self()))
+                .filter(subset -> subset.contains(rounds.self()))
                 .toList();
-        Map<Members, byte[]> seeds = contribute(conversation, subsets);
-        byte[] id = Binding.of("group")
+        Map<NodeSet, byte[]> seeds = contribute(rounds, subsets);
+        byte[] id = LabelledHash.of("group")
                 .with(task)
                 .with(requireNonNull(seeds.remove(members)))
                 .digest();
         GroupSeeds group = new GroupSeeds(id, members, seeds);
-        group.echo(conversation);
+        group.echo(rounds);
         return group;
     }
 
@@ -93,39 +93,37 @@ public final class GroupSeeds implements EngineGroup {
         return members.size() <= LARGEST_SMALL_SET;
     }
 
-    Members members() {
+    NodeSet members() {
         return members;
     }
 
     /** The seeds of one lane. A second engine on the same lane would repeat its masks, so that is refused. */
-    synchronized Function<Members, Binding> lane(String name) {
+    synchronized Function<NodeSet, LabelledHash> lane(String name) {
         if (!lanes.add(name)) {
             throw new IllegalStateException("lane " + name + " is taken");
         }
-        return holders -> Binding.of("stream").with(id).with(name).with(requireNonNull(seeds.get(holders)));
+        return holders -> LabelledHash.of("stream").with(id).with(name).with(requireNonNull(seeds.get(holders)));
     }
 
-    private static Map<Members, byte[]> contribute(Conversation conversation, List<Members> subsets) {
-        Map<Members, byte[]> own = new LinkedHashMap<>();
-        subsets.forEach(subset -> own.put(subset, Generator.freshBytes(Binding.BYTES)));
+    private static Map<NodeSet, byte[]> contribute(MessageRounds rounds, List<NodeSet> subsets) {
+        Map<NodeSet, byte[]> own = new LinkedHashMap<>();
+        subsets.forEach(subset -> own.put(subset, Prg.freshBytes(LabelledHash.BYTES)));
         Map<Integer, ByteBuffer> parts = new HashMap<>();
-        for (int member : conversation.members()) {
+        for (int member : rounds.members()) {
             byte[][] shared = subsets.stream()
                     .filter(subset -> subset.contains(member))
                     .map(own::get)
                     .toArray(byte[][]::new);
             parts.put(member, ByteBuffer.wrap(org.bouncycastle.util.Arrays.concatenate(shared)));
         }
-        for (int peer : conversation.peers()) {
-            conversation.sendSecret(
-                    peer, Step.SEEDS, requireNonNull(parts.get(peer)).array());
+        for (int peer : rounds.peers()) {
+            rounds.sendSecret(peer, Step.SEEDS, requireNonNull(parts.get(peer)).array());
         }
-        parts.replaceAll((member, sent) -> member == conversation.self()
-                ? sent
-                : ByteBuffer.wrap(conversation.receive(member, Step.SEEDS, sent.capacity())));
+        parts.replaceAll((member, sent) ->
+                member == rounds.self() ? sent : ByteBuffer.wrap(rounds.receive(member, Step.SEEDS, sent.capacity())));
 
         own.replaceAll((subset, scratch) -> {
-            Binding seed = Binding.of("seed").with(subset);
+            LabelledHash seed = LabelledHash.of("seed").with(subset);
             for (int holder : subset) {
                 requireNonNull(parts.get(holder)).get(scratch);
                 seed.with(scratch);
@@ -138,21 +136,20 @@ public final class GroupSeeds implements EngineGroup {
     }
 
     /** Each pair compares the identifier and the seeds that both hold. */
-    private void echo(Conversation conversation) {
-        for (int peer : conversation.peers()) {
-            conversation.send(peer, Step.ECHO, digestSharedWith(peer, conversation.self()));
+    private void echo(MessageRounds rounds) {
+        for (int peer : rounds.peers()) {
+            rounds.send(peer, Step.ECHO, digestSharedWith(peer, rounds.self()));
         }
-        for (int peer : conversation.peers()) {
-            byte[] theirs = conversation.receive(peer, Step.ECHO, Binding.BYTES);
+        for (int peer : rounds.peers()) {
+            byte[] theirs = rounds.receive(peer, Step.ECHO, LabelledHash.BYTES);
             if (!MessageDigest.isEqual(theirs, digestSharedWith(peer, peer))) {
-                throw new CheatingException(
-                        "nodes " + conversation.self() + " and " + peer + " received different seeds");
+                throw new CheatingException("nodes " + rounds.self() + " and " + peer + " received different seeds");
             }
         }
     }
 
     private byte[] digestSharedWith(int peer, int author) {
-        Binding digest = Binding.of("seed echo").with(id).with(author);
+        LabelledHash digest = LabelledHash.of("seed echo").with(id).with(author);
         seeds.forEach((holders, seed) -> {
             if (holders.contains(peer)) {
                 digest.with(seed);

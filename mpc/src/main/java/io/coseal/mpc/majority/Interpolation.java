@@ -1,6 +1,6 @@
 package io.coseal.mpc.majority;
 
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.NodeSet;
 import java.util.Arrays;
 import java.util.List;
 
@@ -19,7 +19,7 @@ final class Interpolation<V> {
     }
 
     /** From the first t + 1 members to the other t: the parity part of a Reed–Solomon code. */
-    static <V> Interpolation<V> ofParity(VectorField<V> field, Members members) {
+    static <V> Interpolation<V> ofParity(VectorField<V> field, NodeSet members) {
         List<Integer> points = field.pointsOf(members);
         int known = members.size() / 2 + 1;
         return new Interpolation<>(field, points.subList(0, known), points.subList(known, points.size()));

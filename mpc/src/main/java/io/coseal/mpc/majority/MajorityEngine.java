@@ -1,21 +1,21 @@
 package io.coseal.mpc.majority;
 
+import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.EngineGroup;
-import io.coseal.mpc.engine.Lanes;
+import io.coseal.mpc.engine.FieldTriples;
 import io.coseal.mpc.engine.Mask;
 import io.coseal.mpc.engine.OpeningObserver;
-import io.coseal.mpc.engine.Products;
+import io.coseal.mpc.engine.PreprocessingPool;
+import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
-import io.coseal.mpc.engine.Stock;
 import io.coseal.mpc.engine.Triples;
-import io.coseal.mpc.engine.Word;
-import io.coseal.mpc.engine.ZeroParts;
-import io.coseal.mpc.link.Binding;
-import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.engine.ZeroSharing;
+import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.MessageRounds;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -24,50 +24,50 @@ import java.util.function.Function;
 /** Shamir sharing of degree t among 2t + 1 parties, actively secure with abort. */
 public final class MajorityEngine implements Engine {
     private final BitSharing sharing;
-    private final Randomness random;
-    private final ZeroParts zeros;
+    private final RandomSharings random;
+    private final ZeroSharing zeros;
     private final BiFunction<Opening, int[], int[]> residueOpener;
 
-    private final Stock<Triples> stock;
+    private final PreprocessingPool<Triples> pool;
     private final ProductFactory productFactory;
     private OpeningObserver observer = OpeningObserver.NONE;
 
     /** @param lane names one thread's work within the group. Each lane needs links of its own. */
     public MajorityEngine(Links links, GroupSeeds group, String lane) {
-        Conversation conversation = new Conversation(links, group.members());
-        Function<Members, Binding> seeds = group.lane(lane);
+        MessageRounds rounds = new MessageRounds(links, group.members());
+        Function<NodeSet, LabelledHash> seeds = group.lane(lane);
         BinaryField field = new BinaryField(group.members());
-        byte[] laneId = Binding.of("lane").with(group.id()).with(lane).digest();
-        zeros = new ZeroParts(
+        byte[] laneId = LabelledHash.of("lane").with(group.id()).with(lane).digest();
+        zeros = new ZeroSharing(
                 links.self(),
-                conversation.peers(),
-                peer -> seeds.apply(Members.of(links.self(), peer)).with("zeros"));
+                rounds.peers(),
+                peer -> seeds.apply(NodeSet.of(links.self(), peer)).with("zeros"));
         Function<BiFunction<Opening, long[][], long[][]>, BitSharing> shamir = opener -> new ShamirBits(
-                conversation,
+                rounds,
                 field,
                 zeros,
-                new Summation(conversation, field, laneId),
+                new DistributedSum(rounds, field, laneId),
                 opener,
                 lane.equals(EngineGroup.ONLINE_LANE));
         if (group.isSmall()) {
-            Ring ring = new Ring(conversation, seeds);
+            RingTopology ring = new RingTopology(rounds, seeds);
             sharing = group.members().size() == 3
-                    ? new Replicated(conversation, ring, zeros)
+                    ? new ReplicatedBits(rounds, ring, zeros)
                     : shamir.apply(new RingOpener<>(ring, field)::open);
-            random = new Prss(conversation, sharing, seeds);
+            random = new Prss(rounds, sharing, seeds);
             residueOpener = new RingOpener<>(ring, new PrimeField())::open;
         } else {
-            sharing = shamir.apply(new Kings<>(conversation, field)::open);
-            random = new Extraction(this, conversation, field, seeds, laneId);
-            residueOpener = new Kings<>(conversation, new PrimeField())::open;
+            sharing = shamir.apply(new DelegatedOpener<>(rounds, field)::open);
+            random = new RandomnessExtraction(this, rounds, field, seeds, laneId);
+            residueOpener = new DelegatedOpener<>(rounds, new PrimeField())::open;
         }
-        stock = new Stock<>(() -> TripleFactory.batch(this, sharing, random));
-        productFactory = new ProductFactory(this, conversation, random, zeros);
+        pool = new PreprocessingPool<>(() -> TripleFactory.batch(this, sharing, random));
+        productFactory = new ProductFactory(this, rounds, random, zeros);
     }
 
     /** Sets up a group that has one lane, for a task that is run once. */
-    public static Engine start(Links links, Members members, byte[] task) {
-        return GroupSeeds.agree(new Conversation(links, members), task).only(links);
+    public static Engine start(Links links, NodeSet members, byte[] task) {
+        return GroupSeeds.agree(new MessageRounds(links, members), task).only(links);
     }
 
     @Override
@@ -77,7 +77,7 @@ public final class MajorityEngine implements Engine {
 
     @Override
     public Bits constant(long[] words) {
-        return addConstant(Bits.ofPlanes(Lanes.zeros(sharing.planes(), words.length)), words);
+        return addConstant(Bits.ofPlanes(BitSlices.zeros(sharing.planes(), words.length)), words);
     }
 
     @Override
@@ -98,11 +98,11 @@ public final class MajorityEngine implements Engine {
 
     @Override
     public Triples triples(int words) {
-        return stock.take(words);
+        return pool.take(words);
     }
 
     @Override
-    public Products products(int count) {
+    public FieldTriples products(int count) {
         return productFactory.make(count);
     }
 
@@ -112,7 +112,7 @@ public final class MajorityEngine implements Engine {
     }
 
     @Override
-    public List<Word> summandsOf(Shares x) {
+    public List<SharedInts> summandsOf(Shares x) {
         return random instanceof Prss prss
                 ? prss.mask(x.count() / Long.SIZE, r -> open(Opening.MASKED, x.minus(r)))
                         .summands()
@@ -152,6 +152,6 @@ public final class MajorityEngine implements Engine {
     public void close() {
         random.wipe();
         zeros.wipe();
-        stock.wipe();
+        pool.wipe();
     }
 }

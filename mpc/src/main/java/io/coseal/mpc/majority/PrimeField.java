@@ -1,8 +1,8 @@
 package io.coseal.mpc.majority;
 
 import io.coseal.core.Field;
-import io.coseal.mpc.engine.Generator;
 import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.engine.Prg;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.Shamir;
 import io.coseal.mpc.engine.Shares;
@@ -27,7 +27,7 @@ final class PrimeField implements VectorField<int[]> {
     }
 
     @Override
-    public int[] random(Generator stream, int length) {
+    public int[] random(Prg stream, int length) {
         return stream.residues(length);
     }
 

@@ -1,16 +1,16 @@
 package io.coseal.mpc.majority;
 
 import io.coseal.mpc.engine.Engine;
-import io.coseal.mpc.engine.Generator;
+import io.coseal.mpc.engine.FieldTriples;
 import io.coseal.mpc.engine.Packing;
-import io.coseal.mpc.engine.Products;
+import io.coseal.mpc.engine.Prg;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.Shamir;
 import io.coseal.mpc.engine.Shares;
-import io.coseal.mpc.engine.ZeroParts;
-import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.engine.ZeroSharing;
 import io.coseal.mpc.link.CheatingException;
-import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.LabelledHash;
+import io.coseal.mpc.link.MessageRounds;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
 import java.util.Arrays;
@@ -23,24 +23,24 @@ final class ProductFactory {
     private static final int SACRIFICES = 3;
 
     private final Engine engine;
-    private final Conversation conversation;
-    private final Randomness random;
-    private final ZeroParts zeros;
+    private final MessageRounds rounds;
+    private final RandomSharings random;
+    private final ZeroSharing zeros;
 
-    ProductFactory(Engine engine, Conversation conversation, Randomness random, ZeroParts zeros) {
+    ProductFactory(Engine engine, MessageRounds rounds, RandomSharings random, ZeroSharing zeros) {
         this.engine = engine;
-        this.conversation = conversation;
+        this.rounds = rounds;
         this.random = random;
         this.zeros = zeros;
     }
 
-    Products make(int count) {
+    FieldTriples make(int count) {
         Shares a = random.residues((1 + SACRIFICES) * count);
         Shares b = random.residues(count);
         Shares c = multiply(a, b.repeated(1 + SACRIFICES));
-        Products kept = new Products(a.slice(0, count), b, c.slice(0, count));
+        FieldTriples kept = new FieldTriples(a.slice(0, count), b, c.slice(0, count));
 
-        int[] coins = new Generator(Binding.of("product check").with(engine.coin())).residues(SACRIFICES * count);
+        int[] coins = new Prg(LabelledHash.of("product check").with(engine.coin())).residues(SACRIFICES * count);
         int[] masked = engine.open(
                 Opening.SACRIFICE, kept.a().repeated(SACRIFICES).times(coins).minus(a.slice(count, coins.length)));
         Shares errors = kept.c()
@@ -62,13 +62,12 @@ final class ProductFactory {
         int[] part = zeros.residues(x.count());
         Residues.addInto(
                 part,
-                Shamir.lagrange(conversation.members(), conversation.self(), 0),
+                Shamir.lagrange(rounds.members(), rounds.self(), 0),
                 x.times(y.planes()[0]).plus(r).planes()[0]);
         int[] sum = new int[part.length];
-        conversation
-                .exchange(Step.PRODUCT_SHARES, Packing.bytes(part))
+        rounds.exchange(Step.PRODUCT_SHARES, Packing.bytes(part))
                 .forEach(each -> Residues.addInto(sum, 1, Packing.residues(each)));
-        conversation.echo("products", Binding.of("products mod q").with(Packing.bytes(sum)));
+        rounds.echo("products", LabelledHash.of("products mod q").with(Packing.bytes(sum)));
         return engine.constant(sum).minus(r);
     }
 }

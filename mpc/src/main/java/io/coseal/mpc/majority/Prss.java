@@ -1,17 +1,17 @@
 package io.coseal.mpc.majority;
 
 import io.coseal.core.Field;
+import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
-import io.coseal.mpc.engine.Generator;
-import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Mask;
+import io.coseal.mpc.engine.Prg;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.Shamir;
+import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
-import io.coseal.mpc.engine.Word;
-import io.coseal.mpc.link.Binding;
-import io.coseal.mpc.link.Conversation;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.LabelledHash;
+import io.coseal.mpc.link.MessageRounds;
+import io.coseal.mpc.link.NodeSet;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
@@ -27,23 +27,23 @@ import java.util.function.Function;
  * each subset of t + 1 members, who draw it from a common seed. One subset is all honest, and its summand
  * hides the sum.
  */
-final class Prss implements Randomness {
+final class Prss implements RandomSharings {
     /** A subset that this party belongs to, and at this party's point the polynomial mod q that vanishes outside it. */
-    private record Held(Generator stream, int weight) {}
+    private record Held(Prg stream, int weight) {}
 
     private final BitSharing sharing;
-    private final List<Members> subsets;
-    private final Map<Members, Held> held = new LinkedHashMap<>();
-    private final Map<Members, Consumer<long[]>> bitStreams = new LinkedHashMap<>();
+    private final List<NodeSet> subsets;
+    private final Map<NodeSet, Held> held = new LinkedHashMap<>();
+    private final Map<NodeSet, Consumer<long[]>> bitStreams = new LinkedHashMap<>();
 
-    Prss(Conversation conversation, BitSharing sharing, Function<Members, Binding> seeds) {
+    Prss(MessageRounds rounds, BitSharing sharing, Function<NodeSet, LabelledHash> seeds) {
         this.sharing = sharing;
-        Members members = conversation.members();
+        NodeSet members = rounds.members();
         subsets = members.subsets(members.size() / 2 + 1);
-        for (Members subset : subsets) {
-            if (subset.contains(conversation.self())) {
-                Generator stream = new Generator(seeds.apply(subset).with("summands"));
-                held.put(subset, new Held(stream, Shamir.lagrange(members.without(subset), 0, conversation.self())));
+        for (NodeSet subset : subsets) {
+            if (subset.contains(rounds.self())) {
+                Prg stream = new Prg(seeds.apply(subset).with("summands"));
+                held.put(subset, new Held(stream, Shamir.lagrange(members.without(subset), 0, rounds.self())));
                 bitStreams.put(subset, stream::fill);
             }
         }
@@ -70,7 +70,7 @@ final class Prss implements Randomness {
     /** @param shift gives public values for the mask. The first subset adds them to its summand, which saves a circuit an addition. */
     Mask mask(int words, Function<Shares, int[]> shift) {
         Shares value = Shares.ofPlanes(new int[words * Long.SIZE]);
-        Map<Members, int[]> known = new HashMap<>();
+        Map<NodeSet, int[]> known = new HashMap<>();
         held.forEach((holders, subset) -> {
             int[] summand = subset.stream.residues(value.count());
             Residues.addInto(value.planes()[0], subset.weight, summand);
@@ -79,7 +79,7 @@ final class Prss implements Randomness {
         int[] added = shift.apply(value);
         Optional.ofNullable(known.get(subsets.get(0))).ifPresent(first -> Residues.addInto(first, 1, added));
 
-        Word unknown = new Word(Collections.nCopies(Field.BITS, sharing.sumOf(Map.of(), words)));
+        SharedInts unknown = new SharedInts(Collections.nCopies(Field.BITS, sharing.sumOf(Map.of(), words)));
         return new Mask(
                 value,
                 subsets.stream()
@@ -94,8 +94,8 @@ final class Prss implements Randomness {
         held.values().forEach(subset -> subset.stream.wipe());
     }
 
-    private Word onBits(Members holders, int[] summand) {
-        return new Word(Arrays.stream(Lanes.slice(summand, Field.BITS))
+    private SharedInts onBits(NodeSet holders, int[] summand) {
+        return new SharedInts(Arrays.stream(BitSlices.slice(summand, Field.BITS))
                 .map(slice -> sharing.sumOf(
                         Map.of(holders, target -> System.arraycopy(slice, 0, target, 0, slice.length)), slice.length))
                 .toList());

@@ -5,15 +5,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Opens Shamir shares in one checked round, round the {@link Ring}. */
+/** Opens Shamir shares in one checked round, round the {@link RingTopology}. */
 final class RingOpener<V> {
-    private final Ring ring;
+    private final RingTopology ring;
     private final VectorField<V> field;
 
     /** From this party's share and its sources', to the secret and then each witness's share. */
     private final Interpolation<V> polynomial;
 
-    RingOpener(Ring ring, VectorField<V> field) {
+    RingOpener(RingTopology ring, VectorField<V> field) {
         this.ring = ring;
         this.field = field;
         polynomial = new Interpolation<>(

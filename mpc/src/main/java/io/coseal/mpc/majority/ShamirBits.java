@@ -1,12 +1,12 @@
 package io.coseal.mpc.majority;
 
+import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
-import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Triples;
-import io.coseal.mpc.engine.ZeroParts;
-import io.coseal.mpc.link.Binding;
-import io.coseal.mpc.link.Conversation;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.engine.ZeroSharing;
+import io.coseal.mpc.link.LabelledHash;
+import io.coseal.mpc.link.MessageRounds;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
 import java.util.ArrayList;
@@ -21,26 +21,26 @@ final class ShamirBits implements BitSharing {
     /** From this length on, a third round costs less than checking each word as it comes. */
     private static final int LONG_OPENING = 256;
 
-    private final Conversation conversation;
+    private final MessageRounds rounds;
     private final BinaryField field;
-    private final ZeroParts zeros;
-    private final Summation summation;
+    private final ZeroSharing zeros;
+    private final DistributedSum summation;
     private final BiFunction<Opening, long[][], long[][]> quickOpener;
     private final boolean hurried;
-    private final Map<Members, Integer> weights = new HashMap<>();
+    private final Map<NodeSet, Integer> weights = new HashMap<>();
 
     /**
      * @param quickOpener in as few rounds as the set allows
      * @param hurried whether someone waits for this lane's rounds
      */
     ShamirBits(
-            Conversation conversation,
+            MessageRounds rounds,
             BinaryField field,
-            ZeroParts zeros,
-            Summation summation,
+            ZeroSharing zeros,
+            DistributedSum summation,
             BiFunction<Opening, long[][], long[][]> quickOpener,
             boolean hurried) {
-        this.conversation = conversation;
+        this.rounds = rounds;
         this.field = field;
         this.zeros = zeros;
         this.summation = summation;
@@ -55,12 +55,12 @@ final class ShamirBits implements BitSharing {
 
     @Override
     public void addConstant(long[][] share, long[] words) {
-        Lanes.xorInto(share[0], words);
+        BitSlices.xorInto(share[0], words);
     }
 
     /** A summand is shared on the polynomial that vanishes outside its holders, so nobody else needs it. */
     @Override
-    public Bits sumOf(Map<Members, Consumer<long[]>> summands, int words) {
+    public Bits sumOf(Map<NodeSet, Consumer<long[]>> summands, int words) {
         long[][] share = field.zeros(words);
         long[] scratch = new long[words];
         summands.forEach((holders, summand) -> {
@@ -79,8 +79,8 @@ final class ShamirBits implements BitSharing {
 
     /** Damgård and Nielsen's degree reduction. */
     @Override
-    public List<Triples> uncheckedTriples(Randomness random, int arrays, int words) {
-        Binding announced = Binding.of("products");
+    public List<Triples> uncheckedTriples(RandomSharings random, int arrays, int words) {
+        LabelledHash announced = LabelledHash.of("products");
         List<Triples> triples = new ArrayList<>();
         for (int i = 0; i < arrays; i++) {
             Bits a = random.bits(words);
@@ -94,12 +94,11 @@ final class ShamirBits implements BitSharing {
             addConstant(r.planes(), summation.sum(Step.PRODUCT_SHARES, Step.PRODUCTS, part, announced));
             triples.add(new Triples(a, b, r));
         }
-        conversation.echo("products", announced);
+        rounds.echo("products", announced);
         return triples;
     }
 
-    private int weightOf(Members holders) {
-        return field.lagrange(
-                field.pointsOf(conversation.members().without(holders)), 0, field.pointOf(conversation.self()));
+    private int weightOf(NodeSet holders) {
+        return field.lagrange(field.pointsOf(rounds.members().without(holders)), 0, field.pointOf(rounds.self()));
     }
 }

@@ -17,7 +17,7 @@ final class TripleFactory {
 
     private TripleFactory() {}
 
-    static Triples batch(Engine engine, BitSharing sharing, Randomness random) {
+    static Triples batch(Engine engine, BitSharing sharing, RandomSharings random) {
         List<Triples> arrays = sharing.uncheckedTriples(random, 1 + SACRIFICES, WORDS);
         return CHECK.verify(engine, arrays.get(0), arrays.subList(1, arrays.size()));
     }

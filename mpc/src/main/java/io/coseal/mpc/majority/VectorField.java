@@ -1,6 +1,6 @@
 package io.coseal.mpc.majority;
 
-import io.coseal.mpc.engine.Generator;
+import io.coseal.mpc.engine.Prg;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -13,7 +13,7 @@ interface VectorField<V> {
 
     V zeros(int length);
 
-    V random(Generator stream, int length);
+    V random(Prg stream, int length);
 
     int length(V vector);
 

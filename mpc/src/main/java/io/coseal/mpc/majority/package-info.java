@@ -2,8 +2,8 @@
  * The honest-majority engine: 2t + 1 parties, of which t may cheat, with no dealer.
  *
  * <p>The members of a signing set first agree on {@code GroupSeeds}. From these, each lane of work gets a {@code
- * MajorityEngine}, which picks its parts by the set's size. Bits are {@code Replicated} among three, and {@code ShamirBits}
- * among more. Up to seven members draw randomness from {@code Prss} and open round a {@code Ring}; more use {@code
- * Extraction} and {@code Kings}. {@code TripleFactory} verifies the triples. docs/security.md gives the arguments.
+ * MajorityEngine}, which picks its parts by the set's size. Bits are {@code ReplicatedBits} among three, and {@code ShamirBits}
+ * among more. Up to seven members draw randomness from {@code Prss} and open round a {@code RingTopology}; more use {@code
+ * RandomnessExtraction} and {@code DelegatedOpener}. {@code TripleFactory} verifies the triples. docs/security.md gives the arguments.
  */
 package io.coseal.mpc.majority;

@@ -1,12 +1,12 @@
 package io.coseal.mpc.protocol;
 
 import io.coseal.mpc.engine.EngineGroup;
-import io.coseal.mpc.link.Conversation;
 import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.MessageRounds;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.majority.GroupSeeds;
 import io.coseal.mpc.threshold.ThresholdGroup;
-import io.coseal.wire.KeySpec;
+import io.coseal.wire.statement.KeySpec;
 import java.util.List;
 
 /**
@@ -14,26 +14,26 @@ import java.util.List;
  *
  * @param tolerance how many of them may be compromised, and the degree of the sharing
  */
-public record Committee(Members members, KeySpec.Trust trust, int tolerance) {
+public record Committee(NodeSet members, KeySpec.Trust trust, int tolerance) {
     public Committee {
         if (tolerance < 1 || members.size() < trust.signers(tolerance)) {
             throw new IllegalArgumentException(members.size() + " nodes cannot tolerate " + tolerance);
         }
     }
 
-    public Committee(Members members, int tolerance) {
+    public Committee(NodeSet members, int tolerance) {
         this(members, KeySpec.Trust.MAJORITY, tolerance);
     }
 
     public static Committee of(KeySpec spec, List<Integer> nodes) {
-        return new Committee(new Members(nodes), spec.trust(), spec.tolerance());
+        return new Committee(new NodeSet(nodes), spec.trust(), spec.tolerance());
     }
 
     public int signers() {
         return trust.signers(tolerance);
     }
 
-    public Members firstSigningSet() {
+    public NodeSet firstSigningSet() {
         return members.first(signers());
     }
 
@@ -47,7 +47,7 @@ public record Committee(Members members, KeySpec.Trust trust, int tolerance) {
             throw new IllegalArgumentException("a signing set has " + signers() + " members, not " + members.size());
         }
         return switch (trust) {
-            case MAJORITY -> GroupSeeds.agree(new Conversation(links, members), task);
+            case MAJORITY -> GroupSeeds.agree(new MessageRounds(links, members), task);
             case THRESHOLD, CUSTODIAN -> ThresholdGroup.agree(links, members, task);
             case COMBINER -> throw new IllegalStateException("a combiner's signers have no engine");
         };

@@ -4,13 +4,13 @@ import io.coseal.core.Challenge;
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.PolyVector;
-import io.coseal.mpc.circuit.Gates;
+import io.coseal.mpc.circuit.SharedGates;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Shares;
-import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
-import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.LabelledHash;
+import io.coseal.mpc.link.MessageRounds;
 import io.coseal.mpc.link.Opening;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,10 +19,10 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Quorus, Protocol 5: the online phase, for a batch of attempts side by side, in eleven rounds and the engine's checks. */
-final class FastSigning implements Signing<Presignatures> {
+final class FastSigning implements SigningAlgorithm<Presignatures> {
     private final Engine engine;
-    private final Conversation conversation;
-    private final Release release;
+    private final MessageRounds rounds;
+    private final SignatureRelease release;
     private final byte[] groupId;
     private final FullPublicKey publicKey;
     private final ParameterSet params;
@@ -32,10 +32,10 @@ final class FastSigning implements Signing<Presignatures> {
     private long nextSerial;
 
     /** @param groupId binds the key, its epoch and the signing set */
-    FastSigning(Release release, byte[] groupId, SharedKey key) {
+    FastSigning(SignatureRelease release, byte[] groupId, SharedKey key) {
         this.release = release;
         engine = release.engine();
-        conversation = release.conversation();
+        rounds = release.conversation();
         this.groupId = groupId.clone();
         publicKey = key.publicKey();
         params = key.params();
@@ -76,12 +76,12 @@ final class FastSigning implements Signing<Presignatures> {
         List<Shares> products = new ArrayList<>();
         try {
             // Step 1. From here on the batch belongs to this message, at every honest member.
-            conversation.agree(
+            rounds.agree(
                     "the message or the presignatures",
-                    Binding.of("sign").with(groupId).with(batch.serial()).with(mu));
+                    LabelledHash.of("sign").with(groupId).with(batch.serial()).with(mu));
 
             // Steps 2 and 3.
-            int[] commitments = new Gates(engine).open(Opening.COMMITMENT, batch.w1());
+            int[] commitments = new SharedGates(engine).open(Opening.COMMITMENT, batch.w1());
             int length = params.k() * ParameterSet.N;
             List<Challenge> challenges = new ArrayList<>();
             for (int i = 0; i < batch.attempts(); i++) {

@@ -4,7 +4,7 @@ import io.coseal.core.ParameterSet;
 import io.coseal.core.WholeKey;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.link.Links;
-import io.coseal.wire.KeySpec;
+import io.coseal.wire.statement.KeySpec;
 import java.util.List;
 import java.util.function.Supplier;
 

@@ -3,12 +3,12 @@ package io.coseal.mpc.protocol;
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
 import io.coseal.mpc.circuit.Decompose;
-import io.coseal.mpc.circuit.Gates;
 import io.coseal.mpc.circuit.RejectionCheck;
-import io.coseal.mpc.circuit.Sampling;
+import io.coseal.mpc.circuit.SecretSampling;
+import io.coseal.mpc.circuit.SharedGates;
 import io.coseal.mpc.engine.Engine;
+import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
-import io.coseal.mpc.engine.Word;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -18,17 +18,17 @@ import java.util.stream.IntStream;
  *
  * @param serial how many batches the group made before it
  */
-record Presignatures(long serial, int attempts, Shares y, Word w1, RejectionCheck check) implements Batch {
+record Presignatures(long serial, int attempts, Shares y, SharedInts w1, RejectionCheck check) implements Batch {
     /** Makes several batches side by side, since the rounds are the same for any number. */
     static List<Presignatures> make(Engine engine, FullPublicKey key, long firstSerial, int batches, int width) {
-        Gates gates = new Gates(engine);
+        SharedGates gates = new SharedGates(engine);
         ParameterSet params = key.params();
         int attempts = batches * width;
 
         // Steps 1 to 4. w1 stays on bits, since it will be opened, and so does w0, since it will be compared.
-        Sampling.Nonce nonce = Sampling.nonce(gates, params, attempts * params.l() * ParameterSet.N);
-        Word scaledW = scaledCommitment(gates, key, nonce.y(), attempts);
-        Word w1 = Decompose.highBits(gates, params, scaledW);
+        SecretSampling.Nonce nonce = SecretSampling.nonce(gates, params, attempts * params.l() * ParameterSet.N);
+        SharedInts scaledW = scaledCommitment(gates, key, nonce.y(), attempts);
+        SharedInts w1 = Decompose.highBits(gates, params, scaledW);
         RejectionCheck check = RejectionCheck.prepare(gates, params, attempts, nonce.distance(), scaledW);
 
         List<Presignatures> result = IntStream.range(0, batches)
@@ -40,18 +40,18 @@ record Presignatures(long serial, int attempts, Shares y, Word w1, RejectionChec
                         check.part(i, batches)))
                 .toList();
         nonce.y().wipe();
-        List.of(nonce.distance(), scaledW, w1).forEach(Word::wipe);
+        List.of(nonce.distance(), scaledW, w1).forEach(SharedInts::wipe);
         check.wipe();
         return result;
     }
 
     /** {@link Decompose#scaled} of w = A·y + e_w, for fresh noise. */
-    static Word scaledCommitment(Gates gates, FullPublicKey key, Shares y, int attempts) {
+    static SharedInts scaledCommitment(SharedGates gates, FullPublicKey key, Shares y, int attempts) {
         Shares ay = Shares.concat(IntStream.range(0, attempts)
                 .mapToObj(i -> y.part(i, attempts).multipliedBy(key.a()))
                 .toList());
-        Word noise = Sampling.upToTwiceEta(gates, key.params(), ay.count());
-        Word scaled = Decompose.scaledBits(gates, key.params(), ay, noise);
+        SharedInts noise = SecretSampling.upToTwiceEta(gates, key.params(), ay.count());
+        SharedInts scaled = Decompose.scaledBits(gates, key.params(), ay, noise);
         ay.wipe();
         noise.wipe();
         return scaled;

@@ -2,19 +2,19 @@ package io.coseal.mpc.protocol;
 
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
-import io.coseal.core.Scratch;
+import io.coseal.core.WipeScope;
 import io.coseal.mpc.engine.CoinToss;
 import io.coseal.mpc.engine.Engine;
-import io.coseal.mpc.engine.Generator;
 import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.engine.Prg;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.Shamir;
 import io.coseal.mpc.engine.Shares;
-import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
-import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.MessageRounds;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.link.Topic;
@@ -47,15 +47,15 @@ public final class Reshare {
     public record Result(Optional<KeyShare> share, byte[] transcript, List<Bytes> shareDigests) {}
 
     private final Links links;
-    private final Conversation everyone;
-    private final Members dealers;
+    private final MessageRounds everyone;
+    private final NodeSet dealers;
     private final Committee committee;
     private final ParameterSet params;
     private final boolean holder;
 
-    public Reshare(Links links, Members dealers, Committee committee, ParameterSet params) {
+    public Reshare(Links links, NodeSet dealers, Committee committee, ParameterSet params) {
         this.links = links;
-        this.everyone = new Conversation(links, dealers.union(committee.members()));
+        this.everyone = new MessageRounds(links, dealers.union(committee.members()));
         this.dealers = dealers;
         this.committee = committee;
         this.params = params;
@@ -88,7 +88,7 @@ public final class Reshare {
     public Result run(byte[] task, Optional<Source> source) {
         byte[] runId = runId(task);
         FullPublicKey publicKey = announce(source);
-        try (Scratch scratch = new Scratch()) {
+        try (WipeScope scratch = new WipeScope()) {
             Optional<Shares> padded = source.map(dealer -> scratch.add(Shares.concat(
                     List.of(dealer.key.secrets(), scratch.add(dealer.engine.randomShares(SharingCheck.PADS))))));
             int[] share = deal(
@@ -102,7 +102,7 @@ public final class Reshare {
                     opened.map(Packing::bytes),
                     SharingCheck.PADS * Packing.RESIDUE_BYTES,
                     "check values"));
-            byte[] transcript = Binding.of("reshare")
+            byte[] transcript = LabelledHash.of("reshare")
                     .with(runId)
                     .with(publicKey.encodeInFull())
                     .with(coin)
@@ -128,17 +128,17 @@ public final class Reshare {
     }
 
     private byte[] runId(byte[] task) {
-        Supplier<Binding> plan = () -> Binding.of("reshare plan")
+        Supplier<LabelledHash> plan = () -> LabelledHash.of("reshare plan")
                 .with(task)
                 .with(dealers)
                 .with(committee.members())
                 .with(committee.trust().toString())
                 .with(committee.tolerance());
         everyone.agree("the key or its committee", plan.get());
-        Binding runId = plan.get();
-        everyone.exchange(Step.SEEDS, Generator.freshBytes(Binding.BYTES)).forEach(runId::with);
+        LabelledHash runId = plan.get();
+        everyone.exchange(Step.SEEDS, Prg.freshBytes(LabelledHash.BYTES)).forEach(runId::with);
         byte[] id = runId.digest();
-        everyone.echo("identifiers", Binding.of("reshare id").with(id));
+        everyone.echo("identifiers", LabelledHash.of("reshare id").with(id));
         return id;
     }
 
@@ -160,9 +160,9 @@ public final class Reshare {
         return all.get(0);
     }
 
-    private int[] deal(Optional<int[]> oldShare, Scratch scratch) {
+    private int[] deal(Optional<int[]> oldShare, WipeScope scratch) {
         int[] sum = scratch.add(new int[SharedKey.length(params) + SharingCheck.PADS]);
-        Members holders = committee.members();
+        NodeSet holders = committee.members();
         if (oldShare.isPresent()) {
             List<int[]> parts = Shamir.deal(oldShare.get(), committee.tolerance(), holders);
             parts.forEach(scratch::add);
@@ -174,7 +174,7 @@ public final class Reshare {
                 }
             }
         }
-        for (int dealer : holder ? dealers.without(links.self()) : Members.of()) {
+        for (int dealer : holder ? dealers.without(links.self()) : NodeSet.of()) {
             byte[] part = scratch.add(everyone.receive(dealer, Step.DEAL, sum.length * Packing.RESIDUE_BYTES));
             addPart(sum, dealer, scratch.add(Packing.residues(part)));
         }
@@ -187,15 +187,15 @@ public final class Reshare {
 
     /** One signing set is enough: the honest holders share one polynomial, or are too few to hold the key by themselves. */
     private void checkKey(KeyShare share, byte[] transcript) {
-        Members checkers = committee.firstSigningSet();
+        NodeSet checkers = committee.firstSigningSet();
         if (checkers.contains(links.self())) {
             try (Engine engine =
                     committee.firstSigners().group(links, transcript).only(links)) {
                 // A provider could make this pass only for some keys, and so bias a new one.
-                share.load(engine.wary(), true).secrets().wipe();
+                share.load(engine.checkingPreprocessing(), true).secrets().wipe();
             }
         }
         everyone.among(committee.members())
-                .echo("transcripts", Binding.of("done").with(transcript));
+                .echo("transcripts", LabelledHash.of("done").with(transcript));
     }
 }

@@ -3,7 +3,7 @@ package io.coseal.mpc.protocol;
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.Matrix;
 import io.coseal.core.ParameterSet;
-import io.coseal.core.Scratch;
+import io.coseal.core.WipeScope;
 import io.coseal.mpc.engine.Shares;
 
 /**
@@ -44,7 +44,7 @@ public record SharedKey(FullPublicKey publicKey, Shares secrets) {
     /** A·s1 + s2. */
     static Shares publicImage(ParameterSet params, Matrix a, Shares s) {
         int s1Length = params.l() * ParameterSet.N;
-        try (Scratch scratch = new Scratch()) {
+        try (WipeScope scratch = new WipeScope()) {
             Shares as1 = scratch.add(scratch.add(s.slice(0, s1Length)).multipliedBy(a));
             return as1.plus(scratch.add(s.slice(s1Length, params.k() * ParameterSet.N)));
         }

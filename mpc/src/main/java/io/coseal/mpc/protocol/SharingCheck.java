@@ -4,8 +4,8 @@ import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.Shamir;
 import io.coseal.mpc.link.CheatingException;
-import io.coseal.mpc.link.Conversation;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.MessageRounds;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import java.util.Arrays;
 import java.util.List;
@@ -27,11 +27,11 @@ public final class SharingCheck {
     }
 
     /** @param expected what the old shares give, if there are any */
-    public static void run(Conversation holders, int degree, int[] own, Optional<int[]> expected) {
+    public static void run(MessageRounds holders, int degree, int[] own, Optional<int[]> expected) {
         List<int[]> shares = holders.exchange(Opening.CHECK, Packing.bytes(own)).stream()
                 .map(Packing::residues)
                 .toList();
-        Members base = holders.members().first(degree + 1);
+        NodeSet base = holders.members().first(degree + 1);
         int[] secret = Shamir.interpolate(base, shares, 0);
         boolean fits = Arrays.equals(secret, expected.orElse(secret));
         for (int i = base.size(); i < shares.size(); i++) {

@@ -12,13 +12,13 @@ import java.util.function.Consumer;
  * One member's part of a signing set's live state. A background thread keeps a bounded pool of
  * preprocessed attempts full. All of it is in memory only, and the first failure ends it for good.
  */
-public final class SigningGroup implements Signer, AutoCloseable {
+public final class SigningGroup implements PartySigner, AutoCloseable {
     /** Time for the peers to finish the step that this member has finished. */
     private static final Duration LINGER = Duration.ofMillis(500);
 
     private final Run run;
-    private final Pace pace;
-    private final Line<?> line;
+    private final BatchSizes sizes;
+    private final Pipeline<?> line;
     private final Consumer<RuntimeException> onFailure;
     private final AtomicLong attemptsMade = new AtomicLong();
     private final AtomicLong attemptsSpent = new AtomicLong();
@@ -27,11 +27,11 @@ public final class SigningGroup implements Signer, AutoCloseable {
     private volatile long lastStepEnded = System.nanoTime();
 
     /** @param onFailure hears of every failure, on whichever thread met it, before the peers do */
-    public SigningGroup(Run run, Work<?> work, Consumer<RuntimeException> onFailure) {
+    public SigningGroup(Run run, SigningProtocol<?> protocol, Consumer<RuntimeException> onFailure) {
         this.run = run;
         this.onFailure = onFailure;
-        pace = work.pace();
-        line = new Line<>(work);
+        sizes = protocol.sizes();
+        line = new Pipeline<>(protocol);
         run.completed(Run.SIGNING);
         Thread thread = new Thread(line::refill, "preprocessing");
         thread.setDaemon(true);
@@ -53,8 +53,8 @@ public final class SigningGroup implements Signer, AutoCloseable {
         }
     }
 
-    public Pace pace() {
-        return pace;
+    public BatchSizes sizes() {
+        return sizes;
     }
 
     public long attemptsMade() {
@@ -66,7 +66,7 @@ public final class SigningGroup implements Signer, AutoCloseable {
     }
 
     public int attemptsReady() {
-        return line.pool.size() * pace.width();
+        return line.pool.size() * sizes.width();
     }
 
     public boolean isRefilling() {
@@ -106,31 +106,31 @@ public final class SigningGroup implements Signer, AutoCloseable {
     }
 
     private synchronized void wipe() {
-        line.work.endSigning();
+        line.protocol.endSigning();
     }
 
     /** The work, and the pool of its own kind of batch. */
-    private final class Line<B extends Batch> {
-        private final Work<B> work;
-        private final Pool<B> pool = new Pool<>((pace.pool() - pace.refill()) / pace.width(), Batch::wipe);
+    private final class Pipeline<B extends Batch> {
+        private final SigningProtocol<B> protocol;
+        private final BatchPool<B> pool = new BatchPool<>((sizes.pool() - sizes.refill()) / sizes.width(), Batch::wipe);
 
-        Line(Work<B> work) {
-            this.work = work;
+        Pipeline(SigningProtocol<B> protocol) {
+            this.protocol = protocol;
         }
 
         byte[] sign(byte[] mu, boolean deterministic, Runnable beforeRelease) {
-            return work.sign(
+            return protocol.sign(
                     mu,
                     deterministic,
                     () -> {
-                        attemptsSpent.addAndGet(pace.width());
+                        attemptsSpent.addAndGet(sizes.width());
                         return pool.take();
                     },
                     beforeRelease);
         }
 
         private void stock(List<B> batches) {
-            attemptsMade.addAndGet(pace.refill());
+            attemptsMade.addAndGet(sizes.refill());
             pool.addAll(batches);
         }
 
@@ -138,14 +138,14 @@ public final class SigningGroup implements Signer, AutoCloseable {
             try {
                 while (true) {
                     pool.awaitRoom();
-                    Optional<List<B>> batches = work.prepare(attemptsMade() / pace.width());
+                    Optional<List<B>> batches = protocol.prepare(attemptsMade() / sizes.width());
                     completed(Run.PREPROCESSING);
                     batches.ifPresentOrElse(this::stock, () -> pool.drain(SigningGroup::unsupplied));
                 }
             } catch (RuntimeException e) {
                 fail(e);
             } finally {
-                work.endPreparing();
+                protocol.endPreparing();
                 close();
             }
         }

@@ -5,20 +5,20 @@ import static io.coseal.core.ParameterSet.N;
 import io.coseal.core.Field;
 import io.coseal.core.Matrix;
 import io.coseal.core.ParameterSet;
+import io.coseal.mpc.circuit.BatchShape;
+import io.coseal.mpc.circuit.BitLayout;
 import io.coseal.mpc.circuit.Decompose;
-import io.coseal.mpc.circuit.Gates;
-import io.coseal.mpc.circuit.Layout;
-import io.coseal.mpc.circuit.Shape;
-import io.coseal.mpc.circuit.Sponge;
-import io.coseal.mpc.circuit.Stage;
-import io.coseal.mpc.circuit.Stages;
+import io.coseal.mpc.circuit.ShakeCircuit;
+import io.coseal.mpc.circuit.SharedGates;
+import io.coseal.mpc.circuit.StageEvaluator;
+import io.coseal.mpc.circuit.StrictStage;
+import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
-import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Residues;
+import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
-import io.coseal.mpc.engine.Word;
 import io.coseal.mpc.link.Opening;
 import java.util.Arrays;
 import java.util.List;
@@ -60,7 +60,7 @@ final class StrictAttempts {
         sHat = s.ntt();
         s.wipe();
         t0Hat = key.publicKey().t0().ntt().values();
-        lowest = Residues.filled(new Shape(params, 1).checkedLength(), Field.Q - (params.gamma2() - 1));
+        lowest = Residues.filled(new BatchShape(params, 1).checkedLength(), Field.Q - (params.gamma2() - 1));
         highest = Residues.filled(lowest.length, params.gamma2() - 1);
         int zLength = params.l() * N;
         Arrays.fill(lowest, 0, zLength, Field.Q - (params.zBound() - 1));
@@ -74,25 +74,25 @@ final class StrictAttempts {
      * @param secrets K, and then rnd
      * @param first how many attempts at this signature came before
      */
-    Result run(Gates gates, Stages stages, StrictBatch batch, Bits secrets, byte[] mu, int first) {
+    Result run(SharedGates gates, StageEvaluator stages, StrictBatch batch, Bits secrets, byte[] mu, int first) {
         Engine engine = gates.engine();
         int attempts = batch.attempts();
         Bits muBits = engine.constant(Packing.words(mu));
 
         // Lines 7, 11 and 12.
         Bits keyed = Bits.concat(List.of(secrets, muBits));
-        Bits counters = engine.constant(Sponge.counters(first * params.l(), attempts * params.l()));
-        Bits stream = stages.run(Stage.NONCE, List.of(keyed, counters)).get(0);
+        Bits counters = engine.constant(ShakeCircuit.counters(first * params.l(), attempts * params.l()));
+        Bits stream = stages.run(StrictStage.NONCE, List.of(keyed, counters)).get(0);
         Shares y = engine.constant(Residues.filled(attempts * params.l() * N, params.gamma1()))
-                .minus(batch.nonce().toField(gates, Layout.unpack(stream, params.maskBits())));
+                .minus(batch.nonce().toField(gates, BitLayout.unpack(stream, params.maskBits())));
         Shares w = each(attempts, i -> y.part(i, attempts).multipliedBy(a));
 
         // Lines 13 to 17.
         int[] maskedW = engine.open(Opening.MASKED, batch.commitment().masked(Decompose.scaled(engine, params, w)));
-        List<Bits> challenge =
-                stages.run(Stage.CHALLENGE, List.of(muBits, batch.commitment().operands(gates, maskedW)));
+        List<Bits> challenge = stages.run(
+                StrictStage.CHALLENGE, List.of(muBits, batch.commitment().operands(gates, maskedW)));
         Bits lowW1 = challenge.get(0);
-        Shares halves = batch.challenge().toField(gates, Word.of(challenge.get(2), 1));
+        Shares halves = batch.challenge().toField(gates, SharedInts.of(challenge.get(2), 1));
         Shares cHat = halves.part(0, 2).minus(halves.part(1, 2).times(2)).ntt();
 
         // Lines 18 to 21, and 25.
@@ -122,15 +122,16 @@ final class StrictAttempts {
                         batch.hint().masked(Decompose.scaled(engine, params, r.plus(ct0))))));
         Bits ranges = batch.ranges().operands(gates, Arrays.copyOf(masked, checked.count()), lowest, highest);
         Bits hint = batch.hint().operands(gates, Arrays.copyOfRange(masked, checked.count(), masked.length));
-        Bits passed = stages.run(Stage.VERDICT, List.of(ranges, hint, lowW1)).get(0);
+        Bits passed =
+                stages.run(StrictStage.VERDICT, List.of(ranges, hint, lowW1)).get(0);
 
         List.of(y, w, halves, cHat, cs, r, ct0, scaled, checked).forEach(Shares::wipe);
         List.of(keyed, stream, lowW1, challenge.get(2), ranges, hint).forEach(Bits::wipe);
-        long[] lowestLane = Lanes.filled(attempts, 1);
+        long[] lowestLane = BitSlices.filled(attempts, 1);
         return new Result(
                 challenge.get(1),
                 z,
-                passed.and(lowestLane).xor(Layout.shiftUp(challenge.get(3).and(lowestLane), 1)));
+                passed.and(lowestLane).xor(BitLayout.shiftUp(challenge.get(3).and(lowestLane), 1)));
     }
 
     void wipe() {

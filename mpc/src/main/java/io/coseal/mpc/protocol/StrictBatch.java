@@ -1,13 +1,13 @@
 package io.coseal.mpc.protocol;
 
 import io.coseal.core.ParameterSet;
-import io.coseal.mpc.circuit.Gates;
-import io.coseal.mpc.circuit.Lift;
+import io.coseal.mpc.circuit.BatchShape;
+import io.coseal.mpc.circuit.BitsToField;
 import io.coseal.mpc.circuit.RangeCheck;
-import io.coseal.mpc.circuit.Remainders;
-import io.coseal.mpc.circuit.Shape;
+import io.coseal.mpc.circuit.RemainderToBits;
+import io.coseal.mpc.circuit.SharedGates;
 import io.coseal.mpc.engine.Engine;
-import io.coseal.mpc.engine.Products;
+import io.coseal.mpc.engine.FieldTriples;
 import io.coseal.mpc.engine.Triples;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -22,26 +22,26 @@ import java.util.stream.Stream;
 record StrictBatch(
         long serial,
         int attempts,
-        Lift nonce,
-        Remainders commitment,
-        Lift challenge,
-        Products products,
+        BitsToField nonce,
+        RemainderToBits commitment,
+        BitsToField challenge,
+        FieldTriples products,
         RangeCheck ranges,
-        Remainders hint,
+        RemainderToBits hint,
         Triples triples)
         implements Batch {
     /** @param tripleWords for each batch */
     static List<StrictBatch> make(
             Engine engine, ParameterSet params, long firstSerial, int batches, int width, int tripleWords) {
-        Gates gates = new Gates(engine);
+        SharedGates gates = new SharedGates(engine);
         int attempts = batches * width;
         int coefficients = attempts * ParameterSet.N;
-        Lift nonce = Lift.prepare(gates, params.l() * coefficients, params.maskBits());
-        Remainders commitment = Remainders.prepare(gates, params.k() * coefficients, params.delta());
-        Lift challenge = Lift.prepare(gates, 2 * coefficients, 1);
-        Products products = engine.products((params.l() + params.k()) * coefficients);
-        RangeCheck ranges = RangeCheck.prepare(gates, attempts * new Shape(params, width).checkedLength());
-        Remainders hint = Remainders.prepare(gates, params.k() * coefficients, 2);
+        BitsToField nonce = BitsToField.prepare(gates, params.l() * coefficients, params.maskBits());
+        RemainderToBits commitment = RemainderToBits.prepare(gates, params.k() * coefficients, params.delta());
+        BitsToField challenge = BitsToField.prepare(gates, 2 * coefficients, 1);
+        FieldTriples products = engine.products((params.l() + params.k()) * coefficients);
+        RangeCheck ranges = RangeCheck.prepare(gates, attempts * new BatchShape(params, width).checkedLength());
+        RemainderToBits hint = RemainderToBits.prepare(gates, params.k() * coefficients, 2);
         List<StrictBatch> result = IntStream.range(0, batches)
                 .mapToObj(i -> new StrictBatch(
                         firstSerial + i,

@@ -3,20 +3,20 @@ package io.coseal.mpc.protocol;
 import io.coseal.core.Challenge;
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.PolyVector;
-import io.coseal.core.Scratch;
-import io.coseal.mpc.circuit.Conversions;
-import io.coseal.mpc.circuit.Gates;
-import io.coseal.mpc.circuit.Layout;
-import io.coseal.mpc.circuit.Rehearsal;
-import io.coseal.mpc.circuit.Shape;
-import io.coseal.mpc.circuit.Stages;
+import io.coseal.core.WipeScope;
+import io.coseal.mpc.circuit.BatchShape;
+import io.coseal.mpc.circuit.BitLayout;
+import io.coseal.mpc.circuit.GateCounter;
+import io.coseal.mpc.circuit.ShareConversions;
+import io.coseal.mpc.circuit.SharedGates;
+import io.coseal.mpc.circuit.StageEvaluator;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Packing;
-import io.coseal.mpc.engine.Stock;
-import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.engine.PreprocessingPool;
 import io.coseal.mpc.link.CheatingException;
-import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.LabelledHash;
+import io.coseal.mpc.link.MessageRounds;
 import io.coseal.mpc.link.Opening;
 import java.util.Arrays;
 import java.util.List;
@@ -28,19 +28,19 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** FIPS 204's Sign_internal, byte for byte. Of a rejected attempt, one bit is opened: that it was rejected. */
-final class StrictSigning implements Signing<StrictBatch> {
+final class StrictSigning implements SigningAlgorithm<StrictBatch> {
     private static final int RND_WORDS = 4;
 
-    private static final Map<Shape, Integer> TRIPLE_WORDS = new ConcurrentHashMap<>();
+    private static final Map<BatchShape, Integer> TRIPLE_WORDS = new ConcurrentHashMap<>();
 
     private final Engine engine;
-    private final Conversation conversation;
-    private final Release release;
+    private final MessageRounds rounds;
+    private final SignatureRelease release;
     private final byte[] groupId;
     private final FullPublicKey publicKey;
     private final StrictAttempts attempts;
     private final Bits k;
-    private final Optional<Stages> garbled;
+    private final Optional<StageEvaluator> garbled;
     private long nextSerial;
 
     /**
@@ -48,17 +48,22 @@ final class StrictSigning implements Signing<StrictBatch> {
      * @param groupId binds the key, its epoch and the signing set
      * @param garbled in place of gates on shared bits
      */
-    StrictSigning(Release release, Engine producer, byte[] groupId, SharedKey key, Optional<Stages> garbled) {
+    StrictSigning(
+            SignatureRelease release,
+            Engine producer,
+            byte[] groupId,
+            SharedKey key,
+            Optional<StageEvaluator> garbled) {
         this.garbled = garbled;
         this.release = release;
         engine = release.engine();
-        conversation = release.conversation();
+        rounds = release.conversation();
         this.groupId = groupId.clone();
         publicKey = key.publicKey();
         attempts = new StrictAttempts(key);
-        try (Scratch scratch = new Scratch()) {
-            k = Layout.pack(
-                    scratch.add(Conversions.toBits(new Gates(producer), scratch.add(key.k()), SharedKey.K_VALUE_BITS)));
+        try (WipeScope scratch = new WipeScope()) {
+            k = BitLayout.pack(scratch.add(
+                    ShareConversions.toBits(new SharedGates(producer), scratch.add(key.k()), SharedKey.K_VALUE_BITS)));
         }
     }
 
@@ -67,7 +72,7 @@ final class StrictSigning implements Signing<StrictBatch> {
         // Dealt triples are twenty times as large, and can be drawn as they are needed.
         int tripleWords = producer.isDealt()
                 ? 1
-                : TRIPLE_WORDS.computeIfAbsent(new Shape(publicKey.params(), width), Rehearsal::andWords);
+                : TRIPLE_WORDS.computeIfAbsent(new BatchShape(publicKey.params(), width), GateCounter::andWords);
         return StrictBatch.make(producer, publicKey.params(), firstSerial, batches, width, tripleWords);
     }
 
@@ -87,10 +92,15 @@ final class StrictSigning implements Signing<StrictBatch> {
                 try {
                     bind(
                             batch,
-                            Binding.of("sign strictly").with(mu).with(variant).with(made));
-                    Gates gates = engine.isDealt() ? new Gates(engine) : new Gates(engine, Stock.of(batch.triples()));
-                    Stages stages =
-                            garbled.orElseGet(() -> Stages.on(gates, new Shape(publicKey.params(), batch.attempts())));
+                            LabelledHash.of("sign strictly")
+                                    .with(mu)
+                                    .with(variant)
+                                    .with(made));
+                    SharedGates gates = engine.isDealt()
+                            ? new SharedGates(engine)
+                            : new SharedGates(engine, PreprocessingPool.of(batch.triples()));
+                    StageEvaluator stages = garbled.orElseGet(
+                            () -> StageEvaluator.on(gates, new BatchShape(publicKey.params(), batch.attempts())));
                     Optional<byte[]> signature =
                             release(attempts.run(gates, stages, batch, secrets, mu, made), mu, beforeRelease);
                     if (signature.isPresent()) {
@@ -110,17 +120,16 @@ final class StrictSigning implements Signing<StrictBatch> {
     @Override
     public void wipe() {
         attempts.wipe();
-        garbled.ifPresent(Stages::wipe);
+        garbled.ifPresent(StageEvaluator::wipe);
         k.wipe();
     }
 
-    private void bind(StrictBatch batch, Binding task) {
+    private void bind(StrictBatch batch, LabelledHash task) {
         if (batch.serial() < nextSerial) {
             throw new IllegalStateException("preprocessing must not be used twice");
         }
         nextSerial = batch.serial() + 1;
-        conversation.agree(
-                "the message or the preprocessing", task.with(groupId).with(batch.serial()));
+        rounds.agree("the message or the preprocessing", task.with(groupId).with(batch.serial()));
     }
 
     /** The accepted attempt with the lowest counter wins, as it would at one signer. */

@@ -4,10 +4,10 @@ import io.coseal.core.BitPacking;
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.PolyVector;
-import io.coseal.core.Scratch;
 import io.coseal.core.WholeKey;
+import io.coseal.core.WipeScope;
 import io.coseal.mpc.engine.Shamir;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.NodeSet;
 import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -23,7 +23,7 @@ public final class WholeSecrets implements AutoCloseable {
     }
 
     public static WholeSecrets of(WholeKey key) {
-        try (Scratch scratch = new Scratch()) {
+        try (WipeScope scratch = new WipeScope()) {
             int[] k = scratch.add(BitPacking.unpack(key.k(), SharedKey.K_VALUES, SharedKey.K_VALUE_BITS));
             IntBuffer values = IntBuffer.allocate(
                             SharedKey.length(key.publicKey().params()))
@@ -36,7 +36,7 @@ public final class WholeSecrets implements AutoCloseable {
     }
 
     /** @throws CheatingException if they fail the key check */
-    public static WholeSecrets assemble(Members holders, List<KeyShare> shares) {
+    public static WholeSecrets assemble(NodeSet holders, List<KeyShare> shares) {
         WholeSecrets whole = new WholeSecrets(
                 shares.get(0).publicKey(),
                 Shamir.interpolate(
@@ -49,7 +49,7 @@ public final class WholeSecrets implements AutoCloseable {
     }
 
     /** In the holders' order. */
-    public List<KeyShare> deal(int degree, Members holders) {
+    public List<KeyShare> deal(int degree, NodeSet holders) {
         return Shamir.deal(values, degree, holders).stream()
                 .map(share -> new KeyShare(publicKey, share))
                 .toList();
@@ -65,7 +65,7 @@ public final class WholeSecrets implements AutoCloseable {
         int s1End = params.l() * ParameterSet.N;
         int s2End = SharedKey.shortLength(params);
         int kEnd = s2End + SharedKey.K_VALUES;
-        try (Scratch scratch = new Scratch()) {
+        try (WipeScope scratch = new WipeScope()) {
             PolyVector s1 = scratch.add(PolyVector.wrap(Arrays.copyOf(values, s1End)));
             PolyVector s2 = scratch.add(PolyVector.wrap(Arrays.copyOfRange(values, s1End, s2End)));
             int[] tag = scratch.add(SeedTag.of(scratch.add(Arrays.copyOfRange(values, s2End, kEnd))));

@@ -1,15 +1,15 @@
 package io.coseal.mpc.threshold;
 
 import io.coseal.core.Field;
-import io.coseal.mpc.engine.Generator;
-import io.coseal.mpc.engine.Lanes;
+import io.coseal.mpc.engine.BitSlices;
+import io.coseal.mpc.engine.Ghash;
 import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.engine.Prg;
 import io.coseal.mpc.engine.Residues;
-import io.coseal.mpc.engine.Tagger;
-import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
-import io.coseal.mpc.link.Conversation;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.LabelledHash;
+import io.coseal.mpc.link.MessageRounds;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Step;
 import java.security.MessageDigest;
 import java.util.Arrays;
@@ -26,50 +26,50 @@ final class MacCheck {
     private static final int COMBINATIONS = 5;
 
     private static final int SUMS = COMBINATIONS * MacKeys.RESIDUE_KEYS;
-    private static final int VALUE_BYTES = Tagger.BYTES + SUMS * Packing.RESIDUE_BYTES;
+    private static final int VALUE_BYTES = Ghash.BYTES + SUMS * Packing.RESIDUE_BYTES;
 
-    private final Conversation conversation;
+    private final MessageRounds rounds;
     private final MacKeys keys;
-    private final Turns turns;
+    private final MacCheckLock checkLock;
     private final boolean leader;
-    private final long[] bitSum = new long[Tagger.BYTES / Long.BYTES];
+    private final long[] bitSum = new long[Ghash.BYTES / Long.BYTES];
     private final int[] residueSums = new int[SUMS];
     private byte[] transcript;
     private boolean due;
 
-    MacCheck(Conversation conversation, MacKeys keys, Turns turns, Binding lane) {
-        this.conversation = conversation;
+    MacCheck(MessageRounds rounds, MacKeys keys, MacCheckLock checkLock, LabelledHash lane) {
+        this.rounds = rounds;
         this.keys = keys;
-        this.turns = turns;
-        leader = conversation.members().indexOf(conversation.self()) == 0;
+        this.checkLock = checkLock;
+        leader = rounds.members().indexOf(rounds.self()) == 0;
         transcript = lane.digest();
     }
 
     /** All must have seen these same bytes. */
     void note(byte[] opened) {
-        transcript = Binding.of("opened").with(transcript).with(opened).digest();
+        transcript = LabelledHash.of("opened").with(transcript).with(opened).digest();
         due = true;
     }
 
     void note(long[] opened, long[][] share) {
         note(Packing.bytes(opened));
         long[] scratch = new long[opened.length];
-        Lanes.xorInto(
+        BitSlices.xorInto(
                 bitSum,
-                Packing.words(new Tagger(transcript)
+                Packing.words(new Ghash(transcript)
                         .next(
                                 MacKeys.BIT_KEYS,
-                                key -> Lanes.xorMasked(scratch, share[1 + key], opened, keys.bitKey(1 + key)))));
+                                key -> BitSlices.xorMasked(scratch, share[1 + key], opened, keys.bitKey(1 + key)))));
         // A tag is GHASH plus a public offset, which an even number of parties cancel by themselves.
-        if (leader && conversation.members().size() % 2 == 1) {
+        if (leader && rounds.members().size() % 2 == 1) {
             Arrays.fill(scratch, 0);
-            Lanes.xorInto(bitSum, Packing.words(new Tagger(transcript).next(MacKeys.BIT_KEYS, key -> scratch)));
+            BitSlices.xorInto(bitSum, Packing.words(new Ghash(transcript).next(MacKeys.BIT_KEYS, key -> scratch)));
         }
     }
 
     void note(int[] opened, int[][] share) {
         note(Packing.bytes(opened));
-        Generator stream = new Generator(Binding.of("MAC coefficients").with(transcript));
+        Prg stream = new Prg(LabelledHash.of("MAC coefficients").with(transcript));
         for (int i = 0; i < SUMS; i++) {
             int[] coefficients = stream.residues(opened.length);
             int key = i / COMBINATIONS;
@@ -99,11 +99,11 @@ final class MacCheck {
             if (called) {
                 exchange(true);
             } else if (leader) {
-                turns.take();
+                checkLock.take();
             }
             T opened = opening.get();
             if (!called && !leader) {
-                turns.take();
+                checkLock.take();
             }
             exchange(false);
             return opened;
@@ -114,29 +114,29 @@ final class MacCheck {
     private <T> T inTurn(Supplier<T> checks) {
         try {
             T result = checks.get();
-            turns.release();
+            checkLock.release();
             return result;
         } catch (RuntimeException e) {
-            turns.end();
+            checkLock.end();
             throw e;
         }
     }
 
     private void exchange(boolean takeTurn) {
         byte[] own = org.bouncycastle.util.Arrays.concatenate(
-                Packing.bytes(bitSum), Packing.bytes(residueSums), Generator.freshBytes(Binding.BYTES));
-        List<byte[]> commitments = commit(commitment(conversation.self(), own), takeTurn);
-        List<byte[]> reveals = conversation.exchange(Step.MAC_REVEAL, own);
+                Packing.bytes(bitSum), Packing.bytes(residueSums), Prg.freshBytes(LabelledHash.BYTES));
+        List<byte[]> commitments = commit(commitment(rounds.self(), own), takeTurn);
+        List<byte[]> reveals = rounds.exchange(Step.MAC_REVEAL, own);
         long[] bits = new long[bitSum.length];
         int[] residues = new int[SUMS];
         for (int i = 0; i < reveals.size(); i++) {
-            int author = conversation.members().get(i);
+            int author = rounds.members().get(i);
             if (!MessageDigest.isEqual(commitments.get(i), commitment(author, reveals.get(i)))) {
                 throw new CheatingException("node " + author + " revealed a check value that it had not committed to");
             }
-            Lanes.xorInto(bits, Packing.words(Arrays.copyOf(reveals.get(i), Tagger.BYTES)));
+            BitSlices.xorInto(bits, Packing.words(Arrays.copyOf(reveals.get(i), Ghash.BYTES)));
             Residues.addInto(
-                    residues, 1, Packing.residues(Arrays.copyOfRange(reveals.get(i), Tagger.BYTES, VALUE_BYTES)));
+                    residues, 1, Packing.residues(Arrays.copyOfRange(reveals.get(i), Ghash.BYTES, VALUE_BYTES)));
         }
         if (Arrays.stream(bits).anyMatch(word -> word != 0)
                 || Arrays.stream(residues).anyMatch(value -> value != 0)) {
@@ -149,23 +149,22 @@ final class MacCheck {
 
     /** In taking a turn the leader goes first, and so decides for all which lane's check comes next. */
     private List<byte[]> commit(byte[] own, boolean takeTurn) {
-        Members members = conversation.members();
+        NodeSet members = rounds.members();
         byte[][] all = new byte[members.size()][];
-        all[members.indexOf(conversation.self())] = own;
+        all[members.indexOf(rounds.self())] = own;
         if (takeTurn) {
             all[0] = leader ? own : receiveCommitment(members.get(0));
-            turns.take();
+            checkLock.take();
         }
-        conversation.peers().forEach(peer -> conversation.send(peer, Step.MAC_COMMITMENT, own));
+        rounds.peers().forEach(peer -> rounds.send(peer, Step.MAC_COMMITMENT, own));
         Arrays.setAll(all, i -> all[i] == null ? receiveCommitment(members.get(i)) : all[i]);
         return List.of(all);
     }
 
     private byte[] receiveCommitment(int author) {
-        byte[] commitment = conversation.receive(author, Step.MAC_COMMITMENT, 2 * Binding.BYTES);
-        if (!MessageDigest.isEqual(Arrays.copyOf(commitment, Binding.BYTES), transcript)) {
-            throw new CheatingException(
-                    "nodes " + conversation.self() + " and " + author + " were shown different openings");
+        byte[] commitment = rounds.receive(author, Step.MAC_COMMITMENT, 2 * LabelledHash.BYTES);
+        if (!MessageDigest.isEqual(Arrays.copyOf(commitment, LabelledHash.BYTES), transcript)) {
+            throw new CheatingException("nodes " + rounds.self() + " and " + author + " were shown different openings");
         }
         return commitment;
     }
@@ -174,7 +173,7 @@ final class MacCheck {
     private byte[] commitment(int author, byte[] value) {
         return org.bouncycastle.util.Arrays.concatenate(
                 transcript,
-                Binding.of("MAC commitment")
+                LabelledHash.of("MAC commitment")
                         .with(transcript)
                         .with(author)
                         .with(value)

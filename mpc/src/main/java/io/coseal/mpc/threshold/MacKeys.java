@@ -1,10 +1,10 @@
 package io.coseal.mpc.threshold;
 
 import io.coseal.core.Field;
-import io.coseal.mpc.engine.Generator;
-import io.coseal.mpc.engine.Lanes;
+import io.coseal.mpc.engine.BitSlices;
+import io.coseal.mpc.engine.Prg;
 import io.coseal.mpc.engine.Residues;
-import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.link.LabelledHash;
 import java.util.Arrays;
 import java.util.List;
 
@@ -13,19 +13,19 @@ import java.util.List;
  * its product with key j.
  */
 @SuppressWarnings("ArrayRecordComponent")
-record MacKeys(long bits, int[] residues) {
+public record MacKeys(long bits, int[] residues) {
     /** A cheater must guess every one of these bits. */
-    static final int BIT_KEYS = Long.SIZE;
+    public static final int BIT_KEYS = Long.SIZE;
 
     /** And every one of these values mod q: 2^-69. */
-    static final int RESIDUE_KEYS = 3;
+    public static final int RESIDUE_KEYS = 3;
 
     static MacKeys of(byte[] seed) {
-        Generator stream = new Generator(Binding.of("MAC keys").with(seed));
+        Prg stream = new Prg(LabelledHash.of("MAC keys").with(seed));
         return new MacKeys(stream.words(1)[0], stream.residues(RESIDUE_KEYS));
     }
 
-    static MacKeys sum(List<byte[]> seeds) {
+    public static MacKeys sum(List<byte[]> seeds) {
         return seeds.stream().map(MacKeys::of).reduce(MacKeys::plus).orElseThrow();
     }
 
@@ -39,13 +39,13 @@ record MacKeys(long bits, int[] residues) {
     }
 
     /** @param withValue whether plane 0 gets the words, which is so at just one party */
-    long[][] authenticate(long[] words, boolean withValue) {
+    public long[][] authenticate(long[] words, boolean withValue) {
         long[][] planes = new long[1 + BIT_KEYS][];
-        Arrays.setAll(planes, plane -> Lanes.masked(words, plane > 0 ? bitKey(plane) : withValue ? -1L : 0));
+        Arrays.setAll(planes, plane -> BitSlices.masked(words, plane > 0 ? bitKey(plane) : withValue ? -1L : 0));
         return planes;
     }
 
-    int[][] authenticate(int[] values, boolean withValue) {
+    public int[][] authenticate(int[] values, boolean withValue) {
         int[][] planes = new int[1 + RESIDUE_KEYS][values.length];
         planes[0] = withValue ? values.clone() : planes[0];
         for (int key = 0; key < RESIDUE_KEYS; key++) {

@@ -1,22 +1,23 @@
 package io.coseal.mpc.threshold;
 
 import io.coseal.core.Field;
+import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
-import io.coseal.mpc.engine.Generator;
-import io.coseal.mpc.engine.Lanes;
+import io.coseal.mpc.engine.FieldTriples;
 import io.coseal.mpc.engine.Mask;
 import io.coseal.mpc.engine.OpeningObserver;
 import io.coseal.mpc.engine.Packing;
-import io.coseal.mpc.engine.Products;
+import io.coseal.mpc.engine.Prg;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.Shamir;
+import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Triples;
-import io.coseal.mpc.engine.Word;
-import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.MessageRounds;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
+import io.coseal.mpc.provider.ProviderSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -25,31 +26,31 @@ import java.util.function.Supplier;
 
 /** Additive shares with SPDZ MACs (Tang, §3), mod q and over bits. It is safe while one party and the provider are honest. */
 final class ThresholdEngine implements Engine {
-    private final Conversation conversation;
+    private final MessageRounds rounds;
     private final MacKeys keys;
-    private final Feed feed;
+    private final ProviderSource source;
     private final MacCheck check;
-    private final Generator coin;
+    private final Prg coin;
     private final ThresholdGroup.Tie tie;
     private final boolean leader;
     private final int weight;
     private OpeningObserver observer = OpeningObserver.NONE;
 
     ThresholdEngine(
-            Conversation conversation,
+            MessageRounds rounds,
             MacKeys keys,
-            Feed feed,
+            ProviderSource source,
             MacCheck check,
-            Generator coin,
+            Prg coin,
             ThresholdGroup.Tie tie) {
-        this.conversation = conversation;
+        this.rounds = rounds;
         this.keys = keys;
-        this.feed = feed;
+        this.source = source;
         this.check = check;
         this.coin = coin;
         this.tie = tie;
-        leader = conversation.members().indexOf(conversation.self()) == 0;
-        weight = Shamir.lagrange(conversation.members(), conversation.self(), 0);
+        leader = rounds.members().indexOf(rounds.self()) == 0;
+        weight = Shamir.lagrange(rounds.members(), rounds.self(), 0);
     }
 
     @Override
@@ -64,13 +65,13 @@ final class ThresholdEngine implements Engine {
 
     @Override
     public Shares randomShares(int count) {
-        return feed.residues(count).plus(constant(coin.residues(count)));
+        return source.residues(count).plus(constant(coin.residues(count)));
     }
 
     /** Rule 3, and Duolithium's Protocol 7: these may become a secret, so the provider must not know them. */
     @Override
     public Bits randomBits(int words) {
-        return addConstant(feed.bits(words), coin.words(words));
+        return addConstant(source.bits(words), coin.words(words));
     }
 
     /** The coin flips each dealt bit in both domains: b ⊕ c = c + (1 − 2c)·b. */
@@ -81,7 +82,7 @@ final class ThresholdEngine implements Engine {
         long[][] flips = new long[width][];
         List<Bits> bits = new ArrayList<>();
         for (int position = 0; position < width; position++) {
-            Mask dealt = feed.dualBits(words);
+            Mask dealt = source.dualBits(words);
             long[] flip = coin.words(words);
             for (int plane = 0; plane < sums.length; plane++) {
                 int[] share = dealt.value().planes()[plane];
@@ -97,31 +98,31 @@ final class ThresholdEngine implements Engine {
         Shares unflipped = Shares.ofPlanes(Arrays.stream(sums)
                 .map(plane -> Arrays.stream(plane).mapToInt(Field::reduce).toArray())
                 .toArray(int[][]::new));
-        return Optional.of(new Mask(unflipped.plus(constant(Lanes.unslice(flips))), List.of(new Word(bits))));
+        return Optional.of(new Mask(unflipped.plus(constant(BitSlices.unslice(flips))), List.of(new SharedInts(bits))));
     }
 
     @Override
     public Bits addConstant(Bits target, long[] words) {
         long[][] planes = target.planes();
         for (int plane = leader ? 0 : 1; plane < planes.length; plane++) {
-            Lanes.xorMasked(planes[plane], planes[plane], words, plane == 0 ? -1L : keys.bitKey(plane));
+            BitSlices.xorMasked(planes[plane], planes[plane], words, plane == 0 ? -1L : keys.bitKey(plane));
         }
         return target;
     }
 
     @Override
     public Triples triples(int words) {
-        return feed.triples(words);
+        return source.triples(words);
     }
 
     @Override
-    public Products products(int count) {
-        return feed.products(count);
+    public FieldTriples products(int count) {
+        return source.products(count);
     }
 
     @Override
     public Mask mask(int words) {
-        return feed.mask(words);
+        return source.mask(words);
     }
 
     @Override
@@ -137,9 +138,8 @@ final class ThresholdEngine implements Engine {
     public long[] open(Opening kind, Bits bits) {
         return checked(kind, () -> {
             long[] words = new long[bits.words()];
-            conversation
-                    .exchange(kind, Packing.bytes(bits.planes()[0]))
-                    .forEach(share -> Lanes.xorInto(words, Packing.words(share)));
+            rounds.exchange(kind, Packing.bytes(bits.planes()[0]))
+                    .forEach(share -> BitSlices.xorInto(words, Packing.words(share)));
             check.note(words, bits.planes());
             observer.opened(kind, words);
             return words;
@@ -154,7 +154,7 @@ final class ThresholdEngine implements Engine {
     /** Each party puts in its weighted share, under its own part of a random value. A party can shift the sum, which only a key check finds. */
     @Override
     public Shares load(int[] shamirShare) {
-        Shares r = feed.residues(shamirShare.length);
+        Shares r = source.residues(shamirShare.length);
         int[] part = Residues.plus(new int[shamirShare.length], weight, shamirShare);
         Residues.addInto(part, Field.Q - 1, r.planes()[0]);
         int[] difference = sum(Opening.MASKED, part);
@@ -182,20 +182,20 @@ final class ThresholdEngine implements Engine {
 
     @Override
     public boolean isSupplied() {
-        boolean own = conversation.self() != tie.session().corrected() || tie.isAlive();
-        return conversation.exchange(Step.SUPPLY, new byte[] {(byte) (own ? 1 : 0)}).stream()
+        boolean own = rounds.self() != tie.session().corrected() || tie.isAlive();
+        return rounds.exchange(Step.SUPPLY, new byte[] {(byte) (own ? 1 : 0)}).stream()
                 .allMatch(flag -> flag[0] == 1);
     }
 
     @Override
-    public Engine wary() {
-        return new Wariness(this);
+    public Engine checkingPreprocessing() {
+        return new SacrificingEngine(this);
     }
 
     @Override
     public void close() {
         tie.end();
-        feed.wipe();
+        source.wipe();
         coin.wipe();
         Arrays.fill(keys.residues(), 0);
     }
@@ -206,9 +206,7 @@ final class ThresholdEngine implements Engine {
 
     private int[] sum(Opening kind, int[] part) {
         int[] sum = new int[part.length];
-        conversation
-                .exchange(kind, Packing.bytes(part))
-                .forEach(share -> Residues.addInto(sum, 1, Packing.residues(share)));
+        rounds.exchange(kind, Packing.bytes(part)).forEach(share -> Residues.addInto(sum, 1, Packing.residues(share)));
         observer.opened(kind, sum);
         return sum;
     }

@@ -4,8 +4,8 @@
  *
  * <p>A value is shared additively, with SPDZ MACs under keys that only the provider knows whole. The
  * members first agree on a {@code ThresholdGroup}. Each lane's {@code ThresholdEngine} draws {@code
- * Material} from a {@code Feed}, which the provider's {@code Dealer} fills, and has its openings checked
- * by a {@code MacCheck}. {@code Wariness} checks the provider's work when a key is generated.
- * {@code GarbledStages} evaluates what the provider's {@code Garbling} streams.
+ * ChunkShare} from a {@code ProviderSource}, which the provider's {@code ProviderDealer} fills, and has its openings checked
+ * by a {@code MacCheck}. {@code SacrificingEngine} checks the provider's work when a key is generated.
+ * {@code GarbledStages} evaluates what the provider's {@code GarbledTableStream} streams.
  */
 package io.coseal.mpc.threshold;

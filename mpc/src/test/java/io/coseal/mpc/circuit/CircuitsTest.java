@@ -8,10 +8,10 @@ import io.coseal.core.Field;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.Rounding;
 import io.coseal.mpc.engine.Bits;
-import io.coseal.mpc.engine.Generator;
+import io.coseal.mpc.engine.Prg;
+import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
-import io.coseal.mpc.engine.Word;
-import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.testing.ClearEngine;
 import java.util.ArrayList;
@@ -35,29 +35,29 @@ class CircuitsTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3, 4, 11, 36})
     void sumsModQAreRightOnEdgesAndRandomValues(int addends) {
-        Gates gates = new Gates(new ClearEngine(1, 1));
+        SharedGates gates = new SharedGates(new ClearEngine(1, 1));
         int count = 64 * 512;
         int[] expected = new int[count];
-        List<Word> words = new ArrayList<>();
+        List<SharedInts> words = new ArrayList<>();
         for (int k = 0; k < addends; k++) {
             int[] values = new int[count];
             Arrays.setAll(values, i -> i < EDGES.length ? EDGES[i] : i % 4 == 0 ? random.nextInt(Q) : edge());
             Arrays.setAll(expected, i -> (expected[i] + values[i]) % Q);
             words.add(gates.constant(values, Field.BITS));
         }
-        assertThat(gates.open(Opening.MASKED, Modular.sumModQ(gates, words, Field.BITS)))
+        assertThat(gates.open(Opening.MASKED, ModularReduction.sumModQ(gates, words, Field.BITS)))
                 .isEqualTo(expected);
     }
 
     @ParameterizedTest
     @EnumSource(ParameterSet.class)
     void decomposeMatchesTheStandardOnEveryInput(ParameterSet params) {
-        Gates gates = new Gates(new ClearEngine(2, 1));
+        SharedGates gates = new SharedGates(new ClearEngine(2, 1));
         int chunk = 1 << 16;
         for (int start = 0; start < Q; start += chunk) {
             int[] w = IntStream.range(start, start + chunk).map(x -> x % Q).toArray();
             int[] noise = random.ints(chunk, 0, 2 * params.eta() + 1).toArray();
-            Word w1 = Decompose.highBits(gates, params, scaledBits(gates, params, w, noise));
+            SharedInts w1 = Decompose.highBits(gates, params, scaledBits(gates, params, w, noise));
             int[] expected =
                     Arrays.stream(w).map(x -> Rounding.highBits(params, x)).toArray();
             assertThat(w1.width()).isEqualTo(params.w1Bits());
@@ -69,11 +69,11 @@ class CircuitsTest {
 
     @Test
     void conversionsAreRightWhenValuesAndMasksSitOnEdges() {
-        Gates gates = new Gates(engineWithMasks(3, this::edge));
+        SharedGates gates = new SharedGates(engineWithMasks(3, this::edge));
         int[] values = IntStream.generate(this::edge).limit(64 * 1024).toArray();
-        Word bits = Conversions.toBits(gates, gates.engine().constant(values), Field.BITS);
+        SharedInts bits = ShareConversions.toBits(gates, gates.engine().constant(values), Field.BITS);
         assertThat(gates.open(Opening.MASKED, bits)).isEqualTo(values);
-        assertThat(gates.engine().open(Opening.MASKED, Conversions.toField(gates, bits)))
+        assertThat(gates.engine().open(Opening.MASKED, ShareConversions.toField(gates, bits)))
                 .isEqualTo(values);
     }
 
@@ -94,7 +94,7 @@ class CircuitsTest {
                 x[64 * v + random.nextInt(64)] = Field.fromSigned(value);
                 expected[v] = Math.abs(value) < bound ? 1 : 0;
             }
-            Bits verdicts = NormCheck.prepare(new Gates(engine), vectors, 64)
+            Bits verdicts = NormCheck.prepare(new SharedGates(engine), vectors, 64)
                     .allBelow(engine, engine.constant(x), new int[] {bound});
             assertThat(engine.open(Opening.VERDICT, verdicts)).isEqualTo(expected);
         }
@@ -148,7 +148,7 @@ class CircuitsTest {
         }
 
         ClearEngine engine = engineWithMasks(summands, () -> random.nextBoolean() ? edge() : random.nextInt(Q));
-        Gates gates = new Gates(engine);
+        SharedGates gates = new SharedGates(engine);
         int[] scaled = engine.unload(Decompose.scaled(engine, params, engine.constant(w)));
         RejectionCheck check = RejectionCheck.prepare(
                 gates,
@@ -167,7 +167,7 @@ class CircuitsTest {
 
     @Test
     void theZeroTestFindsASetBitAnywhereAndAnEvenNumberOfThem() {
-        Gates gates = new Gates(new ClearEngine(5, 1));
+        SharedGates gates = new SharedGates(new ClearEngine(5, 1));
         int length = 3 * 64;
         BitSet bits = new BitSet();
         for (int v = 0; v < length; v++) {
@@ -177,7 +177,7 @@ class CircuitsTest {
         long[] vectors = Arrays.copyOf(bits.toLongArray(), 3 * (length + 2));
 
         Bits zero = ZeroTest.prepare(gates, length + 2)
-                .allZero(gates, gates.engine().constant(vectors), new Generator(Binding.of("test")));
+                .allZero(gates, gates.engine().constant(vectors), new Prg(LabelledHash.of("test")));
 
         long[] onlyTheLast = new long[length + 2];
         onlyTheLast[length + 1] = 1;
@@ -187,7 +187,7 @@ class CircuitsTest {
     @Test
     void aNormCheckCannotBeUsedTwice() {
         ClearEngine engine = new ClearEngine(6, 1);
-        NormCheck check = NormCheck.prepare(new Gates(engine), 1, 64);
+        NormCheck check = NormCheck.prepare(new SharedGates(engine), 1, 64);
         check.allBelow(engine, engine.randomShares(64), new int[] {5});
         assertThatThrownBy(() -> check.allBelow(engine, engine.randomShares(64), new int[] {5}))
                 .hasMessageContaining("twice");
@@ -196,7 +196,7 @@ class CircuitsTest {
     @Test
     void aRejectionCheckCannotBeUsedTwice() {
         ParameterSet params = ParameterSet.ML_DSA_44;
-        Gates gates = new Gates(new ClearEngine(6, 1));
+        SharedGates gates = new SharedGates(new ClearEngine(6, 1));
         RejectionCheck check = RejectionCheck.prepare(
                 gates,
                 params,
@@ -209,7 +209,7 @@ class CircuitsTest {
     }
 
     /** Of w, as the sum of a shared value and that noise. */
-    private static Word scaledBits(Gates gates, ParameterSet params, int[] w, int[] noise) {
+    private static SharedInts scaledBits(SharedGates gates, ParameterSet params, int[] w, int[] noise) {
         int[] rest = IntStream.range(0, w.length)
                 .map(i -> Math.floorMod(w[i] - params.eta() + noise[i], Q))
                 .toArray();

@@ -24,7 +24,7 @@ class MaskCheckTest {
 
     @Test
     void honestMasksComeOutReducedAndTheSameInBothDomains() {
-        Gates gates = new Gates(new ClearEngine(1, 5));
+        SharedGates gates = new SharedGates(new ClearEngine(1, 5));
         Mask mask = MaskCheck.verified(gates, gates.engine()::mask, 3);
         assertThat(gates.open(Opening.CHECK, mask.summands().get(0)))
                 .hasSize(3 * 64 * MaskCheck.KEPT_WORDS)
@@ -100,13 +100,13 @@ class MaskCheckTest {
 
         Mask kept = verified(new RecordingEngine(engine), i -> Field.Q + 5);
 
-        assertThat(new Gates(engine).open(Opening.CHECK, kept.summands().get(0)))
+        assertThat(new SharedGates(engine).open(Opening.CHECK, kept.summands().get(0)))
                 .containsOnly(5);
     }
 
     /** Two rows of masks with these values at each place. */
     private static Mask verified(RecordingEngine engine, IntUnaryOperator value) {
-        Gates gates = new Gates(engine);
+        SharedGates gates = new SharedGates(engine);
         IntFunction<Mask> masks = words -> {
             assertThat(engine.transcript())
                     .as("the coin must come after the masks")
@@ -129,7 +129,7 @@ class MaskCheckTest {
                                     IntStream.range(0, 64 * words).map(error).toArray())),
                     mask.summands());
         };
-        assertThatThrownBy(() -> MaskCheck.verified(new Gates(engine), wrong, 3))
+        assertThatThrownBy(() -> MaskCheck.verified(new SharedGates(engine), wrong, 3))
                 .isInstanceOf(CheatingException.class);
     }
 }

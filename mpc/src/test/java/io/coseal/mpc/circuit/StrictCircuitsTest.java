@@ -7,9 +7,9 @@ import io.coseal.core.Field;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.Rounding;
 import io.coseal.core.Shake;
+import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
-import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.testing.ClearEngine;
@@ -29,13 +29,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 class StrictCircuitsTest {
     private final Random random = new Random(5);
     private final ClearEngine engine = new ClearEngine(5, 3);
-    private final Gates gates = new Gates(engine);
+    private final SharedGates gates = new SharedGates(engine);
 
     @ParameterizedTest
     @ValueSource(ints = {1, 34, 66, 128, 135, 136, 137, 832})
     void theSpongeIsShake256ForEachOfSeveralMessages(int length) {
         List<byte[]> messages = Stream.generate(() -> bytes(length)).limit(3).toList();
-        Sponge sponge = new Sponge(
+        ShakeCircuit sponge = new ShakeCircuit(
                 gates, Bits.concat(messages.stream().map(this::shared).toList()), length);
         List<Bits> first = sponge.squeeze(5).split(3);
         List<Bits> second = sponge.squeeze(30).split(3);
@@ -47,7 +47,7 @@ class StrictCircuitsTest {
 
     @Test
     void aPermutationTakes38400Gates() {
-        Keccak.permute(gates, engine.randomBits(Keccak.LANES));
+        KeccakCircuit.permute(gates, engine.randomBits(KeccakCircuit.LANES));
         assertThat(engine.andGates()).isEqualTo(38_400);
     }
 
@@ -63,8 +63,8 @@ class StrictCircuitsTest {
                 .flatMapToInt(hash -> Arrays.stream(
                         Challenge.ofHash(params, hash).polynomial().coefficients()))
                 .toArray();
-        int[] nonzero = Lanes.unslice(new long[][] {open(result.nonzero())});
-        int[] negative = Lanes.unslice(new long[][] {open(result.negative())});
+        int[] nonzero = BitSlices.unslice(new long[][] {open(result.nonzero())});
+        int[] negative = BitSlices.unslice(new long[][] {open(result.negative())});
         assertThat(IntStream.range(0, expected.length)
                         .map(i -> Field.fromSigned(nonzero[i] - 2 * negative[i]))
                         .toArray())
@@ -94,22 +94,22 @@ class StrictCircuitsTest {
     @ValueSource(ints = {2, 16, 44})
     void remaindersAreRightOnEdgesOfValuesAndMasks(int modulus) {
         int[] x = edgy();
-        Gates forced = new Gates(withEdgyMasks());
-        Remainders prepared = Remainders.prepare(forced, x.length, modulus);
+        SharedGates forced = new SharedGates(withEdgyMasks());
+        RemainderToBits prepared = RemainderToBits.prepare(forced, x.length, modulus);
         Bits operands = prepared.operands(forced, engine.unload(prepared.masked(engine.constant(x))));
-        assertThat(forced.open(Opening.CHECK, Remainders.of(forced, operands, modulus)))
+        assertThat(forced.open(Opening.CHECK, RemainderToBits.of(forced, operands, modulus)))
                 .isEqualTo(Arrays.stream(x).map(value -> value % modulus).toArray());
     }
 
     @Test
     void preparedConversionsKeepTheValue() {
         int[] x = edgy();
-        Gates forced = new Gates(withEdgyMasks());
+        SharedGates forced = new SharedGates(withEdgyMasks());
         assertThat(engine.unload(
                         FieldConversion.prepare(forced, x.length).toField(forced, forced.constant(x, Field.BITS))))
                 .isEqualTo(x);
         assertThat(engine.unload(
-                        DualBits.prepare(gates, x.length * Field.BITS).toField(gates, gates.constant(x, Field.BITS))))
+                        DaBits.prepare(gates, x.length * Field.BITS).toField(gates, gates.constant(x, Field.BITS))))
                 .isEqualTo(x);
     }
 
@@ -124,7 +124,7 @@ class StrictCircuitsTest {
                     return engine.constant(Arrays.copyOf(set.toLongArray(), length / 64));
                 })
                 .toList();
-        assertThat(open(Weight.atMost(gates, Bits.concat(vectors), 6, params.omega())))
+        assertThat(open(HammingWeight.atMost(gates, Bits.concat(vectors), 6, params.omega())))
                 .containsExactly(1, 1, 1, 0, 0, 0);
     }
 

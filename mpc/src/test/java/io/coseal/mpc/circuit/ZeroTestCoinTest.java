@@ -33,7 +33,7 @@ class ZeroTestCoinTest {
                 .passes(gates.engine(), gates.engine().constant(new int[2048])));
     }
 
-    private static void assertNewParities(Consumer<Gates> check) {
+    private static void assertNewParities(Consumer<SharedGates> check) {
         LongFunction<Long> parities = seed -> {
             // The zero test's own masks are random bits. Without them, its three openings start with the parities.
             RecordingEngine engine = new RecordingEngine(new ClearEngine(seed, 1) {
@@ -42,7 +42,7 @@ class ZeroTestCoinTest {
                     return constant(new long[words]);
                 }
             });
-            check.accept(new Gates(engine));
+            check.accept(new SharedGates(engine));
             return engine.transcript().get(engine.transcript().size() - 3).words()[0];
         };
 

@@ -9,7 +9,7 @@ import io.coseal.mpc.link.Message;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.protocol.KeyShare;
-import io.coseal.mpc.protocol.OneSignature;
+import io.coseal.mpc.protocol.OneTimeSigner;
 import io.coseal.mpc.protocol.SharedKey;
 import io.coseal.mpc.testing.Internals;
 import io.coseal.mpc.testing.Simulation.Outcome;
@@ -38,7 +38,7 @@ class CombinerSigningTest {
 
         assertThat(Uniformity.repeats(Stream.of(
                                 new int[] {1, 2, 1}, new int[] {3, 2, 1}, new int[] {1, 3, 1}, new int[] {1, 2, 2})
-                        .map(each -> new Contribution(
+                        .map(each -> new SignerContribution(
                                 2,
                                 Signers.COMMITTEE.members(),
                                 zero,
@@ -112,7 +112,7 @@ class CombinerSigningTest {
         assertThat(Signers.run(
                         1,
                         links -> links,
-                        signer -> catchThrowable(() -> new OneSignature(signer).sign(Signers.MU, true, () -> {}))))
+                        signer -> catchThrowable(() -> new OneTimeSigner(signer).sign(Signers.MU, true, () -> {}))))
                 .anySatisfy(outcome -> assertThat(outcome.result()).hasMessage("the combiner's nonce is random"));
     }
 

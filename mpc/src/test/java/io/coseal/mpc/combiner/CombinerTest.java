@@ -8,34 +8,34 @@ import io.coseal.core.Challenge;
 import io.coseal.core.Field;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.PolyVector;
+import io.coseal.mpc.bench.BenchSetting;
 import io.coseal.mpc.bench.InProcessKey;
 import io.coseal.mpc.bench.InProcessSigner;
-import io.coseal.mpc.bench.Parties;
-import io.coseal.mpc.bench.Setting;
-import io.coseal.mpc.engine.Generator;
+import io.coseal.mpc.bench.PartyThreads;
 import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.engine.Prg;
 import io.coseal.mpc.engine.Residues;
-import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.DisagreementException;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.Message;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Run;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.protocol.Committee;
+import io.coseal.mpc.protocol.GroupPlan;
+import io.coseal.mpc.protocol.GroupTuning;
 import io.coseal.mpc.protocol.KeyShare;
-import io.coseal.mpc.protocol.OneSignature;
-import io.coseal.mpc.protocol.Plan;
+import io.coseal.mpc.protocol.OneTimeSigner;
+import io.coseal.mpc.protocol.PartySigner;
 import io.coseal.mpc.protocol.Reshare;
-import io.coseal.mpc.protocol.Signer;
-import io.coseal.mpc.protocol.Tuning;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Uniformity;
 import io.coseal.mpc.testing.Wiretap;
-import io.coseal.wire.Algorithm;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.KeySpec;
-import io.coseal.wire.Roster;
+import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.KeySpec;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -51,16 +51,17 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class CombinerTest {
     private static final ParameterSet PARAMS = ParameterSet.ML_DSA_44;
-    private static final Committee COMMITTEE = new Committee(Members.upTo(4), KeySpec.Trust.COMBINER, 2);
-    private static final Members SIGNERS = COMMITTEE.firstSigningSet();
+    private static final Committee COMMITTEE = new Committee(NodeSet.upTo(4), KeySpec.Trust.COMBINER, 2);
+    private static final NodeSet SIGNERS = COMMITTEE.firstSigningSet();
     private static final InProcessKey KEY =
-            InProcessKey.generate(new Setting(PARAMS, KeySpec.SigningMode.FAST, COMMITTEE));
+            InProcessKey.generate(new BenchSetting(PARAMS, KeySpec.SigningMode.FAST, COMMITTEE));
     private static final byte[] MU = new byte[64];
 
     @ParameterizedTest
     @EnumSource(ParameterSet.class)
     void bouncyCastleAcceptsTheSignature(ParameterSet params) {
-        try (InProcessSigner signer = InProcessSigner.of(new Setting(params, KeySpec.SigningMode.FAST, COMMITTEE))) {
+        try (InProcessSigner signer =
+                InProcessSigner.of(new BenchSetting(params, KeySpec.SigningMode.FAST, COMMITTEE))) {
             assertThat(signer.publicKey().verifies(signer.publicKey().mu(new byte[0], MU), signer.sign(MU)))
                     .isTrue();
         }
@@ -68,8 +69,8 @@ class CombinerTest {
 
     @Test
     void theNonceIsUniformAndReachesBothEnds() {
-        Generator random = new Generator(Binding.of("test"));
-        int[] y = Stream.generate(() -> Combining.nonce(random, PARAMS))
+        Prg random = new Prg(LabelledHash.of("test"));
+        int[] y = Stream.generate(() -> SignatureCombiner.nonce(random, PARAMS))
                 .limit(4000)
                 .flatMapToInt(nonce -> Arrays.stream(nonce.coefficients()))
                 .map(Field::centered)
@@ -197,7 +198,7 @@ class CombinerTest {
 
     @Test
     void aReshareKeepsTheKeyAndRefusesWrongShares() {
-        Summons.Deal order = new Summons.Deal(
+        CombinerTask.Deal order = new CombinerTask.Deal(
                 Bytes.EMPTY,
                 Algorithm.ML_DSA_44,
                 SIGNERS.ids(),
@@ -205,7 +206,7 @@ class CombinerTest {
                 1,
                 KEY.shareDigests().subList(0, 3));
         Function<List<KeyShare>, List<Reshare.Result>> reshare = shares -> {
-            try (Parties parties = new Parties(order.nodes(), true)) {
+            try (PartyThreads parties = new PartyThreads(order.nodes(), true)) {
                 return parties.run(i -> KeyDealing.join(
                         parties.runs().get(i).lane(0),
                         order,
@@ -215,7 +216,7 @@ class CombinerTest {
         List<KeyShare> next = reshare.apply(KEY.shares()).stream()
                 .flatMap(result -> result.share().stream())
                 .toList();
-        assertThat(Simulation.assemble(Members.of(2, 5), next))
+        assertThat(Simulation.assemble(NodeSet.of(2, 5), next))
                 .isEqualTo(Simulation.assemble(SIGNERS, KEY.shares().subList(0, 3)));
         assertThatThrownBy(() -> reshare.apply(KEY.shares().subList(1, 4)))
                 .hasMessageContaining("node 1 used a wrong share");
@@ -241,14 +242,15 @@ class CombinerTest {
 
     private static List<Simulation.Outcome<byte[]>> sign(
             int cheater, Wiretap.Tamper tamper, List<KeyShare> shares, IntFunction<byte[]> mu) {
-        Plan plan = new Plan(COMMITTEE.firstSigners(), KeySpec.SigningMode.FAST, false, Simulation.TASK, Tuning.NEARBY);
-        try (Parties parties = new Parties(SIGNERS, true)) {
+        GroupPlan plan = new GroupPlan(
+                COMMITTEE.firstSigners(), KeySpec.SigningMode.FAST, false, Simulation.TASK, GroupTuning.NEARBY);
+        try (PartyThreads parties = new PartyThreads(SIGNERS, true)) {
             return parties.run(i -> {
                 Run plain = parties.runs().get(i);
                 Run tapped = Wiretap.around(plain, i + 1 == cheater ? tamper : Wiretap.Tamper.NONE);
                 List<Wiretap.Sent> sent = ((Wiretap) tapped.lane(Run.SIGNING)).sent();
                 try {
-                    Signer signer = new OneSignature(new CombinerSigning(
+                    PartySigner signer = new OneTimeSigner(new CombinerSigning(
                             tapped, plan, shares.get(i), KEY.shareDigests().subList(0, 3)));
                     return new Simulation.Outcome<>(i + 1, signer.sign(mu.apply(i + 1), false, () -> {}), null, sent);
                 } catch (RuntimeException e) {

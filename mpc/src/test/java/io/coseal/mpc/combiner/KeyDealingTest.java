@@ -2,21 +2,21 @@ package io.coseal.mpc.combiner;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.coseal.mpc.bench.Parties;
+import io.coseal.mpc.bench.PartyThreads;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Shamir;
 import io.coseal.mpc.link.DisagreementException;
 import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Message;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Run;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.protocol.SharingCheck;
 import io.coseal.mpc.testing.View;
 import io.coseal.mpc.testing.Wiretap;
-import io.coseal.wire.Algorithm;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.Roster;
+import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.roster.Roster;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -32,9 +32,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Nodes 1 to 3 move a key to nodes 4 to 6, through a combiner that may be faulty. */
 class KeyDealingTest {
-    private static final Members DEALERS = Signers.COMMITTEE.members();
-    private static final Members HOLDERS = Members.of(4, 5, 6);
-    private static final Summons.Deal ORDER = new Summons.Deal(
+    private static final NodeSet DEALERS = Signers.COMMITTEE.members();
+    private static final NodeSet HOLDERS = NodeSet.of(4, 5, 6);
+    private static final CombinerTask.Deal ORDER = new CombinerTask.Deal(
             Bytes.EMPTY, Algorithm.ML_DSA_44, DEALERS.ids(), HOLDERS.ids(), 1, Signers.KEY.shareDigests());
 
     @ParameterizedTest
@@ -115,7 +115,7 @@ class KeyDealingTest {
     }
 
     private static List<Optional<RuntimeException>> moveOver(UnaryOperator<Links> tap) {
-        try (Parties parties = new Parties(ORDER.nodes(), true)) {
+        try (PartyThreads parties = new PartyThreads(ORDER.nodes(), true)) {
             return parties.run(i -> {
                 Run run = parties.runs().get(i);
                 Links links = tap.apply(run.lane(Run.SIGNING));

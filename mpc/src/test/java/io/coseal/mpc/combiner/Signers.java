@@ -1,20 +1,20 @@
 package io.coseal.mpc.combiner;
 
 import io.coseal.core.ParameterSet;
+import io.coseal.mpc.bench.BenchSetting;
 import io.coseal.mpc.bench.InProcessKey;
-import io.coseal.mpc.bench.Parties;
-import io.coseal.mpc.bench.Setting;
+import io.coseal.mpc.bench.PartyThreads;
 import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Run;
 import io.coseal.mpc.protocol.Committee;
-import io.coseal.mpc.protocol.OneSignature;
-import io.coseal.mpc.protocol.Plan;
-import io.coseal.mpc.protocol.Tuning;
+import io.coseal.mpc.protocol.GroupPlan;
+import io.coseal.mpc.protocol.GroupTuning;
+import io.coseal.mpc.protocol.OneTimeSigner;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Simulation.Outcome;
 import io.coseal.mpc.testing.Wiretap;
-import io.coseal.wire.KeySpec;
+import io.coseal.wire.statement.KeySpec;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -24,21 +24,22 @@ import java.util.function.UnaryOperator;
 /** Three signers of one key and their combiner, with a hand on each signer's links. */
 final class Signers {
     static final ParameterSet PARAMS = ParameterSet.ML_DSA_44;
-    static final Committee COMMITTEE = new Committee(Members.upTo(3), KeySpec.Trust.COMBINER, 2);
-    static final InProcessKey KEY = InProcessKey.generate(new Setting(PARAMS, KeySpec.SigningMode.FAST, COMMITTEE));
+    static final Committee COMMITTEE = new Committee(NodeSet.upTo(3), KeySpec.Trust.COMBINER, 2);
+    static final InProcessKey KEY =
+            InProcessKey.generate(new BenchSetting(PARAMS, KeySpec.SigningMode.FAST, COMMITTEE));
     static final byte[] MU = new byte[64];
 
     private Signers() {}
 
     /** @param tap gives what a signer uses in place of each of its lanes */
     static <T> List<Outcome<T>> run(int width, UnaryOperator<Links> tap, Function<CombinerSigning, T> party) {
-        Plan plan = new Plan(
+        GroupPlan plan = new GroupPlan(
                 COMMITTEE,
                 KeySpec.SigningMode.FAST,
                 false,
                 Simulation.TASK,
-                new Tuning(Duration.ZERO, Optional.empty(), Optional.of(width)));
-        try (Parties parties = new Parties(COMMITTEE.members(), true)) {
+                new GroupTuning(Duration.ZERO, Optional.empty(), Optional.of(width)));
+        try (PartyThreads parties = new PartyThreads(COMMITTEE.members(), true)) {
             return parties.run(i -> {
                 Run plain = parties.runs().get(i);
                 Wiretap signing = new Wiretap(tap.apply(plain.lane(Run.SIGNING)), Wiretap.Tamper.NONE);
@@ -67,6 +68,6 @@ final class Signers {
     }
 
     static byte[] sign(CombinerSigning signer) {
-        return new OneSignature(signer).sign(MU, false, () -> {});
+        return new OneTimeSigner(signer).sign(MU, false, () -> {});
     }
 }

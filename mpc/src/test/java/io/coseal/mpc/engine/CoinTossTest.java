@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coseal.mpc.link.CheatingException;
-import io.coseal.mpc.link.Conversation;
 import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Message;
+import io.coseal.mpc.link.MessageRounds;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.testing.Mirror;
 import io.coseal.mpc.testing.Simulation;
@@ -21,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CoinTossTest {
-    private static final Members TWO = Members.upTo(2);
+    private static final NodeSet TWO = NodeSet.upTo(2);
     private static final byte[] RUN = {1};
 
     @ParameterizedTest
@@ -56,11 +56,12 @@ class CoinTossTest {
 
     @Test
     void noPartIsRevealedIfMembersHoldDifferentCommitments() {
-        Members three = Members.upTo(3);
+        NodeSet three = NodeSet.upTo(3);
         Wiretap.Tamper tamper = (index, to, message) ->
                 message.topic() == Step.COIN_COMMITMENT && to == 1 ? Wiretap.flip(message, 0) : message;
 
-        assertThat(Simulation.withCheater(three, 3, tamper, links -> CoinToss.run(new Conversation(links, three), RUN)))
+        assertThat(Simulation.withCheater(
+                        three, 3, tamper, links -> CoinToss.run(new MessageRounds(links, three), RUN)))
                 .allMatch(outcome ->
                         outcome.failure() instanceof CheatingException && !outcome.hasSent(Step.COIN_REVEAL));
     }
@@ -80,6 +81,6 @@ class CoinTossTest {
     }
 
     private static byte[] toss(Links links, byte[] run) {
-        return CoinToss.run(new Conversation(links, TWO), run);
+        return CoinToss.run(new MessageRounds(links, TWO), run);
     }
 }

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.coseal.core.Field;
-import io.coseal.mpc.circuit.Conversions;
-import io.coseal.mpc.circuit.Gates;
+import io.coseal.mpc.circuit.ShareConversions;
+import io.coseal.mpc.circuit.SharedGates;
 import io.coseal.mpc.link.CheatingException;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.testing.Simulation;
@@ -24,13 +24,13 @@ class EngineContractTest {
     static Stream<Committee> signingSets() {
         return Stream.concat(
                 Stream.of(
-                                Members.of(1, 2, 3),
-                                Members.of(2, 4, 7),
-                                Members.of(1, 3, 4, 6, 7),
-                                Members.upTo(7),
-                                Members.upTo(10).without(3))
+                                NodeSet.of(1, 2, 3),
+                                NodeSet.of(2, 4, 7),
+                                NodeSet.of(1, 3, 4, 6, 7),
+                                NodeSet.upTo(7),
+                                NodeSet.upTo(10).without(3))
                         .map(members -> new Committee(members, members.size() / 2)),
-                Stream.of(Members.of(3, 5), Members.of(1, 2, 6), Members.upTo(4), Members.upTo(7))
+                Stream.of(NodeSet.of(3, 5), NodeSet.of(1, 2, 6), NodeSet.upTo(4), NodeSet.upTo(7))
                         .map(Simulation::allOf));
     }
 
@@ -58,8 +58,9 @@ class EngineContractTest {
             int words = engine.isDealt() ? 6000 : 40_000;
             Bits x = engine.randomBits(words);
             Bits y = engine.randomBits(words);
-            long[] expected = Lanes.and(engine.open(Opening.MASKED, x), engine.open(Opening.MASKED, y));
-            assertThat(engine.open(Opening.CHECK, new Gates(engine).and(x, y))).isEqualTo(expected);
+            long[] expected = BitSlices.and(engine.open(Opening.MASKED, x), engine.open(Opening.MASKED, y));
+            assertThat(engine.open(Opening.CHECK, new SharedGates(engine).and(x, y)))
+                    .isEqualTo(expected);
             assertThat(Arrays.stream(expected).map(Long::bitCount).average().orElseThrow())
                     .isCloseTo(16, within(0.3));
             return null;
@@ -83,12 +84,12 @@ class EngineContractTest {
     @MethodSource("signingSets")
     void conversionsKeepTheValue(Committee set) {
         Simulation.onEngines(set, engine -> {
-            Gates gates = new Gates(engine);
+            SharedGates gates = new SharedGates(engine);
             Shares x = engine.randomShares(4480);
             int[] values = engine.open(Opening.MASKED, x);
-            Word bits = Conversions.toBits(gates, x, Field.BITS);
+            SharedInts bits = ShareConversions.toBits(gates, x, Field.BITS);
             assertThat(gates.open(Opening.MASKED, bits)).isEqualTo(values);
-            assertThat(engine.open(Opening.CHECK, Conversions.toField(gates, bits)))
+            assertThat(engine.open(Opening.CHECK, ShareConversions.toField(gates, bits)))
                     .isEqualTo(values);
             return null;
         });

@@ -3,8 +3,8 @@ package io.coseal.mpc.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.coseal.mpc.link.Binding;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.LabelledHash;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.testing.ClearEngine;
@@ -30,7 +30,7 @@ class SingleUseTest {
         return Stream.of(
                 Arguments.of(Coalition.majority(3), 11_000),
                 Arguments.of(Coalition.majority(5), 100),
-                Arguments.of(Simulation.allOf(Members.upTo(2)), 400));
+                Arguments.of(Simulation.allOf(NodeSet.upTo(2)), 400));
     }
 
     @ParameterizedTest
@@ -52,15 +52,15 @@ class SingleUseTest {
 
     @Test
     void aReservedStockRunsOutAndNeverStartsOver() {
-        Stock<Triples> stock = Stock.of(new ClearEngine(1, 1).triples(3));
-        stock.take(2);
+        PreprocessingPool<Triples> pool = PreprocessingPool.of(new ClearEngine(1, 1).triples(3));
+        pool.take(2);
 
-        assertThatThrownBy(() -> stock.take(2)).hasMessage("too little was reserved");
+        assertThatThrownBy(() -> pool.take(2)).hasMessage("too little was reserved");
     }
 
     @Test
     void aTaggerUsesEachNonceOnce() {
-        Tagger tagger = new Tagger(new byte[32]);
+        Ghash tagger = new Ghash(new byte[32]);
 
         assertThat(Stream.of(tagger.next(new byte[8]), tagger.next(new byte[8]), tagger.next(new long[1]))
                         .map(Bytes::of))
@@ -69,12 +69,9 @@ class SingleUseTest {
 
     @Test
     void privateStreamsDifferAndAWipedOneIsKnownToNoOne() {
-        List<Generator> streams = List.of(
-                Generator.fresh(),
-                Generator.fresh(),
-                new Generator(Binding.of("same")),
-                new Generator(Binding.of("same")));
-        streams.subList(2, 4).forEach(Generator::wipe);
+        List<Prg> streams =
+                List.of(Prg.fresh(), Prg.fresh(), new Prg(LabelledHash.of("same")), new Prg(LabelledHash.of("same")));
+        streams.subList(2, 4).forEach(Prg::wipe);
 
         assertThat(streams.stream().map(stream -> stream.words(1)[0])).doesNotHaveDuplicates();
     }
@@ -84,7 +81,7 @@ class SingleUseTest {
         List<Shares> residues = new ArrayList<>(
                 List.of(engine.randomShares(3072), engine.mask(24).value()));
         engine.randomIntegers(100, 20).ifPresent(integers -> residues.add(integers.value()));
-        Products products = engine.products(1536);
+        FieldTriples products = engine.products(1536);
         residues.addAll(List.of(products.a(), products.b()));
         return Stream.of(
                         Arrays.stream(Packing.words(engine.coin())),

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coseal.core.Field;
-import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.LabelledHash;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Topic;
 import io.coseal.mpc.testing.Uniformity;
 import java.util.Arrays;
@@ -26,13 +26,13 @@ class VectorsTest {
     @Test
     void slicingPutsBitJOfValueIInLaneIOfSliceJ() {
         int[] values = random.ints(192, 0, Field.Q).toArray();
-        long[][] slices = Lanes.slice(values, Field.BITS);
+        long[][] slices = BitSlices.slice(values, Field.BITS);
         for (int i = 0; i < values.length; i++) {
             for (int j = 0; j < Field.BITS; j++) {
                 assertThat(slices[j][i / 64] >>> i & 1).isEqualTo(values[i] >> j & 1);
             }
         }
-        assertThat(Lanes.unslice(slices)).isEqualTo(values);
+        assertThat(BitSlices.unslice(slices)).isEqualTo(values);
     }
 
     @Test
@@ -45,16 +45,16 @@ class VectorsTest {
 
     @Test
     void generatedResiduesAreUniformBelowQ() {
-        int[] values = new Generator(Binding.of("test")).residues(1_000_000);
+        int[] values = new Prg(LabelledHash.of("test")).residues(1_000_000);
         assertThat(Uniformity.holds(values, 0, Field.Q - 1, 4096)).isTrue();
     }
 
     @Test
     void anyDegreePlusOneSharesGiveTheSecretAndFewerDoNot() {
         int[] secret = random.ints(8, 0, Field.Q).toArray();
-        Members holders = Members.of(1, 2, 4, 7, 9);
+        NodeSet holders = NodeSet.of(1, 2, 4, 7, 9);
         List<int[]> shares = Shamir.deal(secret, 2, holders);
-        Function<Members, int[]> combine = some -> Shamir.interpolate(
+        Function<NodeSet, int[]> combine = some -> Shamir.interpolate(
                 some,
                 some.ids().stream().map(id -> shares.get(holders.indexOf(id))).toList(),
                 0);
@@ -66,12 +66,12 @@ class VectorsTest {
     @Test
     void aStockHandsOutEachTripleOnceAcrossBatches() {
         AtomicLong next = new AtomicLong();
-        Stock<Triples> stock = new Stock<>(() -> {
+        PreprocessingPool<Triples> pool = new PreprocessingPool<>(() -> {
             long[] serials = LongStream.generate(next::incrementAndGet).limit(5).toArray();
             return new Triples(Bits.ofPlanes(serials), Bits.ofPlanes(new long[5]), Bits.ofPlanes(new long[5]));
         });
         assertThat(IntStream.of(3, 2, 12, 1)
-                        .mapToObj(stock::take)
+                        .mapToObj(pool::take)
                         .flatMapToLong(t -> LongStream.of(t.a().planes()[0])))
                 .isEqualTo(LongStream.rangeClosed(1, 18).boxed().toList());
     }
@@ -88,8 +88,8 @@ class VectorsTest {
 
     @Test
     void bindingsTellFieldBoundariesApart() {
-        assertThat(Binding.of("p").with("ab").with("c").digest())
-                .isNotEqualTo(Binding.of("p").with("a").with("bc").digest());
+        assertThat(LabelledHash.of("p").with("ab").with("c").digest())
+                .isNotEqualTo(LabelledHash.of("p").with("a").with("bc").digest());
     }
 
     @Test

@@ -2,11 +2,11 @@ package io.coseal.mpc.garble;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
-import io.coseal.mpc.engine.Generator;
-import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Packing;
-import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.engine.Prg;
+import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.testing.Uniformity;
 import java.security.GeneralSecurityException;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ class GarblerTest {
     void theHashIsThePapersUnderAKeyForEachChunk() throws GeneralSecurityException {
         long[] blocks = new Random(1).longs(2050).toArray();
         LabelHash hash = new LabelHash(CIRCUIT);
-        Generator keys = new Generator(Binding.of("label hash").with(CIRCUIT));
+        Prg keys = new Prg(LabelledHash.of("label hash").with(CIRCUIT));
         Cipher aes = Cipher.getInstance("AES/ECB/NoPadding");
 
         for (int half = 0; half < 2; half++) {
@@ -39,7 +39,7 @@ class GarblerTest {
             hash.nextChunk();
 
             assertThat(hash.of(blocks, half))
-                    .isEqualTo(Lanes.xor(Packing.words(aes.doFinal(Packing.bytes(tweaked))), once));
+                    .isEqualTo(BitSlices.xor(Packing.words(aes.doFinal(Packing.bytes(tweaked))), once));
         }
     }
 

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Packing;
-import io.coseal.mpc.engine.Stock;
+import io.coseal.mpc.engine.PreprocessingPool;
 import io.coseal.mpc.engine.Triples;
 import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.testing.Internals;
@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The check that what a member of a large set deals as bits is bits, at both places where bits are dealt. */
 class DealtBitsTest {
-    private static final Members NINE = Members.upTo(9);
+    private static final NodeSet NINE = NodeSet.upTo(9);
     private static final BinaryField FIELD = new BinaryField(NINE);
 
     /** Node 2 deals the element x in place of each 1, once, and on proper polynomials. */
@@ -56,7 +56,7 @@ class DealtBitsTest {
     void eachCheckHashesUnderACoinOfItsOwn() {
         List<byte[]> announced = View.of(NINE, links -> {
                     Engine engine = MajorityEngine.start(links, NINE, Simulation.TASK);
-                    Extraction extraction = Internals.read(engine, "random");
+                    RandomnessExtraction extraction = Internals.read(engine, "random");
                     extraction.requireBits(engine.constant(new long[] {1}), engine.constant(new long[2]));
                     extraction.requireBits(engine.constant(new long[] {1}), engine.constant(new long[2]));
                     return true;
@@ -87,7 +87,7 @@ class DealtBitsTest {
             if (!forMasks || links.self() <= 5) {
                 Arrays.stream(weights).forEach(row -> row[0] = FIELD.multiply(row[0], factor.applyAsInt(links.self())));
             }
-            Internals.write(engine, "stock", new Stock<Triples>(() -> {
+            Internals.write(engine, "pool", new PreprocessingPool<Triples>(() -> {
                 throw new IllegalStateException("the masks have passed as bits");
             }));
             return forMasks ? engine.mask(1) : engine.randomBits(words);

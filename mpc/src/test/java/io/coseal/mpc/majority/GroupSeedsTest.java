@@ -3,11 +3,11 @@ package io.coseal.mpc.majority;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
-import io.coseal.mpc.link.Conversation;
 import io.coseal.mpc.link.DisagreementException;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.LabelledHash;
+import io.coseal.mpc.link.MessageRounds;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.testing.Mirror;
 import io.coseal.mpc.testing.Simulation;
@@ -34,9 +34,9 @@ class GroupSeedsTest {
     @ParameterizedTest
     @CsvSource({"3, 3", "5, 20", "7, 56", "9, 36"})
     void aSeedHashesAFreshPartFromEachHolderThatNoOneElseSees(int size, int seeds) {
-        Members members = Members.upTo(size);
+        NodeSet members = NodeSet.upTo(size);
         List<View<GroupSeeds>> views = agree(members);
-        Map<Members, Map<Integer, Bytes>> parts = parts(views);
+        Map<NodeSet, Map<Integer, Bytes>> parts = parts(views);
 
         assertThat(parts)
                 .hasSize(seeds + 1)
@@ -46,17 +46,17 @@ class GroupSeedsTest {
                         .flatMap(byAuthor -> byAuthor.values().stream()))
                 .doesNotHaveDuplicates();
 
-        byte[] id = Binding.of("group")
+        byte[] id = LabelledHash.of("group")
                 .with(Simulation.TASK)
                 .with(seed(members, parts.remove(members)))
                 .digest();
         for (View<GroupSeeds> view : views) {
-            Function<Members, Binding> lane = view.result().lane("a lane");
+            Function<NodeSet, LabelledHash> lane = view.result().lane("a lane");
             assertThat(view.result().id()).isEqualTo(id);
             parts.forEach((holders, byAuthor) -> {
                 if (holders.contains(view.id())) {
                     assertThat(lane.apply(holders).digest())
-                            .isEqualTo(Binding.of("stream")
+                            .isEqualTo(LabelledHash.of("stream")
                                     .with(id)
                                     .with("a lane")
                                     .with(seed(holders, byAuthor))
@@ -70,7 +70,7 @@ class GroupSeedsTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 3, 4})
     void aPartThatDiffersBetweenHoldersIsCaughtBeforeAnySeedIsUsed(int part) {
-        Members five = Members.upTo(5);
+        NodeSet five = NodeSet.upTo(5);
         Wiretap.Tamper tamper = (index, to, message) ->
                 message.topic() == Step.SEEDS && to == 1 ? Wiretap.flip(message, 256 * part) : message;
 
@@ -78,7 +78,7 @@ class GroupSeedsTest {
                                 five,
                                 5,
                                 tamper,
-                                links -> GroupSeeds.agree(new Conversation(links, five), Simulation.TASK))
+                                links -> GroupSeeds.agree(new MessageRounds(links, five), Simulation.TASK))
                         .get(0)
                         .failure())
                 .isInstanceOf(CheatingException.class)
@@ -87,45 +87,45 @@ class GroupSeedsTest {
 
     @Test
     void aNodesOwnEchoDoesNotPassForItsPeers() {
-        Members three = Members.upTo(3);
+        NodeSet three = NodeSet.upTo(3);
 
-        assertThatThrownBy(() -> GroupSeeds.agree(new Conversation(new Mirror(1), three), Simulation.TASK))
+        assertThatThrownBy(() -> GroupSeeds.agree(new MessageRounds(new Mirror(1), three), Simulation.TASK))
                 .hasMessageContaining("different seeds");
     }
 
     @Test
     void membersWithDifferentTasksSendNoPartOfASeed() {
-        Members three = Members.upTo(3);
+        NodeSet three = NodeSet.upTo(3);
 
         assertThat(Simulation.withCheater(
                         three,
                         0,
                         Wiretap.Tamper.NONE,
-                        links -> GroupSeeds.agree(new Conversation(links, three), new byte[links.self() / 3])))
+                        links -> GroupSeeds.agree(new MessageRounds(links, three), new byte[links.self() / 3])))
                 .allMatch(
                         outcome -> outcome.failure() instanceof DisagreementException && !outcome.hasSent(Step.SEEDS));
     }
 
-    private static List<View<GroupSeeds>> agree(Members members) {
-        return View.of(members, links -> GroupSeeds.agree(new Conversation(links, members), Simulation.TASK));
+    private static List<View<GroupSeeds>> agree(NodeSet members) {
+        return View.of(members, links -> GroupSeeds.agree(new MessageRounds(links, members), Simulation.TASK));
     }
 
     /** Each 32 bytes that were sent, by who knows them and by their author. */
-    private static Map<Members, Map<Integer, Bytes>> parts(List<View<GroupSeeds>> views) {
-        Map<Members, Map<Integer, Bytes>> parts = new HashMap<>();
+    private static Map<NodeSet, Map<Integer, Bytes>> parts(List<View<GroupSeeds>> views) {
+        Map<NodeSet, Map<Integer, Bytes>> parts = new HashMap<>();
         for (int author = 1; author <= views.size(); author++) {
-            Map<Bytes, Members> knownTo = new HashMap<>();
+            Map<Bytes, NodeSet> knownTo = new HashMap<>();
             for (View<GroupSeeds> view : views) {
                 for (byte[] body : view.bodies(author, Step.SEEDS)) {
-                    for (int at = 0; at < body.length; at += Binding.BYTES) {
+                    for (int at = 0; at < body.length; at += LabelledHash.BYTES) {
                         knownTo.merge(
-                                Bytes.of(Arrays.copyOfRange(body, at, at + Binding.BYTES)),
-                                Members.of(author, view.id()),
-                                Members::union);
+                                Bytes.of(Arrays.copyOfRange(body, at, at + LabelledHash.BYTES)),
+                                NodeSet.of(author, view.id()),
+                                NodeSet::union);
                     }
                 }
             }
-            for (Map.Entry<Bytes, Members> part : knownTo.entrySet()) {
+            for (Map.Entry<Bytes, NodeSet> part : knownTo.entrySet()) {
                 parts.computeIfAbsent(part.getValue(), holders -> new TreeMap<>())
                         .put(author, part.getKey());
             }
@@ -133,8 +133,8 @@ class GroupSeedsTest {
         return parts;
     }
 
-    private static byte[] seed(Members holders, Map<Integer, Bytes> parts) {
-        Binding seed = Binding.of("seed").with(holders);
+    private static byte[] seed(NodeSet holders, Map<Integer, Bytes> parts) {
+        LabelledHash seed = LabelledHash.of("seed").with(holders);
         parts.values().forEach(part -> seed.with(part.toArray()));
         return seed.digest();
     }

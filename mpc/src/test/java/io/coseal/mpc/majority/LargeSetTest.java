@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
-import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
-import io.coseal.mpc.link.Conversation;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.LabelledHash;
+import io.coseal.mpc.link.MessageRounds;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.testing.Simulation;
@@ -24,12 +24,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What only sets of more than seven do: kings, dealt randomness and checked masks. */
 class LargeSetTest {
-    private static final Members NINE = Members.upTo(9);
+    private static final NodeSet NINE = NodeSet.upTo(9);
 
     @ParameterizedTest
     @ValueSource(ints = {3, 7, 15, 31, 63})
     void everyElementOfTheBinaryFieldHasOneInverse(int size) {
-        BinaryField field = new BinaryField(Members.upTo(size));
+        BinaryField field = new BinaryField(NodeSet.upTo(size));
         assertThat(IntStream.rangeClosed(1, size))
                 .allMatch(a -> IntStream.rangeClosed(1, size)
                                 .filter(b -> field.multiply(a, b) == 1)
@@ -41,7 +41,7 @@ class LargeSetTest {
     void whatAPartySendsInAnOpeningDoesNotGrowWithTheSet() {
         for (int size : List.of(9, 33)) {
             List<Wiretap.Sent> sent = run(
-                            Members.upTo(size),
+                            NodeSet.upTo(size),
                             0,
                             Wiretap.Tamper.NONE,
                             engine -> engine.open(Opening.MASKED, engine.randomShares(8500)))
@@ -80,7 +80,7 @@ class LargeSetTest {
     void anyFiveDealsOfNineDetermineAllFiveResults() {
         BinaryField field = new BinaryField(NINE);
         Interpolation<long[][]> mixer = Interpolation.ofParity(field, NINE);
-        for (Members honest : NINE.subsets(5)) {
+        for (NodeSet honest : NINE.subsets(5)) {
             // Lane i carries the i-th unit vector of the honest deals, so the results are the map's matrix.
             List<long[][]> dealt = NINE.ids().stream().map(id -> field.zeros(1)).toList();
             IntStream.range(0, 20).forEach(i -> dealt.get(honest.get(i / 4) - 1)[i % 4][0] = 1L << i);
@@ -97,12 +97,12 @@ class LargeSetTest {
     @Test
     void aConsistentDealOfSomethingOtherThanBitsIsCaught() {
         BinaryField field = new BinaryField(NINE);
-        Function<Members, Binding> seeds = pair -> Binding.of("test").with(pair);
+        Function<NodeSet, LabelledHash> seeds = pair -> LabelledHash.of("test").with(pair);
         List<Simulation.Outcome<Object>> outcomes = Simulation.withCheater(NINE, 0, Wiretap.Tamper.NONE, links -> {
-            Conversation conversation = new Conversation(links, NINE);
+            MessageRounds rounds = new MessageRounds(links, NINE);
             long[][] secret = {{0}, {links.self() == 2 ? 1 : 0}};
-            List<long[][]> dealt = new Inputs<>(conversation, field, seeds).from(NINE, 1, () -> secret);
-            Extraction extraction = new Extraction(null, conversation, field, seeds, new byte[1]);
+            List<long[][]> dealt = new InputSharing<>(rounds, field, seeds).from(NINE, 1, () -> secret);
+            RandomnessExtraction extraction = new RandomnessExtraction(null, rounds, field, seeds, new byte[1]);
             extraction.requireBits(Bits.ofPlanes(dealt.get(0)), extraction.bits(2));
             extraction.requireBits(Bits.ofPlanes(dealt.get(1)), extraction.bits(2));
             return dealt;
@@ -124,8 +124,8 @@ class LargeSetTest {
 
     @Test
     void choicesAmongManyLeaveOutEachMemberEarly() {
-        Members many = Members.upTo(45);
-        List<Members> choices = many.choices(32);
+        NodeSet many = NodeSet.upTo(45);
+        List<NodeSet> choices = many.choices(32);
         assertThat(choices)
                 .hasSizeLessThan(100)
                 .allMatch(set -> set.size() == 32)
@@ -134,7 +134,7 @@ class LargeSetTest {
     }
 
     private static List<Simulation.Outcome<Object>> run(
-            Members members, int cheater, Wiretap.Tamper tamper, Function<Engine, Object> party) {
+            NodeSet members, int cheater, Wiretap.Tamper tamper, Function<Engine, Object> party) {
         return Simulation.withCheater(
                 members, cheater, tamper, links -> party.apply(MajorityEngine.start(links, members, Simulation.TASK)));
     }

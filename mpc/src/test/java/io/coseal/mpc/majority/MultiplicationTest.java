@@ -3,12 +3,12 @@ package io.coseal.mpc.majority;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coseal.core.Field;
+import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
-import io.coseal.mpc.engine.Lanes;
+import io.coseal.mpc.engine.FieldTriples;
 import io.coseal.mpc.engine.Mask;
 import io.coseal.mpc.engine.Packing;
-import io.coseal.mpc.engine.Products;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.link.Links;
@@ -47,7 +47,7 @@ class MultiplicationTest {
         // Node 1 hears from the last node, whatever the size.
         Supplier<List<byte[]>> parts = () -> View.of(set.members(), links -> {
                     Engine engine = coalition.engine(links);
-                    Randomness zeros = repeating(engine, 0);
+                    RandomSharings zeros = repeating(engine, 0);
                     Internals.<BitSharing>read(engine, "sharing").uncheckedTriples(zeros, 2, 64 * size);
                     return productsFrom(zeros, engine).make(128);
                 })
@@ -59,7 +59,8 @@ class MultiplicationTest {
         assertThat(first).hasSize(3);
         assertThat(first.get(0)).isNotEqualTo(first.get(1));
         for (int array = 0; array < 2; array++) {
-            assertThat(Uniformity.ofWords(Lanes.xor(Packing.words(first.get(array)), Packing.words(second.get(array)))))
+            assertThat(Uniformity.ofWords(
+                            BitSlices.xor(Packing.words(first.get(array)), Packing.words(second.get(array)))))
                     .isTrue();
         }
         assertThat(Uniformity.ofResidues(
@@ -108,14 +109,15 @@ class MultiplicationTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 2, 3, 4, 5, 6, 7})
     void anErrorInAnyOneKeptOrSacrificedProductIsCaught(int wrong) {
-        List<Outcome<Products>> outcomes = Simulation.withCheater(THREE.members(), 0, Wiretap.Tamper.NONE, links -> {
-            Links misled = View.hearing(
-                    links,
-                    (from, message) -> message.topic() == Step.PRODUCT_SHARES && from == links.self() % 3 + 1
-                            ? Wiretap.shift(message, wrong)
-                            : message);
-            return start(misled, THREE).products(2);
-        });
+        List<Outcome<FieldTriples>> outcomes =
+                Simulation.withCheater(THREE.members(), 0, Wiretap.Tamper.NONE, links -> {
+                    Links misled = View.hearing(
+                            links,
+                            (from, message) -> message.topic() == Step.PRODUCT_SHARES && from == links.self() % 3 + 1
+                                    ? Wiretap.shift(message, wrong)
+                                    : message);
+                    return start(misled, THREE).products(2);
+                });
 
         assertThat(outcomes)
                 .allSatisfy(outcome -> assertThat(outcome.failure()).hasMessage("a product mod q is wrong"));
@@ -153,14 +155,14 @@ class MultiplicationTest {
     }
 
     /** The engine's own factory, on other factors. */
-    private static ProductFactory productsFrom(Randomness random, Engine engine) {
+    private static ProductFactory productsFrom(RandomSharings random, Engine engine) {
         ProductFactory factory = Internals.read(engine, "productFactory");
         Internals.write(factory, "random", random);
         return factory;
     }
 
-    private static Randomness repeating(Engine engine, int value) {
-        return new Randomness() {
+    private static RandomSharings repeating(Engine engine, int value) {
+        return new RandomSharings() {
             @Override
             public Shares residues(int count) {
                 return engine.constant(Residues.filled(count, value));
@@ -168,7 +170,7 @@ class MultiplicationTest {
 
             @Override
             public Bits bits(int words) {
-                return engine.constant(Lanes.filled(words, value));
+                return engine.constant(BitSlices.filled(words, value));
             }
 
             @Override

@@ -3,10 +3,10 @@ package io.coseal.mpc.majority;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coseal.mpc.engine.Engine;
-import io.coseal.mpc.engine.Tagger;
-import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.engine.Ghash;
 import io.coseal.mpc.link.CheatingException;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.LabelledHash;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.testing.Coalition;
@@ -78,7 +78,7 @@ class OpeningCheckTest {
                         .get(0)
                         .bodies(2, Opening.MASKED))
                 .flatMap(bodies -> Stream.of(bodies.get(2), bodies.get(5)))
-                .map(body -> Bytes.of(Arrays.copyOf(body, Binding.BYTES)))
+                .map(body -> Bytes.of(Arrays.copyOf(body, LabelledHash.BYTES)))
                 .toList();
 
         assertThat(keys).hasSize(12).doesNotHaveDuplicates();
@@ -86,7 +86,7 @@ class OpeningCheckTest {
 
     @Test
     void aThirdNodeCannotComputeTheTagsBetweenTwoOthers() {
-        Coalition third = new Coalition(Coalition.majority(3), Members.of(3));
+        Coalition third = new Coalition(Coalition.majority(3), NodeSet.of(3));
         Supplier<byte[]> tag = () -> View.of(third.set().members(), links -> {
                     Engine engine = third.engine(links);
                     return engine.open(Opening.MASKED, engine.constant(new int[1]));
@@ -95,7 +95,7 @@ class OpeningCheckTest {
                 .bodies(1, Opening.MASKED)
                 .get(0);
 
-        assertThat(tag.get()).hasSize(Tagger.BYTES).isNotEqualTo(tag.get());
+        assertThat(tag.get()).hasSize(Ghash.BYTES).isNotEqualTo(tag.get());
     }
 
     private static Outcome<Object> lieToNode1(

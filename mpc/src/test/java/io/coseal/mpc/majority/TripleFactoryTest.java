@@ -3,23 +3,23 @@ package io.coseal.mpc.majority;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
-import io.coseal.mpc.engine.Lanes;
+import io.coseal.mpc.engine.Ghash;
 import io.coseal.mpc.engine.Packing;
-import io.coseal.mpc.engine.Tagger;
 import io.coseal.mpc.engine.Triples;
 import io.coseal.mpc.link.CheatingException;
-import io.coseal.mpc.link.Conversation;
 import io.coseal.mpc.link.InMemoryLinks;
 import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Message;
+import io.coseal.mpc.link.MessageRounds;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
+import io.coseal.mpc.provider.ProviderDealer;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Wiretap;
-import io.coseal.mpc.threshold.Dealer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -32,8 +32,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TripleFactoryTest {
-    private static final Members THREE = Members.upTo(3);
-    private static final Members FIVE = Members.upTo(5);
+    private static final NodeSet THREE = NodeSet.upTo(3);
+    private static final NodeSet FIVE = NodeSet.upTo(5);
 
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 55, 63, 64, 65, 1_000_003, TripleFactory.P - 64, TripleFactory.P - 1})
@@ -54,14 +54,14 @@ class TripleFactoryTest {
         Random random = new Random(2);
         Bits x = Bits.ofPlanes(random.longs(3001).toArray());
         Bits y = Bits.ofPlanes(random.longs(3001).toArray());
-        assertThat(Tagger.compress(key, List.of(x.xor(y))).planes())
-                .isEqualTo(Tagger.compress(key, List.of(x))
-                        .xor(Tagger.compress(key, List.of(y)))
+        assertThat(Ghash.compress(key, List.of(x.xor(y))).planes())
+                .isEqualTo(Ghash.compress(key, List.of(x))
+                        .xor(Ghash.compress(key, List.of(y)))
                         .planes());
         for (int word : new int[] {0, 1023, 1024, 3000}) {
             long[] single = new long[3001];
             single[word] = 1L << 63;
-            assertThat(Tagger.compress(key, List.of(Bits.ofPlanes(single))).planes()[0])
+            assertThat(Ghash.compress(key, List.of(Bits.ofPlanes(single))).planes()[0])
                     .isNotEqualTo(new long[2]);
         }
     }
@@ -92,7 +92,7 @@ class TripleFactoryTest {
     @ValueSource(booleans = {false, true})
     void aConsistentErrorAmongThreeIsCaught(boolean everywhere) {
         long[] error = everywhere
-                ? Lanes.filled(TripleFactory.WORDS, -1)
+                ? BitSlices.filled(TripleFactory.WORDS, -1)
                 : Arrays.copyOf(new long[] {0, 0, 4}, TripleFactory.WORDS);
         assertCaught(Simulation.withCheater(THREE, 0, Wiretap.Tamper.NONE, links -> {
             Engine engine = MajorityEngine.start(links, THREE, Simulation.TASK);
@@ -125,7 +125,7 @@ class TripleFactoryTest {
     @Test
     void aLaneCannotBeOpenedTwiceAndLanesDiffer() {
         Simulation.honest(THREE, links -> {
-            GroupSeeds seeds = GroupSeeds.agree(new Conversation(links, THREE), Simulation.TASK);
+            GroupSeeds seeds = GroupSeeds.agree(new MessageRounds(links, THREE), Simulation.TASK);
             assertThat(new MajorityEngine(links, seeds, "a").coin())
                     .isNotEqualTo(new MajorityEngine(links, seeds, "b").coin());
             assertThatThrownBy(() -> new MajorityEngine(links, seeds, "a")).hasMessageContaining("taken");
@@ -136,8 +136,8 @@ class TripleFactoryTest {
     @ParameterizedTest
     @ValueSource(ints = {2, 4, 65})
     void aSigningSetHasExactlyTwoTPlusOneMembers(int size) {
-        Members members = Members.upTo(size);
-        Links links = InMemoryLinks.connect(members, new Dealer()::serve, Duration.ZERO)
+        NodeSet members = NodeSet.upTo(size);
+        Links links = InMemoryLinks.connect(members, new ProviderDealer()::serve, Duration.ZERO)
                 .get(0);
         assertThatThrownBy(() -> MajorityEngine.start(links, members, Simulation.TASK))
                 .hasMessageContaining("an odd number");
@@ -166,7 +166,7 @@ class TripleFactoryTest {
 
         private static Message complement(Message message) {
             return message.topic() == Step.PRODUCT_SHARES
-                    ? new Message(message.topic(), Packing.bytes(Lanes.not(Packing.words(message.body()))))
+                    ? new Message(message.topic(), Packing.bytes(BitSlices.not(Packing.words(message.body()))))
                     : message;
         }
     }

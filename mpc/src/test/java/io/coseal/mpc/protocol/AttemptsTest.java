@@ -6,17 +6,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.coseal.core.Field;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.WholeKey;
-import io.coseal.mpc.circuit.Gates;
-import io.coseal.mpc.circuit.Shape;
-import io.coseal.mpc.circuit.Stage;
-import io.coseal.mpc.circuit.Stages;
+import io.coseal.mpc.circuit.BatchShape;
+import io.coseal.mpc.circuit.SharedGates;
+import io.coseal.mpc.circuit.StageEvaluator;
+import io.coseal.mpc.circuit.StrictStage;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.link.CheatingException;
-import io.coseal.mpc.link.Conversation;
 import io.coseal.mpc.link.DisagreementException;
 import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Message;
+import io.coseal.mpc.link.MessageRounds;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.testing.ClearEngine;
@@ -29,7 +29,7 @@ import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Uniformity;
 import io.coseal.mpc.testing.Wiretap;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.KeySpec;
+import io.coseal.wire.statement.KeySpec;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -46,7 +46,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class AttemptsTest {
     private static final ParameterSet PARAMS = ParameterSet.ML_DSA_44;
     private static final WholeKey KEY = WholeKey.fromSeed(PARAMS, new byte[32]);
-    private static final Members TWO = Members.upTo(2);
+    private static final NodeSet TWO = NodeSet.upTo(2);
     private static final byte[] MU = new byte[64];
 
     private final RecordingEngine engine = new RecordingEngine(new ClearEngine(1, 1));
@@ -107,9 +107,9 @@ class AttemptsTest {
 
     @Test
     void strictSigningFailsIfSampleInBallRunsOut() {
-        Stages stages = (stage, inputs) -> {
-            List<Bits> outputs = stage.apply(new Gates(engine), new Shape(PARAMS, 1), inputs);
-            if (stage == Stage.CHALLENGE) {
+        StageEvaluator stages = (stage, inputs) -> {
+            List<Bits> outputs = stage.apply(new SharedGates(engine), new BatchShape(PARAMS, 1), inputs);
+            if (stage == StrictStage.CHALLENGE) {
                 engine.addConstant(outputs.get(3), new long[] {1});
             }
             return outputs;
@@ -125,7 +125,7 @@ class AttemptsTest {
     @Test
     void aClientThatDeniesTwelveSignaturesInARowIsCheating() {
         AtomicBoolean received = new AtomicBoolean();
-        Release release = release(
+        SignatureRelease release = release(
                 new Mirror(2, (peer, sent) -> new Message(Step.RECEIPT, new byte[] {(byte) (received.get() ? 1 : 0)})),
                 true);
         IntPredicate opens = attempt -> {
@@ -140,7 +140,7 @@ class AttemptsTest {
 
     @Test
     void theClientsPadIsNewForEachZ() {
-        Release release = release(new Mirror(1), true);
+        SignatureRelease release = release(new Mirror(1), true);
         IntStream.range(0, 2).forEach(i -> release.open(engine.constant(new int[64]), z -> Optional.of(new byte[1])));
 
         assertThat(Uniformity.repeats(engine.only(Opening.RESPONSE).stream()
@@ -153,7 +153,7 @@ class AttemptsTest {
     @EnumSource(KeySpec.SigningMode.class)
     void theBatchesOfARefillShareNoPreprocessing(KeySpec.SigningMode mode) {
         List<List<Bytes>> batches = Simulation.onEngines(
-                        Members.upTo(3),
+                        NodeSet.upTo(3),
                         producer -> (mode == KeySpec.SigningMode.FAST
                                         ? Presignatures.make(producer, KEY.publicKey(), 0, 2, 1)
                                         : StrictBatch.make(producer, PARAMS, 0, 2, 1, 4))
@@ -165,7 +165,7 @@ class AttemptsTest {
         assertThat(batches.get(0)).hasSizeGreaterThan(50).doesNotContainAnyElementsOf(batches.get(1));
     }
 
-    private <B extends Batch> void assertServesOnce(Signing<B> signing) {
+    private <B extends Batch> void assertServesOnce(SigningAlgorithm<B> signing) {
         B batch = signing.prepare(engine, 0, 1, 1).get(0);
 
         assertThatThrownBy(() -> signing.sign(MU, false, () -> batch, () -> {}))
@@ -187,7 +187,7 @@ class AttemptsTest {
     }
 
     private <B extends Batch> void assertOpensNothing(
-            Signing<B> signing, long number, byte[] mu, boolean deterministic) {
+            SigningAlgorithm<B> signing, long number, byte[] mu, boolean deterministic) {
         B batch = signing.prepare(engine, number, 1, 1).get(0);
         engine.transcript().clear();
 
@@ -196,7 +196,7 @@ class AttemptsTest {
         assertThat(engine.transcript()).isEmpty();
     }
 
-    private <B extends Batch> byte[] sign(Signing<B> signing, boolean deterministic, Runnable beforeRelease) {
+    private <B extends Batch> byte[] sign(SigningAlgorithm<B> signing, boolean deterministic, Runnable beforeRelease) {
         return signing.sign(
                 MU,
                 deterministic,
@@ -208,14 +208,14 @@ class AttemptsTest {
                 beforeRelease);
     }
 
-    private Signing<?> signing(KeySpec.SigningMode mode, Links links, int group, SharedKey key) {
+    private SigningAlgorithm<?> signing(KeySpec.SigningMode mode, Links links, int group, SharedKey key) {
         return mode == KeySpec.SigningMode.FAST
                 ? new FastSigning(release(links, false), new byte[group], key)
                 : new StrictSigning(release(links, false), engine, new byte[group], key, Optional.empty());
     }
 
-    private Release release(Links links, boolean toClientOnly) {
-        return new Release(engine, new Conversation(links, TWO), toClientOnly);
+    private SignatureRelease release(Links links, boolean toClientOnly) {
+        return new SignatureRelease(engine, new MessageRounds(links, TWO), toClientOnly);
     }
 
     private SharedKey key(int shiftOfS1) {

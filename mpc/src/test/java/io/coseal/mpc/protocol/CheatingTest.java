@@ -9,14 +9,14 @@ import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.DisagreementException;
 import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.link.Topic;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Simulation.Outcome;
 import io.coseal.mpc.testing.Wiretap;
-import io.coseal.wire.KeySpec;
+import io.coseal.wire.statement.KeySpec;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -31,7 +31,7 @@ import org.junit.jupiter.api.Test;
 /** Rules 4 and 5: one party alters one message, for each kind of message in turn. */
 class CheatingTest {
     private static final ParameterSet PARAMS = ParameterSet.ML_DSA_44;
-    private static final Members THREE = Members.upTo(3);
+    private static final NodeSet THREE = NodeSet.upTo(3);
     private static final List<KeyShare> SHARES = Simulation.createKey(PARAMS, new Committee(THREE, 1));
 
     /** The openings that depend on a secret, in the order in which a signature reaches them. */
@@ -47,7 +47,7 @@ class CheatingTest {
     void theSameHoldsForEveryCheaterAndAmongFive() {
         alterEachKindWhileSigning(THREE, 1, SHARES);
         alterEachKindWhileSigning(THREE, 3, SHARES);
-        Members five = Members.upTo(5);
+        NodeSet five = NodeSet.upTo(5);
         alterEachKindWhileSigning(five, 4, Simulation.createKey(PARAMS, new Committee(five, 2)));
     }
 
@@ -75,7 +75,7 @@ class CheatingTest {
 
     @Test
     void anyAlteredMessageOfKeyCreationLeavesNoKeyThatAllAcknowledge() {
-        Committee committee = new Committee(Members.upTo(4), 1);
+        Committee committee = new Committee(NodeSet.upTo(4), 1);
         Function<Links, Reshare.Result> create =
                 links -> KeyCreation.generate(links, committee, PARAMS, KeySpec.SigningMode.FAST, Simulation.TASK);
         for (int cheater : List.of(2, 4)) {
@@ -152,7 +152,7 @@ class CheatingTest {
         assertThat(outcomes).allSatisfy(o -> assertThat(o.failure()).hasMessage("the signature does not verify"));
     }
 
-    private static void alterEachKindWhileSigning(Members set, int cheater, List<KeyShare> shares) {
+    private static void alterEachKindWhileSigning(NodeSet set, int cheater, List<KeyShare> shares) {
         Set<Wiretap.Sent> kinds = kindsSent(set, cheater, sign(set, shares));
         assertThat(kinds.stream().map(Wiretap.Sent::topic).distinct()).hasSize(set.size() == 3 ? 12 : 13);
         for (Wiretap.Sent kind : kinds) {
@@ -173,12 +173,12 @@ class CheatingTest {
                 .isTrue();
     }
 
-    private static Function<Links, byte[]> sign(Members set, List<KeyShare> shares) {
+    private static Function<Links, byte[]> sign(NodeSet set, List<KeyShare> shares) {
         return links -> new Member(links, set, shares.get(links.self() - 1)).sign(new byte[64]);
     }
 
     /** Each topic and receiver that the party sends to in an honest run. */
-    private static Set<Wiretap.Sent> kindsSent(Members members, int party, Function<Links, ?> protocol) {
+    private static Set<Wiretap.Sent> kindsSent(NodeSet members, int party, Function<Links, ?> protocol) {
         return Simulation.withCheater(members, 0, Wiretap.Tamper.NONE, protocol)
                 .get(members.indexOf(party))
                 .sent()

@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.coseal.core.Field;
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
-import io.coseal.mpc.circuit.Gates;
-import io.coseal.mpc.circuit.Sampling;
+import io.coseal.mpc.circuit.SecretSampling;
+import io.coseal.mpc.circuit.SharedGates;
+import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
-import io.coseal.mpc.engine.Lanes;
 import io.coseal.mpc.engine.Shares;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.testing.ClearEngine;
 import io.coseal.mpc.testing.Simulation;
@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Rule 3, on the real engine. These tests open secrets, as the product never does. */
 class DistributionsTest {
-    private static final Members THREE = Members.upTo(3);
+    private static final NodeSet THREE = NodeSet.upTo(3);
 
     @ParameterizedTest
     @EnumSource(ParameterSet.class)
@@ -53,7 +53,7 @@ class DistributionsTest {
                     Shares y = Presignatures.make(engine, key, 0, 1, attempts)
                             .get(0)
                             .y();
-                    Gates gates = new Gates(engine);
+                    SharedGates gates = new SharedGates(engine);
                     int[] scaled = gates.open(Opening.CHECK, Presignatures.scaledCommitment(gates, key, y, attempts));
                     int[] w = Arrays.stream(scaled)
                             .map(s -> Field.multiply(Field.subtract((Field.Q - 1) / 2, s), inverseOfDelta))
@@ -81,12 +81,13 @@ class DistributionsTest {
             Engine engine = new ClearEngine(1, 1) {
                 @Override
                 public Bits randomBits(int words) {
-                    return constant(Lanes.filled(words, bits));
+                    return constant(BitSlices.filled(words, bits));
                 }
             };
             assertThat(centered(engine.open(
                             Opening.CHECK,
-                            Sampling.nonce(new Gates(engine), params, 64).y())))
+                            SecretSampling.nonce(new SharedGates(engine), params, 64)
+                                    .y())))
                     .containsOnly(bits == 0 ? params.gamma1() : 1 - params.gamma1());
         }
     }
@@ -97,7 +98,7 @@ class DistributionsTest {
         Simulation.onEngines(THREE, engine -> {
             Bits bits = engine.randomBits(1000);
             long[][] view = {bits.planes()[0], bits.planes()[1], engine.open(Opening.CHECK, bits)};
-            assertThat(Uniformity.holds(Lanes.unslice(view), 0, 7, 8)).isTrue();
+            assertThat(Uniformity.holds(BitSlices.unslice(view), 0, 7, 8)).isTrue();
             return null;
         });
     }

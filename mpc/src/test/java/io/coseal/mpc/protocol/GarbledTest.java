@@ -6,15 +6,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.SingleSigner;
 import io.coseal.core.WholeKey;
-import io.coseal.mpc.bench.Parties;
-import io.coseal.mpc.circuit.Shape;
-import io.coseal.mpc.circuit.Stage;
-import io.coseal.mpc.circuit.Stages;
+import io.coseal.mpc.bench.PartyThreads;
+import io.coseal.mpc.circuit.BatchShape;
+import io.coseal.mpc.circuit.StageEvaluator;
+import io.coseal.mpc.circuit.StrictStage;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
-import io.coseal.mpc.link.Conversation;
 import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.MessageRounds;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Run;
 import io.coseal.mpc.link.Step;
@@ -22,7 +22,7 @@ import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Wiretap;
 import io.coseal.mpc.threshold.ThresholdGroup;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.KeySpec;
+import io.coseal.wire.statement.KeySpec;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -95,7 +95,7 @@ class GarbledTest {
         for (byte[] mu : List.of(ACCEPTED, REJECTED)) {
             List<Simulation.Outcome<byte[]>> outcomes =
                     assertAborts(2, mu, Wiretap.Tamper.NONE, stages -> (stage, inputs) -> {
-                        inputs.get(0).planes()[0][0] ^= stage == Stage.VERDICT ? 1 : 0;
+                        inputs.get(0).planes()[0][0] ^= stage == StrictStage.VERDICT ? 1 : 0;
                         return stages.run(stage, inputs);
                     });
             assertThat(outcomes.get(0).hasSent(Opening.VERDICT)).isFalse();
@@ -103,8 +103,8 @@ class GarbledTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Stage.class)
-    void aFalseOutputFromTheEvaluatorAborts(Stage spoiled) {
+    @EnumSource(StrictStage.class)
+    void aFalseOutputFromTheEvaluatorAborts(StrictStage spoiled) {
         for (byte[] mu : List.of(ACCEPTED, REJECTED)) {
             assertAborts(2, mu, Wiretap.Tamper.NONE, stages -> (stage, inputs) -> {
                 List<Bits> outputs = stages.run(stage, inputs);
@@ -116,8 +116,8 @@ class GarbledTest {
 
     @Test
     void aGroupHasOneSequenceOfCircuitsAndEachGetsFreshLabels() {
-        Members two = Members.upTo(2);
-        Shape shape = new Shape(ParameterSet.ML_DSA_44, 1);
+        NodeSet two = NodeSet.upTo(2);
+        BatchShape shape = new BatchShape(ParameterSet.ML_DSA_44, 1);
         Set<Bytes> labels = ConcurrentHashMap.newKeySet();
         Wiretap.Tamper collect = (index, to, message) -> {
             assertThat(message.topic() != Step.LABELS || labels.add(Bytes.of(Arrays.copyOf(message.body(), 32))))
@@ -127,11 +127,15 @@ class GarbledTest {
         assertThat(Simulation.withCheater(two, 1, collect, links -> {
                     ThresholdGroup group = ThresholdGroup.agree(links, two, Simulation.TASK);
                     try (Engine engine = group.engine(links, "only")) {
-                        Stages stages = group.garbled(engine, links, shape);
+                        StageEvaluator stages = group.garbled(engine, links, shape);
                         assertThatThrownBy(() -> group.garbled(engine, links, shape))
                                 .hasMessageContaining("once");
-                        for (Stage stage :
-                                List.of(Stage.NONCE, Stage.CHALLENGE, Stage.VERDICT, Stage.NONCE, Stage.NONCE)) {
+                        for (StrictStage stage : List.of(
+                                StrictStage.NONCE,
+                                StrictStage.CHALLENGE,
+                                StrictStage.VERDICT,
+                                StrictStage.NONCE,
+                                StrictStage.NONCE)) {
                             stages.run(
                                     stage,
                                     stage.inputWords(shape).stream()
@@ -148,23 +152,23 @@ class GarbledTest {
 
     @Test
     void anAcceptedBatchTakesAtMost23Rounds() {
-        Committee set = Simulation.allOf(Members.upTo(3));
+        Committee set = Simulation.allOf(NodeSet.upTo(3));
         List<KeyShare> shares = KeyCreation.deal(KEY, set);
-        Plan plan = new Plan(
+        GroupPlan plan = new GroupPlan(
                 set,
                 KeySpec.SigningMode.STRICT,
                 false,
                 Simulation.TASK,
-                new Tuning(Duration.ofMillis(20), Optional.empty(), Optional.of(1)));
-        try (Parties parties = new Parties(set.members())) {
-            List<Work<?>> works =
-                    parties.run(i -> EngineWork.start(parties.runs().get(i), plan, shares.get(i)));
+                new GroupTuning(Duration.ofMillis(20), Optional.empty(), Optional.of(1)));
+        try (PartyThreads parties = new PartyThreads(set.members())) {
+            List<SigningProtocol<?>> works =
+                    parties.run(i -> EngineSigning.start(parties.runs().get(i), plan, shares.get(i)));
             LongSupplier rounds = () -> parties.runs().stream()
                     .mapToLong(run -> run.lane(Run.SIGNING).rounds())
                     .max()
                     .orElseThrow();
             long before = rounds.getAsLong();
-            parties.run(i -> new OneSignature(works.get(i)).sign(ACCEPTED, true, () -> {}));
+            parties.run(i -> new OneTimeSigner(works.get(i)).sign(ACCEPTED, true, () -> {}));
             assertThat(rounds.getAsLong() - before).isBetween(15L, 23L);
         }
     }
@@ -172,23 +176,24 @@ class GarbledTest {
     @ParameterizedTest
     @CsvSource({"0, , , false", "40, , , true", "0, GARBLED, , true", "40, SHARED, , false", "0, GARBLED, SHARED, false"
     })
-    void theSlowestLinkChoosesUnlessAnOperatorHas(int millis, Evaluation first, Evaluation second, boolean garbled) {
-        Committee set = Simulation.allOf(Members.upTo(2));
+    void theSlowestLinkChoosesUnlessAnOperatorHas(
+            int millis, CircuitEvaluation first, CircuitEvaluation second, boolean garbled) {
+        Committee set = Simulation.allOf(NodeSet.upTo(2));
         assertThat(Simulation.honest(set.members(), links -> {
-                    Tuning own = new Tuning(
+                    GroupTuning own = new GroupTuning(
                             Duration.ofMillis(links.self() == 1 ? 0 : millis),
                             Optional.ofNullable(links.self() == 1 ? first : second),
                             Optional.empty());
-                    return new Plan(set, KeySpec.SigningMode.STRICT, false, Simulation.TASK, own)
-                            .settledWith(new Conversation(links, set.members()))
+                    return new GroupPlan(set, KeySpec.SigningMode.STRICT, false, Simulation.TASK, own)
+                            .settledWith(new MessageRounds(links, set.members()))
                             .isGarbled();
                 }))
                 .containsOnly(garbled);
     }
 
     private static List<Simulation.Outcome<byte[]>> assertAborts(
-            int cheater, byte[] mu, Wiretap.Tamper tamper, UnaryOperator<Stages> spoil) {
-        Committee set = Simulation.allOf(Members.upTo(2));
+            int cheater, byte[] mu, Wiretap.Tamper tamper, UnaryOperator<StageEvaluator> spoil) {
+        Committee set = Simulation.allOf(NodeSet.upTo(2));
         List<KeyShare> shares = KeyCreation.deal(KEY, set);
         List<Simulation.Outcome<byte[]>> outcomes = Simulation.withCheater(
                 set.members(),
@@ -209,7 +214,7 @@ class GarbledTest {
     }
 
     private static byte[] sign(int servers, WholeKey key, byte[] mu, byte[] rnd, int width) {
-        Committee set = Simulation.allOf(Members.upTo(servers));
+        Committee set = Simulation.allOf(NodeSet.upTo(servers));
         List<KeyShare> shares = KeyCreation.deal(key, set);
         return Simulation.honest(set.members(), links -> sign(links, set, shares, mu, rnd, width, stages -> stages))
                 .get(0);
@@ -222,14 +227,14 @@ class GarbledTest {
             byte[] mu,
             byte[] rnd,
             int width,
-            UnaryOperator<Stages> spoil) {
+            UnaryOperator<StageEvaluator> spoil) {
         ThresholdGroup group = ThresholdGroup.agree(links, set.members(), Simulation.TASK);
         KeyShare share = shares.get(links.self() - 1);
         try (Engine engine = group.engine(links, "only")) {
-            Stages stages = spoil.apply(
-                    group.garbled(engine, links, new Shape(share.publicKey().params(), width)));
+            StageEvaluator stages = spoil.apply(group.garbled(
+                    engine, links, new BatchShape(share.publicKey().params(), width)));
             StrictSigning signing = new StrictSigning(
-                    new Release(engine, new Conversation(links, set.members()), false),
+                    new SignatureRelease(engine, new MessageRounds(links, set.members()), false),
                     engine,
                     Simulation.TASK,
                     share.loadInto(engine),

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
-import io.coseal.mpc.circuit.Comparand;
-import io.coseal.mpc.circuit.Gates;
-import io.coseal.mpc.circuit.Shape;
-import io.coseal.mpc.circuit.Stages;
+import io.coseal.mpc.circuit.BatchShape;
+import io.coseal.mpc.circuit.ComparisonMask;
+import io.coseal.mpc.circuit.SharedGates;
+import io.coseal.mpc.circuit.StageEvaluator;
 import io.coseal.mpc.testing.ClearEngine;
 import org.junit.jupiter.api.Test;
 
@@ -23,8 +23,8 @@ class GateCountTest {
         StrictBatch batch = StrictBatch.make(engine, PARAMS, 0, 1, 4, 0).get(0);
         long prepared = engine.andGates();
         attempts.run(
-                new Gates(engine),
-                Stages.on(new Gates(engine), new Shape(PARAMS, 4)),
+                new SharedGates(engine),
+                StageEvaluator.on(new SharedGates(engine), new BatchShape(PARAMS, 4)),
                 batch,
                 engine.randomBits(8),
                 new byte[64],
@@ -39,7 +39,7 @@ class GateCountTest {
         FullPublicKey key = KeyGeneration.run(engine, PARAMS).publicKey();
         long before = engine.andGates();
         Presignatures.make(engine, key, 0, 1, 4);
-        long online = Comparand.GATES * SharedKey.shortLength(PARAMS);
+        long online = ComparisonMask.GATES * SharedKey.shortLength(PARAMS);
 
         assertThat(online).isEqualTo(30_976);
         assertThat((engine.andGates() - before) / 4 - online).isEqualTo(488_256);

@@ -10,7 +10,7 @@ import io.coseal.core.PolyVector;
 import io.coseal.core.WholeKey;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.link.CheatingException;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.testing.ClearEngine;
 import io.coseal.mpc.testing.Coalition;
 import io.coseal.mpc.testing.Simulation;
@@ -64,7 +64,7 @@ class KeyCheckTest {
         Engine engine = new ClearEngine(1, 1);
         List<Runnable> checks = List.of(
                 () -> KeyCheck.run(engine, new SharedKey(key, engine.constant(secrets))),
-                () -> WholeSecrets.assemble(Members.of(1), List.of(new KeyShare(key, secrets.clone())))
+                () -> WholeSecrets.assemble(NodeSet.of(1), List.of(new KeyShare(key, secrets.clone())))
                         .close());
 
         assertThat(checks.stream().map(check -> catchThrowable(check::run)))

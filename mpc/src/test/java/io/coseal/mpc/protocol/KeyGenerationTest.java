@@ -10,7 +10,7 @@ import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.testing.ClearEngine;
 import io.coseal.mpc.testing.RecordingEngine;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.KeySpec;
+import io.coseal.wire.statement.KeySpec;
 import java.util.Arrays;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -55,7 +55,7 @@ class KeyGenerationTest {
         ClearEngine checked = new ClearEngine(1, 1);
         ClearEngine dealt = new ClearEngine(2, 1) {
             @Override
-            public Engine wary() {
+            public Engine checkingPreprocessing() {
                 return checked;
             }
         };

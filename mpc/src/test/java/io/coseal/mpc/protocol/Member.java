@@ -1,9 +1,9 @@
 package io.coseal.mpc.protocol;
 
 import io.coseal.core.FullPublicKey;
-import io.coseal.mpc.link.Conversation;
 import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.MessageRounds;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.testing.RecordingEngine;
 import io.coseal.mpc.testing.Simulation;
 import java.util.Optional;
@@ -17,7 +17,7 @@ final class Member {
     private final FullPublicKey key;
     private long serial;
 
-    Member(Links links, Members set, KeyShare share) {
+    Member(Links links, NodeSet set, KeyShare share) {
         this(links, new Committee(set, set.size() / 2), share, false);
     }
 
@@ -25,7 +25,7 @@ final class Member {
         engine = new RecordingEngine(set.group(links, Simulation.TASK).only(links));
         key = share.publicKey();
         signing = new FastSigning(
-                new Release(engine, new Conversation(links, set.members()), toClientOnly),
+                new SignatureRelease(engine, new MessageRounds(links, set.members()), toClientOnly),
                 Simulation.TASK,
                 share.loadInto(engine));
     }

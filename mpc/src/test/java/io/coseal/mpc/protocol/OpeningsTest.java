@@ -8,7 +8,7 @@ import io.coseal.core.Challenge;
 import io.coseal.core.Field;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.PolyVector;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Topic;
 import io.coseal.mpc.testing.RecordingEngine;
@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
 /** Rules 1 and 2: a run opens what the closed list allows, and nothing else. */
 class OpeningsTest {
     private static final ParameterSet PARAMS = ParameterSet.ML_DSA_65;
-    private static final Members THREE = Members.upTo(3);
+    private static final NodeSet THREE = NodeSet.upTo(3);
     private static final List<KeyShare> SHARES = Simulation.createKey(PARAMS, new Committee(THREE, 1));
     private static final Set<Opening> ALWAYS =
             EnumSet.of(Opening.MASKED, Opening.COIN, Opening.CHECK, Opening.SACRIFICE, Opening.DISCARD_FLAGS);

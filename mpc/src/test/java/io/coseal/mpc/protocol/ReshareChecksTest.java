@@ -13,7 +13,7 @@ import io.coseal.mpc.engine.Shamir;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.DisagreementException;
 import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.link.Topic;
@@ -25,7 +25,7 @@ import io.coseal.mpc.testing.Uniformity;
 import io.coseal.mpc.testing.View;
 import io.coseal.mpc.testing.Wiretap;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.KeySpec;
+import io.coseal.wire.statement.KeySpec;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -46,14 +46,14 @@ class ReshareChecksTest {
             WholeKey.fromSeed(PARAMS, new byte[32]).publicKey();
     private static final int LENGTH = SharedKey.length(PARAMS);
     private static final Committee THREE = Coalition.majority(3);
-    private static final Committee OTHERS = new Committee(Members.of(4, 5, 6, 7), 1);
+    private static final Committee OTHERS = new Committee(NodeSet.of(4, 5, 6, 7), 1);
 
     static Stream<Coalition> coalitions() {
         return Stream.of(
-                new Coalition(THREE, Members.of(1)),
-                new Coalition(Coalition.majority(5), Members.upTo(2)),
-                new Coalition(Coalition.majority(9), Members.upTo(4)),
-                new Coalition(Simulation.allOf(Members.upTo(3)), Members.upTo(2)));
+                new Coalition(THREE, NodeSet.of(1)),
+                new Coalition(Coalition.majority(5), NodeSet.upTo(2)),
+                new Coalition(Coalition.majority(9), NodeSet.upTo(4)),
+                new Coalition(Simulation.allOf(NodeSet.upTo(3)), NodeSet.upTo(2)));
     }
 
     @ParameterizedTest
@@ -147,13 +147,13 @@ class ReshareChecksTest {
 
     @Test
     void theAgreementCoversTheTaskTheDealersAndTheWholeCommittee() {
-        Members five = Members.upTo(5);
+        NodeSet five = NodeSet.upTo(5);
         Committee usual = new Committee(five, 1);
 
         assertThat(List.of(
                         agreement(1, THREE.members(), usual),
                         agreement(2, THREE.members(), usual),
-                        agreement(1, Members.of(1, 2, 4), usual),
+                        agreement(1, NodeSet.of(1, 2, 4), usual),
                         agreement(1, THREE.members(), new Committee(five.without(1), 1)),
                         agreement(1, THREE.members(), new Committee(five, 2)),
                         agreement(1, THREE.members(), new Committee(five, KeySpec.Trust.THRESHOLD, 1))))
@@ -163,7 +163,7 @@ class ReshareChecksTest {
     /** Otherwise a provider could let the check pass only for keys that it likes. */
     @Test
     void theNewHoldersKeyCheckVerifiesWhatTheProviderDealt() {
-        Committee two = Simulation.allOf(Members.upTo(2));
+        Committee two = Simulation.allOf(NodeSet.upTo(2));
         Wiretap.Tamper stop = (index, to, message) -> {
             if (message.topic() == Opening.SACRIFICE) {
                 throw new IllegalStateException("a sacrifice begins");
@@ -186,7 +186,7 @@ class ReshareChecksTest {
                 .hasMessage("a sacrifice begins");
     }
 
-    private static Bytes agreement(int task, Members dealers, Committee committee) {
+    private static Bytes agreement(int task, NodeSet dealers, Committee committee) {
         Mirror links = new Mirror(5, (peer, sent) -> Wiretap.flip(sent, 0));
         assertThatThrownBy(() -> new Reshare(links, dealers, committee, PARAMS).run(new byte[task], Optional.empty()))
                 .isInstanceOf(DisagreementException.class);
@@ -205,7 +205,7 @@ class ReshareChecksTest {
                 ? topic == Step.DEAL ? Wiretap.shift(message, LENGTH - 1) : Wiretap.flip(message, 0)
                 : message;
         return Simulation.withCheater(
-                Members.upTo(7),
+                NodeSet.upTo(7),
                 3,
                 tamper,
                 links -> links.self() > 3
@@ -218,7 +218,7 @@ class ReshareChecksTest {
                                 0));
     }
 
-    private static Reshare.Result reshare(Links links, Members dealers, Committee next, Engine engine, int secret) {
+    private static Reshare.Result reshare(Links links, NodeSet dealers, Committee next, Engine engine, int secret) {
         SharedKey key = new SharedKey(KEY, engine.constant(Residues.filled(LENGTH, secret)));
         return new Reshare(links, dealers, next, PARAMS)
                 .run(Simulation.TASK, Optional.of(new Reshare.Source(engine, key)));

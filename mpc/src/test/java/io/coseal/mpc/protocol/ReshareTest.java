@@ -12,8 +12,8 @@ import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Message;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.majority.MajorityEngine;
 import io.coseal.mpc.testing.Simulation;
@@ -27,15 +27,15 @@ import org.junit.jupiter.api.Test;
 /** Rule 9: a reshare keeps the key, and the key check passes nothing else. */
 class ReshareTest {
     private static final ParameterSet PARAMS = ParameterSet.ML_DSA_44;
-    private static final Members THREE = Members.upTo(3);
+    private static final NodeSet THREE = NodeSet.upTo(3);
     private static final List<KeyShare> SHARES = Simulation.createKey(PARAMS, new Committee(THREE, 1));
     private static final FullPublicKey KEY = SHARES.get(0).publicKey();
     private static final int S1_LENGTH = PARAMS.l() * 256;
 
     @Test
     void aCommitteeWithNoNodeInCommonGetsTheSameSecretsAtItsOwnDegree() {
-        Committee next = new Committee(Members.of(4, 5, 6, 7, 8, 9), 2);
-        List<Reshare.Result> results = Simulation.honest(Members.upTo(9), links -> reshare(links, next));
+        Committee next = new Committee(NodeSet.of(4, 5, 6, 7, 8, 9), 2);
+        List<Reshare.Result> results = Simulation.honest(NodeSet.upTo(9), links -> reshare(links, next));
 
         assertThat(results.subList(0, 3)).allMatch(result -> result.share().isEmpty());
         assertThat(results)
@@ -43,15 +43,15 @@ class ReshareTest {
         List<KeyShare> shares =
                 results.stream().flatMap(result -> result.share().stream()).toList();
         int[] secrets = Simulation.assemble(THREE, SHARES);
-        assertThat(Simulation.assemble(Members.of(7, 8, 9), shares.subList(3, 6)))
+        assertThat(Simulation.assemble(NodeSet.of(7, 8, 9), shares.subList(3, 6)))
                 .isEqualTo(secrets);
-        assertThat(Simulation.assemble(Members.of(4, 5), shares.subList(0, 2))).isNotEqualTo(secrets);
+        assertThat(Simulation.assemble(NodeSet.of(4, 5), shares.subList(0, 2))).isNotEqualTo(secrets);
     }
 
     /** Only the masked check covers K. The cheater shifts all parts of a deal alike, its own being absent. */
     @Test
     void aDealerThatShiftsKOnAGoodPolynomialIsCaught() {
-        Committee next = new Committee(Members.of(4, 5, 6), 1);
+        Committee next = new Committee(NodeSet.of(4, 5, 6), 1);
         Wiretap.Tamper shift = (index, to, message) -> {
             if (message.topic() != Step.DEAL) {
                 return message;
@@ -61,7 +61,7 @@ class ReshareTest {
             return new Message(Step.DEAL, Packing.bytes(part));
         };
         List<Outcome<Reshare.Result>> outcomes =
-                Simulation.withCheater(Members.upTo(6), 2, shift, links -> reshare(links, next));
+                Simulation.withCheater(NodeSet.upTo(6), 2, shift, links -> reshare(links, next));
         assertThat(outcomes.subList(3, 6))
                 .allSatisfy(outcome -> assertThat(outcome.failure()).hasMessageContaining("through the old secret"));
     }

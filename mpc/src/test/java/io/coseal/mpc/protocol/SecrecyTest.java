@@ -6,22 +6,22 @@ import io.coseal.core.Field;
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.WholeKey;
-import io.coseal.mpc.circuit.Conversions;
-import io.coseal.mpc.circuit.Gates;
-import io.coseal.mpc.circuit.Lift;
+import io.coseal.mpc.circuit.BitsToField;
 import io.coseal.mpc.circuit.NormCheck;
 import io.coseal.mpc.circuit.RejectionCheck;
-import io.coseal.mpc.circuit.Remainders;
+import io.coseal.mpc.circuit.RemainderToBits;
+import io.coseal.mpc.circuit.ShareConversions;
+import io.coseal.mpc.circuit.SharedGates;
+import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
-import io.coseal.mpc.engine.Lanes;
+import io.coseal.mpc.engine.FieldTriples;
 import io.coseal.mpc.engine.Packing;
-import io.coseal.mpc.engine.Products;
 import io.coseal.mpc.engine.Residues;
+import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Triples;
-import io.coseal.mpc.engine.Word;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.testing.Coalition;
 import io.coseal.mpc.testing.RecordingEngine;
@@ -68,14 +68,14 @@ class SecrecyTest {
     private record Seen(Map<String, List<Opened>> openings, Map<String, Held> held) {}
 
     static Stream<Coalition> coalitions() {
-        Committee threshold = Simulation.allOf(Members.upTo(3));
+        Committee threshold = Simulation.allOf(NodeSet.upTo(3));
         return Stream.of(
-                new Coalition(Coalition.majority(3), Members.of(1)),
-                new Coalition(Coalition.majority(3), Members.of(3)),
-                new Coalition(Coalition.majority(5), Members.of(1, 2)),
-                new Coalition(Coalition.majority(9), Members.upTo(4)),
-                new Coalition(threshold, Members.of(1, 2)),
-                new Coalition(threshold, Members.of(2, 3)));
+                new Coalition(Coalition.majority(3), NodeSet.of(1)),
+                new Coalition(Coalition.majority(3), NodeSet.of(3)),
+                new Coalition(Coalition.majority(5), NodeSet.of(1, 2)),
+                new Coalition(Coalition.majority(9), NodeSet.upTo(4)),
+                new Coalition(threshold, NodeSet.of(1, 2)),
+                new Coalition(threshold, NodeSet.of(2, 3)));
     }
 
     @ParameterizedTest
@@ -100,13 +100,13 @@ class SecrecyTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 3})
     void onTheThresholdEngineTheHonestNodesOwnMessagesAreUniform(int honest) {
-        Committee set = Simulation.allOf(Members.upTo(3));
+        Committee set = Simulation.allOf(NodeSet.upTo(3));
         Coalition coalition = new Coalition(set, set.members().without(honest));
         Supplier<List<byte[]>> heard = () -> View.of(set.members(), links -> {
                     Engine engine = coalition.engine(links);
                     Bits zeros = engine.constant(new long[64]);
                     return List.of(
-                            new Gates(engine).and(zeros, zeros),
+                            new SharedGates(engine).and(zeros, zeros),
                             engine.load(new int[COUNT]),
                             engine.summandsOf(zeros(engine, COUNT)));
                 })
@@ -116,7 +116,7 @@ class SecrecyTest {
         List<byte[]> second = heard.get();
 
         assertThat(first).hasSize(3);
-        assertThat(Uniformity.ofWords(Lanes.xor(Packing.words(first.get(0)), Packing.words(second.get(0)))))
+        assertThat(Uniformity.ofWords(BitSlices.xor(Packing.words(first.get(0)), Packing.words(second.get(0)))))
                 .isTrue();
         for (int i = 1; i < 3; i++) {
             assertThat(Uniformity.ofResidues(Residues.plus(
@@ -127,8 +127,8 @@ class SecrecyTest {
 
     /** Every way in which the protocols open something under a mask, on secrets that are all zero. */
     private static Map<String, Runnable> steps(Engine engine) {
-        Gates gates = new Gates(engine);
-        IntFunction<Word> integers = width -> gates.constant(new int[COUNT], width);
+        SharedGates gates = new SharedGates(engine);
+        IntFunction<SharedInts> integers = width -> gates.constant(new int[COUNT], width);
         Map<String, Runnable> steps = new LinkedHashMap<>();
         steps.put("random values", () -> engine.open(Opening.MASKED, engine.randomShares(COUNT)));
         steps.put("random bits", () -> engine.open(Opening.MASKED, engine.randomBits(64)));
@@ -137,14 +137,14 @@ class SecrecyTest {
         steps.put(
                 "products", () -> engine.products(COUNT).multiply(engine, zeros(engine, COUNT), zeros(engine, COUNT)));
         steps.put("A·y", () -> Presignatures.scaledCommitment(gates, KEY, zeros(engine, 1024), 1));
-        steps.put("to bits", () -> Conversions.toBits(gates, zeros(engine, COUNT), Field.BITS));
-        steps.put("to the field", () -> Conversions.toField(gates, integers.apply(4)));
-        steps.put("lifted bits", () -> Lift.prepare(gates, COUNT, 1).toField(gates, integers.apply(1)));
-        steps.put("lifted integers", () -> Lift.prepare(gates, COUNT, 4).toField(gates, integers.apply(4)));
+        steps.put("to bits", () -> ShareConversions.toBits(gates, zeros(engine, COUNT), Field.BITS));
+        steps.put("to the field", () -> ShareConversions.toField(gates, integers.apply(4)));
+        steps.put("lifted bits", () -> BitsToField.prepare(gates, COUNT, 1).toField(gates, integers.apply(1)));
+        steps.put("lifted integers", () -> BitsToField.prepare(gates, COUNT, 4).toField(gates, integers.apply(4)));
         steps.put(
                 "remainders",
                 () -> engine.open(
-                        Opening.MASKED, Remainders.prepare(gates, COUNT, 2).masked(zeros(engine, COUNT))));
+                        Opening.MASKED, RemainderToBits.prepare(gates, COUNT, 2).masked(zeros(engine, COUNT))));
         steps.put(
                 "norm check",
                 () -> NormCheck.prepare(gates, 1, COUNT).allBelow(engine, zeros(engine, COUNT), new int[] {1}));
@@ -181,14 +181,14 @@ class SecrecyTest {
     private static Map<String, Held> held(Engine engine) {
         Function<Bits, Held> ofBits = bits -> new Held(
                 2,
-                Lanes.unslice(new long[][] {engine.open(Opening.CHECK, bits)}),
+                BitSlices.unslice(new long[][] {engine.open(Opening.CHECK, bits)}),
                 Arrays.stream(bits.planes())
-                        .map(plane -> Lanes.unslice(new long[][] {plane}))
+                        .map(plane -> BitSlices.unslice(new long[][] {plane}))
                         .toList());
         Function<Shares, Held> ofValues =
                 shares -> new Held(Field.Q, engine.open(Opening.CHECK, shares), List.of(shares.planes()));
         Triples triples = engine.triples(WORDS);
-        Products products = engine.products(COUNT);
+        FieldTriples products = engine.products(COUNT);
         return Map.of(
                 "random bits", ofBits.apply(engine.randomBits(WORDS)),
                 "a triple's a", ofBits.apply(triples.a()),
@@ -231,7 +231,7 @@ class SecrecyTest {
                         residues.stream().flatMapToLong(Uniformity::fingerprints))))
                 .as("repeats in %s", step)
                 .isZero();
-        assertThat(words.get(0).length < 32 || Uniformity.ofWords(Lanes.xor(words.get(0), words.get(1))))
+        assertThat(words.get(0).length < 32 || Uniformity.ofWords(BitSlices.xor(words.get(0), words.get(1))))
                 .as("bits of %s", step)
                 .isTrue();
         assertThat(residues.get(0).length == 0

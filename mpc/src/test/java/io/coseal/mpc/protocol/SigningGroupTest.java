@@ -3,8 +3,8 @@ package io.coseal.mpc.protocol;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.coseal.mpc.bench.Parties;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.bench.PartyThreads;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.wire.Pause;
 import java.time.Duration;
 import java.util.List;
@@ -17,7 +17,7 @@ class SigningGroupTest {
     @Test
     void whenTheProviderGoesDownWhatWasPreparedStillSignsAndThenTheGroupEnds() {
         List<RuntimeException> failures = new CopyOnWriteArrayList<>();
-        try (Parties parties = new Parties(Members.of(1, 2));
+        try (PartyThreads parties = new PartyThreads(NodeSet.of(1, 2));
                 SigningGroup group = new SigningGroup(parties.runs().get(0), new Refills(2, 1), failures::add)) {
             assertThat(group.sign(new byte[] {7}, false, () -> {})).containsExactly(7);
             assertThat(failures).isEmpty();
@@ -29,7 +29,7 @@ class SigningGroupTest {
     /** Otherwise a request that only some nodes admit would leave them in a refill that can never finish. */
     @Test
     void takingABatchStartsNoRefillUntilItsAttemptIsOver() {
-        try (Parties parties = new Parties(Members.of(1, 2));
+        try (PartyThreads parties = new PartyThreads(NodeSet.of(1, 2));
                 SigningGroup group = new SigningGroup(parties.runs().get(0), new Refills(1, 2), failure -> {})) {
             while (group.isRefilling()) {
                 Pause.of(Duration.ofMillis(5));
@@ -44,10 +44,10 @@ class SigningGroupTest {
     }
 
     /** Prepares one batch at a time until the provider goes down, and answers with μ for each that it spends. */
-    private record Refills(int pool, int supplied) implements Work<Batch> {
+    private record Refills(int pool, int supplied) implements SigningProtocol<Batch> {
         @Override
-        public Pace pace() {
-            return new Pace(1, 1, pool, false);
+        public BatchSizes sizes() {
+            return new BatchSizes(1, 1, pool, false);
         }
 
         @Override

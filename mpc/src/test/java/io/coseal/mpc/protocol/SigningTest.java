@@ -8,15 +8,15 @@ import static org.assertj.core.api.Assertions.within;
 import io.coseal.core.BouncyCastle;
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
-import io.coseal.mpc.bench.Figures;
+import io.coseal.mpc.bench.BenchResult;
+import io.coseal.mpc.bench.BenchSetting;
 import io.coseal.mpc.bench.InProcessSigner;
 import io.coseal.mpc.bench.Measurement;
-import io.coseal.mpc.bench.Parties;
-import io.coseal.mpc.bench.Setting;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.bench.PartyThreads;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.PeerLostException;
 import io.coseal.mpc.testing.Simulation;
-import io.coseal.wire.KeySpec;
+import io.coseal.wire.statement.KeySpec;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -28,13 +28,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SigningTest {
-    private static final Members THREE = Members.upTo(3);
+    private static final NodeSet THREE = NodeSet.upTo(3);
 
     @ParameterizedTest
     @CsvSource({"ML_DSA_44, 1", "ML_DSA_65, 1", "ML_DSA_87, 1", "ML_DSA_44, 2", "ML_DSA_44, 3"})
     void bouncyCastleAcceptsTheSignatureForItsMessageAlone(ParameterSet params, int tolerance) {
-        try (InProcessSigner signer = InProcessSigner.of(new Setting(
-                params, KeySpec.SigningMode.FAST, new Committee(Members.upTo(2 * tolerance + 1), tolerance)))) {
+        try (InProcessSigner signer = InProcessSigner.of(new BenchSetting(
+                params, KeySpec.SigningMode.FAST, new Committee(NodeSet.upTo(2 * tolerance + 1), tolerance)))) {
             byte[] message = "to be signed".getBytes(UTF_8);
             byte[] signature = signer.sign(message);
             assertThat(verifies(signer.publicKey(), message, signature)).isTrue();
@@ -45,10 +45,10 @@ class SigningTest {
 
     @Test
     void everySigningSetOfACommitteeSigns() {
-        Committee committee = new Committee(Members.of(1, 2, 5, 7), 1);
+        Committee committee = new Committee(NodeSet.of(1, 2, 5, 7), 1);
         List<KeyShare> shares = Simulation.createKey(ParameterSet.ML_DSA_44, committee);
         FullPublicKey key = shares.get(0).publicKey();
-        for (Members set : committee.members().subsets(3)) {
+        for (NodeSet set : committee.members().subsets(3)) {
             List<byte[]> signatures = Simulation.honest(
                     set,
                     links -> new Member(
@@ -61,21 +61,21 @@ class SigningTest {
     @Test
     void thePoolRefillsInTheBackgroundUpToItsBoundAndWidensOnSlowLinks() throws InterruptedException {
         List<KeyShare> shares = Simulation.createKey(ParameterSet.ML_DSA_44, new Committee(THREE, 1));
-        try (Parties parties = new Parties(THREE)) {
+        try (PartyThreads parties = new PartyThreads(THREE)) {
             List<SigningGroup> groups = parties.run(i -> new SigningGroup(
                     parties.runs().get(i),
-                    EngineWork.start(
+                    EngineSigning.start(
                             parties.runs().get(i),
-                            new Plan(
+                            new GroupPlan(
                                     new Committee(THREE, 1),
                                     KeySpec.SigningMode.FAST,
                                     false,
                                     Simulation.TASK,
-                                    new Tuning(Duration.ofMillis(20L * i), Optional.empty(), Optional.empty())),
+                                    new GroupTuning(Duration.ofMillis(20L * i), Optional.empty(), Optional.empty())),
                             shares.get(i)),
                     e -> {}));
             SigningGroup group = groups.get(0);
-            assertThat(groups).allMatch(each -> each.pace().width() == 8);
+            assertThat(groups).allMatch(each -> each.sizes().width() == 8);
             for (int round = 0; round < 2; round++) {
                 while (groups.stream().anyMatch(SigningGroup::isRefilling)) {
                     Thread.sleep(20);
@@ -96,8 +96,8 @@ class SigningTest {
     @Test
     @Tag("slow")
     void hundredsOfSignaturesVerifyAtTheStandardsRateOfRejection() {
-        Figures figures = Measurement.run(
-                new Setting(ParameterSet.ML_DSA_44, KeySpec.SigningMode.FAST, new Committee(THREE, 1)),
+        BenchResult figures = Measurement.run(
+                new BenchSetting(ParameterSet.ML_DSA_44, KeySpec.SigningMode.FAST, new Committee(THREE, 1)),
                 Duration.ZERO,
                 Duration.ofSeconds(30));
         double rejected = Math.pow(1 - 1 / 4.25, figures.width());
@@ -107,8 +107,8 @@ class SigningTest {
 
     @Test
     void anAttemptStaysWithinItsBudgetOfRoundsAndBytes() {
-        Figures figures = Measurement.run(
-                new Setting(ParameterSet.ML_DSA_65, KeySpec.SigningMode.FAST, new Committee(THREE, 1)),
+        BenchResult figures = Measurement.run(
+                new BenchSetting(ParameterSet.ML_DSA_65, KeySpec.SigningMode.FAST, new Committee(THREE, 1)),
                 Duration.ZERO,
                 Duration.ofSeconds(2));
         assertThat(figures.onlineRounds()).isBetween(10.0, 12.0);
@@ -119,7 +119,7 @@ class SigningTest {
     @Test
     void aStrictBatchStaysWithinItsBudgetOfRounds() {
         assertThat(Measurement.run(
-                                new Setting(
+                                new BenchSetting(
                                         ParameterSet.ML_DSA_65, KeySpec.SigningMode.STRICT, new Committee(THREE, 1)),
                                 Duration.ZERO,
                                 Duration.ZERO)

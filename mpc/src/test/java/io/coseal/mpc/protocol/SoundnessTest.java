@@ -19,7 +19,9 @@ class SoundnessTest {
                         bits(number("majority.TripleFactory", "P"), number("majority.TripleFactory", "SACRIFICES"))),
                 arguments(
                         "dealt triples",
-                        bits(number("threshold.Wariness", "PRIME"), number("threshold.Wariness", "TRIPLE_SACRIFICES"))),
+                        bits(
+                                number("threshold.SacrificingEngine", "PRIME"),
+                                number("threshold.SacrificingEngine", "TRIPLE_SACRIFICES"))),
                 arguments(
                         "masks",
                         bits(number("circuit.MaskCheck", "PRIME"), number("circuit.MaskCheck", "REPETITIONS"))),
@@ -30,7 +32,7 @@ class SoundnessTest {
                         "a lie that cancels under one MAC key",
                         bits(Field.Q, number("threshold.MacCheck", "COMBINATIONS"))),
                 arguments("reshare", bits(Field.Q, number("protocol.SharingCheck", "PADS"))),
-                arguments("handover", bits(Field.Q, number("custody.Handover", "CHECKS"))));
+                arguments("handover", bits(Field.Q, number("custody.ShareHandover", "CHECKS"))));
     }
 
     /** The bound for a year of tries rests on this, which is more than the rule's 60 bits. */

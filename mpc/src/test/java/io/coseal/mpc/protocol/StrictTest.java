@@ -8,20 +8,20 @@ import io.coseal.core.BouncyCastle;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.SingleSigner;
 import io.coseal.core.WholeKey;
-import io.coseal.mpc.bench.Parties;
+import io.coseal.mpc.bench.PartyThreads;
+import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
-import io.coseal.mpc.engine.Lanes;
+import io.coseal.mpc.engine.FieldTriples;
 import io.coseal.mpc.engine.Packing;
-import io.coseal.mpc.engine.Products;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.link.AbortException;
 import io.coseal.mpc.link.CheatingException;
-import io.coseal.mpc.link.Conversation;
 import io.coseal.mpc.link.DisagreementException;
 import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Message;
+import io.coseal.mpc.link.MessageRounds;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.link.Topic;
@@ -31,7 +31,7 @@ import io.coseal.mpc.testing.RecordingEngine;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Wiretap;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.KeySpec;
+import io.coseal.wire.statement.KeySpec;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -54,7 +54,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class StrictTest {
-    private static final Members THREE = Members.upTo(3);
+    private static final NodeSet THREE = NodeSet.upTo(3);
     private static final WholeKey KEY = WholeKey.fromSeed(ParameterSet.ML_DSA_44, new byte[32]);
     private static final List<Topic> SENSITIVE = List.of(Opening.VERDICT, Opening.RESPONSE);
 
@@ -98,15 +98,16 @@ class StrictTest {
                 .allMatch(test -> test.isMetBy(signWithMacs(turn.getAndIncrement() % 11 == 0 ? 3 : 2, test)));
         Acvp.KeyCase test = Acvp.keys().get(0);
         assertThat(Simulation.onEngines(
-                        Simulation.allOf(Members.upTo(2)),
-                        engine -> StrictKeyGeneration.run(engine.wary(), test.params(), shared(engine, test.seed()))
+                        Simulation.allOf(NodeSet.upTo(2)),
+                        engine -> StrictKeyGeneration.run(
+                                        engine.checkingPreprocessing(), test.params(), shared(engine, test.seed()))
                                 .publicKey()
                                 .encode()))
                 .containsOnly(test.publicKey());
     }
 
     private static byte[] signWithMacs(int signers, Acvp.SigningCase test) {
-        Committee set = Simulation.allOf(Members.upTo(signers));
+        Committee set = Simulation.allOf(NodeSet.upTo(signers));
         List<KeyShare> shares = KeyCreation.deal(test.key(), set);
         return Simulation.honest(
                         set.members(),
@@ -136,7 +137,7 @@ class StrictTest {
     void aKeyFromASeedAndItsSignatureAreBouncyCastles(ParameterSet params, int signers) throws CryptoException {
         byte[] seed = new byte[32];
         new Random(signers).nextBytes(seed);
-        Members members = Members.upTo(signers);
+        NodeSet members = NodeSet.upTo(signers);
         MLDSAPrivateKeyParameters theirs = new MLDSAPrivateKeyParameters(BouncyCastle.parameters(params), seed);
         MLDSASigner signer = new MLDSASigner();
         signer.init(true, theirs);
@@ -158,17 +159,17 @@ class StrictTest {
     @Test
     void hedgedSignaturesDifferAndDeterministicOnesDoNot() {
         List<KeyShare> shares = KeyCreation.deal(KEY, new Committee(THREE, 1));
-        try (Parties parties = new Parties(THREE)) {
+        try (PartyThreads parties = new PartyThreads(THREE)) {
             List<SigningGroup> groups = parties.run(i -> new SigningGroup(
                     parties.runs().get(i),
-                    EngineWork.start(
+                    EngineSigning.start(
                             parties.runs().get(i),
-                            new Plan(
+                            new GroupPlan(
                                     new Committee(THREE, 1),
                                     KeySpec.SigningMode.STRICT,
                                     false,
                                     Simulation.TASK,
-                                    Tuning.NEARBY),
+                                    GroupTuning.NEARBY),
                             shares.get(i)),
                     e -> {}));
             assertThat(Stream.of(true, false, true, false)
@@ -265,7 +266,7 @@ class StrictTest {
     /** A cheater that shifts its part alike for all passes the echo, so only the sacrifice can catch it. */
     @Test
     void aConsistentlyWrongProductIsCaught() {
-        List<Simulation.Outcome<Products>> outcomes = Simulation.withCheater(
+        List<Simulation.Outcome<FieldTriples>> outcomes = Simulation.withCheater(
                 THREE,
                 0,
                 Wiretap.Tamper.NONE,
@@ -296,7 +297,7 @@ class StrictTest {
 
     @Test
     void anImportOfSharesThatAreNotThisKeysFails() {
-        Committee committee = new Committee(Members.upTo(4), 1);
+        Committee committee = new Committee(NodeSet.upTo(4), 1);
         WholeKey other = WholeKey.fromSeed(ParameterSet.ML_DSA_44, Arrays.copyOf(new byte[] {1}, 32));
         List<KeyShare> shares =
                 KeyCreation.deal(new WholeKey(KEY.publicKey(), other.k(), other.s1(), other.s2()), committee);
@@ -329,7 +330,7 @@ class StrictTest {
                         THREE, KeyCreation.deal(WholeKey.decode(test.params(), test.privateKey()), committee)));
     }
 
-    private static List<KeyShare> generate(Members members, ParameterSet params, byte[] seed) {
+    private static List<KeyShare> generate(NodeSet members, ParameterSet params, byte[] seed) {
         return Simulation.onEngines(members, engine -> {
             SharedKey key = StrictKeyGeneration.run(engine, params, shared(engine, seed));
             return new KeyShare(key.publicKey(), engine.unload(key.secrets()));
@@ -339,10 +340,10 @@ class StrictTest {
     /** On a random polynomial, as a real seed's shares would be. */
     static Bits shared(Engine engine, byte[] bytes) {
         Bits pad = engine.randomBits(bytes.length / Long.BYTES);
-        return pad.xor(engine.constant(Lanes.xor(engine.open(Opening.MASKED, pad), Packing.words(bytes))));
+        return pad.xor(engine.constant(BitSlices.xor(engine.open(Opening.MASKED, pad), Packing.words(bytes))));
     }
 
-    private static byte[] sign(Members members, WholeKey key, byte[] mu, byte[] rnd) {
+    private static byte[] sign(NodeSet members, WholeKey key, byte[] mu, byte[] rnd) {
         List<KeyShare> shares = KeyCreation.deal(key, new Committee(members, members.size() / 2));
         return Simulation.honest(
                         members,
@@ -352,9 +353,9 @@ class StrictTest {
     }
 
     private static byte[] sign(
-            Engine engine, Links links, Members members, List<KeyShare> shares, byte[] mu, byte[] rnd) {
+            Engine engine, Links links, NodeSet members, List<KeyShare> shares, byte[] mu, byte[] rnd) {
         StrictSigning signing = new StrictSigning(
-                new Release(engine, new Conversation(links, members), false),
+                new SignatureRelease(engine, new MessageRounds(links, members), false),
                 engine,
                 Simulation.TASK,
                 shares.get(links.self() - 1).loadInto(engine),

@@ -7,26 +7,26 @@ import io.coseal.core.Field;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.PolyVector;
 import io.coseal.core.WholeKey;
-import io.coseal.mpc.bench.Parties;
+import io.coseal.mpc.bench.PartyThreads;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.DisagreementException;
 import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Message;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.PeerLostException;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.link.Topic;
+import io.coseal.mpc.provider.ProviderDealer;
 import io.coseal.mpc.testing.ForwardingLinks;
 import io.coseal.mpc.testing.RecordingEngine;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Uniformity;
 import io.coseal.mpc.testing.Wiretap;
-import io.coseal.mpc.threshold.Dealer;
-import io.coseal.wire.KeySpec;
 import io.coseal.wire.Pause;
+import io.coseal.wire.statement.KeySpec;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -45,15 +45,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The protocols on the threshold engine. */
 class ThresholdTest {
     private static final WholeKey KEY = WholeKey.fromSeed(ParameterSet.ML_DSA_44, new byte[32]);
-    private static final Committee TWO = Simulation.allOf(Members.upTo(2));
-    private static final Committee THREE = Simulation.allOf(Members.upTo(3));
+    private static final Committee TWO = Simulation.allOf(NodeSet.upTo(2));
+    private static final Committee THREE = Simulation.allOf(NodeSet.upTo(3));
     private static final List<Topic> SENSITIVE = List.of(Opening.COMMITMENT, Opening.VERDICT, Opening.RESPONSE);
 
     @Test
     void anyTwoOfThreeSignWithAGeneratedKey() {
-        Committee committee = new Committee(Members.upTo(3), KeySpec.Trust.THRESHOLD, 1);
+        Committee committee = new Committee(NodeSet.upTo(3), KeySpec.Trust.THRESHOLD, 1);
         List<KeyShare> shares = Simulation.createKey(ParameterSet.ML_DSA_44, committee);
-        for (Members set : committee.members().subsets(2)) {
+        for (NodeSet set : committee.members().subsets(2)) {
             assertThat(Simulation.honest(
                             set, links -> sign(links, Simulation.allOf(set), shares.get(links.self() - 1), false)))
                     .allMatch(signature -> shares.get(0).publicKey().verifies(new byte[64], signature));
@@ -151,7 +151,7 @@ class ThresholdTest {
                                 .toArray(),
                         values.length));
         shares.set(1, new KeyShare(KEY.publicKey(), values));
-        try (Parties parties = new Parties(TWO.members())) {
+        try (PartyThreads parties = new PartyThreads(TWO.members())) {
             assertThatThrownBy(() -> open(parties, shares)).hasMessageContaining("not of a short secret");
         }
     }
@@ -160,7 +160,7 @@ class ThresholdTest {
     void aShiftOfKEndsTheGroupBeforeItStarts() {
         List<KeyShare> shares = new ArrayList<>(KeyCreation.deal(KEY, TWO));
         shares.set(0, shifted(shares.get(0), 8 * ParameterSet.N));
-        try (Parties parties = new Parties(TWO.members())) {
+        try (PartyThreads parties = new PartyThreads(TWO.members())) {
             assertThatThrownBy(() -> open(parties, shares)).hasCauseInstanceOf(CheatingException.class);
         }
     }
@@ -168,7 +168,7 @@ class ThresholdTest {
     /** If it were dealt on, the cheater could undo its shift for the last check, and then be alone in knowing it. */
     @Test
     void aDealerThatPutsInAShiftedShareIsCaughtBeforeAnyoneDeals() {
-        Committee committee = new Committee(Members.upTo(3), KeySpec.Trust.THRESHOLD, 1);
+        Committee committee = new Committee(NodeSet.upTo(3), KeySpec.Trust.THRESHOLD, 1);
         List<KeyShare> shares = KeyCreation.deal(KEY, committee);
         assertThat(Simulation.withCheater(
                         committee.members(),
@@ -195,13 +195,13 @@ class ThresholdTest {
     @Test
     void withTheProviderDownAGroupSignsFromMemoryAndThenSaysWhy() {
         AtomicBoolean up = new AtomicBoolean(true);
-        Dealer dealer = new Dealer() {
+        ProviderDealer dealer = new ProviderDealer() {
             @Override
             public byte[] answer(int member, byte[] request) {
                 return up.get() ? super.answer(member, request) : new byte[0];
             }
         };
-        try (Parties parties = new Parties(TWO.members(), false, dealer, Duration.ZERO)) {
+        try (PartyThreads parties = new PartyThreads(TWO.members(), false, dealer, Duration.ZERO)) {
             List<SigningGroup> groups = open(parties, KeyCreation.deal(KEY, TWO));
             while (groups.stream().anyMatch(group -> group.attemptsReady() < 16)) {
                 Pause.of(Duration.ofMillis(20));
@@ -231,12 +231,12 @@ class ThresholdTest {
                 .allMatch(opened -> Uniformity.holds(opened.values(), 0, Field.Q - 1, 16));
     }
 
-    private static List<SigningGroup> open(Parties parties, List<KeyShare> shares) {
+    private static List<SigningGroup> open(PartyThreads parties, List<KeyShare> shares) {
         return parties.run(i -> new SigningGroup(
                 parties.runs().get(i),
-                EngineWork.start(
+                EngineSigning.start(
                         parties.runs().get(i),
-                        new Plan(TWO, KeySpec.SigningMode.FAST, false, Simulation.TASK, Tuning.NEARBY),
+                        new GroupPlan(TWO, KeySpec.SigningMode.FAST, false, Simulation.TASK, GroupTuning.NEARBY),
                         shares.get(i)),
                 e -> {}));
     }

@@ -1,16 +1,16 @@
 package io.coseal.mpc.testing;
 
 import io.coseal.core.Field;
-import io.coseal.mpc.circuit.Gates;
+import io.coseal.mpc.circuit.SharedGates;
+import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
-import io.coseal.mpc.engine.Lanes;
+import io.coseal.mpc.engine.FieldTriples;
 import io.coseal.mpc.engine.Mask;
 import io.coseal.mpc.engine.OpeningObserver;
-import io.coseal.mpc.engine.Products;
+import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Triples;
-import io.coseal.mpc.engine.Word;
 import io.coseal.mpc.link.Opening;
 import java.util.List;
 import java.util.Random;
@@ -56,16 +56,16 @@ public class ClearEngine implements Engine {
     @Override
     public Triples triples(int words) {
         andGates += 64L * words;
-        Bits a = Bits.ofPlanes(Lanes.filled(words, random.nextLong()));
-        long[] b = Lanes.filled(words, random.nextLong());
+        Bits a = Bits.ofPlanes(BitSlices.filled(words, random.nextLong()));
+        long[] b = BitSlices.filled(words, random.nextLong());
         return new Triples(a, Bits.ofPlanes(b), a.and(b));
     }
 
     @Override
-    public Products products(int count) {
+    public FieldTriples products(int count) {
         Shares a = randomShares(count);
         Shares b = randomShares(count);
-        return new Products(a, b, a.times(unload(b)));
+        return new FieldTriples(a, b, a.times(unload(b)));
     }
 
     @Override
@@ -75,13 +75,13 @@ public class ClearEngine implements Engine {
         return new Mask(
                 parts.stream().map(this::constant).reduce(Shares::plus).orElseThrow(),
                 parts.stream()
-                        .map(part -> new Gates(this).constant(part, Field.BITS))
+                        .map(part -> new SharedGates(this).constant(part, Field.BITS))
                         .toList());
     }
 
     /** As a small majority set does: in as many parts as a mask. */
     @Override
-    public List<Word> summandsOf(Shares x) {
+    public List<SharedInts> summandsOf(Shares x) {
         if (summands == 1) {
             return Engine.super.summandsOf(x);
         }
@@ -89,7 +89,7 @@ public class ClearEngine implements Engine {
                 Stream.generate(() -> summand(x.count())).limit(summands - 1).toList();
         int[] first = unload(others.stream().map(this::constant).reduce(x, Shares::minus));
         return Stream.concat(Stream.of(first), others.stream())
-                .map(part -> new Gates(this).constant(part, Field.BITS))
+                .map(part -> new SharedGates(this).constant(part, Field.BITS))
                 .toList();
     }
 

@@ -2,10 +2,10 @@ package io.coseal.mpc.testing;
 
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.EngineGroup;
-import io.coseal.mpc.engine.Generator;
-import io.coseal.mpc.link.Binding;
+import io.coseal.mpc.engine.Prg;
+import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.majority.GroupSeeds;
 import io.coseal.mpc.protocol.Committee;
 import java.util.Arrays;
@@ -16,9 +16,9 @@ import java.util.function.Predicate;
  * Some members of a signing set, whose seeds and own randomness are the same in every run. Whatever still varies
  * between runs comes from the others.
  */
-public record Coalition(Committee set, Members members) {
+public record Coalition(Committee set, NodeSet members) {
     public static Committee majority(int size) {
-        return new Committee(Members.upTo(size), size / 2);
+        return new Committee(NodeSet.upTo(size), size / 2);
     }
 
     public Engine engine(Links links) {
@@ -26,24 +26,24 @@ public record Coalition(Committee set, Members members) {
     }
 
     /** @param varies whether the seed of these holders is fresh. The group's identifier never is. */
-    public static Engine engine(Links links, Committee set, Predicate<Members> varies) {
+    public static Engine engine(Links links, Committee set, Predicate<NodeSet> varies) {
         EngineGroup group = set.group(links, Simulation.TASK);
         Arrays.fill(Internals.<byte[]>read(group, "id"), (byte) 1);
         if (group instanceof GroupSeeds) {
-            Internals.<Map<Members, byte[]>>read(group, "seeds")
+            Internals.<Map<NodeSet, byte[]>>read(group, "seeds")
                     .replaceAll((holders, seed) ->
                             varies.test(holders) ? seed : fixed(holders).digest());
         }
         Engine engine = group.only(links);
-        Members self = Members.of(links.self());
+        NodeSet self = NodeSet.of(links.self());
         if (!engine.isDealt() && set.signers() > 7 && !varies.test(self)) {
-            Internals.write(Internals.read(engine, "random"), "own", new Generator(fixed(self)));
+            Internals.write(Internals.read(engine, "random"), "own", new Prg(fixed(self)));
         }
         return engine;
     }
 
-    private static Binding fixed(Members holders) {
-        return Binding.of("fixed").with(holders);
+    private static LabelledHash fixed(NodeSet holders) {
+        return LabelledHash.of("fixed").with(holders);
     }
 
     @Override

@@ -1,10 +1,10 @@
 package io.coseal.mpc.testing;
 
-import io.coseal.mpc.policy.Der;
-import io.coseal.wire.Algorithm;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.Identity;
-import io.coseal.wire.Names;
+import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.roster.Identity;
+import io.coseal.wire.x509.Der;
+import io.coseal.wire.x509.Names;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,16 +1,16 @@
 package io.coseal.mpc.testing;
 
-import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.Identity;
-import io.coseal.wire.Json;
-import io.coseal.wire.Keyring;
-import io.coseal.wire.Membership;
-import io.coseal.wire.Proposal;
-import io.coseal.wire.Roster;
-import io.coseal.wire.Seat;
-import io.coseal.wire.ServiceAddress;
-import io.coseal.wire.Signed;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.roster.Identity;
+import io.coseal.wire.roster.Keyring;
+import io.coseal.wire.roster.LocalIdentity;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.Membership;
+import io.coseal.wire.statement.Proposal;
+import io.coseal.wire.statement.ServiceAddress;
+import io.coseal.wire.statement.Signed;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -49,7 +49,7 @@ public record Founding(
                         .map(keyring -> keyring.newest().publicPart())
                         .toList(),
                 1,
-                new Membership.Frontage(
+                new Membership.ServiceEndpoints(
                         new ServiceAddress(List.of("https://localhost"), Bytes.EMPTY), "http://localhost"));
         Signed founding = Stream.concat(nodes.stream().map(Keyring::newest), Stream.of(service, administrator))
                 .map(member -> member.sign(members))
@@ -63,8 +63,8 @@ public record Founding(
         return Roster.of(history);
     }
 
-    public Seat seat(int node) {
-        return new Seat(roster(), () -> nodes.get(node - 1));
+    public LocalIdentity localIdentity(int node) {
+        return new LocalIdentity(roster(), () -> nodes.get(node - 1));
     }
 
     public Signed approve(Act onCluster) {

@@ -1,19 +1,19 @@
 package io.coseal.mpc.testing;
 
 import io.coseal.core.ParameterSet;
+import io.coseal.mpc.bench.BenchSetting;
 import io.coseal.mpc.bench.InProcessKey;
-import io.coseal.mpc.bench.Parties;
-import io.coseal.mpc.bench.Setting;
+import io.coseal.mpc.bench.PartyThreads;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Shamir;
 import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.PeerLostException;
 import io.coseal.mpc.link.Topic;
 import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.protocol.KeyShare;
-import io.coseal.wire.KeySpec;
+import io.coseal.wire.statement.KeySpec;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -32,7 +32,7 @@ public final class Simulation {
 
     private Simulation() {}
 
-    public static <T> List<T> honest(Members members, Function<Links, T> party) {
+    public static <T> List<T> honest(NodeSet members, Function<Links, T> party) {
         List<Outcome<T>> outcomes = withCheater(members, 0, Wiretap.Tamper.NONE, party);
         outcomes.stream()
                 .map(Outcome::failure)
@@ -44,7 +44,7 @@ public final class Simulation {
         return outcomes.stream().map(Outcome::result).toList();
     }
 
-    public static <T> List<T> onEngines(Members members, Function<Engine, T> party) {
+    public static <T> List<T> onEngines(NodeSet members, Function<Engine, T> party) {
         return onEngines(new Committee(members, members.size() / 2), party);
     }
 
@@ -53,13 +53,13 @@ public final class Simulation {
     }
 
     /** A threshold signing set. */
-    public static Committee allOf(Members members) {
+    public static Committee allOf(NodeSet members) {
         return new Committee(members, KeySpec.Trust.THRESHOLD, members.size() - 1);
     }
 
     public static <T> List<Outcome<T>> withCheater(
-            Members members, int cheater, Wiretap.Tamper tamper, Function<Links, T> party) {
-        try (Parties parties = new Parties(members)) {
+            NodeSet members, int cheater, Wiretap.Tamper tamper, Function<Links, T> party) {
+        try (PartyThreads parties = new PartyThreads(members)) {
             return parties.run(i -> {
                 int id = members.get(i);
                 Wiretap links =
@@ -75,12 +75,12 @@ public final class Simulation {
     }
 
     public static List<KeyShare> createKey(ParameterSet params, Committee committee) {
-        return InProcessKey.generate(new Setting(params, KeySpec.SigningMode.FAST, committee))
+        return InProcessKey.generate(new BenchSetting(params, KeySpec.SigningMode.FAST, committee))
                 .shares();
     }
 
     /** Assembles a secret, as only a test may. */
-    public static int[] assemble(Members holders, List<KeyShare> shares) {
+    public static int[] assemble(NodeSet holders, List<KeyShare> shares) {
         return Shamir.interpolate(
                 holders,
                 shares.stream().map(share -> Packing.residues(share.encode())).toList(),

@@ -1,8 +1,8 @@
 package io.coseal.mpc.testing;
 
 import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
 import io.coseal.mpc.link.Message;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Topic;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +17,7 @@ public record View<T>(int id, T result, Throwable failure, List<Received> receiv
     public record Received(int from, Topic topic, byte[] body) {}
 
     /** Gives each member's view, in the members' order. */
-    public static <T> List<View<T>> of(Members members, Function<Links, T> party) {
+    public static <T> List<View<T>> of(NodeSet members, Function<Links, T> party) {
         Map<Integer, List<Received>> logs = new ConcurrentHashMap<>();
         return Simulation.withCheater(
                         members,

@@ -8,14 +8,14 @@ import io.coseal.core.Field;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.EngineGroup;
+import io.coseal.mpc.engine.Ghash;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Shares;
-import io.coseal.mpc.engine.Tagger;
-import io.coseal.mpc.link.Binding;
 import io.coseal.mpc.link.CheatingException;
-import io.coseal.mpc.link.Conversation;
+import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.Links;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.MessageRounds;
+import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.PeerLostException;
 import io.coseal.mpc.link.Step;
@@ -41,7 +41,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Rule 5, step by step. */
 class MacCheckTest {
-    private static final Committee TWO = Simulation.allOf(Members.upTo(2));
+    private static final Committee TWO = Simulation.allOf(NodeSet.upTo(2));
 
     /** A cheater that has guessed all keys but one is left with just such an error. */
     @Test
@@ -136,7 +136,7 @@ class MacCheckTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void membersThatWereShownDifferentValuesRevealNoCheckValue(boolean loading) {
-        Committee three = Simulation.allOf(Members.upTo(3));
+        Committee three = Simulation.allOf(NodeSet.upTo(3));
         AtomicBoolean pending = new AtomicBoolean(true);
         Wiretap.Tamper tamper =
                 (index, to, message) -> to == 1 && message.topic() == Opening.MASKED && pending.getAndSet(false)
@@ -177,7 +177,7 @@ class MacCheckTest {
     /** A copy of a check value on bits would cancel it. */
     @Test
     void aPeerCannotCopyAMembersCommitment() {
-        MacCheck check = alone(new Mirror(1), new Turns());
+        MacCheck check = alone(new Mirror(1), new MacCheckLock());
         check.note(new byte[1]);
 
         assertThatThrownBy(check::run).hasMessageContaining("not committed to");
@@ -196,10 +196,10 @@ class MacCheckTest {
                 .map(opened -> sentInACheck(opened).sent(Step.MAC_REVEAL).get(0))
                 .toList();
 
-        assertThat(Arrays.copyOf(values.get(0), Tagger.BYTES)).isNotEqualTo(Arrays.copyOf(values.get(1), Tagger.BYTES));
+        assertThat(Arrays.copyOf(values.get(0), Ghash.BYTES)).isNotEqualTo(Arrays.copyOf(values.get(1), Ghash.BYTES));
         assertThat(values.stream()
                         .flatMapToInt(value -> Arrays.stream(Packing.residues(
-                                Arrays.copyOfRange(value, Tagger.BYTES, value.length - Binding.BYTES))))
+                                Arrays.copyOfRange(value, Ghash.BYTES, value.length - LabelledHash.BYTES))))
                         .boxed())
                 .hasSizeGreaterThanOrEqualTo(2 * 5 * MacKeys.RESIDUE_KEYS)
                 .doesNotHaveDuplicates();
@@ -218,10 +218,10 @@ class MacCheckTest {
                         assertThatThrownBy(() -> first.open(Opening.CHECK, wrongBit(first, links.self() - 1)))
                                 .hasMessage("a MAC check failed");
                     }
-                    return Internals.<Turns>read(second, "check", "turns");
+                    return Internals.<MacCheckLock>read(second, "check", "turns");
                 }))
-                .allSatisfy(turns ->
-                        assertThat(Internals.<Boolean>read(turns, "ended")).isTrue());
+                .allSatisfy(checkLock ->
+                        assertThat(Internals.<Boolean>read(checkLock, "ended")).isTrue());
     }
 
     /** For the leader and for the other, with and without earlier openings to check. */
@@ -229,11 +229,11 @@ class MacCheckTest {
     @CsvSource({"1, false", "1, true", "2, false", "2, true"})
     void noCheckStartsWithoutItsTurn(int turnless, boolean due) {
         Outcome<Integer> outcome = Simulation.withCheater(TWO.members(), 0, Wiretap.Tamper.NONE, links -> {
-                    Turns turns = new Turns();
+                    MacCheckLock checkLock = new MacCheckLock();
                     if (links.self() == turnless) {
-                        turns.end();
+                        checkLock.end();
                     }
-                    MacCheck check = alone(links, turns);
+                    MacCheck check = alone(links, checkLock);
                     if (due) {
                         check.note(new byte[1]);
                     }
@@ -248,11 +248,11 @@ class MacCheckTest {
     /** Only a wait notices the interrupt. */
     @Test
     void aTurnThatIsTakenMakesTheNextWait() {
-        Turns turns = new Turns();
-        turns.take();
+        MacCheckLock checkLock = new MacCheckLock();
+        checkLock.take();
 
         Thread.currentThread().interrupt();
-        Throwable ended = catchThrowable(turns::take);
+        Throwable ended = catchThrowable(checkLock::take);
 
         assertThat(Thread.interrupted()).isTrue();
         assertThat(ended).hasMessage("the group has ended");
@@ -260,7 +260,7 @@ class MacCheckTest {
 
     private static Mirror sentInACheck(int opened) {
         Mirror links = new Mirror(1);
-        MacCheck check = alone(links, new Turns());
+        MacCheck check = alone(links, new MacCheckLock());
         check.note(
                 new int[] {opened},
                 Collections.nCopies(1 + MacKeys.RESIDUE_KEYS, new int[] {1}).toArray(int[][]::new));
@@ -271,12 +271,12 @@ class MacCheckTest {
         return links;
     }
 
-    private static MacCheck alone(Links links, Turns turns) {
+    private static MacCheck alone(Links links, MacCheckLock checkLock) {
         return new MacCheck(
-                new Conversation(links, TWO.members()),
+                new MessageRounds(links, TWO.members()),
                 new MacKeys(0, new int[MacKeys.RESIDUE_KEYS]),
-                turns,
-                Binding.of("lane"));
+                checkLock,
+                LabelledHash.of("lane"));
     }
 
     private static Bits wrongBit(Engine engine, int error) {

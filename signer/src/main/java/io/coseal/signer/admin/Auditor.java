@@ -4,15 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.coseal.client.Api;
 import io.coseal.client.SignerClient;
-import io.coseal.mpc.audit.Comparison;
-import io.coseal.mpc.audit.Event;
-import io.coseal.mpc.audit.LogCheck;
+import io.coseal.node.audit.AuditEvent;
+import io.coseal.node.audit.LogCheck;
+import io.coseal.node.audit.LogComparison;
 import io.coseal.signer.api.CaApi;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.Roster;
-import io.coseal.wire.Signed;
-import io.coseal.wire.Statement;
 import io.coseal.wire.Text;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Signed;
+import io.coseal.wire.statement.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -51,7 +51,7 @@ public final class Auditor {
         // What any node had logged by the first round, its partners had released by the second.
         Map<Integer, Statement.Checkpoint> first = checkpoints(up);
         Map<Integer, Statement.Checkpoint> second = checkpoints(first.keySet());
-        Comparison comparison = new Comparison();
+        LogComparison comparison = new LogComparison();
         second.forEach((node, checkpoint) -> {
             long settled = requireNonNull(first.get(node)).entries();
             findings.addAll(LogCheck.run(
@@ -63,7 +63,7 @@ public final class Auditor {
                     entry -> comparison.add(node, entry, entry.index() <= settled)));
         });
         findings.addAll(comparison.findings(second.keySet()));
-        List<Event.Releasing> certificates = comparison.released().stream()
+        List<AuditEvent.Releasing> certificates = comparison.released().stream()
                 .filter(release -> release.certificate().isPresent())
                 .toList();
         long outside = checkRecords(certificates);
@@ -95,7 +95,7 @@ public final class Auditor {
     }
 
     /** The service cannot excuse a certificate of its own by denying that the key has a CA. */
-    private long checkRecords(List<Event.Releasing> certificates) {
+    private long checkRecords(List<AuditEvent.Releasing> certificates) {
         CaClient cas = new CaClient(client);
         Map<String, Set<Bytes>> recordedByKey = new HashMap<>();
         for (CaApi.Authority authority : cas.authorities()) {
@@ -105,11 +105,11 @@ public final class Auditor {
                             .digestsOfTrueRecords(findings::add));
         }
         long outside = 0;
-        for (Event.Releasing release : certificates) {
+        for (AuditEvent.Releasing release : certificates) {
             boolean byService = release.approvers().isEmpty()
                     && roster.services().stream()
                             .anyMatch(service -> service.name().equals(release.requester()));
-            Event.IssuedCertificate certificate = release.certificate().orElseThrow();
+            AuditEvent.IssuedCertificate certificate = release.certificate().orElseThrow();
             if (!byService && !recordedByKey.containsKey(release.key())) {
                 outside++;
             } else if (!recordedByKey.getOrDefault(release.key(), Set.of()).contains(release.digest())) {

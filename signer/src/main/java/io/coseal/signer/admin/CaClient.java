@@ -6,22 +6,22 @@ import static java.util.Objects.requireNonNull;
 import io.coseal.client.Api;
 import io.coseal.client.SignerClient;
 import io.coseal.client.Transport;
-import io.coseal.mpc.policy.Der;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.api.RevocationReason;
 import io.coseal.signer.x509.Certificates;
-import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.DatedInstallation;
-import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Problem;
-import io.coseal.wire.Proposal;
-import io.coseal.wire.Roster;
-import io.coseal.wire.Serials;
-import io.coseal.wire.Signed;
-import io.coseal.wire.Statement;
 import io.coseal.wire.Text;
+import io.coseal.wire.roster.DatedInstallation;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.Proposal;
+import io.coseal.wire.statement.Signed;
+import io.coseal.wire.statement.Statement;
+import io.coseal.wire.x509.Der;
+import io.coseal.wire.x509.Serials;
 import java.net.URLEncoder;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -150,7 +150,7 @@ public final class CaClient {
         Bytes nonce = Bytes.random(16);
         Map<Integer, Statement.LatestInstallation> latest = new TreeMap<>();
         for (Signed signed : transport
-                .post(path(ca) + "/chain/latest", new Api.Challenge(nonce), Api.Words.class)
+                .post(path(ca) + "/chain/latest", new Api.Challenge(nonce), Api.Attestations.class)
                 .words()) {
             Statement.LatestInstallation word = client.roster().read(signed, Statement.LatestInstallation.class);
             if (word.nonce().equals(nonce) && word.ca().equals(ca)) {

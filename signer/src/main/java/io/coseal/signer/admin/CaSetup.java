@@ -3,20 +3,20 @@ package io.coseal.signer.admin;
 import io.coseal.client.SignerClient;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.x509.Applicant;
+import io.coseal.signer.x509.CaConstraints;
+import io.coseal.signer.x509.CertificateBuilder;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.signer.x509.ChainConstraints;
-import io.coseal.signer.x509.Constraints;
-import io.coseal.signer.x509.Drafter;
 import io.coseal.signer.x509.Profile;
 import io.coseal.signer.x509.Profiles;
-import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.KeyRecord;
-import io.coseal.wire.KeySpec;
-import io.coseal.wire.Names;
-import io.coseal.wire.Policy;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
+import io.coseal.wire.policy.Policy;
+import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.x509.Names;
 import java.util.List;
 import java.util.Optional;
 import org.bouncycastle.asn1.x500.X500Name;
@@ -41,12 +41,12 @@ public final class CaSetup {
     private final SignerClient client;
     private final CaClient cas;
     private final String serviceUrl;
-    private final FirstPolicy firstPolicy;
+    private final InitialPolicy firstPolicy;
 
     public CaSetup(Proposer proposer, Profiles profiles, String serviceUrl) {
         this.proposer = proposer;
         this.serviceUrl = serviceUrl;
-        firstPolicy = new FirstPolicy(profiles, serviceUrl);
+        firstPolicy = new InitialPolicy(profiles, serviceUrl);
         client = proposer.client();
         cas = new CaClient(client);
     }
@@ -54,9 +54,10 @@ public final class CaSetup {
     /** Gives the root's certificate. */
     public Bytes root(Plan plan) {
         KeyRecord key = keyFor(plan, List.of());
-        Drafter drafter = new Drafter(plan.name, key.spec().algorithm(), List.of(), serviceUrl);
+        CertificateBuilder builder =
+                new CertificateBuilder(plan.name, key.spec().algorithm(), List.of(), serviceUrl);
         return proposer.signForCa(
-                key, drafter.draft(applicant(plan, key), plan.profile).tbs(), newCa(plan));
+                key, builder.draft(applicant(plan, key), plan.profile).tbs(), newCa(plan));
     }
 
     public Bytes intermediate(Plan plan, String parent) {
@@ -65,14 +66,14 @@ public final class CaSetup {
             throw Problem.INVALID.because("a CA needs a subject other than its parent's");
         }
         // Before the key is made, so that a refusal leaves nothing behind.
-        Constraints.requireWithin(above.certificates(), plan.subject, List.of(), true);
+        CaConstraints.requireWithin(above.certificates(), plan.subject, List.of(), true);
         return certify(above, applicant(plan, keyFor(plan, above.certificates())), plan.profile, newCa(plan));
     }
 
     /** Gives a PKCS#10 request for an outside CA. */
     public Bytes request(Plan plan) {
         KeyRecord key = keyFor(plan, List.of());
-        return proposer.signForCa(key, Drafter.request(applicant(plan, key), plan.profile), newCa(plan));
+        return proposer.signForCa(key, CertificateBuilder.request(applicant(plan, key), plan.profile), newCa(plan));
     }
 
     /**
@@ -113,11 +114,12 @@ public final class CaSetup {
     private Bytes certify(CaApi.Authority issuer, Applicant applicant, Profile profile, Optional<Act.NewCa> newCa) {
         KeyRecord key = client.key(issuer.key());
 
-        Drafter drafter = new Drafter(issuer.name(), key.spec().algorithm(), issuer.certificates(), serviceUrl);
+        CertificateBuilder builder =
+                new CertificateBuilder(issuer.name(), key.spec().algorithm(), issuer.certificates(), serviceUrl);
         // A CA whose key custodians hold has no OCSP responder to point to.
         return proposer.signForCa(
                 key,
-                drafter.draft(applicant, key.custodians().isEmpty() ? profile : profile.withoutOcsp())
+                builder.draft(applicant, key.custodians().isEmpty() ? profile : profile.withoutOcsp())
                         .tbs(),
                 newCa);
     }

@@ -1,22 +1,22 @@
 package io.coseal.signer.admin;
 
 import io.coseal.client.SignerClient;
-import io.coseal.core.Scratch;
 import io.coseal.core.WholeKey;
-import io.coseal.mpc.call.Dealing;
-import io.coseal.mpc.call.Parcel;
+import io.coseal.core.WipeScope;
 import io.coseal.mpc.protocol.Committee;
+import io.coseal.mpc.protocol.KemEnvelope;
 import io.coseal.mpc.protocol.KeyCreation;
 import io.coseal.mpc.protocol.KeyShare;
+import io.coseal.node.call.ImportedShares;
 import io.coseal.signer.api.CaApi;
-import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.Json;
-import io.coseal.wire.KeyRecord;
 import io.coseal.wire.Problem;
-import io.coseal.wire.Roster;
-import io.coseal.wire.Signed;
-import io.coseal.wire.Statement;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.Signed;
+import io.coseal.wire.statement.Statement;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -35,8 +35,8 @@ public final class KeyImport {
                 .inboxes();
 
         proposer.progress().accept("Sharing key %s to nodes %s...".formatted(name, order.nodes()));
-        List<Parcel> parcels = new ArrayList<>();
-        try (Scratch scratch = new Scratch()) {
+        List<KemEnvelope> parcels = new ArrayList<>();
+        try (WipeScope scratch = new WipeScope()) {
             List<KeyShare> shares = KeyCreation.deal(key, committee);
             shares.forEach(scratch::add);
             for (int node : committee.firstSigningSet()) {
@@ -48,14 +48,14 @@ public final class KeyImport {
                         .orElseThrow(() -> Problem.INTERNAL.because("the service gave no inbox that node " + node
                                 + " has signed. Treat it as faulty or compromised."))
                         .publicKey();
-                parcels.add(Parcel.of(
+                parcels.add(KemEnvelope.of(
                         inbox,
                         shares.get(parcels.size()).values(),
                         approval.digest().toArray()));
             }
         }
 
-        Dealing dealing = new Dealing(Bytes.of(key.publicKey().encodeInFull()), parcels);
+        ImportedShares dealing = new ImportedShares(Bytes.of(key.publicKey().encodeInFull()), parcels);
         Signed delivery = client.identity()
                 .sign(new Statement.Delivery(roster.cluster(), approval.digest(), Bytes.of(Json.bytes(dealing))));
         Signed record = client.transport()

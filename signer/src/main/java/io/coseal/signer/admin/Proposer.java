@@ -2,19 +2,19 @@ package io.coseal.signer.admin;
 
 import io.coseal.client.Api;
 import io.coseal.client.SignerClient;
-import io.coseal.mpc.policy.Der;
 import io.coseal.signer.x509.Certificates;
-import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.KeyRecord;
-import io.coseal.wire.KeySpec;
-import io.coseal.wire.Membership;
-import io.coseal.wire.Policy;
 import io.coseal.wire.Problem;
-import io.coseal.wire.Proposal;
-import io.coseal.wire.Restrictions;
-import io.coseal.wire.Signed;
 import io.coseal.wire.Text;
+import io.coseal.wire.policy.Policy;
+import io.coseal.wire.policy.Restrictions;
+import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.Membership;
+import io.coseal.wire.statement.Proposal;
+import io.coseal.wire.statement.Signed;
+import io.coseal.wire.x509.Der;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -98,7 +98,7 @@ public record Proposer(SignerClient client, Duration patience, Consumer<String> 
         byte[] encoded = Der.encode(toBeSigned);
         Predicate<Act> same = act -> act instanceof Act.SignForCa other
                 && other.newCa().equals(newCa)
-                && PlainWords.substance(other.toBeSigned()).equals(PlainWords.substance(Bytes.of(encoded)));
+                && ProposalSummary.substance(other.toBeSigned()).equals(ProposalSummary.substance(Bytes.of(encoded)));
         Result result = propose(Proposal.on(key, client.roster(), new Act.SignForCa(Bytes.of(encoded), newCa)), same);
         return signed(key, result.proposal, result.outcome);
     }

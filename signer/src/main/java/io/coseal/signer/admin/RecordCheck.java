@@ -1,16 +1,16 @@
 package io.coseal.signer.admin;
 
-import io.coseal.mpc.policy.Der;
-import io.coseal.mpc.policy.GeneralNameText;
-import io.coseal.mpc.policy.ToBeSigned;
 import io.coseal.signer.api.CaApi;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.KeyRecord;
-import io.coseal.wire.Names;
 import io.coseal.wire.Problem;
-import io.coseal.wire.Serials;
 import io.coseal.wire.Text;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.x509.Der;
+import io.coseal.wire.x509.GeneralNameText;
+import io.coseal.wire.x509.Names;
+import io.coseal.wire.x509.Serials;
+import io.coseal.wire.x509.ToBeSigned;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;

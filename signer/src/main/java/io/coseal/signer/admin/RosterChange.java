@@ -1,15 +1,15 @@
 package io.coseal.signer.admin;
 
-import io.coseal.signer.cluster.Card;
 import io.coseal.signer.cluster.Ceremony;
-import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalSetup;
-import io.coseal.wire.KeyRecord;
-import io.coseal.wire.KeySpec;
-import io.coseal.wire.Membership;
+import io.coseal.signer.cluster.MemberCard;
 import io.coseal.wire.Problem;
-import io.coseal.wire.Roster;
 import io.coseal.wire.Text;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.Membership;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,11 +20,12 @@ public final class RosterChange {
     private RosterChange() {}
 
     /** @param added a card with the name of a member replaces that member */
-    public static void propose(Proposer proposer, List<Card> added, List<String> removed, Optional<Integer> quorum) {
+    public static void propose(
+            Proposer proposer, List<MemberCard> added, List<String> removed, Optional<Integer> quorum) {
         // First, as the answer brings this client's roster up to date.
         List<KeyRecord> keys = proposer.client().keys();
         Membership now = proposer.client().roster().current();
-        List<Card> cards = new ArrayList<>(Card.allIn(now));
+        List<MemberCard> cards = new ArrayList<>(MemberCard.allIn(now));
         for (String name : removed) {
             if (!cards.removeIf(card -> card.identity().name().equals(name))) {
                 throw Problem.NOT_FOUND.because(
@@ -33,7 +34,7 @@ public final class RosterChange {
         }
         added.forEach(card -> cards.removeIf(
                 old -> old.identity().name().equals(card.identity().name())));
-        Membership next = Card.membership(
+        Membership next = MemberCard.membership(
                 now.cluster(),
                 now.generation() + 1,
                 Stream.concat(added.stream(), cards.stream()).toList(),
@@ -67,10 +68,10 @@ public final class RosterChange {
     }
 
     /** Makes a node on this machine, has it added, and starts it. */
-    public static void addLocalNode(Proposer proposer, Home home, int id) {
-        Card card = LocalSetup.prepareNode(home, id);
+    public static void addLocalNode(Proposer proposer, HomeFolder home, int id) {
+        MemberCard card = LocalSetup.prepareNode(home, id);
         proposer.client().status();
-        if (!Card.allIn(proposer.client().roster().current()).contains(card)) {
+        if (!MemberCard.allIn(proposer.client().roster().current()).contains(card)) {
             propose(proposer, List.of(card), List.of(), Optional.empty());
         }
         Ceremony.install(

@@ -2,8 +2,8 @@ package io.coseal.signer.api;
 
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
-import io.coseal.wire.Signed;
-import io.coseal.wire.Statement;
+import io.coseal.wire.statement.Signed;
+import io.coseal.wire.statement.Statement;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;

@@ -2,20 +2,20 @@ package io.coseal.signer.cli;
 
 import io.coseal.client.Api;
 import io.coseal.client.SignerClient;
-import io.coseal.mpc.policy.ToBeSigned;
-import io.coseal.signer.admin.PlainWords;
+import io.coseal.signer.admin.ProposalSummary;
 import io.coseal.signer.admin.Proposer;
-import io.coseal.signer.cluster.Card;
+import io.coseal.signer.cluster.MemberCard;
 import io.coseal.signer.x509.Pem;
-import io.coseal.wire.Act;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.Json;
 import io.coseal.wire.Problem;
-import io.coseal.wire.Proposal;
-import io.coseal.wire.PublicIdentity;
-import io.coseal.wire.Roster;
-import io.coseal.wire.Signed;
 import io.coseal.wire.Text;
+import io.coseal.wire.crypto.PublicIdentity;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.Proposal;
+import io.coseal.wire.statement.Signed;
+import io.coseal.wire.x509.ToBeSigned;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;
@@ -84,7 +84,7 @@ final class ApprovalCommand {
         // Reading it first makes sure that only a proposal of this cluster is ever signed.
         Proposal proposal = client.roster().read(entry.proposal(), Proposal.class);
         proposal.requireTimely();
-        PlainWords.of(proposal);
+        ProposalSummary.of(proposal);
         Api.ProposalEntry after = client.submit(client.identity().countersign(entry.proposal()));
         if (!after.state().isOpen()) {
             client.await(after, Duration.ZERO);
@@ -135,11 +135,11 @@ final class ApprovalCommand {
     }
 
     private static List<String> words(Roster roster, Proposal proposal) {
-        List<String> description = new ArrayList<>(PlainWords.orUnreadable(proposal));
+        List<String> description = new ArrayList<>(ProposalSummary.orUnreadable(proposal));
         if (proposal.act() instanceof Act.SetRoster change
                 && change.membership().generation() > roster.generation()) {
-            List<Card> before = Card.allIn(roster.current());
-            List<Card> after = Card.allIn(change.membership());
+            List<MemberCard> before = MemberCard.allIn(roster.current());
+            List<MemberCard> after = MemberCard.allIn(change.membership());
             after.stream()
                     .filter(card -> !before.contains(card))
                     .forEach(card -> description.add("NEW: " + card.describe()));

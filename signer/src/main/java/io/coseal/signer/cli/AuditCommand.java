@@ -1,8 +1,8 @@
 package io.coseal.signer.cli;
 
 import io.coseal.signer.admin.Auditor;
-import io.coseal.wire.Json;
 import io.coseal.wire.Problem;
+import io.coseal.wire.json.Json;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 

@@ -1,18 +1,18 @@
 package io.coseal.signer.cli;
 
-import io.coseal.mpc.call.Parcel;
-import io.coseal.mpc.node.Backup;
-import io.coseal.mpc.node.NodeFolder;
+import io.coseal.mpc.protocol.KemEnvelope;
+import io.coseal.node.store.NodeBackup;
+import io.coseal.node.store.NodeFolder;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.Documents;
-import io.coseal.wire.FormatVersion;
-import io.coseal.wire.Json;
-import io.coseal.wire.KeyRecord;
-import io.coseal.wire.Keyring;
-import io.coseal.wire.Passphrase;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Secret;
 import io.coseal.wire.Text;
+import io.coseal.wire.crypto.Passphrase;
+import io.coseal.wire.json.DurableFiles;
+import io.coseal.wire.json.FormatVersion;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.roster.Keyring;
+import io.coseal.wire.statement.KeyRecord;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.temporal.ChronoUnit;
@@ -29,7 +29,7 @@ final class BackupCommand {
     @FormatVersion(1)
     private record RecoveryKey(Secret seed) {
         RecoveryKey {
-            if (seed.length() != Parcel.Opener.SEED_BYTES) {
+            if (seed.length() != KemEnvelope.Opener.SEED_BYTES) {
                 throw Problem.INVALID.because("the recovery key is damaged");
             }
         }
@@ -46,12 +46,13 @@ final class BackupCommand {
         @Option(names = "--recovery-key", paramLabel = "FILE", required = true, description = "The secret one.")
         private Path key;
 
-        Backup backup() {
-            return Console.read(file, LARGEST_BACKUP, bytes -> Json.read(Text.decode(bytes), Backup.class));
+        NodeBackup backup() {
+            return Console.read(file, LARGEST_BACKUP, bytes -> Json.read(Text.decode(bytes), NodeBackup.class));
         }
 
-        Parcel.Opener opener() {
-            return new Parcel.Opener(Documents.read(key, RecoveryKey.class).seed.bytes());
+        KemEnvelope.Opener opener() {
+            return new KemEnvelope.Opener(
+                    DurableFiles.read(key, RecoveryKey.class).seed.bytes());
         }
     }
 
@@ -69,14 +70,14 @@ final class BackupCommand {
                             required = true,
                             description = "For the secret half, to be kept offline.")
                     Path file,
-            @Mixin Output output) {
+            @Mixin OutputOption output) {
         if (Files.exists(file)) {
             throw Problem.CONFLICT.because(file + " exists, and backups may depend on it. Name another file.");
         }
         output.requireWritable();
-        try (Secret seed = Secret.random(Parcel.Opener.SEED_BYTES);
-                Parcel.Opener opener = new Parcel.Opener(seed.copy().bytes())) {
-            Documents.write(file, new RecoveryKey(seed));
+        try (Secret seed = Secret.random(KemEnvelope.Opener.SEED_BYTES);
+                KemEnvelope.Opener opener = new KemEnvelope.Opener(seed.copy().bytes())) {
+            DurableFiles.write(file, new RecoveryKey(seed));
             output.write(console, Json.pretty(new RecoveryAddress(opener.publicKey())));
         }
     }
@@ -91,12 +92,12 @@ final class BackupCommand {
                             description = "The recovery key's public half.")
                     Path to,
             @Option(names = "--out", paramLabel = "FILE", required = true) Path out,
-            @Mixin Unlocking unlocking) {
+            @Mixin UnlockOption unlocking) {
         NodeFolder folder = new NodeFolder(path);
         try (Keyring keyring = unlocking.keyringOf(folder)) {
-            Documents.write(
+            DurableFiles.write(
                     out,
-                    Backup.of(folder, keyring, Documents.read(to, RecoveryAddress.class).publicKey),
+                    NodeBackup.of(folder, keyring, DurableFiles.read(to, RecoveryAddress.class).publicKey),
                     LARGEST_BACKUP);
         }
         console.progress("Wrote " + out + ". Prove it usable with 'coseal backup verify'.");
@@ -104,8 +105,8 @@ final class BackupCommand {
 
     @Command(description = "Prove a backup usable: open every share in it, and check its record. Nothing is written.")
     void verify(@Mixin Source source) {
-        Backup backup = source.backup();
-        try (Parcel.Opener opener = source.opener()) {
+        NodeBackup backup = source.backup();
+        try (KemEnvelope.Opener opener = source.opener()) {
             list(backup, backup.verify(opener));
             console.out()
                     .println("Its roster's fingerprint must be one that you know: "
@@ -117,9 +118,9 @@ final class BackupCommand {
     void restore(
             @Mixin Source source,
             @Option(names = "--dir", paramLabel = "FOLDER", required = true) Path path,
-            @Mixin Locking locking) {
-        Backup backup = source.backup();
-        try (Parcel.Opener opener = source.opener()) {
+            @Mixin LockOptions locking) {
+        NodeBackup backup = source.backup();
+        try (KemEnvelope.Opener opener = source.opener()) {
             backup.verify(opener);
             try (Passphrase secret = locking.secret()) {
                 list(backup, backup.restore(opener, new NodeFolder(path), secret.chars(), locking.keyFile()));
@@ -128,7 +129,7 @@ final class BackupCommand {
         console.progress("Restored. Start the node, then run 'coseal key refresh' for each key.");
     }
 
-    private void list(Backup backup, List<KeyRecord> keys) {
+    private void list(NodeBackup backup, List<KeyRecord> keys) {
         console.out()
                 .println("The backup of node " + backup.node() + " from "
                         + backup.made().truncatedTo(ChronoUnit.SECONDS)

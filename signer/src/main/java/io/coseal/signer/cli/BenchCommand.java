@@ -1,16 +1,16 @@
 package io.coseal.signer.cli;
 
 import io.coseal.core.ParameterSet;
-import io.coseal.mpc.bench.Figures;
+import io.coseal.mpc.bench.BenchResult;
+import io.coseal.mpc.bench.BenchSetting;
 import io.coseal.mpc.bench.Measurement;
-import io.coseal.mpc.bench.Setting;
-import io.coseal.mpc.link.Members;
+import io.coseal.mpc.link.NodeSet;
+import io.coseal.mpc.protocol.CircuitEvaluation;
 import io.coseal.mpc.protocol.Committee;
-import io.coseal.mpc.protocol.Evaluation;
-import io.coseal.mpc.protocol.Tuning;
-import io.coseal.wire.Json;
-import io.coseal.wire.KeySpec;
+import io.coseal.mpc.protocol.GroupTuning;
 import io.coseal.wire.Problem;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.statement.KeySpec;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -81,7 +81,7 @@ final class BenchCommand implements Runnable {
             throw Problem.INVALID.because("--nodes must be from " + spec.signers() + " to " + KeySpec.MOST_NODES
                     + ", and the times must be positive");
         }
-        Tuning tuning = tuning(trust);
+        GroupTuning tuning = tuning(trust);
         console.progress(
                 "%s, %s mode, %s: %d of %d sign, and %d may be compromised. Warming up for %d s, then measuring for %d s..."
                         .formatted(
@@ -93,12 +93,12 @@ final class BenchCommand implements Runnable {
                                 tolerance,
                                 warmUp,
                                 seconds));
-        Setting setting = new Setting(
+        BenchSetting setting = new BenchSetting(
                 ParameterSet.named(spec.algorithm().toString()),
                 spec.mode(),
-                new Committee(Members.upTo(count), trust, tolerance),
+                new Committee(NodeSet.upTo(count), trust, tolerance),
                 tuning);
-        Figures figures = Measurement.run(setting, Duration.ofSeconds(warmUp), Duration.ofSeconds(seconds));
+        BenchResult figures = Measurement.run(setting, Duration.ofSeconds(warmUp), Duration.ofSeconds(seconds));
         if (json) {
             console.out().print(Json.pretty(figures));
             return;
@@ -119,7 +119,7 @@ final class BenchCommand implements Runnable {
                         List.of("Bytes from the provider per attempt", figures.providerBytes())));
     }
 
-    private Tuning tuning(KeySpec.Trust trust) {
+    private GroupTuning tuning(KeySpec.Trust trust) {
         if (garbled && (options.mode() != KeySpec.SigningMode.STRICT || !trust.needsProvider())) {
             throw Problem.INVALID.because("--garbled goes with --mode strict and --trust threshold");
         }
@@ -130,7 +130,9 @@ final class BenchCommand implements Runnable {
             throw Problem.INVALID.because(
                     "--delay is from 0 to " + LONGEST_DELAY + ", and --width is 1, 2, 4, or with no provider 8");
         }
-        return new Tuning(
-                Duration.ofMillis(2L * delay), Optional.of(garbled ? Evaluation.GARBLED : Evaluation.SHARED), width);
+        return new GroupTuning(
+                Duration.ofMillis(2L * delay),
+                Optional.of(garbled ? CircuitEvaluation.GARBLED : CircuitEvaluation.SHARED),
+                width);
     }
 }

@@ -4,23 +4,23 @@ import static java.util.stream.Collectors.joining;
 
 import io.coseal.signer.admin.CaSetup;
 import io.coseal.signer.api.CaApi;
-import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.x509.Applicant;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.signer.x509.FileKind;
 import io.coseal.signer.x509.Pem;
 import io.coseal.signer.x509.Profile;
 import io.coseal.signer.x509.Profiles;
-import io.coseal.wire.Act;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.Json;
-import io.coseal.wire.KeySpec;
-import io.coseal.wire.Names;
-import io.coseal.wire.PolicyFile;
 import io.coseal.wire.Problem;
-import io.coseal.wire.Roster;
-import io.coseal.wire.Statement;
 import io.coseal.wire.Text;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.policy.PolicyFile;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.Statement;
+import io.coseal.wire.x509.Names;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -58,7 +58,7 @@ final class CaCommand {
         @Option(names = "--policy-oid", paramLabel = "OID", description = "A certificate policy.")
         private List<String> policies = new ArrayList<>();
 
-        Profile profile(Home home, String usual) {
+        Profile profile(HomeFolder home, String usual) {
             Profile base = Profiles.read(home.profilesFile()).named(profile.orElse(usual));
             if (base.kind() != Profile.Kind.CA) {
                 throw Problem.INVALID.because("profile " + base.name() + " is not of kind ca");
@@ -97,7 +97,7 @@ final class CaCommand {
         @Mixin
         private KeyOptions options;
 
-        CaSetup.Plan plan(Home home, String usualProfile) {
+        CaSetup.Plan plan(HomeFolder home, String usualProfile) {
             Roster roster = home.roster();
             Optional<Act.CreateKey> newKey = key.isPresent()
                     ? Optional.empty()
@@ -130,7 +130,7 @@ final class CaCommand {
             @Mixin NewCa ca,
             @Option(names = "--parent", paramLabel = "CA", description = "The CA that certifies it.")
                     Optional<String> parent,
-            @Mixin Waiting waiting) {
+            @Mixin WaitOption waiting) {
         CaSetup.Plan plan = ca.plan(console.home(), parent.isPresent() ? "intermediate" : "root");
         CaSetup setup = setup(waiting);
         Bytes certificate = parent.map(above -> setup.intermediate(plan, above)).orElseGet(() -> setup.root(plan));
@@ -144,7 +144,7 @@ final class CaCommand {
     @Command(
             description =
                     "Start an intermediate under an outside root, and print its request. 'ca install' finishes it.")
-    void request(@Mixin NewCa ca, @Mixin Output output, @Mixin Waiting waiting) {
+    void request(@Mixin NewCa ca, @Mixin OutputOption output, @Mixin WaitOption waiting) {
         output.requireWritable();
         output.write(
                 console,
@@ -189,7 +189,7 @@ final class CaCommand {
                             paramLabel = "FILE",
                             description = "Its last full CRL, so that what it revoked stays revoked.")
                     Optional<Path> crl,
-            @Mixin Waiting waiting) {
+            @Mixin WaitOption waiting) {
         setup(waiting)
                 .adopt(
                         name,
@@ -217,8 +217,8 @@ final class CaCommand {
                             required = true)
                     Path in,
             @Mixin Terms terms,
-            @Mixin Output output,
-            @Mixin Waiting waiting) {
+            @Mixin OutputOption output,
+            @Mixin WaitOption waiting) {
         output.requireWritable();
         Applicant applicant = Console.read(in, Pem.LARGEST_FILE, Applicant::ofOutsideCa);
         output.write(
@@ -231,7 +231,7 @@ final class CaCommand {
     void cert(
             @Parameters(paramLabel = "NAME") String name,
             @Option(names = "--chain", description = "Follow it with those above it.") boolean chain,
-            @Mixin Output output) {
+            @Mixin OutputOption output) {
         List<X509CertificateHolder> certificates = console.cas().verified(name).certificates();
         output.write(
                 console,
@@ -275,7 +275,7 @@ final class CaCommand {
                 .toList();
     }
 
-    private CaSetup setup(Waiting waiting) {
+    private CaSetup setup(WaitOption waiting) {
         return new CaSetup(
                 waiting.proposer(console),
                 Profiles.read(console.home().profilesFile()),

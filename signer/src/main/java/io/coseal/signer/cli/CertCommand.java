@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.x509.Pem;
-import io.coseal.wire.Json;
 import io.coseal.wire.Text;
+import io.coseal.wire.json.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -73,7 +73,7 @@ final class CertCommand {
             @Option(names = "--ca", paramLabel = "NAME", required = true) String ca,
             @Option(names = "--serial", paramLabel = "HEX", required = true) String serial,
             @Option(names = "--json", description = "For scripts.") boolean json,
-            @Mixin Output output) {
+            @Mixin OutputOption output) {
         CaApi.Detail detail = console.cas().certificate(ca, serial);
         CaApi.Summary summary = detail.summary();
         String revocation = summary.revokedAt()

@@ -1,14 +1,14 @@
 package io.coseal.signer.cli;
 
 import io.coseal.signer.admin.RosterChange;
-import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalCluster;
 import io.coseal.signer.cluster.LocalSetup;
-import io.coseal.wire.AccessToken;
-import io.coseal.wire.Incidents;
-import io.coseal.wire.Json;
-import io.coseal.wire.Roster;
-import io.coseal.wire.ServiceAddress;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.roster.AccessToken;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Incidents;
+import io.coseal.wire.statement.ServiceAddress;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -52,11 +52,11 @@ final class ClusterCommand {
                             description = "Also a provider of correlated randomness, for threshold and custodian keys.")
                     boolean provider,
             @Option(names = "--combiner", description = "Also a combiner, for combiner keys.") boolean combiner) {
-        List<Integer> outposts = Stream.of(Roster.NodeEntry.PROVIDER, Roster.NodeEntry.COMBINER)
+        List<Integer> helpers = Stream.of(Roster.NodeEntry.PROVIDER, Roster.NodeEntry.COMBINER)
                 .filter(id -> id == Roster.NodeEntry.PROVIDER ? provider : combiner)
                 .toList();
-        Home home = console.home();
-        new LocalSetup(nodes, admins, approvals.orElse(admins / 2 + 1), database, compose, outposts).create(home);
+        HomeFolder home = console.home();
+        new LocalSetup(nodes, admins, approvals.orElse(admins / 2 + 1), database, compose, helpers).create(home);
         console.progress("Set up " + nodes + " nodes and a service in " + home.path()
                 + ". Start them with 'coseal cluster up'.");
         if (admins > 1) {
@@ -102,14 +102,14 @@ final class ClusterCommand {
     @Command(
             name = "clear-quarantine",
             description = "Let sets of nodes in which a check failed sign again. Find the cause first.")
-    void clearQuarantine(@Mixin Waiting waiting) {
+    void clearQuarantine(@Mixin WaitOption waiting) {
         console.progress("Cleared at nodes " + waiting.proposer(console).clearQuarantine() + ".");
     }
 
     @Command(
             name = "add-node",
             description = "Add a node on this machine, and start it. 'key reshare' then moves keys to it.")
-    void addNode(@Mixin Waiting waiting) {
+    void addNode(@Mixin WaitOption waiting) {
         int id = Collections.max(console.home().roster().nodeIds()) + 1;
         RosterChange.addLocalNode(waiting.proposer(console), console.home(), id);
         up();
@@ -118,7 +118,7 @@ final class ClusterCommand {
 
     @Command(description = "Print a link to the status page. It lasts an hour, and can change nothing.")
     void page() {
-        Home home = console.home();
+        HomeFolder home = console.home();
         Roster roster = home.roster();
         ServiceAddress service = home.settings().service();
         console.progress("The browser will not know the certificate. Its SHA-256 is "

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.coseal.signer.admin.CaClient;
-import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.Documents;
-import io.coseal.wire.Passphrase;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Secret;
 import io.coseal.wire.Text;
+import io.coseal.wire.crypto.Passphrase;
+import io.coseal.wire.json.DurableFiles;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -24,14 +24,16 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Where one run of the command finds its home, and where it writes. */
-public record Console(Home home, PrintWriter out, PrintWriter err) {
+public record Console(HomeFolder home, PrintWriter out, PrintWriter err) {
     static Console system() {
         Path home = Optional.ofNullable(System.getenv("COSEAL_HOME"))
                 .filter(path -> !path.isBlank())
                 .map(Path::of)
                 .orElse(Path.of(System.getProperty("user.home"), ".coseal"));
         return new Console(
-                new Home(home), new PrintWriter(System.out, true, UTF_8), new PrintWriter(System.err, true, UTF_8));
+                new HomeFolder(home),
+                new PrintWriter(System.out, true, UTF_8),
+                new PrintWriter(System.err, true, UTF_8));
     }
 
     void progress(String message) {
@@ -89,12 +91,12 @@ public record Console(Home home, PrintWriter out, PrintWriter err) {
 
     /** Reads a file, or standard input for "-", and names it in any complaint about what it holds. */
     static <T> T read(Path file, int limit, Function<byte[], T> parser) {
-        return parse(file, Documents.readBytes(source(file), limit), parser);
+        return parse(file, DurableFiles.readBytes(source(file), limit), parser);
     }
 
     /** The same, and wipes the file's bytes afterwards. */
     static <T> T readSecret(Path file, int limit, Function<byte[], T> parser) {
-        try (Secret contents = Documents.readSecret(source(file), limit)) {
+        try (Secret contents = DurableFiles.readSecret(source(file), limit)) {
             return parse(file, contents.bytes(), parser);
         }
     }

@@ -13,7 +13,7 @@ final class CrlCommand implements Runnable {
     private String ca;
 
     @Mixin
-    private Output output;
+    private OutputOption output;
 
     CrlCommand(Console console) {
         this.console = console;

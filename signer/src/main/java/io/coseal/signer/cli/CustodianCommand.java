@@ -1,22 +1,22 @@
 package io.coseal.signer.cli;
 
 import io.coseal.client.Transport;
-import io.coseal.mpc.custody.Answer;
-import io.coseal.mpc.custody.Custodian;
-import io.coseal.mpc.custody.Notice;
-import io.coseal.signer.admin.SittingWords;
+import io.coseal.custodian.Custodian;
+import io.coseal.custodian.SittingNotice;
+import io.coseal.node.sitting.CustodianAnswer;
+import io.coseal.signer.admin.SittingSummary;
 import io.coseal.signer.api.SittingApi;
-import io.coseal.signer.cluster.Card;
-import io.coseal.signer.cluster.Home;
-import io.coseal.wire.Documents;
-import io.coseal.wire.FormatVersion;
-import io.coseal.wire.Json;
-import io.coseal.wire.Keyring;
-import io.coseal.wire.Passphrase;
+import io.coseal.signer.cluster.HomeFolder;
+import io.coseal.signer.cluster.MemberCard;
 import io.coseal.wire.Problem;
-import io.coseal.wire.Roster;
-import io.coseal.wire.Signed;
 import io.coseal.wire.Text;
+import io.coseal.wire.crypto.Passphrase;
+import io.coseal.wire.json.DurableFiles;
+import io.coseal.wire.json.FormatVersion;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.roster.Keyring;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Signed;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -75,8 +75,8 @@ final class CustodianCommand {
         try (Custodian custodian = unlock(roster, passphrase)) {
             Supplier<Transport> service =
                     () -> console.home().clientAs(custodian.identity(), roster).transport();
-            Notice notice = in.map(file ->
-                            Console.read(file, Notice.LARGEST, bytes -> Json.read(Text.decode(bytes), Notice.class)))
+            SittingNotice notice = in.map(file -> Console.read(
+                            file, SittingNotice.LARGEST, bytes -> Json.read(Text.decode(bytes), SittingNotice.class)))
                     .orElseGet(() -> notice(service.get(), id.orElseGet(() -> oldestFor(custodian, service.get()))));
             if (id.filter(wanted -> !wanted.equals(notice.sitting().id())).isPresent()) {
                 throw Problem.REFUSED.because(
@@ -85,7 +85,7 @@ final class CustodianCommand {
             custodian.examine(notice);
             console.out()
                     .println("Sitting " + notice.sitting().id() + ": "
-                            + String.join(System.lineSeparator() + "  ", SittingWords.of(notice, roster)));
+                            + String.join(System.lineSeparator() + "  ", SittingSummary.of(notice, roster)));
             if (notice.newShares().isEmpty() && custodian.knowsLaterEpochThan(notice.sitting())) {
                 console.progress(
                         "warning: you have collected a later share of this key. Answer only if the administrators say that that epoch failed.");
@@ -96,7 +96,7 @@ final class CustodianCommand {
             Signed answer = custodian.answer(notice);
             out.ifPresentOrElse(
                     file -> {
-                        Output.write(file, Json.bytes(new Letter(answer)));
+                        OutputOption.write(file, Json.bytes(new Letter(answer)));
                         console.progress("Wrote " + file
                                 + ". It is encrypted; anyone in the roster can run 'coseal custodian submit' on it.");
                     },
@@ -127,7 +127,9 @@ final class CustodianCommand {
 
     @Command(description = "Write a sitting's notice, for a custodian with no network. Nothing in it is secret.")
     void export(
-            @Parameters(paramLabel = "SITTING") String id, @Mixin Output output, @Mixin PassphraseOption passphrase) {
+            @Parameters(paramLabel = "SITTING") String id,
+            @Mixin OutputOption output,
+            @Mixin PassphraseOption passphrase) {
         output.write(console, Json.write(notice(service(passphrase), id)) + "\n");
     }
 
@@ -148,7 +150,7 @@ final class CustodianCommand {
             @Mixin PassphraseOption passphrase) {
         Roster roster = console.home().roster();
         try (Custodian custodian = unlock(roster, passphrase)) {
-            file.map(path -> Documents.read(path, KeyEvidence.class))
+            file.map(path -> DurableFiles.read(path, KeyEvidence.class))
                     .ifPresentOrElse(
                             evidence -> {
                                 roster.follow(evidence.roster());
@@ -171,8 +173,8 @@ final class CustodianCommand {
     }
 
     private Custodian unlock(Roster roster, PassphraseOption passphrase) {
-        Home home = console.home();
-        Card card = home.custodianCard()
+        HomeFolder home = console.home();
+        MemberCard card = home.custodianCard()
                 .orElseThrow(() -> Problem.NOT_FOUND.because(
                         home.path() + " is not a custodian's. Set COSEAL_HOME, or run 'coseal identity custodian'."));
         try (Passphrase secret = Console.passphrase(
@@ -182,7 +184,7 @@ final class CustodianCommand {
     }
 
     private Transport service(PassphraseOption passphrase) {
-        Home home = console.home();
+        HomeFolder home = console.home();
         Roster roster = home.roster();
         if (home.custodianCard().isEmpty()) {
             return home.client().transport();
@@ -205,8 +207,8 @@ final class CustodianCommand {
         return service.get("/sittings", SittingApi.Agenda.class);
     }
 
-    private static Notice notice(Transport service, String id) {
-        return service.get("/sittings/" + Text.requireName("a sitting", id), Notice.class);
+    private static SittingNotice notice(Transport service, String id) {
+        return service.get("/sittings/" + Text.requireName("a sitting", id), SittingNotice.class);
     }
 
     private void send(Transport service, Signed answer) {
@@ -222,8 +224,8 @@ final class CustodianCommand {
                         "the answer was taken, but the sitting has " + after.state() + ": " + after.detail());
         };
         console.out()
-                .println(Text.printable(
-                        ("Took the answer of " + Answer.claimedAuthor(answer) + ". " + next + " " + after.detail())
-                                .strip()));
+                .println(Text.printable(("Took the answer of " + CustodianAnswer.claimedAuthor(answer) + ". " + next
+                                + " " + after.detail())
+                        .strip()));
     }
 }

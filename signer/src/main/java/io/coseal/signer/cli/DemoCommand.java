@@ -3,15 +3,15 @@ package io.coseal.signer.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalCluster;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.signer.x509.Pem;
-import io.coseal.wire.Algorithm;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.Documents;
-import io.coseal.wire.Names;
 import io.coseal.wire.Problem;
+import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.json.DurableFiles;
+import io.coseal.wire.x509.Names;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,7 +44,7 @@ final class DemoCommand implements Runnable {
 
     @Override
     public void run() {
-        Home home = new Home(folder.orElseGet(DemoCommand::temporaryFolder));
+        HomeFolder home = new HomeFolder(folder.orElseGet(DemoCommand::temporaryFolder));
         Console inner = new Console(home, console.out(), console.err());
         Path root = home.path().resolve("root.pem");
         Path request = home.path().resolve("www.csr");
@@ -132,7 +132,8 @@ final class DemoCommand implements Runnable {
                             Names.parse("CN=www.example.com"), keys.getPublic())
                     .build(signer)
                     .getEncoded();
-            Output.write(file, Pem.of("CERTIFICATE REQUEST", Bytes.of(request)).getBytes(UTF_8));
+            OutputOption.write(
+                    file, Pem.of("CERTIFICATE REQUEST", Bytes.of(request)).getBytes(UTF_8));
         } catch (GeneralSecurityException | OperatorCreationException | IOException e) {
             throw new IllegalStateException(e);
         }
@@ -142,7 +143,7 @@ final class DemoCommand implements Runnable {
         try {
             return Files.createTempDirectory("coseal-demo-");
         } catch (IOException e) {
-            throw Documents.failure("write", Path.of(System.getProperty("java.io.tmpdir")), e);
+            throw DurableFiles.failure("write", Path.of(System.getProperty("java.io.tmpdir")), e);
         }
     }
 }

@@ -1,20 +1,20 @@
 package io.coseal.signer.cli;
 
-import io.coseal.mpc.node.NodeFolder;
-import io.coseal.signer.cluster.Card;
+import io.coseal.node.store.NodeFolder;
 import io.coseal.signer.cluster.Ceremony;
-import io.coseal.signer.service.ServiceFolder;
+import io.coseal.signer.cluster.MemberCard;
+import io.coseal.signer.cluster.ServiceFolder;
 import io.coseal.signer.x509.Profiles;
-import io.coseal.wire.Json;
-import io.coseal.wire.Keyring;
-import io.coseal.wire.Membership;
-import io.coseal.wire.Names;
-import io.coseal.wire.Passphrase;
 import io.coseal.wire.Problem;
-import io.coseal.wire.PublicIdentity;
-import io.coseal.wire.Roster;
-import io.coseal.wire.ServerFolder;
 import io.coseal.wire.Text;
+import io.coseal.wire.crypto.Passphrase;
+import io.coseal.wire.crypto.PublicIdentity;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.roster.Keyring;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.roster.ServerFolder;
+import io.coseal.wire.statement.Membership;
+import io.coseal.wire.x509.Names;
 import java.nio.file.Path;
 import java.util.Optional;
 import picocli.CommandLine.Command;
@@ -35,7 +35,7 @@ final class IdentityCommand {
             footer =
                     "%nExample: coseal identity node --dir /var/lib/coseal --id 1 --host n1.example.com --key-file /run/keys/coseal")
     void node(@Option(names = "--id", paramLabel = "N", required = true) int id, @Mixin ServerOptions server) {
-        if (Card.Role.ofId(id) != Card.Role.NODE) {
+        if (MemberCard.Role.ofId(id) != MemberCard.Role.NODE) {
             throw Problem.INVALID.because("a node's id is from 1 to " + (Roster.NodeEntry.COMBINER - 1));
         }
         create(id, server);
@@ -55,8 +55,8 @@ final class IdentityCommand {
     void service(
             @Option(names = "--dir", paramLabel = "FOLDER", required = true) Path folder,
             @Mixin ServiceOptions options,
-            @Mixin Locking locking,
-            @Mixin Output output) {
+            @Mixin LockOptions locking,
+            @Mixin OutputOption output) {
         output.requireWritable();
         ServiceFolder.Settings settings = new ServiceFolder.Settings(
                 options.listen.orElse(options.host),
@@ -68,22 +68,22 @@ final class IdentityCommand {
                 options.database,
                 "profiles.json",
                 locking.keyFile());
-        Card card = Ceremony.createService(
+        MemberCard card = Ceremony.createService(
                 new ServiceFolder(folder), settings, requireHost(options.host), locking.secret());
         Profiles.writeDefaults(folder.resolve(settings.profiles()));
         print(card, output);
     }
 
     @Command(description = "Make your own identity as an administrator, in COSEAL_HOME.")
-    void admin(@Parameters(paramLabel = "NAME") String name, @Mixin Output output) {
+    void admin(@Parameters(paramLabel = "NAME") String name, @Mixin OutputOption output) {
         output.requireWritable();
-        print(Ceremony.createPerson(console.home().identityFile(), Card.Role.ADMINISTRATOR, name), output);
+        print(Ceremony.createPerson(console.home().identityFile(), MemberCard.Role.ADMINISTRATOR, name), output);
     }
 
     @Command(description = "Make an identity in COSEAL_HOME that can ask for signatures, but approve nothing.")
-    void requester(@Parameters(paramLabel = "NAME") String name, @Mixin Output output) {
+    void requester(@Parameters(paramLabel = "NAME") String name, @Mixin OutputOption output) {
         output.requireWritable();
-        print(Ceremony.createPerson(console.home().identityFile(), Card.Role.REQUESTER, name), output);
+        print(Ceremony.createPerson(console.home().identityFile(), MemberCard.Role.REQUESTER, name), output);
     }
 
     @Command(description = "Make your own identity as a custodian of key shares, in COSEAL_HOME, under a passphrase.")
@@ -91,13 +91,13 @@ final class IdentityCommand {
             @Parameters(paramLabel = "NAME") String name,
             @Option(names = "--new-passphrase-file", paramLabel = "FILE", description = "Default: ask on the terminal.")
                     Optional<Path> passphraseFile,
-            @Mixin Output output) {
+            @Mixin OutputOption output) {
         output.requireWritable();
         print(
                 Ceremony.createCustodian(
                         console.home(),
                         Text.requireName("a custodian", name),
-                        Locking.newPassphrase(
+                        LockOptions.newPassphrase(
                                 passphraseFile, "a custodian needs a passphrase. Give --new-passphrase-file.")),
                 output);
     }
@@ -108,10 +108,10 @@ final class IdentityCommand {
     void renew(
             @Option(names = "--dir", paramLabel = "FOLDER", description = "A server's. Default: your own identity.")
                     Optional<Path> path,
-            @Mixin Unlocking unlocking,
-            @Mixin Output output) {
+            @Mixin UnlockOption unlocking,
+            @Mixin OutputOption output) {
         output.requireWritable();
-        Optional<ServerFolder> folder = path.map(Unlocking::folderAt);
+        Optional<ServerFolder> folder = path.map(UnlockOption::folderAt);
         Membership members = folder.map(ServerFolder::roster)
                 .orElseGet(() -> console.home().roster())
                 .current();
@@ -126,7 +126,7 @@ final class IdentityCommand {
                 .orElseGet(() -> console.home().renewIdentity())
                 .publicPart();
         print(
-                Card.allIn(members).stream()
+                MemberCard.allIn(members).stream()
                         .filter(card -> card.identity().name().equals(next.name()))
                         .findFirst()
                         .orElseThrow(() -> Problem.NOT_FOUND.because(next.name() + " is not in the roster"))
@@ -138,9 +138,9 @@ final class IdentityCommand {
             description = "Lock a server's folder under another passphrase or key file. Restart the server afterwards.")
     void relock(
             @Option(names = "--dir", paramLabel = "FOLDER", required = true) Path path,
-            @Mixin Unlocking unlocking,
-            @Mixin Locking locking) {
-        ServerFolder folder = Unlocking.folderAt(path);
+            @Mixin UnlockOption unlocking,
+            @Mixin LockOptions locking) {
+        ServerFolder folder = UnlockOption.folderAt(path);
         try (Keyring keyring = unlocking.keyringOf(folder);
                 Passphrase secret = locking.secret()) {
             keyring.write(folder.keyringFile(), secret.chars());
@@ -164,7 +164,7 @@ final class IdentityCommand {
                 server.output);
     }
 
-    private void print(Card card, Output output) {
+    private void print(MemberCard card, OutputOption output) {
         console.progress("Made " + card.describe());
         output.write(console, Json.pretty(card));
     }
@@ -191,10 +191,10 @@ final class IdentityCommand {
         private Optional<String> listen = Optional.empty();
 
         @Mixin
-        private Locking locking;
+        private LockOptions locking;
 
         @Mixin
-        private Output output;
+        private OutputOption output;
     }
 
     static final class ServiceOptions {

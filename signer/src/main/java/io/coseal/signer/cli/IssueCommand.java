@@ -1,8 +1,8 @@
 package io.coseal.signer.cli;
 
 import io.coseal.signer.api.CaApi;
+import io.coseal.signer.x509.CertificateRequests;
 import io.coseal.signer.x509.Pem;
-import io.coseal.signer.x509.Requests;
 import io.coseal.wire.Text;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -44,7 +44,7 @@ final class IssueCommand implements Runnable {
     private String idempotencyKey = UUID.randomUUID().toString();
 
     @Mixin
-    private Output output;
+    private OutputOption output;
 
     IssueCommand(Console console) {
         this.console = console;
@@ -54,7 +54,10 @@ final class IssueCommand implements Runnable {
     public void run() {
         output.requireWritable();
         CaApi.IssueOrder order = new CaApi.IssueOrder(
-                Console.read(request, Pem.LARGEST_FILE, Requests::extract).toString(), profile, days);
+                Console.read(request, Pem.LARGEST_FILE, CertificateRequests::extract)
+                        .toString(),
+                profile,
+                days);
         CaApi.Detail issued = console.cas().issue(ca, order, idempotencyKey);
         CaApi.Summary summary = issued.summary();
         console.progress(Text.printable(

@@ -10,17 +10,17 @@ import io.coseal.signer.cluster.Ceremony;
 import io.coseal.signer.cluster.LocalCluster;
 import io.coseal.signer.x509.Pem;
 import io.coseal.signer.x509.PrivateKeys;
-import io.coseal.wire.Act;
-import io.coseal.wire.Algorithm;
-import io.coseal.wire.Documents;
-import io.coseal.wire.Json;
-import io.coseal.wire.KeyRecord;
-import io.coseal.wire.KeySpec;
-import io.coseal.wire.Membership;
-import io.coseal.wire.PolicyFile;
 import io.coseal.wire.Problem;
-import io.coseal.wire.Roster;
 import io.coseal.wire.Text;
+import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.json.DurableFiles;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.policy.PolicyFile;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.Membership;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -95,7 +95,7 @@ final class KeyCommand {
     @Command(
             description = "Have a key generated in shares. There is no dealer, unless you choose a combiner.",
             footer = "%nExample: coseal key create release --alg ML-DSA-87 --purpose raw")
-    void create(@Mixin NewKey wanted, @Mixin Waiting waiting) {
+    void create(@Mixin NewKey wanted, @Mixin WaitOption waiting) {
         Proposer proposer = waiting.proposer(console);
         KeyRecord key = proposer.createKey(
                 wanted.name(), wanted.order(proposer.client().roster(), wanted.options.algorithm(), Optional.empty()));
@@ -116,7 +116,7 @@ final class KeyCommand {
                             paramLabel = "FILE",
                             description = "For an encrypted key. Default: ask on the terminal.")
                     Optional<Path> passphraseFile,
-            @Mixin Waiting waiting) {
+            @Mixin WaitOption waiting) {
         WholeKey whole = Console.readSecret(
                 in,
                 Pem.LARGEST_FILE,
@@ -141,7 +141,7 @@ final class KeyCommand {
     }
 
     @Command(name = "public", description = "Print a public key as PEM, having checked its nodes' signatures on it.")
-    void publicKey(@Parameters(paramLabel = "NAME") String name, @Mixin Output output) {
+    void publicKey(@Parameters(paramLabel = "NAME") String name, @Mixin OutputOption output) {
         output.write(
                 console, Pem.of("PUBLIC KEY", console.home().client().key(name).publicKey()));
     }
@@ -155,10 +155,10 @@ final class KeyCommand {
             @Option(
                             names = "--every",
                             paramLabel = "TIME",
-                            converter = Interval.class,
+                            converter = DurationConverter.class,
                             description = "Not now, but whenever they are this old: 30d, 12h or 90m; or never.")
                     Optional<Duration> every,
-            @Mixin Waiting waiting) {
+            @Mixin WaitOption waiting) {
         Proposer proposer = waiting.proposer(console);
         KeyRecord key = proposer.client().key(name);
         if (every.isPresent()) {
@@ -189,7 +189,7 @@ final class KeyCommand {
                             paramLabel = "FILE",
                             description = "For a custodian key whose nodes are gone. Default: the one in force.")
                     Optional<Path> policy,
-            @Mixin Waiting waiting) {
+            @Mixin WaitOption waiting) {
         Proposer proposer = waiting.proposer(console);
         KeyRecord key = proposer.client().key(name);
         KeySpec spec =
@@ -223,7 +223,7 @@ final class KeyCommand {
     }
 
     @Command(description = "Print a key's record, with its nodes' and the administrators' signatures, for an auditor.")
-    void record(@Parameters(paramLabel = "NAME") String name, @Mixin Output output) {
+    void record(@Parameters(paramLabel = "NAME") String name, @Mixin OutputOption output) {
         SignerClient client = console.home().client();
         Api.KeyEntry entry = client.entry(name);
         output.write(console, Json.pretty(new KeyEvidence(client.roster().history(), entry.record(), entry.charter())));
@@ -238,7 +238,7 @@ final class KeyCommand {
                             required = true,
                             description = "Of the founding roster, from the ceremony.")
                     String fingerprint) {
-        KeyEvidence evidence = Documents.read(file, KeyEvidence.class);
+        KeyEvidence evidence = DurableFiles.read(file, KeyEvidence.class);
         Ceremony.requireFingerprint(evidence.roster().founding().unverified(Membership.class), fingerprint);
         KeyRecord key = Roster.verified(evidence.roster()).chartered(evidence.record(), evidence.charter());
         console.out()

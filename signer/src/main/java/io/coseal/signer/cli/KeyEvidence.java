@@ -1,8 +1,8 @@
 package io.coseal.signer.cli;
 
-import io.coseal.wire.FormatVersion;
-import io.coseal.wire.Roster;
-import io.coseal.wire.Signed;
+import io.coseal.wire.json.FormatVersion;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Signed;
 
 /** A key's record with all that is needed to check it offline. */
 @FormatVersion(1)

@@ -1,9 +1,9 @@
 package io.coseal.signer.cli;
 
-import io.coseal.wire.Algorithm;
-import io.coseal.wire.KeySpec;
 import io.coseal.wire.Problem;
-import io.coseal.wire.Roster;
+import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.KeySpec;
 import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Mixin;

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.coseal.jca.PluginSettings;
-import io.coseal.signer.cluster.Home;
-import io.coseal.wire.Documents;
-import io.coseal.wire.Identity;
-import io.coseal.wire.Passphrase;
+import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.wire.Problem;
-import io.coseal.wire.Roster;
 import io.coseal.wire.Text;
+import io.coseal.wire.crypto.Passphrase;
+import io.coseal.wire.json.DurableFiles;
+import io.coseal.wire.roster.Identity;
+import io.coseal.wire.roster.Roster;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -48,7 +48,7 @@ final class PluginCommand {
                             paramLabel = "FILE",
                             description = "A PIN of your own, of 16 characters or more.")
                     Optional<Path> pinFile) {
-        Home home = console.home();
+        HomeFolder home = console.home();
         Roster roster = home.roster();
         Identity requester = Identity.read(identity.orElse(home.requesterFile()));
         if (!roster.requesters().contains(requester.publicPart())) {
@@ -62,7 +62,7 @@ final class PluginCommand {
             String aliases = Stream.of("certSignKey", "crlSignKey", "defaultKey", "testKey")
                     .map(use -> use + "=" + Text.requireName("a key", alias) + "\n")
                     .collect(joining("", "# The key of EJBCA's CA.\n", ""));
-            Documents.writeBytes(
+            DurableFiles.writeBytes(
                     out,
                     (aliases
                                     + PluginSettings.of(home.settings().service(), roster, requester, pin.chars())

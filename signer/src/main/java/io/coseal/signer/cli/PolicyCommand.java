@@ -1,16 +1,16 @@
 package io.coseal.signer.cli;
 
-import io.coseal.signer.admin.PolicyWords;
+import io.coseal.signer.admin.PolicySummary;
 import io.coseal.signer.admin.Proposer;
-import io.coseal.wire.ExtendedUsages;
-import io.coseal.wire.Json;
-import io.coseal.wire.KeyRecord;
-import io.coseal.wire.Names;
-import io.coseal.wire.PermittedNames;
-import io.coseal.wire.Policy;
-import io.coseal.wire.PolicyFile;
 import io.coseal.wire.Problem;
-import io.coseal.wire.Usage;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.policy.PermittedNames;
+import io.coseal.wire.policy.Policy;
+import io.coseal.wire.policy.PolicyFile;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.x509.KeyPurposes;
+import io.coseal.wire.x509.KeyUsageBit;
+import io.coseal.wire.x509.Names;
 import java.nio.file.Path;
 import java.util.List;
 import org.bouncycastle.asn1.x509.KeyPurposeId;
@@ -31,7 +31,7 @@ final class PolicyCommand {
     @Command(
             description =
                     "Print a key's policy, having checked the administrators' signatures on it, and warn of what it leaves open.")
-    void show(@Parameters(paramLabel = "KEY") String key, @Mixin Output output) {
+    void show(@Parameters(paramLabel = "KEY") String key, @Mixin OutputOption output) {
         Policy policy = console.home()
                 .client()
                 .policy(key)
@@ -42,14 +42,14 @@ final class PolicyCommand {
                 .filter(ca -> ca.key().equals(key) && !ca.chain().isEmpty())
                 .flatMap(ca -> console.cas().verified(ca.name()).certificates().stream())
                 .toList();
-        PolicyWords.warnings(policy, chain).forEach(warning -> console.progress("warning: " + warning));
+        PolicySummary.warnings(policy, chain).forEach(warning -> console.progress("warning: " + warning));
     }
 
     @Command(description = "Print the standard policy, to edit.")
     void template(
             @Option(names = "--issuer", paramLabel = "DN", required = true, description = "The CA's subject.")
                     String issuer,
-            @Mixin Output output) {
+            @Mixin OutputOption output) {
         output.write(
                 console,
                 Json.pretty(PolicyFile.inFull(Policy.standard(Names.format(Names.parse(issuer)), PermittedNames.ANY))));
@@ -61,14 +61,14 @@ final class PolicyCommand {
     void set(
             @Parameters(paramLabel = "KEY") String name,
             @Option(names = "--in", paramLabel = "FILE", required = true) Path file,
-            @Mixin Waiting waiting) {
+            @Mixin WaitOption waiting) {
         Policy policy = PolicyFile.read(file);
         Proposer proposer = waiting.proposer(console);
         KeyRecord key = proposer.client().key(name);
         boolean allowsResponder = policy.extendedKeyUsages().stream()
-                        .map(ExtendedUsages::oid)
+                        .map(KeyPurposes::oid)
                         .anyMatch(KeyPurposeId.id_kp_OCSPSigning::equals)
-                && policy.keyUsages().contains(Usage.DIGITAL_SIGNATURE)
+                && policy.keyUsages().contains(KeyUsageBit.DIGITAL_SIGNATURE)
                 && policy.keyTypes().stream()
                         .anyMatch(type ->
                                 type.toString().equals(key.spec().algorithm().toString()));

@@ -4,16 +4,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.coseal.client.SignerClient;
 import io.coseal.signer.admin.RosterChange;
-import io.coseal.signer.cluster.Card;
 import io.coseal.signer.cluster.Ceremony;
-import io.coseal.signer.cluster.Home;
-import io.coseal.wire.Documents;
-import io.coseal.wire.Identity;
-import io.coseal.wire.Json;
-import io.coseal.wire.Keyring;
-import io.coseal.wire.Membership;
+import io.coseal.signer.cluster.HomeFolder;
+import io.coseal.signer.cluster.MemberCard;
 import io.coseal.wire.Problem;
-import io.coseal.wire.Roster;
+import io.coseal.wire.json.DurableFiles;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.roster.Identity;
+import io.coseal.wire.roster.Keyring;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Membership;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -38,11 +38,11 @@ final class RosterCommand {
         private Optional<Path> path = Optional.empty();
 
         @Mixin
-        private Unlocking unlocking;
+        private UnlockOption unlocking;
 
-        Identity identityIn(Roster roster, Home home) {
+        Identity identityIn(Roster roster, HomeFolder home) {
             Ceremony.requireFingerprint(roster.current(), fingerprint);
-            return path.map(Unlocking::folderAt)
+            return path.map(UnlockOption::folderAt)
                     .map(folder -> {
                         try (Keyring keyring = unlocking.keyringOf(folder)) {
                             return keyring.identityIn(roster.current());
@@ -69,7 +69,7 @@ final class RosterCommand {
                             required = true,
                             description = "How many administrators an act needs.")
                     int approvals,
-            @Mixin Output output) {
+            @Mixin OutputOption output) {
         Roster.History draft = Ceremony.draft(cards(cards), approvals);
         output.write(console, Json.pretty(draft));
         console.progress("Fingerprint: " + Roster.of(draft).current().fingerprint());
@@ -82,7 +82,7 @@ final class RosterCommand {
                 .map(Roster::of)
                 .orElseGet(() -> console.home().roster())
                 .current();
-        Card.allIn(members).forEach(card -> console.out().println(card.describe()));
+        MemberCard.allIn(members).forEach(card -> console.out().println(card.describe()));
         console.out()
                 .printf(
                         "An act needs %d of %d administrators. Generation %d.%nFingerprint: %s%n",
@@ -90,7 +90,7 @@ final class RosterCommand {
     }
 
     @Command(description = "Sign the draft, as one of its nodes, services or administrators.")
-    void sign(@Parameters(paramLabel = "DRAFT") Path file, @Mixin Holder holder, @Mixin Output output) {
+    void sign(@Parameters(paramLabel = "DRAFT") Path file, @Mixin Holder holder, @Mixin OutputOption output) {
         Roster.History draft = history(file);
         if (!draft.changes().isEmpty()) {
             throw Problem.INVALID.because(file + " is not a draft, but a cluster's roster");
@@ -104,7 +104,7 @@ final class RosterCommand {
                 Ceremony.assemble(files.stream().map(RosterCommand::history).toList());
         Ceremony.requireFingerprint(roster.current(), holder.fingerprint);
         holder.path
-                .map(Unlocking::folderAt)
+                .map(UnlockOption::folderAt)
                 .ifPresentOrElse(
                         folder -> Ceremony.install(
                                 roster,
@@ -115,7 +115,7 @@ final class RosterCommand {
     }
 
     @Command(description = "Print the current roster with its history, for a new member or an auditor.")
-    void export(@Mixin Output output) {
+    void export(@Mixin OutputOption output) {
         SignerClient client = console.home().client();
         client.status();
         output.write(console, Json.pretty(client.roster().history()));
@@ -131,7 +131,7 @@ final class RosterCommand {
                     List<Path> added,
             @Option(names = "--remove", paramLabel = "NAME") @Nullable List<String> removed,
             @Option(names = "--approvals", paramLabel = "M") Optional<Integer> approvals,
-            @Mixin Waiting waiting) {
+            @Mixin WaitOption waiting) {
         if (added == null && removed == null && approvals.isEmpty()) {
             throw Problem.INVALID.because("give --add, --remove or --approvals");
         }
@@ -143,11 +143,13 @@ final class RosterCommand {
         show(Optional.empty());
     }
 
-    private static List<Card> cards(List<Path> files) {
-        return files.stream().map(file -> Documents.read(file, Card.class)).toList();
+    private static List<MemberCard> cards(List<Path> files) {
+        return files.stream()
+                .map(file -> DurableFiles.read(file, MemberCard.class))
+                .toList();
     }
 
     private static Roster.History history(Path file) {
-        return Documents.read(file, Roster.History.class);
+        return DurableFiles.read(file, Roster.History.class);
     }
 }

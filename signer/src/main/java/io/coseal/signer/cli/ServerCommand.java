@@ -1,14 +1,14 @@
 package io.coseal.signer.cli;
 
-import io.coseal.mpc.node.Combiner;
-import io.coseal.mpc.node.Node;
-import io.coseal.mpc.node.NodeFolder;
-import io.coseal.mpc.node.Provider;
+import io.coseal.node.CombinerServer;
+import io.coseal.node.Node;
+import io.coseal.node.ProviderServer;
+import io.coseal.node.store.NodeFolder;
+import io.coseal.signer.SignerService;
 import io.coseal.signer.cluster.FolderLock;
-import io.coseal.signer.service.ServiceFolder;
-import io.coseal.signer.web.SignerService;
-import io.coseal.wire.Seat;
-import io.coseal.wire.ServerFolder;
+import io.coseal.signer.cluster.ServiceFolder;
+import io.coseal.wire.roster.LocalIdentity;
+import io.coseal.wire.roster.ServerFolder;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Semaphore;
@@ -26,25 +26,26 @@ import picocli.CommandLine.Option;
 final class ServerCommand {
 
     private final Function<Path, ServerFolder> folderAt;
-    private final BiFunction<Path, Seat, AutoCloseable> start;
+    private final BiFunction<Path, LocalIdentity, AutoCloseable> start;
 
-    private ServerCommand(Function<Path, ServerFolder> folderAt, BiFunction<Path, Seat, AutoCloseable> start) {
+    private ServerCommand(Function<Path, ServerFolder> folderAt, BiFunction<Path, LocalIdentity, AutoCloseable> start) {
         this.folderAt = folderAt;
         this.start = start;
     }
 
     static List<CommandLine> all() {
         return List.of(
-                new ServerCommand(NodeFolder::new, (path, seat) -> new Node(new NodeFolder(path), seat))
+                new ServerCommand(NodeFolder::new, (path, local) -> new Node(new NodeFolder(path), local))
                         .as("node", "Run one node."),
-                new ServerCommand(NodeFolder::new, (path, seat) -> new Provider(new NodeFolder(path), seat))
+                new ServerCommand(NodeFolder::new, (path, local) -> new ProviderServer(new NodeFolder(path), local))
                         .as(
                                 "provider",
                                 "Run the provider of correlated randomness, which threshold and custodian keys need."),
-                new ServerCommand(NodeFolder::new, (path, seat) -> new Combiner(new NodeFolder(path), seat))
+                new ServerCommand(NodeFolder::new, (path, local) -> new CombinerServer(new NodeFolder(path), local))
                         .as("combiner", "Run the combiner, which combiner keys need and trust."),
                 new ServerCommand(
-                                ServiceFolder::new, (path, seat) -> SignerService.start(new ServiceFolder(path), seat))
+                                ServiceFolder::new,
+                                (path, local) -> SignerService.start(new ServiceFolder(path), local))
                         .as("service", "Run the signer service, or one replica of it."));
     }
 
@@ -52,13 +53,14 @@ final class ServerCommand {
     void run(
             @Option(names = "--dir", paramLabel = "FOLDER", required = true, description = "From 'coseal identity'.")
                     Path path,
-            @Mixin Unlocking unlocking) {
+            @Mixin UnlockOption unlocking) {
         ServerFolder folder = folderAt.apply(path);
         // Not a field, since setting up the log would slow every other command.
         Logger log = LoggerFactory.getLogger(ServerCommand.class);
-        Seat seat = Seat.in(folder, unlocking.secretOf(folder).chars());
+        LocalIdentity local =
+                LocalIdentity.in(folder, unlocking.secretOf(folder).chars());
         FolderLock lock = FolderLock.acquire(path);
-        AutoCloseable server = start.apply(path, seat);
+        AutoCloseable server = start.apply(path, local);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             try (lock;
                     server) {

@@ -2,8 +2,8 @@ package io.coseal.signer.cli;
 
 import io.coseal.client.SignerClient;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.SignOptions;
-import io.coseal.wire.Statement;
+import io.coseal.wire.statement.SignOptions;
+import io.coseal.wire.statement.Statement;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import picocli.CommandLine.Command;
@@ -47,9 +47,9 @@ final class SignCommand implements Runnable {
     @Override
     public void run() {
         byte[] message = Console.read(in, Statement.SignRequest.LARGEST_MESSAGE, bytes -> bytes);
-        Output.requireApart(in, out);
+        OutputOption.requireApart(in, out);
         SignerClient client = console.home().client();
-        Output.write(
+        OutputOption.write(
                 out,
                 client.sign(client.key(key), message, new SignOptions(context, deterministic, externalMu))
                         .toArray());

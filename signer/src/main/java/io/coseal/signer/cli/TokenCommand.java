@@ -1,7 +1,7 @@
 package io.coseal.signer.cli;
 
-import io.coseal.wire.AccessToken;
-import io.coseal.wire.Roster;
+import io.coseal.wire.roster.AccessToken;
+import io.coseal.wire.roster.Roster;
 import picocli.CommandLine.Command;
 
 @Command(name = "token", description = "Print a bearer token for the REST API. It lasts an hour.")

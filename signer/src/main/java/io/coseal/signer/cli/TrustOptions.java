@@ -1,10 +1,10 @@
 package io.coseal.signer.cli;
 
-import io.coseal.wire.Custody;
-import io.coseal.wire.KeySpec;
 import io.coseal.wire.Problem;
-import io.coseal.wire.PublicIdentity;
 import io.coseal.wire.Text;
+import io.coseal.wire.crypto.PublicIdentity;
+import io.coseal.wire.statement.Custody;
+import io.coseal.wire.statement.KeySpec;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +41,7 @@ final class TrustOptions {
     @Option(
             names = "--window",
             paramLabel = "TIME",
-            converter = Interval.class,
+            converter = DurationConverter.class,
             description = "How long custodians have to answer: up to 7d. Default: 1d.")
     private Optional<Duration> window = Optional.empty();
 

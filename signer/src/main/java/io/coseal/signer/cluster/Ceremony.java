@@ -1,19 +1,18 @@
 package io.coseal.signer.cluster;
 
-import io.coseal.mpc.node.NodeFolder;
-import io.coseal.signer.service.ServiceFolder;
+import io.coseal.node.store.NodeFolder;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.Documents;
-import io.coseal.wire.Identity;
-import io.coseal.wire.Keyring;
-import io.coseal.wire.Membership;
-import io.coseal.wire.Passphrase;
 import io.coseal.wire.Problem;
-import io.coseal.wire.PublicIdentity;
-import io.coseal.wire.Roster;
-import io.coseal.wire.ServerFolder;
-import io.coseal.wire.ServiceAddress;
-import io.coseal.wire.Signed;
+import io.coseal.wire.crypto.Passphrase;
+import io.coseal.wire.crypto.PublicIdentity;
+import io.coseal.wire.json.DurableFiles;
+import io.coseal.wire.roster.Identity;
+import io.coseal.wire.roster.Keyring;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.roster.ServerFolder;
+import io.coseal.wire.statement.Membership;
+import io.coseal.wire.statement.ServiceAddress;
+import io.coseal.wire.statement.Signed;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -25,23 +24,23 @@ public final class Ceremony {
     private Ceremony() {}
 
     /** Wipes the secret, as do the others that take one. */
-    public static Card createNode(
+    public static MemberCard createNode(
             NodeFolder folder, NodeFolder.Settings settings, String host, int port, Passphrase secret) {
-        Card.Role role = Card.Role.ofId(settings.id());
+        MemberCard.Role role = MemberCard.Role.ofId(settings.id());
         try (secret;
                 Keyring keyring =
-                        Keyring.generate(role == Card.Role.NODE ? "node-" + settings.id() : role.toString())) {
+                        Keyring.generate(role == MemberCard.Role.NODE ? "node-" + settings.id() : role.toString())) {
             requireEmpty(folder);
-            Card card = Card.of(new Roster.NodeEntry(
+            MemberCard card = MemberCard.of(new Roster.NodeEntry(
                     settings.id(), host, port, keyring.newest().publicPart()));
-            Documents.write(folder.settingsFile(), settings);
+            DurableFiles.write(folder.settingsFile(), settings);
             keyring.write(folder.keyringFile(), secret.chars());
             return card;
         }
     }
 
     /** @param host by which clients reach it */
-    public static Card createService(
+    public static MemberCard createService(
             ServiceFolder folder, ServiceFolder.Settings settings, String host, Passphrase secret) {
         try (secret;
                 Keyring keyring = Keyring.generate("service")) {
@@ -49,36 +48,38 @@ public final class Ceremony {
             ServiceAddress api = new ServiceAddress(
                     List.of("https://" + host + ":" + settings.apiPort()), folder.create(settings, host));
             keyring.write(folder.keyringFile(), secret.chars());
-            return Card.ofService(keyring.newest().publicPart(), new Membership.Frontage(api, settings.publicUrl()));
+            return MemberCard.ofService(
+                    keyring.newest().publicPart(), new Membership.ServiceEndpoints(api, settings.publicUrl()));
         }
     }
 
-    public static Card createPerson(Path identityFile, Card.Role role, String name) {
+    public static MemberCard createPerson(Path identityFile, MemberCard.Role role, String name) {
         if (Files.exists(identityFile)) {
             throw Problem.CONFLICT.because(identityFile + " exists. To replace it, run 'coseal identity renew'.");
         }
         Identity identity = Identity.generate(name);
         identity.write(identityFile);
-        return Card.ofPerson(role, identity.publicPart());
+        return MemberCard.ofPerson(role, identity.publicPart());
     }
 
     /** A custodian's identity is locked along with their shares. */
-    public static Card createCustodian(Home home, String name, Passphrase passphrase) {
+    public static MemberCard createCustodian(HomeFolder home, String name, Passphrase passphrase) {
         try (passphrase;
                 Keyring keyring = Keyring.generate(name)) {
             if (home.custodianCard().isPresent() || Files.exists(home.identityFile())) {
                 throw Problem.CONFLICT.because(
                         home.path() + " holds an identity already. Give a custodian a COSEAL_HOME of their own.");
             }
-            Card card = Card.ofPerson(Card.Role.CUSTODIAN, keyring.newest().publicPart());
+            MemberCard card = MemberCard.ofPerson(
+                    MemberCard.Role.CUSTODIAN, keyring.newest().publicPart());
             keyring.write(home.custodianKeyring(), passphrase.chars());
-            Documents.write(home.custodianCardFile(), card);
+            DurableFiles.write(home.custodianCardFile(), card);
             return card;
         }
     }
 
-    public static Roster.History draft(List<Card> cards, int quorum) {
-        return Roster.History.draft(Card.membership(Bytes.random(16), 0, cards, quorum));
+    public static Roster.History draft(List<MemberCard> cards, int quorum) {
+        return Roster.History.draft(MemberCard.membership(Bytes.random(16), 0, cards, quorum));
     }
 
     public static Roster.History sign(Roster.History draft, Identity member) {
@@ -111,7 +112,7 @@ public final class Ceremony {
             }
             own.follow(roster.history());
         } else {
-            Documents.write(rosterFile, roster.history());
+            DurableFiles.write(rosterFile, roster.history());
         }
     }
 

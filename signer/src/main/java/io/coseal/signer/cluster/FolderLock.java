@@ -2,9 +2,9 @@ package io.coseal.signer.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.coseal.wire.Documents;
 import io.coseal.wire.Pause;
 import io.coseal.wire.Problem;
+import io.coseal.wire.json.DurableFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
@@ -45,7 +45,7 @@ public final class FolderLock implements AutoCloseable {
             file.truncate(0).write(ByteBuffer.wrap((ProcessHandle.current().pid() + "\n").getBytes(UTF_8)));
             return new FolderLock(file);
         } catch (IOException e) {
-            throw Documents.failure("write", fileIn(folder), e);
+            throw DurableFiles.failure("write", fileIn(folder), e);
         }
     }
 
@@ -61,7 +61,7 @@ public final class FolderLock implements AutoCloseable {
         } catch (NoSuchFileException e) {
             return Optional.empty();
         } catch (IOException e) {
-            throw Documents.failure("read", fileIn(folder), e);
+            throw DurableFiles.failure("read", fileIn(folder), e);
         }
     }
 

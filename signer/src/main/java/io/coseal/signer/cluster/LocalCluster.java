@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.joining;
 import io.coseal.client.Api;
 import io.coseal.client.SignerClient;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.Incidents;
 import io.coseal.wire.Pause;
 import io.coseal.wire.Problem;
-import io.coseal.wire.Roster;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Incidents;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,34 +39,34 @@ public final class LocalCluster {
     public record State(
             ServiceState service,
             List<NodeState> nodes,
-            Optional<OutpostState> provider,
-            Optional<OutpostState> combiner,
+            Optional<HelperState> provider,
+            Optional<HelperState> combiner,
             List<Integer> suspects) {}
 
-    public record OutpostState(Optional<Long> pid, boolean up) {}
+    public record HelperState(Optional<Long> pid, boolean up) {}
 
-    private final Home home;
+    private final HomeFolder home;
     private final Roster roster;
 
-    public LocalCluster(Home home) {
+    public LocalCluster(HomeFolder home) {
         this.home = home;
         roster = home.roster();
     }
 
-    public Daemon node(int id) {
-        return Daemon.node(id, home.node(id));
+    public ServerProcess node(int id) {
+        return ServerProcess.node(id, home.node(id));
     }
 
-    public Daemon provider() {
-        return Daemon.outpost(Card.Role.PROVIDER, home.outpost(Card.Role.PROVIDER));
+    public ServerProcess provider() {
+        return ServerProcess.helper(MemberCard.Role.PROVIDER, home.helper(MemberCard.Role.PROVIDER));
     }
 
-    public Daemon combiner() {
-        return Daemon.outpost(Card.Role.COMBINER, home.outpost(Card.Role.COMBINER));
+    public ServerProcess combiner() {
+        return ServerProcess.helper(MemberCard.Role.COMBINER, home.helper(MemberCard.Role.COMBINER));
     }
 
-    public Daemon service() {
-        return Daemon.service(home.service());
+    public ServerProcess service() {
+        return ServerProcess.service(home.service());
     }
 
     /** Returns once the service reaches every local node, and those reach each other. */
@@ -80,13 +80,13 @@ public final class LocalCluster {
             throw Problem.NOT_FOUND.because(
                     home.path() + " holds credentials only. Start the cluster where its folders are.");
         }
-        Map<Daemon, Process> started = new LinkedHashMap<>();
+        Map<ServerProcess, Process> started = new LinkedHashMap<>();
         daemons(nodes).stream()
                 .filter(daemon -> daemon.pid().isEmpty())
                 .forEach(daemon -> started.put(daemon, daemon.start()));
         if (!started.isEmpty()) {
-            progress.accept(
-                    "Starting " + started.keySet().stream().map(Daemon::name).collect(joining(", ")) + "...");
+            progress.accept("Starting "
+                    + started.keySet().stream().map(ServerProcess::name).collect(joining(", ")) + "...");
         }
         await(
                 started,
@@ -100,7 +100,7 @@ public final class LocalCluster {
         await(Map.of(), localNodes());
     }
 
-    private void await(Map<Daemon, Process> started, List<Integer> nodes) {
+    private void await(Map<ServerProcess, Process> started, List<Integer> nodes) {
         SignerClient client = home.client(Duration.ofSeconds(10));
         Instant end = Instant.now().plus(START_TIME);
         while (!ask(client).filter(status -> isComplete(status, nodes)).isPresent()) {
@@ -122,17 +122,17 @@ public final class LocalCluster {
     public void down() {
         service().askToStop();
         service().awaitExit();
-        List<Daemon> nodes = Stream.concat(
+        List<ServerProcess> nodes = Stream.concat(
                         home.nodeFolders().stream().map(this::node), Stream.of(provider(), combiner()))
                 .toList();
-        nodes.forEach(Daemon::askToStop);
-        nodes.forEach(Daemon::awaitExit);
+        nodes.forEach(ServerProcess::askToStop);
+        nodes.forEach(ServerProcess::awaitExit);
     }
 
     /** A node is up if the service reaches it; or, with the service down, if its process runs. */
     public State state() {
         Optional<Api.ClusterStatus> status = ask(home.client(Duration.ofSeconds(6)));
-        Home.ClientSettings settings = home.settings();
+        HomeFolder.ClientSettings settings = home.settings();
         return new State(
                 new ServiceState(
                         settings.publicUrl(),
@@ -162,8 +162,8 @@ public final class LocalCluster {
                 status.map(Api.ClusterStatus::suspects).orElse(List.of()));
     }
 
-    private static OutpostState state(Daemon outpost, Optional<Boolean> reached) {
-        return new OutpostState(outpost.pid(), reached.orElse(outpost.pid().isPresent()));
+    private static HelperState state(ServerProcess helper, Optional<Boolean> reached) {
+        return new HelperState(helper.pid(), reached.orElse(helper.pid().isPresent()));
     }
 
     private boolean isComplete(Api.ClusterStatus status, List<Integer> local) {
@@ -183,7 +183,7 @@ public final class LocalCluster {
         return roster.nodeIds().stream().filter(home.nodeFolders()::contains).toList();
     }
 
-    private List<Daemon> daemons(List<Integer> nodes) {
+    private List<ServerProcess> daemons(List<Integer> nodes) {
         return Stream.concat(
                         Stream.of(service(), provider(), combiner())
                                 .filter(daemon -> Files.isDirectory(daemon.folder())),

@@ -1,15 +1,14 @@
 package io.coseal.signer.cluster;
 
-import io.coseal.mpc.node.NodeFolder;
-import io.coseal.signer.service.ServiceFolder;
-import io.coseal.wire.Documents;
-import io.coseal.wire.Identity;
-import io.coseal.wire.Keyring;
-import io.coseal.wire.Membership;
-import io.coseal.wire.Passphrase;
+import io.coseal.node.store.NodeFolder;
 import io.coseal.wire.Problem;
-import io.coseal.wire.Roster;
-import io.coseal.wire.ServerFolder;
+import io.coseal.wire.crypto.Passphrase;
+import io.coseal.wire.json.DurableFiles;
+import io.coseal.wire.roster.Identity;
+import io.coseal.wire.roster.Keyring;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.roster.ServerFolder;
+import io.coseal.wire.statement.Membership;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -28,7 +27,7 @@ import java.util.stream.Stream;
  * @param approvals how many of the administrators an act needs
  * @param database a PostgreSQL JDBC URL, in place of H2
  * @param compose for the hosts and ports of docker/compose.yaml, in place of free loopback ports
- * @param outposts the ids of the provider and the combiner, as far as they are wanted
+ * @param helpers the ids of the provider and the combiner, as far as they are wanted
  */
 public record LocalSetup(
         int nodes,
@@ -36,17 +35,17 @@ public record LocalSetup(
         int approvals,
         Optional<String> database,
         boolean compose,
-        List<Integer> outposts) {
+        List<Integer> helpers) {
     private static final String LOOPBACK = "127.0.0.1";
     private static final String ANY = "0.0.0.0";
     private static final List<Integer> COMPOSE_PORTS = List.of(8443, 8080, 7000);
 
     public LocalSetup {
-        if (nodes < (outposts.isEmpty() ? 3 : 2) || nodes > Membership.MOST_NODES) {
+        if (nodes < (helpers.isEmpty() ? 3 : 2) || nodes > Membership.MOST_NODES) {
             throw Problem.INVALID.because("a cluster has 3, or with a provider or a combiner 2, to "
                     + Membership.MOST_NODES + " nodes, not " + nodes);
         }
-        if (compose && !outposts.isEmpty()) {
+        if (compose && !helpers.isEmpty()) {
             throw Problem.INVALID.because("the Compose file has no provider and no combiner");
         }
         if (approvals < 1 || approvals > administrators || administrators > Membership.MOST_ADMINISTRATORS) {
@@ -59,28 +58,28 @@ public record LocalSetup(
         return new LocalSetup(nodes, 1, 1, Optional.empty(), false, List.of());
     }
 
-    public void create(Home home) {
+    public void create(HomeFolder home) {
         if (home.exists()
                 || Files.exists(home.identityFile())
                 || Files.exists(home.node(1).path())) {
             throw Problem.CONFLICT.because(
                     home.path() + " holds a cluster or an identity already. Set COSEAL_HOME to another folder.");
         }
-        List<Integer> ports = compose ? COMPOSE_PORTS : freePorts(2 + nodes + outposts.size());
-        List<Card> cards = new ArrayList<>();
+        List<Integer> ports = compose ? COMPOSE_PORTS : freePorts(2 + nodes + helpers.size());
+        List<MemberCard> cards = new ArrayList<>();
         for (int id = 1; id <= nodes; id++) {
             cards.add(
                     compose
                             ? createNode(home, id, ANY, "node-" + id, ports.get(2))
                             : createNode(home, id, LOOPBACK, LOOPBACK, ports.get(1 + id)));
         }
-        for (int id : outposts) {
-            Card.Role role = Card.Role.ofId(id);
+        for (int id : helpers) {
+            MemberCard.Role role = MemberCard.Role.ofId(id);
             cards.add(Ceremony.createNode(
-                    home.outpost(role),
+                    home.helper(role),
                     new NodeFolder.Settings(id, LOOPBACK, Optional.of("../secrets/" + role + ".key")),
                     LOOPBACK,
-                    ports.get(2 + nodes + outposts.indexOf(id)),
+                    ports.get(2 + nodes + helpers.indexOf(id)),
                     Passphrase.keyFile(home.keyFile(role.toString()))));
         }
         ServiceFolder.Settings settings = new ServiceFolder.Settings(
@@ -93,13 +92,13 @@ public record LocalSetup(
                 Optional.of("../secrets/service.key"));
         cards.add(Ceremony.createService(
                 home.service(), settings, LOOPBACK, Passphrase.keyFile(home.keyFile("service"))));
-        cards.add(Ceremony.createPerson(home.requesterFile(), Card.Role.REQUESTER, "plugin"));
-        List<Home> homes = IntStream.rangeClosed(1, administrators)
+        cards.add(Ceremony.createPerson(home.requesterFile(), MemberCard.Role.REQUESTER, "plugin"));
+        List<HomeFolder> homes = IntStream.rangeClosed(1, administrators)
                 .mapToObj(i -> i == 1 ? home : home.administrator("admin-" + i))
                 .toList();
-        for (Home each : homes) {
+        for (HomeFolder each : homes) {
             cards.add(Ceremony.createPerson(
-                    each.identityFile(), Card.Role.ADMINISTRATOR, "admin-" + (homes.indexOf(each) + 1)));
+                    each.identityFile(), MemberCard.Role.ADMINISTRATOR, "admin-" + (homes.indexOf(each) + 1)));
         }
 
         Roster.History draft = Ceremony.draft(cards, approvals);
@@ -107,11 +106,11 @@ public record LocalSetup(
                         IntStream.rangeClosed(1, nodes).mapToObj(home::node),
                         Stream.concat(
                                 Stream.of(home.service()),
-                                outposts.stream().map(Card.Role::ofId).map(home::outpost)))
+                                helpers.stream().map(MemberCard.Role::ofId).map(home::helper)))
                 .toList();
         Roster roster = Ceremony.assemble(Stream.concat(
                         servers.stream().map(LocalSetup::identityOf),
-                        homes.stream().map(Home::identity))
+                        homes.stream().map(HomeFolder::identity))
                 .map(member -> Ceremony.sign(draft, member))
                 .toList());
         servers.forEach(server ->
@@ -120,13 +119,13 @@ public record LocalSetup(
     }
 
     /** The folder of a further node on this machine, made now or by an earlier try. */
-    public static Card prepareNode(Home home, int id) {
+    public static MemberCard prepareNode(HomeFolder home, int id) {
         Path card = home.node(id).path().resolve("card.json");
         if (!Files.exists(card)) {
-            Documents.write(
+            DurableFiles.write(
                     card, createNode(home, id, LOOPBACK, LOOPBACK, freePorts(1).get(0)));
         }
-        return Documents.read(card, Card.class);
+        return DurableFiles.read(card, MemberCard.class);
     }
 
     public static Identity identityOf(ServerFolder folder) {
@@ -151,7 +150,7 @@ public record LocalSetup(
         return ports;
     }
 
-    private static Card createNode(Home home, int id, String listenHost, String host, int port) {
+    private static MemberCard createNode(HomeFolder home, int id, String listenHost, String host, int port) {
         NodeFolder.Settings settings =
                 new NodeFolder.Settings(id, listenHost, Optional.of("../../secrets/node-" + id + ".key"));
         return Ceremony.createNode(home.node(id), settings, host, port, Passphrase.keyFile(home.keyFile("node-" + id)));

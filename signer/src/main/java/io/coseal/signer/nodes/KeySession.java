@@ -1,15 +1,15 @@
 package io.coseal.signer.nodes;
 
 import io.coseal.client.Api;
-import io.coseal.mpc.call.Call;
-import io.coseal.mpc.call.Envelope;
-import io.coseal.mpc.call.Reply;
-import io.coseal.mpc.protocol.Plan;
+import io.coseal.mpc.protocol.GroupPlan;
+import io.coseal.node.call.Call;
+import io.coseal.node.call.CallEnvelope;
+import io.coseal.node.call.Reply;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.KeyRecord;
-import io.coseal.wire.KeySpec;
 import io.coseal.wire.Pause;
 import io.coseal.wire.Problem;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.KeySpec;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -34,20 +34,20 @@ final class KeySession {
 
     private record Group(Bytes run, KeyRecord key, List<Integer> signers) {}
 
-    private final NodeLinks links;
+    private final NodeClient client;
     private @Nullable Group group;
 
     private final Supplier<KeyRecord> currentEpoch;
     private final Runnable onAbort;
 
-    KeySession(NodeLinks links, Supplier<KeyRecord> currentEpoch, Runnable onAbort) {
-        this.links = links;
+    KeySession(NodeClient client, Supplier<KeyRecord> currentEpoch, Runnable onAbort) {
+        this.client = client;
         this.currentEpoch = currentEpoch;
         this.onAbort = onAbort;
     }
 
-    Bytes sign(Order order, Instant arrival, Runnable onDoubt) {
-        Search search = new Search(order.key());
+    Bytes sign(SigningOrder order, Instant arrival, Runnable onDoubt) {
+        SigningSetSearch search = new SigningSetSearch(order.key());
         Instant graceEnd = arrival.plus(GRACE);
         Instant giveUp = arrival.plus(isLarge(order.key()) ? GIVE_UP_ON_LARGE_SET : GIVE_UP);
         while (Instant.now().isBefore(giveUp)) {
@@ -55,10 +55,10 @@ final class KeySession {
                 // A refresh ends the group, and the request then waits for the new epoch.
                 KeyRecord key = currentEpoch.get();
                 if (!key.equals(search.key())) {
-                    search = new Search(key);
+                    search = new SigningSetSearch(key);
                     graceEnd = Instant.now().plus(GRACE);
                 }
-                Optional<List<Integer>> signers = search.next(links.up(), accused(key));
+                Optional<List<Integer>> signers = search.next(client.up(), accused(key));
                 if (signers.isPresent()) {
                     open(key, signers.get(), search, giveUp);
                 } else if (search.mayImprove() && Instant.now().isBefore(graceEnd)) {
@@ -74,16 +74,16 @@ final class KeySession {
                 return signature.get();
             }
         }
-        throw search.failure(links.up());
+        throw search.failure(client.up());
     }
 
     /** One that hangs is noticed sooner, by its peers. */
     private static Duration callTime(KeyRecord key, Instant giveUp) {
-        return isLarge(key) ? Duration.between(Instant.now(), giveUp) : NodeLinks.CALL_TIME;
+        return isLarge(key) ? Duration.between(Instant.now(), giveUp) : NodeClient.CALL_TIME;
     }
 
     private static boolean isLarge(KeyRecord key) {
-        return key.spec().signers() > Plan.SMALL_SET;
+        return key.spec().signers() > GroupPlan.SMALL_SET;
     }
 
     /** Only a combiner names anyone. */
@@ -91,18 +91,18 @@ final class KeySession {
         if (key.spec().trust() != KeySpec.Trust.COMBINER) {
             return List.of();
         }
-        Api.ClusterStatus status = links.status();
+        Api.ClusterStatus status = client.status();
         return key.nodes().stream()
                 .filter(node -> !status.accusersOf(node).isEmpty())
                 .toList();
     }
 
-    private void open(KeyRecord key, List<Integer> signers, Search search, Instant giveUp) {
+    private void open(KeyRecord key, List<Integer> signers, SigningSetSearch search, Instant giveUp) {
         group = new Group(Bytes.random(Call.RUN_ID_BYTES), key, signers);
-        Answers answers = Answers.untilFailure(
-                links.ask(
+        NodeReplies answers = NodeReplies.untilFailure(
+                client.ask(
                         signers,
-                        Envelope.of(new Call.OpenGroup(
+                        CallEnvelope.of(new Call.OpenGroup(
                                 group.run, key.name(), key.epoch().transcript(), signers))),
                 callTime(key, giveUp));
         if (!answers.allAre(Reply.Done.class)) {
@@ -111,13 +111,15 @@ final class KeySession {
         }
     }
 
-    private Optional<Bytes> attempt(Group open, Order order, Search search, Instant giveUp, Runnable onDoubt) {
-        if (!links.up().containsAll(open.signers) || open.key.precedes(order.key())) {
+    private Optional<Bytes> attempt(
+            Group open, SigningOrder order, SigningSetSearch search, Instant giveUp, Runnable onDoubt) {
+        if (!client.up().containsAll(open.signers) || open.key.precedes(order.key())) {
             close(open);
             return Optional.empty();
         }
-        Envelope envelope = new Envelope(new Call.Sign(open.run, order.request(), order.approval()), order.message());
-        Answers answers = Answers.untilFailure(links.ask(open.signers, envelope), callTime(open.key, giveUp));
+        CallEnvelope envelope =
+                new CallEnvelope(new Call.Sign(open.run, order.request(), order.approval()), order.message());
+        NodeReplies answers = NodeReplies.untilFailure(client.ask(open.signers, envelope), callTime(open.key, giveUp));
         Optional<Bytes> signature = answers.of(Reply.Result.class).values().stream()
                 .map(Reply.Result::bytes)
                 .filter(order::isMetBy)
@@ -146,7 +148,7 @@ final class KeySession {
     }
 
     private void close(Group open) {
-        links.ask(open.signers, Envelope.of(new Call.CloseGroup(open.run)));
+        client.ask(open.signers, CallEnvelope.of(new Call.CloseGroup(open.run)));
         group = null;
     }
 }

@@ -1,29 +1,33 @@
 package io.coseal.signer.service;
 
-import io.coseal.signer.ca.Authorities;
-import io.coseal.signer.ca.Crls;
-import io.coseal.signer.ca.Issuer;
-import io.coseal.signer.ca.Ocsp;
-import io.coseal.signer.ca.Responders;
-import io.coseal.signer.ca.Upkeep;
-import io.coseal.signer.nodes.Clerk;
-import io.coseal.signer.nodes.Coordinator;
-import io.coseal.signer.nodes.Epochs;
-import io.coseal.signer.nodes.Installations;
-import io.coseal.signer.nodes.Keys;
-import io.coseal.signer.nodes.Monitor;
-import io.coseal.signer.nodes.NodeLinks;
-import io.coseal.signer.nodes.Sittings;
-import io.coseal.signer.store.AuthorityTable;
-import io.coseal.signer.store.CertificateTable;
+import io.coseal.signer.approval.ApprovalService;
+import io.coseal.signer.approval.SittingFollowUp;
+import io.coseal.signer.ca.CaRegistry;
+import io.coseal.signer.ca.CrlPublisher;
+import io.coseal.signer.ca.IssuanceService;
+import io.coseal.signer.ca.OcspResponder;
+import io.coseal.signer.ca.RenewalScheduler;
+import io.coseal.signer.ca.ResponderKeys;
+import io.coseal.signer.cluster.ServiceFolder;
+import io.coseal.signer.nodes.ClusterMonitor;
+import io.coseal.signer.nodes.InstallationRelay;
+import io.coseal.signer.nodes.KeyRegistry;
+import io.coseal.signer.nodes.NodeClient;
+import io.coseal.signer.nodes.ReshareCoordinator;
+import io.coseal.signer.nodes.SigningCoordinator;
+import io.coseal.signer.nodes.SittingCoordinator;
+import io.coseal.signer.nodes.SittingRequests;
+import io.coseal.signer.store.CaRepository;
+import io.coseal.signer.store.CertificateRepository;
 import io.coseal.signer.store.Database;
-import io.coseal.signer.store.KeyTable;
-import io.coseal.signer.store.SittingTable;
+import io.coseal.signer.store.KeyRepository;
+import io.coseal.signer.store.SittingRepository;
+import io.coseal.signer.web.MetricsCollector;
 import io.coseal.signer.x509.Profiles;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
-import io.coseal.wire.Roster;
-import io.coseal.wire.Seat;
+import io.coseal.wire.roster.LocalIdentity;
+import io.coseal.wire.roster.Roster;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -44,64 +48,65 @@ public final class Backend implements AutoCloseable {
 
     private final Roster roster;
     private final Database database;
-    private final NodeLinks links;
-    private final Keys keys;
-    private final Coordinator coordinator;
-    private final Authorities authorities;
-    private final Issuer issuer;
-    private final Crls crls;
-    private final Ocsp ocsp;
-    private final Upkeep upkeep;
-    private final Approvals approvals;
-    private final Epochs epochs;
-    private final Sittings sittings;
-    private final Clerk clerk;
-    private final Monitor monitor;
-    private final Metrics metrics;
+    private final NodeClient client;
+    private final KeyRegistry keys;
+    private final SigningCoordinator coordinator;
+    private final CaRegistry authorities;
+    private final IssuanceService issuer;
+    private final CrlPublisher crls;
+    private final OcspResponder ocsp;
+    private final RenewalScheduler upkeep;
+    private final ApprovalService approvals;
+    private final ReshareCoordinator epochs;
+    private final SittingRequests sittings;
+    private final SittingCoordinator clerk;
+    private final ClusterMonitor monitor;
+    private final MetricsCollector metrics;
     private final ScheduledExecutorService chores =
             Executors.newScheduledThreadPool(4, new DefaultThreadFactory("chores", true));
 
     @SuppressWarnings("FutureReturnValueIgnored") // A chore logs its own failure.
-    public Backend(ServiceFolder folder, Seat seat) {
+    public Backend(ServiceFolder folder, LocalIdentity local) {
         ServiceFolder.Settings settings = folder.settings();
-        roster = seat.roster();
+        roster = local.roster();
         Path profilesFile = folder.path().resolve(settings.profiles()).normalize();
         Profiles.read(profilesFile);
         Supplier<Profiles> profiles = () -> readProfiles(profilesFile);
         database = settings.database().map(Database::postgres).orElseGet(() -> Database.embedded(folder.records()));
-        AuthorityTable authorityTable = new AuthorityTable(database);
-        KeyTable keyTable = new KeyTable(database);
+        CaRepository authorityTable = new CaRepository(database);
+        KeyRepository keyTable = new KeyRepository(database);
         PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-        links = new NodeLinks(seat);
-        monitor = new Monitor(links);
-        keys = new Keys(links, roster, keyTable);
-        epochs = new Epochs(links, roster, keys, keyTable);
-        SittingTable sittingTable = new SittingTable(database);
-        sittings = new Sittings(links, roster, keys, sittingTable);
-        coordinator = new Coordinator(links, seat, keys::get, sittings, registry);
-        authorities = new Authorities(authorityTable, keys, new Installations(links));
-        issuer = new Issuer(authorities, new CertificateTable(database), coordinator, profiles, settings.publicUrl());
-        crls = new Crls(database, authorities, coordinator, sittings, profiles);
-        Responders responders = new Responders(authorityTable, authorities, issuer, profiles, seat.sealingKey());
-        ocsp = new Ocsp(database, responders, profiles);
-        upkeep = new Upkeep(authorities, responders, crls);
-        approvals = new Approvals(this);
-        clerk = new Clerk(links, roster, keys, sittingTable, new Errands(approvals, crls));
-        metrics = new Metrics(this, registry);
+        client = new NodeClient(local);
+        monitor = new ClusterMonitor(client);
+        keys = new KeyRegistry(client, roster, keyTable);
+        epochs = new ReshareCoordinator(client, roster, keys, keyTable);
+        SittingRepository sittingTable = new SittingRepository(database);
+        sittings = new SittingRequests(client, roster, keys, sittingTable);
+        coordinator = new SigningCoordinator(client, local, keys::get, sittings, registry);
+        authorities = new CaRegistry(authorityTable, keys, new InstallationRelay(client));
+        issuer = new IssuanceService(
+                authorities, new CertificateRepository(database), coordinator, profiles, settings.publicUrl());
+        crls = new CrlPublisher(database, authorities, coordinator, sittings, profiles);
+        ResponderKeys responders = new ResponderKeys(authorityTable, authorities, issuer, profiles, local.sealingKey());
+        ocsp = new OcspResponder(database, responders, profiles);
+        upkeep = new RenewalScheduler(authorities, responders, crls);
+        approvals = new ApprovalService(this);
+        clerk = new SittingCoordinator(client, roster, keys, sittingTable, new SittingFollowUp(approvals, crls));
+        metrics = new MetricsCollector(this, registry);
         // With all nodes each time, since one that is behind needs others to vouch for what it missed.
         AtomicBoolean queued = new AtomicBoolean();
-        links.dial(connected -> {
+        client.dial(connected -> {
             if (!queued.getAndSet(true)) {
                 chores.execute(logging(() -> {
                     queued.set(false);
-                    links.syncRoster(roster.history());
+                    client.syncRoster(roster.history());
                     keys.catchUp();
                     authorities.repeatInstallations();
                     upkeep.forgetFailures();
                 }));
             }
         });
-        Stream.<Runnable>of(upkeep::run, epochs::refreshDue, clerk::tend)
+        Stream.<Runnable>of(upkeep::run, epochs::refreshDue, clerk::advanceAll)
                 .forEach(chore -> chores.scheduleWithFixedDelay(
                         logging(chore), UPKEEP_SECONDS, UPKEEP_SECONDS, TimeUnit.SECONDS));
     }
@@ -114,66 +119,66 @@ public final class Backend implements AutoCloseable {
         return database;
     }
 
-    public NodeLinks links() {
-        return links;
+    public NodeClient links() {
+        return client;
     }
 
-    public Keys keys() {
+    public KeyRegistry keys() {
         return keys;
     }
 
-    public Coordinator coordinator() {
+    public SigningCoordinator coordinator() {
         return coordinator;
     }
 
-    public Authorities authorities() {
+    public CaRegistry authorities() {
         return authorities;
     }
 
-    public Issuer issuer() {
+    public IssuanceService issuer() {
         return issuer;
     }
 
-    public Crls crls() {
+    public CrlPublisher crls() {
         return crls;
     }
 
-    public Ocsp ocsp() {
+    public OcspResponder ocsp() {
         return ocsp;
     }
 
-    public Upkeep upkeep() {
+    public RenewalScheduler upkeep() {
         return upkeep;
     }
 
-    public Epochs epochs() {
+    public ReshareCoordinator epochs() {
         return epochs;
     }
 
-    Sittings sittings() {
+    public SittingRequests sittings() {
         return sittings;
     }
 
-    public Clerk clerk() {
+    public SittingCoordinator clerk() {
         return clerk;
     }
 
-    public Monitor monitor() {
+    public ClusterMonitor monitor() {
         return monitor;
     }
 
-    public Metrics metrics() {
+    public MetricsCollector metrics() {
         return metrics;
     }
 
-    public Approvals approvals() {
+    public ApprovalService approvals() {
         return approvals;
     }
 
     /** Chores are not interrupted, as that would close H2's file under them. */
     @Override
     public void close() {
-        links.close();
+        client.close();
         chores.shutdown();
         try {
             chores.awaitTermination(5, TimeUnit.SECONDS);

@@ -3,12 +3,12 @@ package io.coseal.signer.web;
 import static java.util.Objects.requireNonNullElse;
 
 import io.coseal.client.Api;
+import io.coseal.signer.cluster.ServiceFolder;
 import io.coseal.signer.service.Backend;
-import io.coseal.signer.service.ServiceFolder;
-import io.coseal.wire.AccessToken;
 import io.coseal.wire.Problem;
-import io.coseal.wire.PublicIdentity;
-import io.coseal.wire.Roster;
+import io.coseal.wire.crypto.PublicIdentity;
+import io.coseal.wire.roster.AccessToken;
+import io.coseal.wire.roster.Roster;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.time.Instant;
@@ -22,8 +22,8 @@ import org.springframework.web.servlet.HandlerInterceptor;
 import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
-/** Lets only callers in the roster reach a route, unless it is one of the {@link PublicRoutes}. */
-final class Guard implements HandlerInterceptor, WebMvcConfigurer {
+/** Lets only callers in the roster reach a route, unless it is one of the {@link PublicController}. */
+public final class Guard implements HandlerInterceptor, WebMvcConfigurer {
     static final String CALLER = "io.coseal.caller";
 
     private static final String HOLDS_PLACE = "io.coseal.large";
@@ -55,7 +55,7 @@ final class Guard implements HandlerInterceptor, WebMvcConfigurer {
         response.setHeader("X-Content-Type-Options", "nosniff");
         response.setIntHeader(Api.GENERATION, roster.generation());
         boolean open = handler instanceof HandlerMethod route
-                ? route.getBeanType() == PublicRoutes.class
+                ? route.getBeanType() == PublicController.class
                 : !request.getRequestURI().startsWith("/api");
         if (open) {
             return true;
@@ -72,14 +72,14 @@ final class Guard implements HandlerInterceptor, WebMvcConfigurer {
                 Instant.now().getEpochSecond()));
         request.setAttribute(CALLER, caller);
         if (!roster.callers().contains(caller)
-                && !(handler instanceof HandlerMethod route && route.getBeanType() == SittingRoutes.class)) {
+                && !(handler instanceof HandlerMethod route && route.getBeanType() == SittingController.class)) {
             throw Problem.REFUSED.because("a custodian only answers sittings. See 'coseal custodian --help'.");
         }
         // By the connector: isSecure() follows X-Forwarded-Proto wherever Spring believes that it is behind a proxy.
         if (request.getLocalPort() != tlsPort) {
             throw Problem.REFUSED.because("the API is served only on the TLS port");
         }
-        if (request.getContentLengthLong() > JsonBodies.LARGEST_BODY
+        if (request.getContentLengthLong() > JsonConverter.LARGEST_BODY
                 || request.getHeader(HttpHeaders.TRANSFER_ENCODING) != null) {
             if (!largeBodies.tryAcquire()) {
                 throw Problem.BUSY.because("too many large requests at once. Try again later.");

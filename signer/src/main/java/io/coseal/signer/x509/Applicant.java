@@ -1,8 +1,8 @@
 package io.coseal.signer.x509;
 
 import io.coseal.wire.Bytes;
-import io.coseal.wire.IpRange;
-import io.coseal.wire.Names;
+import io.coseal.wire.x509.IpRange;
+import io.coseal.wire.x509.Names;
 import java.util.List;
 import java.util.Optional;
 import org.bouncycastle.asn1.x500.X500Name;
@@ -32,11 +32,11 @@ public record Applicant(
         Pem.Block block =
                 FileKind.select(file, FileKind.REQUEST, FileKind.CERTIFICATE).get(0);
         if (FileKind.of(block) == FileKind.REQUEST) {
-            return Requests.read(file);
+            return CertificateRequests.read(file);
         }
         X509CertificateHolder certificate = Certificates.read(file).get(0);
         Certificates.requireCa(certificate);
-        Requests.refuse(Requests.keyFaults(certificate.getSubjectPublicKeyInfo()));
+        CertificateRequests.refuse(CertificateRequests.keyFaults(certificate.getSubjectPublicKeyInfo()));
         return new Applicant(
                 certificate.getSubject(),
                 certificate.getSubjectPublicKeyInfo(),

@@ -2,15 +2,15 @@ package io.coseal.signer.x509;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.coseal.mpc.policy.Der;
-import io.coseal.wire.Algorithm;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.KeyRecord;
-import io.coseal.wire.Names;
 import io.coseal.wire.Problem;
-import io.coseal.wire.Roster;
 import io.coseal.wire.Text;
+import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.x509.Der;
+import io.coseal.wire.x509.Names;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;

@@ -1,10 +1,10 @@
 package io.coseal.signer.x509;
 
-import io.coseal.wire.ExcludedNames;
-import io.coseal.wire.HostPattern;
-import io.coseal.wire.PermittedNames;
-import io.coseal.wire.Policy;
 import io.coseal.wire.Problem;
+import io.coseal.wire.policy.ExcludedNames;
+import io.coseal.wire.policy.PermittedNames;
+import io.coseal.wire.policy.Policy;
+import io.coseal.wire.x509.HostPattern;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
@@ -38,8 +38,8 @@ public record ChainConstraints(List<NameConstraints> levels) {
 
     /** For a CA that is yet to be certified under this chain. */
     public ChainConstraints below(Profile profile) {
-        return new ChainConstraints(
-                Stream.concat(Constraints.of(profile).stream(), levels.stream()).toList());
+        return new ChainConstraints(Stream.concat(CaConstraints.of(profile).stream(), levels.stream())
+                .toList());
     }
 
     public PermittedNames permitted() {

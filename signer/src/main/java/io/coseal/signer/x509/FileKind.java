@@ -2,8 +2,8 @@ package io.coseal.signer.x509;
 
 import static java.util.Objects.requireNonNull;
 
-import io.coseal.mpc.policy.DerLimits;
 import io.coseal.wire.Problem;
+import io.coseal.wire.x509.DerLimits;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Comparator;

@@ -1,13 +1,14 @@
 package io.coseal.signer.x509;
 
-import io.coseal.mpc.policy.GeneralNameText;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.ExcludedNames;
-import io.coseal.wire.HostPattern;
-import io.coseal.wire.IpRange;
-import io.coseal.wire.Names;
-import io.coseal.wire.PermittedNames;
+import io.coseal.wire.policy.ExcludedNames;
+import io.coseal.wire.policy.PermittedNames;
+import io.coseal.wire.x509.GeneralNameText;
+import io.coseal.wire.x509.HostPattern;
+import io.coseal.wire.x509.IpRange;
+import io.coseal.wire.x509.Names;
+import java.net.URI;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;

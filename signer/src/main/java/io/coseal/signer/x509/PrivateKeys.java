@@ -1,12 +1,12 @@
 package io.coseal.signer.x509;
 
 import io.coseal.core.ParameterSet;
-import io.coseal.core.Scratch;
 import io.coseal.core.WholeKey;
-import io.coseal.mpc.policy.Der;
-import io.coseal.wire.Algorithm;
+import io.coseal.core.WipeScope;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
+import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.x509.Der;
 import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.List;
@@ -35,12 +35,12 @@ public final class PrivateKeys {
         if (blocks.size() > 1) {
             throw Problem.INVALID.because("it holds " + blocks.size() + " private keys. Import one at a time.");
         }
-        try (Scratch scratch = new Scratch()) {
+        try (WipeScope scratch = new WipeScope()) {
             return keyIn(open(scratch.add(blocks.get(0).der().toArray()), passphrase), scratch);
         }
     }
 
-    private static WholeKey keyIn(PrivateKeyInfo info, Scratch scratch) {
+    private static WholeKey keyIn(PrivateKeyInfo info, WipeScope scratch) {
         byte[] secret = scratch.add(info.getPrivateKey().getOctets());
         Algorithm algorithm = Arrays.stream(Algorithm.values())
                 .filter(known -> known.identifier().equals(info.getPrivateKeyAlgorithm()))
@@ -66,7 +66,7 @@ public final class PrivateKeys {
     }
 
     /** RFC 9881's three forms, and the bare seed that some tools wrote before it. */
-    private static WholeKey decode(ParameterSet params, byte[] secret, Scratch scratch) {
+    private static WholeKey decode(ParameterSet params, byte[] secret, WipeScope scratch) {
         if (secret.length == WholeKey.SEED_BYTES) {
             return WholeKey.fromSeed(params, secret);
         }

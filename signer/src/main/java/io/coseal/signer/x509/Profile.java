@@ -1,9 +1,9 @@
 package io.coseal.signer.x509;
 
-import io.coseal.wire.ExtendedUsages;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
-import io.coseal.wire.Usage;
+import io.coseal.wire.x509.KeyPurposes;
+import io.coseal.wire.x509.KeyUsageBit;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -15,7 +15,7 @@ public record Profile(
         String name,
         Kind kind,
         int days,
-        List<Usage> keyUsages,
+        List<KeyUsageBit> keyUsages,
         Optional<List<String>> extendedKeyUsages,
         Optional<Integer> pathLength,
         Optional<List<String>> permittedNames,
@@ -45,7 +45,7 @@ public record Profile(
         if (days < 1 || days > MOST_DAYS) {
             throw Problem.INVALID.because("a certificate lasts 1 to " + MOST_DAYS + " days, not " + days);
         }
-        if ((kind == Kind.CA) != keyUsages.contains(Usage.KEY_CERT_SIGN)) {
+        if ((kind == Kind.CA) != keyUsages.contains(KeyUsageBit.KEY_CERT_SIGN)) {
             throw Problem.INVALID.because("keyCertSign belongs in every profile of kind ca, and in no other");
         }
         if (kind != Kind.CA && (pathLength.isPresent() || permittedNames.isPresent() || excludedNames.isPresent())) {
@@ -54,12 +54,12 @@ public record Profile(
         if (pathLength.orElse(0) < 0) {
             throw Problem.INVALID.because("a path length is 0 or more");
         }
-        extendedKeyUsages.orElse(List.of()).forEach(ExtendedUsages::oid);
-        policies.orElse(List.of()).forEach(ExtendedUsages::numericOid);
+        extendedKeyUsages.orElse(List.of()).forEach(KeyPurposes::oid);
+        policies.orElse(List.of()).forEach(KeyPurposes::numericOid);
         Stream.of(permittedNames, excludedNames)
                 .flatMap(Optional::stream)
                 .flatMap(List::stream)
-                .forEach(Constraints::parse);
+                .forEach(CaConstraints::parse);
         for (String url :
                 Stream.of(crlUrl, ocspUrl, issuerUrl).flatMap(Optional::stream).toList()) {
             if (!expand(url, "http://host", "ca").matches("[a-z]+://[!-z|~]+")) {
@@ -81,7 +81,7 @@ public record Profile(
     /** Whether some client would let its certificates sign OCSP responses, whatever its kind. */
     public boolean mayAnswerOcsp() {
         List<KeyPurposeId> purposes = extendedKeyUsages.orElse(List.of()).stream()
-                .map(ExtendedUsages::oid)
+                .map(KeyPurposes::oid)
                 .toList();
         return purposes.isEmpty()
                 || purposes.contains(KeyPurposeId.anyExtendedKeyUsage)

@@ -3,10 +3,10 @@ package io.coseal.signer.x509;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.coseal.wire.Documents;
-import io.coseal.wire.FormatVersion;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
+import io.coseal.wire.json.DurableFiles;
+import io.coseal.wire.json.FormatVersion;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -25,14 +25,14 @@ public record Profiles(int crlValidHours, int crlReissueSeconds, int ocspValidMi
     }
 
     public static Profiles read(Path file) {
-        return Documents.read(file, Profiles.class);
+        return DurableFiles.read(file, Profiles.class);
     }
 
     public static void writeDefaults(Path file) {
         try (InputStream in = requireNonNull(Profiles.class.getResourceAsStream("profiles.json"))) {
-            Documents.writeBytes(file, in.readAllBytes());
+            DurableFiles.writeBytes(file, in.readAllBytes());
         } catch (IOException e) {
-            throw Documents.failure("write", file, e);
+            throw DurableFiles.failure("write", file, e);
         }
     }
 

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coseal.mpc.testing.Draft;
 import io.coseal.signer.api.CaApi;
-import io.coseal.wire.Algorithm;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.crypto.Algorithm;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 

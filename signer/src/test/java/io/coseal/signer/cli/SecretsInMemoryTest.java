@@ -6,10 +6,10 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coseal.mpc.testing.HeapDump;
-import io.coseal.signer.cluster.Home;
+import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalSetup;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.Keyring;
+import io.coseal.wire.roster.Keyring;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -27,7 +27,7 @@ class SecretsInMemoryTest {
 
     @Test
     void commandsLeaveNoPassphraseOrStorageKeyBehindWhetherTheySucceedOrFail(@TempDir Path folder) throws Exception {
-        Home home = new Home(folder.resolve("home"));
+        HomeFolder home = new HomeFolder(folder.resolve("home"));
         LocalSetup.of(3).create(home);
         String keyFile =
                 Files.readString(home.path().resolve("secrets/node-1.key")).strip();
@@ -96,7 +96,7 @@ class SecretsInMemoryTest {
                     .splitAsStream(line)
                     .map(word -> word.replace("@", folder + "/"))
                     .toArray(String[]::new);
-            assertThat(Coseal.run(new Console(new Home(folder.resolve("home")), log, log), words))
+            assertThat(Coseal.run(new Console(new HomeFolder(folder.resolve("home")), log, log), words))
                     .as(line)
                     .isEqualTo(expected);
         }

@@ -3,30 +3,30 @@ package io.coseal.signer.nodes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.coseal.mpc.call.Call;
-import io.coseal.mpc.call.Envelope;
-import io.coseal.mpc.call.Reply;
-import io.coseal.mpc.node.Node;
 import io.coseal.mpc.testing.Draft;
-import io.coseal.signer.cluster.Home;
+import io.coseal.node.Node;
+import io.coseal.node.call.Call;
+import io.coseal.node.call.CallEnvelope;
+import io.coseal.node.call.Reply;
+import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalSetup;
 import io.coseal.signer.store.Database;
-import io.coseal.signer.store.KeyTable;
-import io.coseal.wire.Act;
-import io.coseal.wire.Algorithm;
+import io.coseal.signer.store.KeyRepository;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.Identity;
-import io.coseal.wire.KeyRecord;
-import io.coseal.wire.KeySpec;
 import io.coseal.wire.Pause;
-import io.coseal.wire.PermittedNames;
-import io.coseal.wire.Policy;
-import io.coseal.wire.Proposal;
-import io.coseal.wire.Roster;
-import io.coseal.wire.Seat;
-import io.coseal.wire.SignOptions;
-import io.coseal.wire.Signed;
-import io.coseal.wire.Statement;
+import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.policy.PermittedNames;
+import io.coseal.wire.policy.Policy;
+import io.coseal.wire.roster.Identity;
+import io.coseal.wire.roster.LocalIdentity;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.Proposal;
+import io.coseal.wire.statement.SignOptions;
+import io.coseal.wire.statement.Signed;
+import io.coseal.wire.statement.Statement;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,31 +62,31 @@ class HostileServiceTest {
             new PermittedNames(List.of("example.com"), List.of(), List.of(), List.of(), List.of("*"), false);
 
     private final Map<Integer, Node> nodes = new HashMap<>();
-    private Home home;
+    private HomeFolder home;
     private Roster roster;
-    private Seat seat;
+    private LocalIdentity local;
     private Identity service;
     private Identity first;
     private Identity second;
-    private NodeLinks links;
+    private NodeClient client;
     private KeyRecord ca;
     private KeyRecord raw;
 
     @BeforeAll
     void start(@TempDir Path folder) {
-        home = new Home(folder);
+        home = new HomeFolder(folder);
         new LocalSetup(3, 3, 2, Optional.empty(), false, List.of()).create(home);
         roster = home.roster();
         first = home.identity();
         second = home.administrator("admin-2").identity();
-        seat = Seat.in(home.service());
-        service = seat.identity();
+        local = LocalIdentity.in(home.service());
+        service = local.identity();
         SIGNERS.forEach(id -> nodes.put(id, new Node(home.node(id))));
-        links = new NodeLinks(seat);
-        links.dial(node -> {});
+        client = new NodeClient(local);
+        client.dial(node -> {});
         awaitMesh();
         try (Database database = Database.embedded(folder.resolve("records"))) {
-            Keys keys = new Keys(links, roster, new KeyTable(database));
+            KeyRegistry keys = new KeyRegistry(client, roster, new KeyRepository(database));
             ca = create(keys, "ca", KeySpec.Purpose.CA, Optional.of(Policy.standard(Draft.ISSUER, NAMES)));
             raw = create(keys, "raw", KeySpec.Purpose.RAW, Optional.empty());
         }
@@ -94,7 +94,7 @@ class HostileServiceTest {
 
     @AfterAll
     void stop() {
-        links.close();
+        client.close();
         nodes.values().forEach(Node::close);
     }
 
@@ -153,7 +153,7 @@ class HostileServiceTest {
     @Test
     void aCaKeyTakesNoBareMuAndAFastKeyNoDeterministicRequest() {
         byte[] mu = new byte[64];
-        BiConsumer<KeyRecord, SignOptions> send = (key, options) -> ask(new Order(
+        BiConsumer<KeyRecord, SignOptions> send = (key, options) -> ask(new SigningOrder(
                 key, first.sign(Statement.SignRequest.of(roster, key.name(), mu, options)), Optional.empty(), mu));
         assertThatThrownBy(() -> send.accept(ca, new SignOptions(Bytes.EMPTY, false, true)))
                 .hasMessageContainingAll("node 1", "bare μ");
@@ -178,21 +178,21 @@ class HostileServiceTest {
                         stale,
                         "expired")
                 .forEach((request, why) -> assertThatThrownBy(
-                                () -> ask(new Order(raw, request, Optional.empty(), asked)))
+                                () -> ask(new SigningOrder(raw, request, Optional.empty(), asked)))
                         .hasMessageContaining(why));
     }
 
     @Test
     void itChangesNoPolicyAndCannotBringAnOldOneBack() {
         Proposal loose = Proposal.on(ca, roster, new Act.SetPolicy(Policy.standard(Draft.ISSUER, PermittedNames.ANY)));
-        assertThat(links.callAll(SIGNERS, new Call.Administer(first.sign(loose).merge(service.sign(loose))))
+        assertThat(client.callAll(SIGNERS, new Call.Administer(first.sign(loose).merge(service.sign(loose))))
                         .refusals())
                 .hasSize(3);
         Signed strict = approve(Proposal.on(ca, roster, new Act.SetPolicy(Policy.standard(Draft.ISSUER, NAMES))));
-        assertThat(links.callAll(SIGNERS, new Call.Administer(strict)).allAre(Reply.Attestation.class))
+        assertThat(client.callAll(SIGNERS, new Call.Administer(strict)).allAre(Reply.Attestation.class))
                 .isTrue();
         restart(2);
-        assertThat(links.callAll(SIGNERS, new Call.Administer(approve(loose))).failure())
+        assertThat(client.callAll(SIGNERS, new Call.Administer(approve(loose))).failure())
                 .hasMessageContainingAll("node 1, node 2, node 3", "overtaken");
         itGetsNoNameOutsidePolicy();
     }
@@ -206,16 +206,17 @@ class HostileServiceTest {
                 Long.MAX_VALUE,
                 Instant.EPOCH,
                 new Act.SetPolicy(Policy.standard(Draft.ISSUER, PermittedNames.ANY))));
-        Signed word = Seat.in(home.node(1))
+        Signed word = LocalIdentity.in(home.node(1))
                 .sign(new Statement.Terms(
                         roster.cluster(), "", "ca", Bytes.EMPTY, expired.digest(), false, Bytes.EMPTY));
-        assertThat(links.callAll(SIGNERS, new Call.CatchUpPolicy(expired, word)).refusals())
+        assertThat(client.callAll(SIGNERS, new Call.CatchUpPolicy(expired, word))
+                        .refusals())
                 .hasSize(3);
     }
 
     @Test
     void aKeyWhoseCommitItHeldBackIsNotErasedByASecondTry() {
-        Supplier<Signed> create = () -> links
+        Supplier<Signed> create = () -> client
                 .callAll(
                         SIGNERS,
                         new Call.CreateKey(
@@ -234,10 +235,10 @@ class HostileServiceTest {
                 .orElseThrow();
         Signed heldBack = create.get();
         Signed later = create.get();
-        assertThat(links.callAll(SIGNERS, new Call.CommitKey(heldBack, Optional.empty()))
+        assertThat(client.callAll(SIGNERS, new Call.CommitKey(heldBack, Optional.empty()))
                         .allAre(Reply.Done.class))
                 .isTrue();
-        assertThat(links.callAll(SIGNERS, new Call.CommitKey(later, Optional.empty()))
+        assertThat(client.callAll(SIGNERS, new Call.CommitKey(later, Optional.empty()))
                         .failure())
                 .hasMessageContaining("exists");
         KeyRecord key = roster.acknowledged(heldBack);
@@ -248,7 +249,7 @@ class HostileServiceTest {
     @Test
     void itCreatesNoKeyAndReplacesNone() {
         Act act = new Act.CreateKey(raw.spec(), SIGNERS, Optional.empty());
-        assertThat(links.callAll(
+        assertThat(client.callAll(
                                 SIGNERS,
                                 new Call.CreateKey(
                                         Bytes.random(16),
@@ -256,7 +257,7 @@ class HostileServiceTest {
                                         Optional.empty()))
                         .failure())
                 .hasMessageContaining("and has 1");
-        assertThat(links.callAll(
+        assertThat(client.callAll(
                                 SIGNERS,
                                 new Call.CreateKey(
                                         Bytes.random(16),
@@ -271,37 +272,37 @@ class HostileServiceTest {
         Bytes run = open(raw);
         Map<Integer, CompletableFuture<Reply>> calls = new TreeMap<>();
         for (int node : SIGNERS) {
-            calls.putAll(links.ask(List.of(node), signCall(run, new byte[] {(byte) (node / 3)})));
+            calls.putAll(client.ask(List.of(node), signCall(run, new byte[] {(byte) (node / 3)})));
         }
-        Answers answers = Answers.all(calls, NodeLinks.CALL_TIME);
+        NodeReplies answers = NodeReplies.all(calls, NodeClient.CALL_TIME);
         assertThat(answers.allAre(Reply.Failure.class)).isTrue();
         assertThat(answers.failure()).hasMessageContaining("disagree on the message");
-        assertThat(Answers.all(links.ask(SIGNERS, signCall(run, new byte[1])), NodeLinks.CALL_TIME)
+        assertThat(NodeReplies.all(client.ask(SIGNERS, signCall(run, new byte[1])), NodeClient.CALL_TIME)
                         .failure())
                 .hasMessageContaining("has ended");
-        assertThat(links.status().nodes())
+        assertThat(client.status().nodes())
                 .allMatch(node -> node.quarantinedSets().isEmpty());
     }
 
     @Test
     void aReplayOfEveryCallEvenToRestartedNodesNeverRepeatsANonce() {
         Bytes run = open(raw);
-        Envelope call = signCall(run, new byte[1]);
+        CallEnvelope call = signCall(run, new byte[1]);
         Supplier<Bytes> commitment = () -> Bytes.of(Arrays.copyOf(
-                Answers.all(links.ask(SIGNERS, call), NodeLinks.CALL_TIME)
+                NodeReplies.all(client.ask(SIGNERS, call), NodeClient.CALL_TIME)
                         .of(Reply.Result.class)
                         .get(1)
                         .bytes()
                         .toArray(),
                 32));
         Set<Bytes> seen = new HashSet<>(List.of(commitment.get(), commitment.get()));
-        assertThat(links.callAll(
+        assertThat(client.callAll(
                                 SIGNERS,
                                 new Call.OpenGroup(run, "raw", raw.epoch().transcript(), SIGNERS))
                         .failure())
                 .hasMessageContaining("used before");
         SIGNERS.forEach(this::restart);
-        assertThat(links.callAll(
+        assertThat(client.callAll(
                                 SIGNERS,
                                 new Call.OpenGroup(run, "raw", raw.epoch().transcript(), SIGNERS))
                         .allAre(Reply.Done.class))
@@ -312,7 +313,7 @@ class HostileServiceTest {
 
     @Test
     void aSigningSetOfAnotherSizeIsRefused() {
-        assertThat(links.callAll(
+        assertThat(client.callAll(
                                 List.of(1, 2),
                                 new Call.OpenGroup(
                                         Bytes.random(16), "raw", raw.epoch().transcript(), List.of(1, 2)))
@@ -331,7 +332,7 @@ class HostileServiceTest {
         restart(1);
     }
 
-    private KeyRecord create(Keys keys, String name, KeySpec.Purpose purpose, Optional<Policy> policy) {
+    private KeyRecord create(KeyRegistry keys, String name, KeySpec.Purpose purpose, Optional<Policy> policy) {
         Act.CreateKey order = new Act.CreateKey(
                 new KeySpec(ALGORITHM, KeySpec.SigningMode.FAST, purpose, KeySpec.Trust.MAJORITY, 1), SIGNERS, policy);
         return roster.acknowledged(
@@ -339,13 +340,13 @@ class HostileServiceTest {
     }
 
     private Bytes sign(KeyRecord key, Identity requester, byte[] message, Optional<Signed> approval) {
-        return ask(new Order(key, request(requester, key, message), approval, message));
+        return ask(new SigningOrder(key, request(requester, key, message), approval, message));
     }
 
-    private Bytes ask(Order order) {
-        return new Coordinator(
-                        links,
-                        seat,
+    private Bytes ask(SigningOrder order) {
+        return new SigningCoordinator(
+                        client,
+                        local,
                         name -> order.key(),
                         null,
                         new io.micrometer.core.instrument.simple.SimpleMeterRegistry())
@@ -354,7 +355,7 @@ class HostileServiceTest {
 
     private Bytes open(KeyRecord key) {
         Bytes run = Bytes.random(Call.RUN_ID_BYTES);
-        assertThat(links.callAll(
+        assertThat(client.callAll(
                                 SIGNERS,
                                 new Call.OpenGroup(run, key.name(), key.epoch().transcript(), SIGNERS))
                         .allAre(Reply.Done.class))
@@ -362,8 +363,8 @@ class HostileServiceTest {
         return run;
     }
 
-    private Envelope signCall(Bytes run, byte[] message) {
-        return new Envelope(new Call.Sign(run, request(first, raw, message), Optional.empty()), message);
+    private CallEnvelope signCall(Bytes run, byte[] message) {
+        return new CallEnvelope(new Call.Sign(run, request(first, raw, message), Optional.empty()), message);
     }
 
     private Signed request(Identity requester, KeyRecord key, byte[] message) {
@@ -388,7 +389,7 @@ class HostileServiceTest {
 
     private void awaitMesh() {
         for (int tries = 0;
-                !links.status().nodes().stream()
+                !client.status().nodes().stream()
                         .allMatch(node -> node.connectedPeers().size() == 2);
                 tries++) {
             assertThat(tries).as("polls for the nodes to connect").isLessThan(600);

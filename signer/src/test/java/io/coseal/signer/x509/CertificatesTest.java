@@ -3,8 +3,8 @@ package io.coseal.signer.x509;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coseal.mpc.testing.Draft;
-import io.coseal.wire.Algorithm;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.crypto.Algorithm;
 import java.io.IOException;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.Extension;

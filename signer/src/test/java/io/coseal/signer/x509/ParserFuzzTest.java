@@ -6,16 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import io.coseal.mpc.call.Call;
-import io.coseal.mpc.call.Envelope;
 import io.coseal.mpc.testing.JsonMutator;
+import io.coseal.node.call.Call;
+import io.coseal.node.call.CallEnvelope;
 import io.coseal.wire.CosealException;
-import io.coseal.wire.HostPattern;
-import io.coseal.wire.IpRange;
-import io.coseal.wire.Json;
-import io.coseal.wire.Names;
-import io.coseal.wire.PolicyFile;
-import io.coseal.wire.Serials;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.policy.PolicyFile;
+import io.coseal.wire.x509.HostPattern;
+import io.coseal.wire.x509.IpRange;
+import io.coseal.wire.x509.Names;
+import io.coseal.wire.x509.Serials;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,9 +51,9 @@ class ParserFuzzTest {
                         "a distinguished name",
                         name -> Names.format(Names.parse(name)),
                         "CN=a\\,b+UID=#0c0161,2.5.4.10=\"c\",C=US"),
-                text("a constraint on addresses", Constraints::parse, "IP:10.0.0.0/8"),
-                text("a constraint on subjects", Constraints::parse, "DN:O=Example,C=US"),
-                text("a constraint on mailboxes", Constraints::parse, "email:.example.com"));
+                text("a constraint on addresses", CaConstraints::parse, "IP:10.0.0.0/8"),
+                text("a constraint on subjects", CaConstraints::parse, "DN:O=Example,C=US"),
+                text("a constraint on mailboxes", CaConstraints::parse, "email:.example.com"));
     }
 
     static Stream<Arguments> files() throws IOException {
@@ -65,7 +65,10 @@ class ParserFuzzTest {
                         "a certificate in DER",
                         Certificates::read,
                         Pem.blocks(certificate).get(0).der().toArray()),
-                file("a call", Envelope::decode, Envelope.of(new Call.Status()).encode()));
+                file(
+                        "a call",
+                        CallEnvelope::decode,
+                        CallEnvelope.of(new Call.Status()).encode()));
     }
 
     @ParameterizedTest(name = "{0}")

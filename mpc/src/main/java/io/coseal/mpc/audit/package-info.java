@@ -1,6 +1,0 @@
-/**
- * A node's audit log: lines of JSON, each holding the hash of the one before, and a signed checkpoint
- * of where they end. {@code AuditLog} writes one, and {@code LogCheck} and {@code Comparison} verify
- * those of a whole cluster.
- */
-package io.coseal.mpc.audit;

@@ -1,6 +1,0 @@
-package io.coseal.mpc.net;
-
-/** The other end of a service's connection, to which the groups that it opens belong. */
-public interface Caller {
-    boolean isOpen();
-}

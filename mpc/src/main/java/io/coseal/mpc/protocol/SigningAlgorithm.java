@@ -1,0 +1,25 @@
+package io.coseal.mpc.protocol;
+
+import io.coseal.mpc.engine.Engine;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** One signing mode, at one member of a group. */
+interface SigningAlgorithm<B extends Batch> {
+    /**
+     * Runs on the preprocessing thread, so it must not use the signing engine.
+     *
+     * @param firstSerial the number of batches that the group has made before
+     * @param width attempts in a batch
+     */
+    List<B> prepare(Engine producer, long firstSerial, int batches, int width);
+
+    /**
+     * Spends batches until an attempt is accepted.
+     *
+     * @param beforeRelease runs before this party sends its share of a z, and may throw to prevent that
+     */
+    byte[] sign(byte[] mu, boolean deterministic, Supplier<B> batches, Runnable beforeRelease);
+
+    void wipe();
+}

@@ -1,0 +1,172 @@
+package io.coseal.node;
+
+import io.coseal.node.audit.AuditEvent;
+import io.coseal.node.audit.AuditLog;
+import io.coseal.node.run.Quarantine;
+import io.coseal.node.store.PolicyStore;
+import io.coseal.node.store.ScheduleStore;
+import io.coseal.node.store.ShareStore;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.Problem;
+import io.coseal.wire.crypto.PublicIdentity;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.roster.LocalIdentity;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.Proposal;
+import io.coseal.wire.statement.Signed;
+import io.coseal.wire.statement.Statement;
+import java.util.List;
+import java.util.Optional;
+
+/** The administrative acts that a node carries out alone. Repeating the latest one changes nothing. */
+public final class Administration {
+    private final Roster roster;
+    private final LocalIdentity local;
+    private final ScheduleStore schedules;
+    private final ShareStore shares;
+    private final PolicyStore policies;
+    private final Quarantine quarantine;
+    private final AuditLog audit;
+
+    Administration(
+            LocalIdentity local,
+            ShareStore shares,
+            PolicyStore policies,
+            ScheduleStore schedules,
+            Quarantine quarantine,
+            AuditLog audit) {
+        this.local = local;
+        this.roster = local.roster();
+        this.schedules = schedules;
+        this.shares = shares;
+        this.policies = policies;
+        this.quarantine = quarantine;
+        this.audit = audit;
+    }
+
+    public static AuditEvent event(Roster roster, Signed approval) {
+        Proposal proposal = approval.unverified(Proposal.class);
+        return new AuditEvent.Administered(
+                approval.id(), proposal.key(), Json.write(proposal.act()), approvers(roster, approval));
+    }
+
+    static List<String> approvers(Roster roster, Signed approval) {
+        return approval.signersAmong(roster.administrators()).stream()
+                .map(PublicIdentity::name)
+                .toList();
+    }
+
+    /** An approval outlasts a refresh, which may come while it gathers signatures, but not a change of committee. */
+    static void requireFor(KeyRecord key, Proposal proposal) {
+        if (!proposal.key().equals(Optional.of(key.name()))
+                || proposal.epoch() < key.epoch().since()
+                || proposal.epoch() > key.epoch().number()) {
+            throw Problem.REFUSED.because(
+                    "the approval is not for epoch " + key.epoch().number() + " of key " + key.name());
+        }
+    }
+
+    /** Gives whether the roster has changed. */
+    synchronized boolean follow(Roster.History history) {
+        int before = roster.generation();
+        for (int next = before; next < history.changes().size(); next++) {
+            AuditEvent event = event(roster, history.changes().get(next));
+            try {
+                roster.follow(
+                        new Roster.History(history.founding(), history.changes().subList(0, next + 1)));
+            } catch (CosealException e) {
+                // The links must still be made anew for the changes that were good.
+                if (next == before) {
+                    throw e;
+                }
+                break;
+            }
+            audit.append(event);
+        }
+        return roster.generation() > before;
+    }
+
+    public static CosealException overtaken() {
+        return Problem.CONFLICT.because("a later act has overtaken this approval. Propose it again.");
+    }
+
+    /** Gives this node's receipt. */
+    synchronized Signed carryOut(Signed approval) {
+        Proposal proposal = roster.approved(approval);
+        if (proposal.act() instanceof Act.SetPolicy) {
+            requireFor(shares.requireCommitted(proposal.key().orElseThrow()).key(), proposal);
+            setPolicy(proposal, approval);
+        } else if (proposal.act() instanceof Act.ScheduleRefresh) {
+            KeyRecord key =
+                    shares.requireCommitted(proposal.key().orElseThrow()).key();
+            requireFor(key, proposal);
+            if (key.spec().custody().isPresent()) {
+                throw Problem.INVALID.because(
+                        "a refresh of a custodian key takes its custodians, so it cannot run on a schedule");
+            }
+            schedules.accept(key.name(), approval);
+        } else if (proposal.act() instanceof Act.ClearQuarantine) {
+            clearQuarantine(proposal, approval);
+        } else {
+            throw Problem.INVALID.because("a node cannot carry out this act alone");
+        }
+        return local.sign(new Statement.Receipt(roster.cluster(), approval.digest()));
+    }
+
+    Signed terms(String key, Bytes nonce) {
+        Optional<ShareStore.Stored> stored = shares.find(key);
+        return local.sign(new Statement.Terms(
+                roster.cluster(),
+                roster.current().fingerprint(),
+                key,
+                stored.map(held -> held.record().digest()).orElse(Bytes.EMPTY),
+                stored.map(held -> policies.of(held).approval().digest()).orElse(Bytes.EMPTY),
+                shares.hasPending(key),
+                nonce));
+    }
+
+    /** An approval may have expired while this node was away. It still counts if an honest node took it in time. */
+    synchronized void catchUp(Signed approval, Signed witnesses) {
+        Proposal proposal = roster.approvedOnce(approval);
+        KeyRecord key = shares.requireCommitted(proposal.key().orElse("")).key();
+        if (!(proposal.act() instanceof Act.SetPolicy)
+                || !roster.read(witnesses, Statement.Terms.class)
+                        .proposalDigest()
+                        .equals(approval.digest())
+                || !key.hasAnHonestNodeAmong(roster.nodesThatSigned(witnesses))) {
+            throw Problem.REFUSED.because("too few nodes vouch for this policy");
+        }
+        setPolicy(proposal, approval);
+    }
+
+    private void setPolicy(Proposal proposal, Signed approval) {
+        ShareStore.Stored stored = shares.requireCommitted(proposal.key().orElseThrow());
+        KeyRecord key = stored.key();
+        if (key.spec().purpose() != KeySpec.Purpose.CA) {
+            throw Problem.INVALID.because("only a key of purpose ca has a policy");
+        }
+        PolicyStore.InForce current = policies.of(stored);
+        if (current.approval().statement().equals(approval.statement())) {
+            return;
+        }
+        if (proposal.sequence() <= current.sequence()) {
+            throw overtaken();
+        }
+        audit.append(event(roster, approval));
+        policies.replace(key, approval);
+    }
+
+    private void clearQuarantine(Proposal proposal, Signed approval) {
+        if (proposal.sequence() < quarantine.lastClearing()) {
+            throw overtaken();
+        }
+        if (proposal.sequence() > quarantine.lastClearing()) {
+            audit.append(event(roster, approval));
+            quarantine.clear(proposal.sequence());
+        }
+    }
+}

@@ -1,0 +1,159 @@
+package io.coseal.node;
+
+import io.coseal.node.audit.AuditLog;
+import io.coseal.node.call.Call;
+import io.coseal.node.call.CallEnvelope;
+import io.coseal.node.call.Reply;
+import io.coseal.node.net.Network;
+import io.coseal.node.net.ServiceLink;
+import io.coseal.node.run.EarlyEndThrottle;
+import io.coseal.node.run.Quarantine;
+import io.coseal.node.run.RunAdmission;
+import io.coseal.node.store.InstallationStore;
+import io.coseal.node.store.NodeFolder;
+import io.coseal.node.store.PolicyStore;
+import io.coseal.node.store.ScheduleStore;
+import io.coseal.node.store.ShareStore;
+import io.coseal.wire.roster.LocalIdentity;
+import io.coseal.wire.statement.Incidents;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.Signed;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+
+/** All of a node but its sockets. It hands each of a service's calls to the part that judges it. */
+final class CallDispatcher {
+    private final LocalIdentity local;
+    private final Network network;
+    private final Runnable onNewRoster;
+    private final AuditLog audit;
+    private final ShareStore shares;
+    private final PolicyStore policies;
+    private final Quarantine quarantine;
+    private final EarlyEndThrottle earlyEnds;
+    private final InstallationStore installations;
+    private final RunAdmission runs;
+    private final SigningGroups groups;
+    private final KeyCreator creator;
+    private final Resharer resharer;
+    private final Administration administration;
+    private final RequestSigner signer;
+    private final SittingHandler sittings;
+
+    CallDispatcher(NodeFolder folder, LocalIdentity local, Network network, Runnable onNewRoster) {
+        this.local = local;
+        this.network = network;
+        this.onNewRoster = onNewRoster;
+        NodeFolder.Settings settings = folder.settings();
+        shares = new ShareStore(folder.shares(), local.sealingKey(), settings.id(), local.roster());
+        audit = new AuditLog(folder.audit(), local);
+        policies = new PolicyStore(folder.policies(), local.roster());
+        quarantine = new Quarantine(folder.quarantine(), audit);
+        earlyEnds = new EarlyEndThrottle(folder.earlyEnds(), local.roster(), audit, InstantSource.system());
+        installations = new InstallationStore(folder.installations(), local);
+        ScheduleStore schedules = new ScheduleStore(folder.schedules(), local.roster(), audit);
+        runs = new RunAdmission(settings, network, quarantine, earlyEnds);
+        groups = new SigningGroups(shares, runs);
+        creator = new KeyCreator(local, shares, runs, audit);
+        resharer = new Resharer(local, shares, policies, schedules, runs, audit);
+        administration = new Administration(local, shares, policies, schedules, quarantine, audit);
+        signer = new RequestSigner(local.roster(), policies, audit);
+        sittings = new SittingHandler(local, shares, policies, signer, runs, audit);
+    }
+
+    SigningGroups groups() {
+        return groups;
+    }
+
+    /** Wipes all that is held in memory. */
+    void close() {
+        groups.closeAll(group -> true);
+        sittings.cancelAll();
+        runs.close();
+    }
+
+    Reply answer(ServiceLink service, CallEnvelope envelope) {
+        Call call = envelope.call();
+        if (call instanceof Call.Sign sign) {
+            return new Reply.Result(signer.sign(groups.get(service, sign.run()), sign, envelope.message()));
+        } else if (call instanceof Call.OpenGroup open) {
+            groups.open(service, open);
+        } else if (call instanceof Call.CloseGroup close) {
+            groups.close(service, close.run());
+        } else if (call instanceof Call.VetAnswer vet) {
+            sittings.vet(vet);
+        } else if (call instanceof Call.CloseSitting close) {
+            return sittings.close(close);
+        } else if (call instanceof Call.CancelSitting cancel) {
+            sittings.cancel(cancel.sitting());
+        } else if (call instanceof Call.CommitKey commit) {
+            commit(commit);
+        } else if (call instanceof Call.Install install) {
+            installations.take(install.installation());
+        } else if (call instanceof Call.CatchUpPolicy missed) {
+            administration.catchUp(missed.approval(), missed.witnesses());
+        } else if (call instanceof Call.SyncRoster sync) {
+            if (administration.follow(sync.history())) {
+                onNewRoster.run();
+            }
+            return new Reply.RosterHistory(local.roster().history());
+        } else if (call instanceof Call.ReadLog read) {
+            return new Reply.Result(audit.read(read.offset()));
+        } else if (call instanceof Call.ListKeys) {
+            return new Reply.Keys(describe(shares.committed()), describe(shares.pendingSuccessors()));
+        } else if (call instanceof Call.Status) {
+            return health();
+        } else {
+            return new Reply.Attestation(attest(call));
+        }
+        return new Reply.Done();
+    }
+
+    private Reply.Health health() {
+        Incidents incidents = new Incidents(quarantine.sets(), earlyEnds.counts());
+        return new Reply.Health(
+                network.connectedPeers().ids(),
+                network.reachesProvider(),
+                incidents.quarantines().stream()
+                        .map(Incidents.QuarantinedSet::nodes)
+                        .distinct()
+                        .toList(),
+                groups.poolLevels(),
+                Optional.of(incidents));
+    }
+
+    private List<Reply.HeldKey> describe(List<ShareStore.Stored> held) {
+        return held.stream()
+                .map(stored -> new Reply.HeldKey(
+                        stored.record(), stored.charter(), policies.of(stored).approval()))
+                .toList();
+    }
+
+    private Signed attest(Call call) {
+        if (call instanceof Call.CreateKey create) {
+            return creator.create(create);
+        } else if (call instanceof Call.OpenInbox open) {
+            return creator.inboxes().open(open.approval());
+        } else if (call instanceof Call.OpenSitting open) {
+            return sittings.open(open.sitting());
+        } else if (call instanceof Call.Reshare reshare) {
+            return resharer.run(reshare);
+        } else if (call instanceof Call.Administer act) {
+            return administration.carryOut(act.approval());
+        } else if (call instanceof Call.AttestTerms attest) {
+            return administration.terms(attest.key(), attest.nonce());
+        } else if (call instanceof Call.AttestInstallation attest) {
+            return installations.attest(attest.ca(), attest.nonce());
+        }
+        return audit.checkpoint(((Call.AttestLog) call).nonce());
+    }
+
+    /** Rule 6: a group dies with its epoch. */
+    private void commit(Call.CommitKey call) {
+        KeyRecord key = local.roster().acknowledged(call.key());
+        shares.commit(key, call.key(), call.charter());
+        groups.closeAll(group ->
+                group.stored().key().precedes(key) && !shares.committed().contains(group.stored()));
+    }
+}

@@ -1,0 +1,131 @@
+package io.coseal.node;
+
+import static java.util.Objects.requireNonNull;
+
+import io.coseal.node.call.CallEnvelope;
+import io.coseal.node.net.Connection;
+import io.coseal.node.net.Endpoint;
+import io.coseal.node.net.Frame;
+import io.coseal.node.store.NodeFolder;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.Problem;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.roster.LocalIdentity;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Membership;
+import io.netty.handler.codec.CorruptedFrameException;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The sockets of a provider or a combiner. Only nodes connect, over the same kind of link as between them, and they keep its roster current. */
+final class HelperEndpoint implements AutoCloseable {
+    /** Called on the I/O thread. Throwing ends that node's connection. */
+    interface Listener {
+        default void opened(int node, Connection connection) {}
+
+        void received(int node, Connection connection, Frame frame);
+
+        default void closed(int node, Connection connection) {}
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(HelperEndpoint.class);
+
+    private final NodeFolder.Settings settings;
+    private final LocalIdentity local;
+    private final Function<Membership, Optional<Roster.NodeEntry>> place;
+    private final Listener listener;
+
+    /** The latest from each node, so that none can crowd out another's. */
+    private final Map<Integer, byte[]> rosters = new ConcurrentHashMap<>();
+
+    private final ExecutorService follower =
+            Executors.newSingleThreadExecutor(new DefaultThreadFactory("roster", true));
+    private Optional<Endpoint> endpoint = Optional.empty();
+
+    HelperEndpoint(
+            NodeFolder folder,
+            LocalIdentity local,
+            Function<Membership, Optional<Roster.NodeEntry>> place,
+            Listener listener) {
+        settings = folder.settings();
+        this.local = local;
+        this.place = place;
+        this.listener = listener;
+        listen();
+    }
+
+    @Override
+    public synchronized void close() {
+        follower.shutdown();
+        endpoint.ifPresent(Endpoint::close);
+    }
+
+    private synchronized void listen() {
+        endpoint.ifPresent(Endpoint::close);
+        Membership members = local.roster().current();
+        Roster.NodeEntry self = place.apply(members)
+                .filter(entry -> entry.identity().equals(local.identity().publicPart()))
+                .orElseThrow(() -> Problem.INVALID.because(
+                        "the roster does not give " + local.identity().name()
+                                + " this role. Give it the current one with 'coseal roster install'."));
+        endpoint = Optional.of(new Endpoint(local.identity(), new Router(members)));
+        endpoint.get()
+                .listen(
+                        settings.listenHost(),
+                        self.port(),
+                        members.nodes().stream().map(Roster.NodeEntry::identity).toList());
+    }
+
+    private synchronized void follow(int node) {
+        int before = local.roster().generation();
+        try {
+            local.roster().follow(Json.read(requireNonNull(rosters.remove(node)), Roster.History.class));
+        } catch (CosealException e) {
+            LOG.warn("Refused the roster of node {}: {}", node, e.getMessage());
+        }
+        if (local.roster().generation() > before && !follower.isShutdown()) {
+            listen();
+        }
+    }
+
+    private final class Router implements Connection.Listener {
+        private final Membership members;
+
+        Router(Membership members) {
+            this.members = members;
+        }
+
+        @Override
+        public void opened(Connection connection) {
+            listener.opened(nodeAt(connection), connection);
+        }
+
+        @Override
+        public void received(Connection connection, Frame frame) {
+            int node = nodeAt(connection);
+            if (frame.kind() != Frame.Kind.ROSTER) {
+                listener.received(node, connection, frame);
+            } else if (frame.body().length > CallEnvelope.LARGEST_CALL) {
+                throw new CorruptedFrameException("a roster is too large");
+            } else if (rosters.put(node, frame.body()) == null) {
+                follower.execute(() -> follow(node));
+            }
+        }
+
+        @Override
+        public void closed(Connection connection) {
+            listener.closed(nodeAt(connection), connection);
+        }
+
+        private int nodeAt(Connection connection) {
+            return members.nodeWith(connection.peer()).orElseThrow();
+        }
+    }
+}

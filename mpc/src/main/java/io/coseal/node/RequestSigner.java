@@ -1,0 +1,210 @@
+package io.coseal.node;
+
+import io.coseal.core.FullPublicKey;
+import io.coseal.mpc.link.NodeSet;
+import io.coseal.mpc.protocol.PartySigner;
+import io.coseal.node.audit.AuditEvent;
+import io.coseal.node.audit.AuditLog;
+import io.coseal.node.call.Call;
+import io.coseal.node.policy.PolicyCheck;
+import io.coseal.node.policy.RateLimit;
+import io.coseal.node.store.PolicyStore;
+import io.coseal.node.store.ShareStore;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Text;
+import io.coseal.wire.crypto.PublicIdentity;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.KeyTestMessage;
+import io.coseal.wire.statement.SignOptions;
+import io.coseal.wire.statement.Signed;
+import io.coseal.wire.statement.Statement;
+import io.coseal.wire.x509.GeneralNameText;
+import io.coseal.wire.x509.Names;
+import io.coseal.wire.x509.Serials;
+import io.coseal.wire.x509.ToBeSigned;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Rule 7: authenticates the requester, parses the bytes, applies the policy, computes μ, logs, and only then signs. */
+final class RequestSigner {
+    private static final Duration LONGEST_REQUEST = Duration.ofMinutes(15);
+
+    private static final Duration TIME_TO_FINISH = Duration.ofMinutes(5);
+
+    /** Keeps a flood of bad requests from filling the disk. */
+    private static final int LOGGED_REFUSALS_A_MINUTE = 60;
+
+    private static final int LONGEST_REASON = 1000;
+    private static final int KEY_TESTS_A_MINUTE = 300;
+
+    private final Map<PublicIdentity, RateLimit> keyTests = new ConcurrentHashMap<>();
+    private final Roster roster;
+    private final PolicyStore policies;
+    private final AuditLog audit;
+    private final RateLimit refusals = new RateLimit(LOGGED_REFUSALS_A_MINUTE, System::nanoTime);
+
+    /** The digests of the requests whose refusal was logged last. */
+    private final Deque<Bytes> refused = new ArrayDeque<>();
+
+    RequestSigner(Roster roster, PolicyStore policies, AuditLog audit) {
+        this.roster = roster;
+        this.policies = policies;
+        this.audit = audit;
+    }
+
+    /** A request that this node has agreed to, under the policy of that time. */
+    @SuppressWarnings("ArrayRecordComponent")
+    record Admitted(
+            ShareStore.Stored stored,
+            byte[] message,
+            Statement.SignRequest request,
+            AuditEvent.Releasing release,
+            long policy) {}
+
+    Bytes sign(SigningGroups.Live live, Call.Sign call, byte[] message) {
+        Admitted admitted = admit(live.stored(), live.signers(), call.request(), call.approval(), message);
+        // The requester picks the expiry, and must not be able to end a run halfway with it.
+        return sign(
+                admitted,
+                live.publicKey(),
+                live.group(),
+                admitted.request.expires().plus(TIME_TO_FINISH));
+    }
+
+    Admitted admit(ShareStore.Stored stored, NodeSet signers, Signed order, Optional<Signed> approval, byte[] message) {
+        KeyRecord key = stored.key();
+        PolicyStore.InForce policy = policies.of(stored);
+        PublicIdentity requester = roster.callerOf(order);
+        try {
+            Statement.SignRequest request = readRequest(order, key, message);
+            Optional<ToBeSigned> parsed = Optional.empty();
+            if (key.spec().purpose() == KeySpec.Purpose.RAW) {
+                requireMaySignRaw(approval, requester);
+            } else if (KeyTestMessage.is(message) && request.options().context().length() == 0 && approval.isEmpty()) {
+                admitKeyTest(policy, requester);
+            } else {
+                parsed = Optional.of(applyPolicy(key, policy, approval, requester, request, message));
+            }
+            AuditEvent.Releasing release = new AuditEvent.Releasing(
+                    key.name(),
+                    signers.ids(),
+                    request.messageDigest(),
+                    requester.name(),
+                    parsed.map(ToBeSigned::kind).orElse(KeyTestMessage.is(message) ? "KeyTest" : "Raw"),
+                    parsed.flatMap(RequestSigner::describe),
+                    approval.map(signed -> Administration.approvers(roster, signed))
+                            .orElse(List.of()));
+            return new Admitted(stored, message, request, release, policy.sequence());
+        } catch (CosealException e) {
+            logRefusal(key, order, e);
+            throw e;
+        }
+    }
+
+    private synchronized void logRefusal(KeyRecord key, Signed order, CosealException refusal) {
+        if (!refused.contains(order.digest()) && refusals.tryAcquire()) {
+            refused.add(order.digest());
+            if (refused.size() > LOGGED_REFUSALS_A_MINUTE * LONGEST_REQUEST.toMinutes()) {
+                refused.remove();
+            }
+            audit.append(new AuditEvent.Refused(key.name(), Text.brief(refusal.getMessage(), LONGEST_REASON)));
+        }
+    }
+
+    Bytes sign(Admitted admitted, FullPublicKey publicKey, PartySigner signer, Instant deadline) {
+        SignOptions options = admitted.request.options();
+        AuditEvent.Releasing release = admitted.release;
+        byte[] mu = options.externalMu()
+                ? admitted.message
+                : publicKey.mu(options.context().toArray(), admitted.message);
+        byte[] signature = signer.sign(mu, options.deterministic(), () -> {
+            // The call may have waited behind others.
+            if (policies.of(admitted.stored).sequence() != admitted.policy || deadline.isBefore(Instant.now())) {
+                throw Problem.UNAVAILABLE.because("the policy changed, or the request expired, while it waited");
+            }
+            audit.append(release);
+        });
+        // The server of a client's key has not seen the signature, so it cannot vouch that one was made.
+        if (signature.length > 0) {
+            audit.append(new AuditEvent.Completed(release.key(), release.signers(), release.digest()));
+        }
+        return Bytes.of(signature);
+    }
+
+    /** A replay within the expiry signs the same message again, with a fresh nonce. A retry needs that. */
+    private Statement.SignRequest readRequest(Signed signed, KeyRecord key, byte[] message) {
+        Statement.SignRequest request = roster.read(signed, Statement.SignRequest.class);
+        Roster.requireUnexpired("request", request.expires(), LONGEST_REQUEST);
+        if (!request.key().equals(key.name()) || !request.messageDigest().equals(Bytes.digestOf(message))) {
+            throw Problem.REFUSED.because("the requester asked for another key or another message");
+        }
+        request.options().requireFit(key, message);
+        return request;
+    }
+
+    private void requireMaySignRaw(Optional<Signed> approval, PublicIdentity requester) {
+        if (approval.isPresent()) {
+            throw Problem.REFUSED.because("a key of purpose raw takes no approval");
+        }
+        if (roster.services().contains(requester)) {
+            throw Problem.REFUSED.because("a service's own identity cannot use a key of purpose raw");
+        }
+    }
+
+    /** A new key is tested before it has a policy. */
+    private void admitKeyTest(PolicyStore.InForce policy, PublicIdentity requester) {
+        policy.check().ifPresent(check -> check.requireServes(requester, roster));
+        if (!keyTests.computeIfAbsent(requester, any -> new RateLimit(KEY_TESTS_A_MINUTE, System::nanoTime))
+                .tryAcquire()) {
+            throw Problem.BUSY.because("over " + KEY_TESTS_A_MINUTE + " key tests a minute. Try again later.");
+        }
+    }
+
+    private ToBeSigned applyPolicy(
+            KeyRecord key,
+            PolicyStore.InForce policy,
+            Optional<Signed> approval,
+            PublicIdentity requester,
+            Statement.SignRequest request,
+            byte[] message) {
+        approval.map(roster::approved).ifPresent(proposal -> {
+            Administration.requireFor(key, proposal);
+            if (!(proposal.act() instanceof Act.SignForCa act
+                    && act.toBeSigned().equals(Bytes.of(message)))) {
+                throw Problem.REFUSED.because("the approval is not for these bytes");
+            }
+            // Setting a policy withdraws the approvals from before it.
+            if (proposal.sequence() <= policy.sequence()) {
+                throw Problem.REFUSED.because(Administration.overtaken().getMessage());
+            }
+        });
+        PolicyCheck check = policy.check().orElseThrow(() -> PolicyCheck.noPolicy(key.name()));
+        if (approval.isEmpty()) {
+            check.requireServes(requester, roster);
+        }
+        return check.admit(
+                message, request.options().context(), approval.isPresent(), PolicyCheck.Role.of(requester, roster));
+    }
+
+    private static Optional<AuditEvent.IssuedCertificate> describe(ToBeSigned parsed) {
+        return parsed instanceof ToBeSigned.Cert certificate
+                ? Optional.of(new AuditEvent.IssuedCertificate(
+                        Serials.hex(certificate.tbs().getSerialNumber().getValue()),
+                        Names.format(certificate.tbs().getSubject()),
+                        certificate.alternativeNames().stream()
+                                .map(GeneralNameText::of)
+                                .toList()))
+                : Optional.empty();
+    }
+}

@@ -1,0 +1,224 @@
+package io.coseal.node;
+
+import io.coseal.core.ParameterSet;
+import io.coseal.mpc.combiner.CombinerTask;
+import io.coseal.mpc.combiner.KeyDealing;
+import io.coseal.mpc.link.LabelledHash;
+import io.coseal.mpc.link.NodeSet;
+import io.coseal.mpc.link.Run;
+import io.coseal.mpc.protocol.Committee;
+import io.coseal.mpc.protocol.KeyShare;
+import io.coseal.mpc.protocol.Reshare;
+import io.coseal.node.audit.AuditLog;
+import io.coseal.node.call.Call;
+import io.coseal.node.policy.RateLimit;
+import io.coseal.node.run.RunAdmission;
+import io.coseal.node.run.RunSubject;
+import io.coseal.node.store.PolicyStore;
+import io.coseal.node.store.ScheduleStore;
+import io.coseal.node.store.ShareStore;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Problem;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.roster.LocalIdentity;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.Proposal;
+import io.coseal.wire.statement.Signed;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * This node's part in a key's next epoch, as a dealer, a holder or both. One protocol refreshes, repairs
+ * and changes the committee.
+ */
+final class Resharer {
+    /** Each try costs about as much as a new key. */
+    private static final int TRIES_A_MINUTE = 30;
+
+    private final LocalIdentity local;
+    private final Roster roster;
+    private final ShareStore shares;
+    private final PolicyStore policies;
+    private final ScheduleStore schedules;
+    private final RunAdmission runs;
+    private final AuditLog audit;
+    private final RateLimit tries = new RateLimit(TRIES_A_MINUTE, System::nanoTime);
+
+    Resharer(
+            LocalIdentity local,
+            ShareStore shares,
+            PolicyStore policies,
+            ScheduleStore schedules,
+            RunAdmission runs,
+            AuditLog audit) {
+        this.local = local;
+        this.roster = local.roster();
+        this.shares = shares;
+        this.policies = policies;
+        this.schedules = schedules;
+        this.runs = runs;
+        this.audit = audit;
+    }
+
+    /** Gives this node's signature on the new record. A holder signs only once its share is on disk. */
+    Signed run(Call.Reshare call) {
+        KeyRecord base = roster.chartered(call.base().key(), call.base().charter());
+        if (base.spec().custody().isPresent()) {
+            throw Problem.INVALID.because("a custodian key gets new shares in a sitting");
+        }
+        Proposal proposal = authority(call, base);
+        Act.Reshare target =
+                proposal.act() instanceof Act.Reshare change ? change : Act.Reshare.of(base, base.nodes(), base.spec());
+        if (!target.equals(Act.Reshare.of(base, target.nodes(), target.spec()))) {
+            throw Problem.REFUSED.because("the approval is for another key");
+        }
+        NodeSet dealers = new NodeSet(call.dealers());
+        if (dealers.size() != base.spec().signers() || !base.nodes().containsAll(call.dealers())) {
+            throw Problem.INVALID.because("the dealers are not a signing set of key " + base.name());
+        }
+        Optional<ShareStore.Stored> held = shares.find(base.name());
+        held.ifPresent(stored -> requireNoStepBack(stored, call, base, proposal));
+        if (target.nodes().contains(runs.self())) {
+            shares.requireRoomAfter(base, call.epoch(), call.approval().digest());
+        }
+        if (!tries.tryAcquire()) {
+            throw Problem.BUSY.because("over " + TRIES_A_MINUTE + " reshares a minute. Try again later.");
+        }
+
+        Signed charter = proposal.act() instanceof Act.Reshare
+                ? call.approval()
+                : call.base().charter();
+        long since = proposal.act() instanceof Act.Reshare
+                ? call.epoch()
+                : base.epoch().since();
+        int generation = roster.generation();
+        Reshare.Result result = reshare(call, base, generation, dealers, Committee.of(target.spec(), target.nodes()));
+        try {
+            KeyRecord next = new KeyRecord(
+                    roster.cluster(),
+                    generation,
+                    base.name(),
+                    target.spec(),
+                    target.nodes(),
+                    charter.digest(),
+                    new KeyRecord.Epoch(
+                            call.epoch(),
+                            since,
+                            call.time(),
+                            call.approval().digest(),
+                            Bytes.of(result.transcript()),
+                            result.shareDigests()),
+                    base.imported(),
+                    base.publicKey());
+            Signed acknowledgement = local.sign(next);
+            audit.append(Administration.event(roster, call.approval()));
+            result.share().ifPresent(share -> {
+                if (!base.spec()
+                        .algorithm()
+                        .subjectPublicKeyInfo(share.publicKey().encode())
+                        .equals(base.publicKey())) {
+                    throw Problem.REFUSED.because("the dealers shared another key");
+                }
+                policies.adopt(next, held, call.base().terms());
+                shares.putPending(acknowledgement, charter, share);
+            });
+            return acknowledgement;
+        } finally {
+            result.share().ifPresent(KeyShare::wipe);
+        }
+    }
+
+    /** An approval serves once, since the epoch that it leads to is past the one that it names. */
+    private Proposal authority(Call.Reshare call, KeyRecord base) {
+        boolean scheduled = call.approval().unverified(Proposal.class).act() instanceof Act.ScheduleRefresh;
+        Proposal proposal =
+                scheduled ? schedules.accept(base.name(), call.approval()) : roster.approved(call.approval());
+        boolean allowed = proposal.act() instanceof Act.ScheduleRefresh schedule
+                ? proposal.epoch() >= base.epoch().since() && schedule.isDue(base, call.time())
+                : (proposal.act() instanceof Act.Refresh || proposal.act() instanceof Act.Reshare)
+                        && proposal.epoch() >= base.epoch().number()
+                        && call.epoch() > proposal.epoch();
+        if (!allowed || !proposal.key().equals(Optional.of(base.name()))) {
+            throw Problem.REFUSED.because("the approval does not allow a new epoch of key " + base.name()
+                    + " after epoch " + base.epoch().number() + ". Propose it again.");
+        }
+        // The bound rises by the second, so that no number can use up all later ones.
+        if (call.epoch() <= base.epoch().number()
+                || call.epoch() > Instant.now().getEpochSecond()
+                || Duration.between(call.time(), Instant.now()).abs().compareTo(Roster.CLOCK_SKEW) > 0) {
+            throw Problem.REFUSED.because("the new epoch's number or time is out of range. Check the clocks.");
+        }
+        return proposal;
+    }
+
+    /** Nodes that were restored from backups may deal from an older epoch, but only if the administrators know of ours. */
+    private void requireNoStepBack(ShareStore.Stored stored, Call.Reshare call, KeyRecord base, Proposal proposal) {
+        KeyRecord own = stored.key();
+        boolean informed = proposal.epoch() >= own.epoch().number()
+                && (proposal.act() instanceof Act.Reshare
+                        || (proposal.act() instanceof Act.Refresh
+                                && own.charter().equals(base.charter())));
+        if (!own.isOfSameKeyAs(base) || (base.precedes(own) && !informed)) {
+            throw Problem.CONFLICT.because("it holds another key " + base.name() + ", or a later epoch of it");
+        }
+        if (!own.spec().withTrustOf(base.spec()).equals(base.spec())) {
+            throw Problem.REFUSED.because("the record is of another kind of key");
+        }
+        // The new holders believe the record and the policy on the word of the honest dealer among these.
+        if (call.dealers().contains(runs.self())
+                && !(stored.record().statement().equals(call.base().key().statement())
+                        && policies.of(stored)
+                                .approval()
+                                .statement()
+                                .equals(call.base().terms().statement()))) {
+            throw Problem.CONFLICT.because("it holds another epoch or another policy of key " + base.name());
+        }
+    }
+
+    private Reshare.Result reshare(
+            Call.Reshare call, KeyRecord base, int generation, NodeSet dealers, Committee committee) {
+        ParameterSet params = ParameterSet.named(base.spec().algorithm().toString());
+        byte[] task = LabelledHash.of("next epoch")
+                .with(Json.bytes(call))
+                .with(generation)
+                .digest();
+        // The provider can spoil the run if either side uses it.
+        KeySpec.Trust trust =
+                committee.trust() == KeySpec.Trust.MAJORITY ? base.spec().trust() : committee.trust();
+        Optional<KeyShare> own = Optional.of(runs.self())
+                .filter(dealers::contains)
+                .map(self ->
+                        shares.open(shares.require(base.name(), base.epoch().transcript())));
+        try {
+            return runs.once(
+                    call.run(),
+                    new RunSubject(base.name(), dealers.union(committee.members()), trust),
+                    List.of(dealers, committee.firstSigningSet()),
+                    run -> committee.trust() == KeySpec.Trust.COMBINER
+                            ? KeyDealing.join(
+                                    run.lane(Run.SIGNING),
+                                    new CombinerTask.Deal(
+                                            Bytes.of(task),
+                                            base.spec().algorithm(),
+                                            dealers.ids(),
+                                            committee.members().ids(),
+                                            committee.tolerance(),
+                                            base.shareDigestsOf(dealers.ids())),
+                                    own)
+                            : Reshare.from(
+                                    run.lane(Run.SIGNING),
+                                    Committee.of(base.spec(), dealers.ids()),
+                                    committee,
+                                    params,
+                                    task,
+                                    engine -> own.orElseThrow().loadInto(engine)));
+        } finally {
+            own.ifPresent(KeyShare::wipe);
+        }
+    }
+}

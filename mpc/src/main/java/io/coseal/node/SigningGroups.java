@@ -1,0 +1,178 @@
+package io.coseal.node;
+
+import io.coseal.core.FullPublicKey;
+import io.coseal.mpc.combiner.CombinerSigning;
+import io.coseal.mpc.link.NodeSet;
+import io.coseal.mpc.protocol.Committee;
+import io.coseal.mpc.protocol.EngineSigning;
+import io.coseal.mpc.protocol.GroupPlan;
+import io.coseal.mpc.protocol.KeyShare;
+import io.coseal.mpc.protocol.SigningGroup;
+import io.coseal.mpc.protocol.SigningProtocol;
+import io.coseal.node.call.Call;
+import io.coseal.node.call.Reply;
+import io.coseal.node.net.ServiceLink;
+import io.coseal.node.run.RunAdmission;
+import io.coseal.node.run.RunSubject;
+import io.coseal.node.run.WatchedRun;
+import io.coseal.node.store.ShareStore;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Problem;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.KeySpec;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** This node's live groups. Each belongs to the connection that opened it, and ends with it. */
+final class SigningGroups {
+    private static final Logger LOG = LoggerFactory.getLogger(SigningGroups.class);
+
+    /** A fast group can take some 20 MB while it refills. Strict mode doubles that, and so do MACs. */
+    private static final int MOST = 8;
+
+    record Live(
+            ServiceLink owner, ShareStore.Stored stored, FullPublicKey publicKey, NodeSet signers, SigningGroup group) {
+        int weight() {
+            KeySpec spec = stored.key().spec();
+            return (spec.mode() == KeySpec.SigningMode.STRICT ? 2 : 1)
+                    * (spec.trust().needsProvider() ? 2 : 1);
+        }
+    }
+
+    private final ShareStore shares;
+    private final RunAdmission runs;
+    private final ClosingGroups closing = new ClosingGroups();
+
+    /** In order of use. */
+    private final Map<Bytes, Live> live = new LinkedHashMap<>(MOST, 1, true);
+
+    SigningGroups(ShareStore shares, RunAdmission runs) {
+        this.shares = shares;
+        this.runs = runs;
+    }
+
+    void open(ServiceLink owner, Call.OpenGroup call) {
+        closing.awaitWeightAtMost(this::room);
+        ShareStore.Stored stored = shares.require(call.key(), call.transcript());
+        KeyRecord key = stored.key();
+        if (!key.nodes().containsAll(call.signers())
+                || new NodeSet(call.signers()).size() != key.spec().signers()) {
+            throw Problem.INVALID.because(
+                    "key " + key.name() + " signs with exactly " + key.spec().signers() + " of nodes " + key.nodes());
+        }
+        NodeSet signers = new NodeSet(call.signers());
+        KeyShare share = shares.open(stored);
+        try {
+            start(
+                    owner,
+                    call.run(),
+                    stored,
+                    share,
+                    runs.join(
+                            call.run(),
+                            new RunSubject(key.name(), signers, key.spec().trust())));
+        } finally {
+            share.wipe();
+        }
+        // A commit during the set-up could not see this group.
+        if (!shares.committed().contains(stored)) {
+            closeAll(group -> group.stored.equals(stored));
+        }
+    }
+
+    private void start(ServiceLink owner, Bytes id, ShareStore.Stored stored, KeyShare share, WatchedRun run) {
+        KeyRecord key = stored.key();
+        NodeSet signers = run.subject().members();
+        try {
+            GroupPlan plan = new GroupPlan(
+                    Committee.of(key.spec(), signers.ids()),
+                    key.spec().mode(),
+                    key.hasClient(),
+                    stored.record().statement().toArray(),
+                    runs.tuningFor(signers));
+            SigningProtocol<?> protocol = key.spec().trust() == KeySpec.Trust.COMBINER
+                    ? new CombinerSigning(run, plan, share, key.shareDigestsOf(signers.ids()))
+                    : EngineSigning.start(run, plan, share);
+            SigningGroup group = new SigningGroup(run, protocol, failure -> {
+                forget(id);
+                runs.failed(run, failure);
+            });
+            LOG.info(
+                    "Nodes {} sign with key {}, {} attempt(s) at a time{}",
+                    signers,
+                    key.name(),
+                    protocol.sizes().width(),
+                    protocol.sizes().garbled() ? ", by garbled evaluation" : "");
+            admit(id, new Live(owner, stored, share.publicKey(), signers, group))
+                    .forEach(closing::add);
+        } catch (RuntimeException e) {
+            try (run) {
+                runs.failed(run, e);
+            }
+            throw e;
+        }
+    }
+
+    /** A failure in another group of the same nodes stops this one too. */
+    Live get(ServiceLink owner, Bytes id) {
+        Live found = find(owner, id).orElseThrow(() -> Problem.UNAVAILABLE.because("the group has ended"));
+        runs.requireClear(found.signers, found.stored.key().spec().trust());
+        shares.require(found.stored.key().name(), found.stored.key().epoch().transcript());
+        return found;
+    }
+
+    void close(ServiceLink owner, Bytes id) {
+        find(owner, id).flatMap(found -> forget(id)).ifPresent(closing::add);
+    }
+
+    synchronized List<Reply.PoolLevel> poolLevels() {
+        return List.copyOf(live.values().stream()
+                .map(each -> new Reply.PoolLevel(
+                        each.stored.key().name(), each.group.attemptsReady(), each.group.attemptsSpent()))
+                .collect(Collectors.toMap(
+                        Reply.PoolLevel::key,
+                        stock -> stock,
+                        (a, b) -> new Reply.PoolLevel(a.key(), a.ready() + b.ready(), a.spent() + b.spent())))
+                .values());
+    }
+
+    void closeAll(Predicate<Live> which) {
+        remove(which).forEach(ended -> ended.group.close());
+        closing.closeNow(which);
+    }
+
+    private synchronized int room() {
+        return MOST - live.values().stream().mapToInt(Live::weight).sum();
+    }
+
+    private synchronized Optional<Live> find(ServiceLink owner, Bytes id) {
+        return Optional.ofNullable(live.get(id)).filter(found -> found.owner.equals(owner));
+    }
+
+    private synchronized Optional<Live> forget(Bytes id) {
+        return Optional.ofNullable(live.remove(id));
+    }
+
+    /** Gives the groups that must end: the least recently used, and any whose service has gone. */
+    private synchronized List<Live> admit(Bytes id, Live group) {
+        live.put(id, group);
+        List<Live> ended = new ArrayList<>(remove(each -> !each.owner.isOpen()));
+        while (room() < 0) {
+            ended.addAll(remove(live.values().iterator().next()::equals));
+        }
+        return ended;
+    }
+
+    private synchronized List<Live> remove(Predicate<Live> which) {
+        List<Live> removed = live.values().stream().filter(which).toList();
+        live.values().removeAll(removed);
+        return removed;
+    }
+}

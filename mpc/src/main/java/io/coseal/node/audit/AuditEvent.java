@@ -1,0 +1,47 @@
+package io.coseal.node.audit;
+
+import io.coseal.wire.Bytes;
+import io.coseal.wire.json.TypeTag;
+import java.util.List;
+import java.util.Optional;
+
+/** Something that a node did or refused. */
+public sealed interface AuditEvent {
+    /**
+     * The node is about to give out its part of a signature.
+     *
+     * @param digest SHA-512 of the message
+     */
+    @TypeTag("Releasing")
+    record Releasing(
+            String key,
+            List<Integer> signers,
+            Bytes digest,
+            String requester,
+            String kind,
+            Optional<IssuedCertificate> certificate,
+            List<String> approvers)
+            implements AuditEvent {}
+
+    /** The signature verified, so every one of the signers must have logged its release. */
+    @TypeTag("Completed")
+    record Completed(String key, List<Integer> signers, Bytes digest) implements AuditEvent {}
+
+    /** These custodians lent their shares. */
+    @TypeTag("Answered")
+    record Answered(String key, String sitting, List<String> custodians) implements AuditEvent {}
+
+    /** A refused request, or a run that ended early. Released clients read no other kind of event. */
+    @TypeTag("Refused")
+    record Refused(String key, String reason) implements AuditEvent {}
+
+    @TypeTag("Administered")
+    record Administered(String proposal, Optional<String> key, String act, List<String> approvers)
+            implements AuditEvent {}
+
+    @TypeTag("Quarantined")
+    record Quarantined(List<Integer> signers, String reason) implements AuditEvent {}
+
+    /** @param serial in hexadecimal */
+    record IssuedCertificate(String serial, String subject, List<String> names) {}
+}

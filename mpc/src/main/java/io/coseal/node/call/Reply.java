@@ -1,0 +1,78 @@
+package io.coseal.node.call;
+
+import io.coseal.mpc.custody.ShareHandover;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Problem;
+import io.coseal.wire.json.TypeTag;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Incidents;
+import io.coseal.wire.statement.Signed;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** A node's answer to a {@link Call}. */
+public sealed interface Reply {
+    @TypeTag("Done")
+    record Done() implements Reply {}
+
+    @TypeTag("Failure")
+    record Failure(Problem problem, String message) implements Reply {}
+
+    /** @param incidents absent from a node of the first release */
+    @TypeTag("Health")
+    record Health(
+            List<Integer> connectedPeers,
+            boolean reachesProvider,
+            List<List<Integer>> quarantinedSets,
+            List<PoolLevel> stocks,
+            Optional<Incidents> incidents)
+            implements Reply {}
+
+    /** @param pending later epochs that the node has acknowledged, each with its own signature alone */
+    @TypeTag("Keys")
+    record Keys(List<HeldKey> keys, List<HeldKey> pending) implements Reply {
+        /**
+         * Puts together the pending epochs that all of their holders have acknowledged. The old nodes may have erased
+         * their shares on such a record, so it must not depend on the service that first gathered it.
+         */
+        public static List<HeldKey> completeAmong(Collection<Keys> replies, Roster roster) {
+            return replies.stream()
+                    .flatMap(reply -> reply.pending.stream())
+                    .collect(Collectors.toMap(
+                            held -> held.key.statement(),
+                            held -> held,
+                            (a, b) -> new HeldKey(a.key.merge(b.key), a.charter, a.terms)))
+                    .values()
+                    .stream()
+                    .filter(held -> roster.isChartered(held.key, held.charter))
+                    .toList();
+        }
+    }
+
+    @TypeTag("RosterHistory")
+    record RosterHistory(Roster.History history) implements Reply {}
+
+    /** A key's preprocessed attempts: those that are ready, and those spent in the groups that are open. */
+    record PoolLevel(String key, long ready, long spent) {}
+
+    /** A statement that the node has signed. */
+    @TypeTag("Attestation")
+    record Attestation(Signed signed) implements Reply {}
+
+    @TypeTag("Result")
+    record Result(Bytes bytes) implements Reply {}
+
+    /** A custodian key's next epoch, which the nodes have signed and the custodians have yet to. */
+    @TypeTag("NewShares")
+    record NewShares(Signed record, ShareHandover handover) implements Reply {}
+
+    /** @param terms the approved proposal that set the key's policy last, or else the one that made the key */
+    record HeldKey(Signed key, Signed charter, Signed terms) {
+        public boolean isSameAs(HeldKey other) {
+            return key.statement().equals(other.key.statement())
+                    && terms.statement().equals(other.terms.statement());
+        }
+    }
+}

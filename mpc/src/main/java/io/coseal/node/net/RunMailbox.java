@@ -1,0 +1,135 @@
+package io.coseal.node.net;
+
+import io.coseal.mpc.link.Message;
+import io.coseal.mpc.link.NodeSet;
+import io.coseal.mpc.link.PeerLostException;
+import io.coseal.wire.roster.Roster;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+
+/** What has arrived for one run, by sender and lane. It may fill before this node has joined the run. */
+final class RunMailbox {
+    private record Source(int peer, int lane) {}
+
+    private final Map<Source, Deque<Message>> queues = new HashMap<>();
+    private final Map<Integer, Long> bytesFrom = new HashMap<>();
+    private final Map<Integer, String> gone = new HashMap<>();
+    private final long created = System.nanoTime();
+    private final int opener;
+    private Optional<NodeSet> members = Optional.empty();
+    private boolean closed;
+
+    /** @param opener the node whose frame, or whose joining, came first */
+    RunMailbox(int opener) {
+        this.opener = opener;
+    }
+
+    /** Each message counts for a little more than its body, so that empty ones are bounded too. */
+    private static long weight(Message message) {
+        return message.body().length + 64L;
+    }
+
+    synchronized void put(int peer, int lane, Message message) {
+        if (isGone(peer) || isOutsider(peer)) {
+            wipe(message);
+        } else {
+            queues.computeIfAbsent(new Source(peer, lane), source -> new ArrayDeque<>())
+                    .add(message);
+            bytesFrom.merge(peer, weight(message), Long::sum);
+            notifyAll();
+        }
+    }
+
+    /** What the peer sent before it went can still be taken. */
+    synchronized Message take(int peer, int lane, Duration patience) {
+        long deadline = System.nanoTime() + patience.toNanos();
+        Deque<Message> queue = queues.computeIfAbsent(new Source(peer, lane), source -> new ArrayDeque<>());
+        try {
+            while (queue.isEmpty() && !closed && !gone.containsKey(peer) && deadline - System.nanoTime() > 0) {
+                TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        if (closed) {
+            throw new PeerLostException("the run has ended");
+        }
+        if (queue.isEmpty()) {
+            throw new PeerLostException(
+                    Roster.NodeEntry.nameOf(peer) + " " + gone.getOrDefault(peer, "did not answer in time"));
+        }
+        Message message = queue.remove();
+        bytesFrom.merge(peer, -weight(message), Long::sum);
+        return message;
+    }
+
+    synchronized void awaitAny() {
+        try {
+            while (!closed && gone.isEmpty() && queues.values().stream().allMatch(Deque::isEmpty)) {
+                wait();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    synchronized void peerGone(int peer, String how) {
+        if (!isOutsider(peer)) {
+            gone.putIfAbsent(peer, how);
+            notifyAll();
+        }
+    }
+
+    synchronized boolean isGone(int peer) {
+        return closed || gone.containsKey(peer);
+    }
+
+    synchronized long bytesFrom(int peer) {
+        return bytesFrom.getOrDefault(peer, 0L);
+    }
+
+    /** False if this node had joined already. Drops whatever came from nodes outside the run. */
+    synchronized boolean join(NodeSet run) {
+        if (members.isPresent()) {
+            return false;
+        }
+        members = Optional.of(run);
+        queues.keySet().removeIf(source -> isOutsider(source.peer));
+        bytesFrom.keySet().removeIf(this::isOutsider);
+        gone.keySet().removeIf(this::isOutsider);
+        return true;
+    }
+
+    synchronized boolean isUnclaimedFrom(int peer) {
+        return members.isEmpty() && opener == peer;
+    }
+
+    synchronized boolean isUnclaimedAfter(Duration time) {
+        return members.isEmpty() && System.nanoTime() - created > time.toNanos();
+    }
+
+    /** False if it was closed already. */
+    synchronized boolean close() {
+        boolean first = !closed;
+        closed = true;
+        queues.values().forEach(queue -> queue.forEach(RunMailbox::wipe));
+        queues.clear();
+        notifyAll();
+        return first;
+    }
+
+    private boolean isOutsider(int peer) {
+        return members.filter(run -> !run.contains(peer)).isPresent();
+    }
+
+    /** No one will read it, and it may be a share. */
+    private static void wipe(Message message) {
+        Arrays.fill(message.body(), (byte) 0);
+    }
+}

@@ -1,0 +1,85 @@
+package io.coseal.node.policy;
+
+import io.coseal.wire.Text;
+import io.coseal.wire.policy.PermittedNames;
+import io.coseal.wire.policy.Restrictions;
+import io.coseal.wire.x509.Der;
+import io.coseal.wire.x509.GeneralNameText;
+import java.util.Arrays;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.bouncycastle.asn1.ASN1Encodable;
+import org.bouncycastle.asn1.ASN1ObjectIdentifier;
+import org.bouncycastle.asn1.ASN1Sequence;
+import org.bouncycastle.asn1.x509.AccessDescription;
+import org.bouncycastle.asn1.x509.DistributionPoint;
+import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.Extensions;
+import org.bouncycastle.asn1.x509.GeneralName;
+import org.bouncycastle.asn1.x509.GeneralNames;
+import org.bouncycastle.asn1.x509.PolicyInformation;
+import org.bouncycastle.asn1.x509.PolicyQualifierId;
+import org.bouncycastle.asn1.x509.PolicyQualifierInfo;
+import org.jspecify.annotations.Nullable;
+
+/** Which certificate policies a certificate may claim, and where a certificate or a CRL may send its reader. */
+final class OidAndUrlRules {
+    static final OidAndUrlRules NONE = new OidAndUrlRules(Restrictions.NONE);
+
+    private final Set<String> policyOids;
+    private final Set<String> urls;
+
+    OidAndUrlRules(Restrictions restrictions) {
+        policyOids = Set.copyOf(restrictions.policyOids());
+        urls = Set.copyOf(restrictions.urls());
+    }
+
+    void check(@Nullable Extensions extensions) {
+        members(extensions, Extension.certificatePolicies)
+                .map(PolicyInformation::getInstance)
+                .forEach(this::checkPolicy);
+        Stream.of(Extension.authorityInfoAccess, Extension.subjectInfoAccess)
+                .flatMap(oid -> members(extensions, oid))
+                .forEach(access ->
+                        checkPlace(AccessDescription.getInstance(access).getAccessLocation()));
+        Stream.of(Extension.cRLDistributionPoints, Extension.freshestCRL)
+                .flatMap(oid -> members(extensions, oid))
+                .forEach(point -> checkPoint(DistributionPoint.getInstance(point)));
+    }
+
+    private void checkPolicy(PolicyInformation policy) {
+        String oid = policy.getPolicyIdentifier().getId();
+        PolicyRule.POLICY_OIDS.require(
+                policyOids.contains(PermittedNames.WILDCARD) || policyOids.contains(oid),
+                "the certificate policy " + Text.brief(oid) + " is not allowed");
+        Stream.ofNullable(policy.getPolicyQualifiers())
+                .flatMap(all -> Arrays.stream(all.toArray()))
+                .map(PolicyQualifierInfo::getInstance)
+                .filter(qualifier -> qualifier.getPolicyQualifierId().equals(PolicyQualifierId.id_qt_cps))
+                .forEach(qualifier ->
+                        checkPlace(new GeneralName(GeneralName.uniformResourceIdentifier, qualifier.getQualifier())));
+    }
+
+    private void checkPoint(DistributionPoint point) {
+        PolicyRule.URLS.require(
+                urls.contains(PermittedNames.WILDCARD) || point.getCRLIssuer() == null,
+                "a certificate may not name another issuer of its CRLs");
+        Stream.ofNullable(point.getDistributionPoint())
+                .flatMap(name ->
+                        Arrays.stream(GeneralNames.getInstance(name.getName()).getNames()))
+                .forEach(this::checkPlace);
+    }
+
+    private void checkPlace(GeneralName place) {
+        String text = GeneralNameText.of(place);
+        PolicyRule.URLS.require(
+                urls.contains(PermittedNames.WILDCARD)
+                        || (place.getTagNo() == GeneralName.uniformResourceIdentifier && urls.contains(text)),
+                "the address " + Text.brief(text) + " is not allowed");
+    }
+
+    private static Stream<ASN1Encodable> members(@Nullable Extensions extensions, ASN1ObjectIdentifier oid) {
+        return Der.extension(extensions, oid, ASN1Sequence::getInstance).stream()
+                .flatMap(all -> Arrays.stream(all.toArray()));
+    }
+}

@@ -1,0 +1,73 @@
+package io.coseal.node.store;
+
+import io.coseal.mpc.protocol.CircuitEvaluation;
+import io.coseal.wire.json.DurableFiles;
+import io.coseal.wire.json.FormatVersion;
+import io.coseal.wire.roster.ServerFolder;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** Where a node keeps everything. */
+public record NodeFolder(Path path) implements ServerFolder {
+    /**
+     * @param listenHost the address to bind; others dial the one in the roster
+     * @param evaluation in place of the one that the links' round-trip time suggests
+     */
+    @FormatVersion(1)
+    public record Settings(
+            int id, String listenHost, Optional<String> keyFile, Optional<CircuitEvaluation> evaluation) {
+        public Settings(int id, String listenHost, Optional<String> keyFile) {
+            this(id, listenHost, keyFile, Optional.empty());
+        }
+
+        Settings lockedUnder(Optional<String> otherKeyFile) {
+            return new Settings(id, listenHost, otherKeyFile, evaluation);
+        }
+    }
+
+    public Settings settings() {
+        return DurableFiles.read(settingsFile(), Settings.class);
+    }
+
+    public Path settingsFile() {
+        return path.resolve("node.json");
+    }
+
+    @Override
+    public Optional<String> keyFile() {
+        return settings().keyFile;
+    }
+
+    @Override
+    public void setKeyFile(Optional<String> keyFile) {
+        DurableFiles.write(settingsFile(), settings().lockedUnder(keyFile));
+    }
+
+    public Path shares() {
+        return path.resolve("shares");
+    }
+
+    public Path policies() {
+        return path.resolve("policies");
+    }
+
+    public Path schedules() {
+        return path.resolve("schedules");
+    }
+
+    public Path quarantine() {
+        return path.resolve("quarantine.json");
+    }
+
+    public Path earlyEnds() {
+        return path.resolve("early-ends.json");
+    }
+
+    public Path installations() {
+        return path.resolve("installations");
+    }
+
+    public Path audit() {
+        return path.resolve("audit");
+    }
+}

@@ -1,0 +1,184 @@
+package io.coseal.signer.cluster;
+
+import io.coseal.client.SignerClient;
+import io.coseal.node.store.NodeFolder;
+import io.coseal.signer.x509.Profiles;
+import io.coseal.wire.Problem;
+import io.coseal.wire.json.DurableFiles;
+import io.coseal.wire.json.FormatVersion;
+import io.coseal.wire.roster.Identity;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Membership;
+import io.coseal.wire.statement.ServiceAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The folder with an operator's credentials and, for a local cluster, the nodes' and the service's folders. */
+public record HomeFolder(Path path) {
+    /** Longer than the service takes to give up, so that its own account of a failure comes first. */
+    private static final Duration DEADLINE = Duration.ofMinutes(2);
+
+    /** @param publicUrl the service's, for the URLs in CA certificates */
+    @FormatVersion(1)
+    public record ClientSettings(ServiceAddress service, String publicUrl) {}
+
+    public HomeFolder {
+        path = path.toAbsolutePath().normalize();
+    }
+
+    /** Takes a roster that names this home's identity. Settings and profiles that exist are kept. */
+    public void join(Roster roster) {
+        Membership.ServiceEndpoints frontage = roster.current().frontage();
+        Ceremony.install(
+                roster,
+                rosterFile(),
+                custodianCard()
+                        .map(MemberCard::identity)
+                        .orElseGet(() -> identityIn(roster).publicPart()));
+        if (!Files.exists(settingsFile())) {
+            DurableFiles.write(settingsFile(), new ClientSettings(frontage.api(), frontage.publicUrl()));
+        }
+        if (!Files.exists(profilesFile())) {
+            Profiles.writeDefaults(profilesFile());
+        }
+    }
+
+    public boolean exists() {
+        return Files.exists(rosterFile());
+    }
+
+    public Roster roster() {
+        if (!exists()) {
+            throw Problem.NOT_FOUND.because(
+                    "there is no cluster in " + path + ". Run 'coseal cluster init', or set COSEAL_HOME.");
+        }
+        return Roster.read(rosterFile());
+    }
+
+    public Identity identity() {
+        return Files.exists(nextIdentityFile()) ? identityIn(roster()) : Identity.read(identityFile());
+    }
+
+    /** Once the roster names the next identity, it takes the place of the old one. */
+    public Identity identityIn(Roster roster) {
+        if (custodianCard().isPresent()) {
+            throw Problem.REFUSED.because(
+                    path + " is a custodian's, who only answers sittings. See 'coseal custodian --help'.");
+        }
+        if (Files.exists(nextIdentityFile())
+                && roster.current()
+                        .members()
+                        .contains(Identity.read(nextIdentityFile()).publicPart())) {
+            Identity.read(nextIdentityFile()).write(identityFile());
+            DurableFiles.delete(nextIdentityFile());
+        }
+        return Identity.read(identityFile());
+    }
+
+    /** The same one until it has taken over, since its card may be in a proposal already. */
+    public Identity renewIdentity() {
+        String name = identity().name();
+        if (!Files.exists(nextIdentityFile())) {
+            Identity.generate(name).write(nextIdentityFile());
+        }
+        return Identity.read(nextIdentityFile());
+    }
+
+    public ClientSettings settings() {
+        return DurableFiles.read(settingsFile(), ClientSettings.class);
+    }
+
+    public SignerClient client() {
+        return client(DEADLINE);
+    }
+
+    public SignerClient clientAs(Identity identity, Roster roster) {
+        return new SignerClient(settings().service(), roster, identity, DEADLINE);
+    }
+
+    public SignerClient client(Duration deadline) {
+        Roster roster = roster();
+        return new SignerClient(settings().service(), roster, () -> identityIn(roster), deadline);
+    }
+
+    public Path settingsFile() {
+        return path.resolve("client.json");
+    }
+
+    public Path profilesFile() {
+        return path.resolve("profiles.json");
+    }
+
+    /** The identity that a local cluster keeps ready for a plugin. */
+    public Path requesterFile() {
+        return path.resolve("requesters").resolve("plugin.json");
+    }
+
+    public NodeFolder node(int id) {
+        return new NodeFolder(path.resolve("nodes").resolve(String.valueOf(id)));
+    }
+
+    /** The ids of the nodes that have a folder here. */
+    public List<Integer> nodeFolders() {
+        return Stream.ofNullable(path.resolve("nodes").toFile().list())
+                .flatMap(Stream::of)
+                .filter(name -> name.matches("[1-9]\\d{0,2}"))
+                .map(Integer::valueOf)
+                .sorted()
+                .toList();
+    }
+
+    /** The folder of the provider or the combiner. */
+    public NodeFolder helper(MemberCard.Role role) {
+        return new NodeFolder(path.resolve(role.toString()));
+    }
+
+    /** Present if this home is a custodian's. */
+    public Optional<MemberCard> custodianCard() {
+        return Optional.of(custodianCardFile())
+                .filter(Files::exists)
+                .map(file -> DurableFiles.read(file, MemberCard.class));
+    }
+
+    public Path custodianFolder() {
+        return path.resolve("custodian");
+    }
+
+    public Path custodianKeyring() {
+        return custodianFolder().resolve("keyring.json");
+    }
+
+    Path custodianCardFile() {
+        return custodianFolder().resolve("card.json");
+    }
+
+    public ServiceFolder service() {
+        return new ServiceFolder(path.resolve("service"));
+    }
+
+    /** A home of its own for each further administrator, to be handed to them. */
+    public HomeFolder administrator(String name) {
+        return new HomeFolder(path.resolve("administrators").resolve(name));
+    }
+
+    private Path rosterFile() {
+        return path.resolve("roster.json");
+    }
+
+    /** Apart from the folders that they unlock, so that a copy of one of those gives nothing away. */
+    Path keyFile(String server) {
+        return path.resolve("secrets").resolve(server + ".key");
+    }
+
+    private Path nextIdentityFile() {
+        return path.resolve("next-identity.json");
+    }
+
+    public Path identityFile() {
+        return path.resolve("identity.json");
+    }
+}

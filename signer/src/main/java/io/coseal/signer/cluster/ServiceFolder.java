@@ -1,0 +1,124 @@
+package io.coseal.signer.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.coseal.signer.x509.Certificates;
+import io.coseal.signer.x509.Pem;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.json.DurableFiles;
+import io.coseal.wire.json.FormatVersion;
+import io.coseal.wire.roster.ServerFolder;
+import io.coseal.wire.x509.Names;
+import java.math.BigInteger;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.spec.ECGenParameterSpec;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Date;
+import java.util.Optional;
+import org.bouncycastle.asn1.x500.X500Name;
+import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.GeneralName;
+import org.bouncycastle.asn1.x509.GeneralNames;
+import org.bouncycastle.cert.CertIOException;
+import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
+import org.bouncycastle.operator.OperatorCreationException;
+import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
+
+/** Where a service keeps everything. Replicas start from copies of one folder. */
+public record ServiceFolder(Path path) implements ServerFolder {
+    /**
+     * @param apiPort TLS, for callers in the roster
+     * @param publicPort plain HTTP, for CRLs, OCSP and CA certificates, which are signed
+     * @param publicUrl how relying parties reach the public port; it goes into certificates
+     * @param database a PostgreSQL JDBC URL; without one, H2 in this folder
+     * @param profiles the file of profiles, relative to this folder
+     */
+    @FormatVersion(1)
+    public record Settings(
+            String listenHost,
+            int apiPort,
+            int publicPort,
+            String publicUrl,
+            Optional<String> database,
+            String profiles,
+            Optional<String> keyFile) {}
+
+    /** Writes the settings and a TLS key, and gives that key's certificate. */
+    public Bytes create(Settings settings, String host) {
+        DurableFiles.write(settingsFile(), settings);
+        try {
+            KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
+            generator.initialize(new ECGenParameterSpec("secp256r1"));
+            KeyPair keys = generator.generateKeyPair();
+            X500Name name = new X500Name("CN=Coseal signer service");
+
+            Instant now = Instant.now();
+            Bytes certificate = Certificates.encode(new JcaX509v3CertificateBuilder(
+                            name,
+                            BigInteger.valueOf(now.toEpochMilli()),
+                            Date.from(now.minus(Duration.ofDays(1))),
+                            Date.from(now.plus(Duration.ofDays(36_525))),
+                            name,
+                            keys.getPublic())
+                    .addExtension(
+                            Extension.subjectAlternativeName,
+                            false,
+                            new GeneralNames(new GeneralName(
+                                    Names.isHostName(host) ? GeneralName.dNSName : GeneralName.iPAddress, host)))
+                    .build(new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate())));
+            DurableFiles.writeBytes(
+                    tlsKey(),
+                    Pem.of("PRIVATE KEY", Bytes.of(keys.getPrivate().getEncoded()))
+                            .getBytes(UTF_8));
+            DurableFiles.writeBytes(
+                    tlsCertificate(), Pem.certificate(certificate).getBytes(UTF_8));
+            return certificate;
+        } catch (GeneralSecurityException | OperatorCreationException | CertIOException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    public Settings settings() {
+        return DurableFiles.read(settingsFile(), Settings.class);
+    }
+
+    public Path settingsFile() {
+        return path.resolve("service.json");
+    }
+
+    public Path tlsCertificate() {
+        return path.resolve("tls-certificate.pem");
+    }
+
+    public Path tlsKey() {
+        return path.resolve("tls-key.pem");
+    }
+
+    @Override
+    public Optional<String> keyFile() {
+        return settings().keyFile;
+    }
+
+    @Override
+    public void setKeyFile(Optional<String> keyFile) {
+        Settings old = settings();
+        DurableFiles.write(
+                settingsFile(),
+                new Settings(
+                        old.listenHost,
+                        old.apiPort,
+                        old.publicPort,
+                        old.publicUrl,
+                        old.database,
+                        old.profiles,
+                        keyFile));
+    }
+
+    public Path records() {
+        return path.resolve("records");
+    }
+}

@@ -1,0 +1,259 @@
+package io.coseal.signer.nodes;
+
+import static java.util.Objects.requireNonNull;
+
+import io.coseal.client.Api;
+import io.coseal.node.call.Call;
+import io.coseal.node.call.CallEnvelope;
+import io.coseal.node.call.Reply;
+import io.coseal.signer.store.KeyRepository;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Text;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.policy.Policy;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.Proposal;
+import io.coseal.wire.statement.Signed;
+import io.coseal.wire.statement.Statement;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Carries administrative acts to the nodes, and keeps the public record of each key. */
+public final class KeyRegistry {
+    private static final Logger LOG = LoggerFactory.getLogger(KeyRegistry.class);
+    private static final Duration CREATION_TIME = Duration.ofSeconds(100);
+
+    private final NodeClient client;
+    private final Roster roster;
+    private final KeyRepository table;
+
+    public KeyRegistry(NodeClient client, Roster roster, KeyRepository table) {
+        this.client = client;
+        this.roster = roster;
+        this.table = table;
+    }
+
+    public List<Api.KeyEntry> all() {
+        return table.all();
+    }
+
+    public List<KeyRecord> records() {
+        return all().stream().map(KeyRegistry::recordOf).toList();
+    }
+
+    public Api.KeyEntry entry(String name) {
+        return table.find(name)
+                .filter(entry -> recordOf(entry).name().equals(name))
+                .orElseThrow(() ->
+                        Problem.NOT_FOUND.because("there is no key " + Text.brief(name) + ". See 'coseal key list'."));
+    }
+
+    public KeyRecord get(String name) {
+        return recordOf(entry(name));
+    }
+
+    public Optional<Policy> policy(String name) {
+        return entry(name).terms().unverified(Proposal.class).policy();
+    }
+
+    public void requireUnused(String name) {
+        if (table.find(name).isPresent()) {
+            throw Problem.CONFLICT.because("key " + name + " exists. Choose another name.");
+        }
+    }
+
+    /** The one-time keys to which the importing client encrypts. */
+    public List<Signed> inboxes(Signed approval) {
+        Act.CreateKey order = orderOf(approval);
+        NodeReplies answers =
+                client.callAll(order.nodes().subList(0, order.spec().signers()), new Call.OpenInbox(approval));
+        if (!answers.allAre(Reply.Attestation.class)) {
+            throw answers.failure();
+        }
+        return answers.attestations();
+    }
+
+    private Act.CreateKey orderOf(Signed approval) {
+        if (roster.approved(approval).act() instanceof Act.CreateKey order) {
+            return order;
+        }
+        throw Problem.REFUSED.because("the approval is not for creating a key");
+    }
+
+    /** Gives the record that all of the key's nodes signed. */
+    public Signed create(Signed approval, Optional<Signed> delivery) {
+        Act.CreateKey order = orderOf(approval);
+        String name = approval.unverified(Proposal.class).key().orElseThrow();
+        Optional<Api.KeyEntry> made =
+                table.find(name).filter(entry -> entry.charter().statement().equals(approval.statement()));
+        if (made.isPresent()) {
+            return made.get().record();
+        }
+        requireUnused(name);
+        List<Integer> down = order.nodes().stream()
+                .filter(node -> !client.up().contains(node))
+                .toList();
+        if (!down.isEmpty()) {
+            throw Problem.UNAVAILABLE.because("a new key needs all of its nodes, and these are down: "
+                    + NodeReplies.name(down) + ". Start them, and try again.");
+        }
+        NodeReplies answers = NodeReplies.untilFailure(
+                client.ask(
+                        order.nodes(),
+                        CallEnvelope.of(new Call.CreateKey(Bytes.random(Call.RUN_ID_BYTES), approval, delivery))),
+                CREATION_TIME);
+        if (!answers.allAre(Reply.Attestation.class)) {
+            throw answers.failure();
+        }
+        return commit(answers, approval, approval);
+    }
+
+    Signed commit(NodeReplies acknowledgements, Signed charter, Signed terms) {
+        return commit(merge(acknowledgements.attestations().stream()), charter, terms);
+    }
+
+    /** The record is stored first: a node that misses it gets it when it connects again. */
+    Signed commit(Signed record, Signed charter, Signed terms) {
+        table.put(roster.chartered(record, charter), new Api.KeyEntry(record, charter, terms));
+        client.callAll(client.up(), new Call.CommitKey(record, Optional.of(charter)));
+        return record;
+    }
+
+    public Signed schedule(Signed approval, String name) {
+        NodeReplies answers = client.callAll(get(name).nodes(), new Call.Administer(approval));
+        Signed receipts = receipts(approval, answers).orElseThrow(answers::failure);
+        table.setSchedule(name, approval);
+        return receipts;
+    }
+
+    /** Gives the nodes' receipts. */
+    public Signed setPolicy(Signed approval, String name) {
+        Api.KeyEntry entry = entry(name);
+        KeyRecord key = recordOf(entry);
+        NodeReplies answers = client.callAll(key.nodes(), new Call.Administer(approval));
+        Optional<Signed> receipts = receipts(approval, answers);
+        receipts.ifPresent(some -> table.put(key, new Api.KeyEntry(entry.record(), entry.charter(), approval)));
+        return receipts.filter(signed -> key.bindsEverySigningSet(roster.nodesThatSigned(signed)))
+                .orElseThrow(() -> answers.failure().in("too few nodes took the policy"));
+    }
+
+    /** Each node's signed {@link Statement.Terms}. */
+    public List<Signed> terms(String name, Bytes nonce) {
+        return client.callAll(client.up(), new Call.AttestTerms(name, nonce)).attestations();
+    }
+
+    /** The largest group of nodes that say, in the same words, that they hold these terms. */
+    private Signed witnessesOf(String name, Signed terms) {
+        return terms(name, Bytes.EMPTY).stream()
+                .filter(word ->
+                        word.unverified(Statement.Terms.class).proposalDigest().equals(terms.digest()))
+                .map(this::byNodes)
+                .collect(Collectors.toMap(Signed::statement, word -> word, Signed::merge))
+                .values()
+                .stream()
+                .max(Comparator.comparing(word -> word.endorsements().size()))
+                .orElseThrow(() -> Problem.UNAVAILABLE.because(
+                        "no node holds the policy of key " + name + " any more. Set it again."));
+    }
+
+    public Signed clearQuarantine(Signed approval) {
+        NodeReplies answers = client.callAll(roster.nodeIds(), new Call.Administer(approval));
+        return receipts(approval, answers).orElseThrow(answers::failure);
+    }
+
+    /** Learns what the database lacks, and then tells each node what it missed while it was away. */
+    public void catchUp() {
+        Map<Integer, Reply.Keys> held =
+                client.callAll(client.up(), new Call.ListKeys()).of(Reply.Keys.class);
+        held.forEach((node, reply) ->
+                reply.keys().forEach(key -> warnOnFailure("node " + node, () -> learn(key, held))));
+        Reply.Keys.completeAmong(held.values(), roster)
+                .forEach(key -> warnOnFailure("a pending epoch", () -> learn(key, held)));
+        for (Api.KeyEntry entry : table.all()) {
+            held.forEach((node, reply) -> warnOnFailure("node " + node, () -> tell(node, reply, entry)));
+        }
+    }
+
+    /** A record proves itself. Which policy is in force does not, so that takes the word of an honest node. */
+    private void learn(Reply.HeldKey held, Map<Integer, Reply.Keys> all) {
+        Api.KeyEntry claim = new Api.KeyEntry(held.key(), held.charter(), held.terms());
+        Optional<Api.KeyEntry> known = table.find(recordOf(claim).name());
+        if (!known.equals(Optional.of(claim))) {
+            KeyRecord key = roster.chartered(held.key(), held.charter());
+            List<Integer> witnesses = all.keySet().stream()
+                    .filter(node -> Stream.of(requireNonNull(all.get(node)))
+                            .flatMap(reply -> Stream.concat(reply.keys().stream(), reply.pending().stream()))
+                            .anyMatch(held::isSameAs))
+                    .toList();
+            Optional<Signed> terms =
+                    key.hasAnHonestNodeAmong(witnesses) ? Optional.of(held.terms()) : known.map(Api.KeyEntry::terms);
+            terms.ifPresent(trusted -> table.put(key, new Api.KeyEntry(held.key(), held.charter(), trusted)));
+        }
+    }
+
+    private void tell(int node, Reply.Keys reply, Api.KeyEntry entry) {
+        KeyRecord key = recordOf(entry);
+        Optional<Reply.HeldKey> held = reply.keys().stream()
+                .filter(each -> each.key().unverified(KeyRecord.class).name().equals(key.name()))
+                .findFirst();
+        if (held.map(own -> !own.key().statement().equals(entry.record().statement()))
+                .orElse(key.nodes().contains(node))) {
+            client.call(node, new Call.CommitKey(entry.record(), Optional.of(entry.charter())), Reply.Done.class);
+        }
+        Proposal terms = entry.terms().unverified(Proposal.class);
+        if (key.nodes().contains(node)
+                && terms.act() instanceof Act.SetPolicy
+                && held.map(own -> own.terms().unverified(Proposal.class).sequence())
+                                .orElse(0L)
+                        < terms.sequence()) {
+            client.call(
+                    node,
+                    new Call.CatchUpPolicy(entry.terms(), witnessesOf(key.name(), entry.terms())),
+                    Reply.Done.class);
+        }
+    }
+
+    private static void warnOnFailure(String what, Runnable step) {
+        try {
+            step.run();
+        } catch (CosealException e) {
+            LOG.warn("Could not catch up with {}: {}", what, e.getMessage());
+        }
+    }
+
+    private Optional<Signed> receipts(Signed approval, NodeReplies answers) {
+        return attested(new Statement.Receipt(roster.cluster(), approval.digest()), answers);
+    }
+
+    private Optional<Signed> attested(Statement statement, NodeReplies answers) {
+        Bytes expected = Bytes.of(Json.bytes(statement));
+        return answers.attestations().stream()
+                .filter(receipt -> receipt.statement().equals(expected))
+                .map(this::byNodes)
+                .reduce(Signed::merge);
+    }
+
+    private Signed merge(Stream<Signed> copies) {
+        return copies.map(this::byNodes).reduce(Signed::merge).orElseThrow();
+    }
+
+    private Signed byNodes(Signed signed) {
+        return signed.verifiedAmong(
+                roster.nodes().stream().map(Roster.NodeEntry::identity).toList());
+    }
+
+    private static KeyRecord recordOf(Api.KeyEntry entry) {
+        return entry.record().unverified(KeyRecord.class);
+    }
+}

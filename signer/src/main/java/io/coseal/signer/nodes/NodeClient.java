@@ -1,0 +1,209 @@
+package io.coseal.signer.nodes;
+
+import static java.util.Objects.requireNonNull;
+
+import io.coseal.client.Api;
+import io.coseal.node.call.Call;
+import io.coseal.node.call.CallEnvelope;
+import io.coseal.node.call.Reply;
+import io.coseal.node.net.Connection;
+import io.coseal.node.net.Endpoint;
+import io.coseal.node.net.Frame;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.Pause;
+import io.coseal.wire.Problem;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.roster.LocalIdentity;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Membership;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One connection to each node, with any number of calls in flight. */
+public final class NodeClient implements AutoCloseable {
+    /** Longer than a node waits for a peer, so that its own account of a failure comes first. */
+    static final Duration CALL_TIME = Duration.ofSeconds(25);
+
+    private static final Duration STATUS_TIME = Duration.ofSeconds(2);
+
+    private static final Logger LOG = LoggerFactory.getLogger(NodeClient.class);
+    private static final int MESH_POLLS = 40;
+
+    private record Pending(Connection connection, CompletableFuture<Reply> reply) {}
+
+    private final Roster roster;
+    private final LocalIdentity local;
+    private Optional<Endpoint> endpoint = Optional.empty();
+    private int dialledGeneration = -1;
+    private boolean closed;
+    private final Map<Integer, Connection> connections = new ConcurrentHashMap<>();
+    private final Map<UUID, Pending> pending = new ConcurrentHashMap<>();
+    private volatile IntConsumer onConnect = node -> {};
+
+    public NodeClient(LocalIdentity local) {
+        this.local = local;
+        roster = local.roster();
+    }
+
+    /** @param onConnect must not block */
+    public void dial(IntConsumer onConnect) {
+        this.onConnect = onConnect;
+        redial();
+    }
+
+    /** Gives the nodes any changes to the roster that they lack, takes any that they have, and makes links to match. */
+    public List<Integer> syncRoster(Roster.History proposed) {
+        Map<Integer, Reply.RosterHistory> replies =
+                callAll(up(), new Call.SyncRoster(proposed)).of(Reply.RosterHistory.class);
+        replies.forEach((node, reply) -> {
+            try {
+                roster.follow(reply.history());
+            } catch (CosealException e) {
+                LOG.warn("Node {} has a roster that cannot be followed: {}", node, e.getMessage());
+            }
+        });
+        redial();
+        return replies.keySet().stream()
+                .filter(node ->
+                        requireNonNull(replies.get(node)).history().changes().size()
+                                >= proposed.changes().size())
+                .toList();
+    }
+
+    /** Waits a little for these nodes to be up and to reach each other. */
+    public void awaitMesh(List<Integer> nodes) {
+        for (int tries = 0;
+                tries < MESH_POLLS
+                        && !status().nodes().stream()
+                                .filter(node -> nodes.contains(node.id()))
+                                .allMatch(node -> node.connectedPeers().stream()
+                                                .filter(nodes::contains)
+                                                .count()
+                                        == nodes.size() - 1);
+                tries++) {
+            Pause.of(Duration.ofMillis(250));
+        }
+    }
+
+    private synchronized void redial() {
+        Membership members = roster.current();
+        if (!closed && members.generation() != dialledGeneration) {
+            dialledGeneration = members.generation();
+            endpoint.ifPresent(Endpoint::close);
+            endpoint = Optional.of(new Endpoint(local.identity(), new Replies(members)));
+            members.nodes().forEach(endpoint.get()::dial);
+        }
+    }
+
+    public List<Integer> up() {
+        return connections.keySet().stream().sorted().toList();
+    }
+
+    public Api.ClusterStatus status() {
+        NodeReplies answers = NodeReplies.all(ask(roster.nodeIds(), CallEnvelope.of(new Call.Status())), STATUS_TIME);
+        Map<Integer, Reply.Health> healthy = answers.of(Reply.Health.class);
+        return new Api.ClusterStatus(roster.nodeIds().stream()
+                .map(id -> Optional.ofNullable(healthy.get(id))
+                        .map(health -> new Api.NodeStatus(
+                                id,
+                                true,
+                                health.connectedPeers(),
+                                health.reachesProvider(),
+                                health.quarantinedSets(),
+                                health.stocks().stream()
+                                        .map(stock -> new Api.PoolLevel(stock.key(), stock.ready(), stock.spent()))
+                                        .toList(),
+                                health.incidents()))
+                        .orElse(new Api.NodeStatus(
+                                id, false, List.of(), false, List.of(), List.of(), Optional.empty())))
+                .toList());
+    }
+
+    /** @throws CosealException unless the node gives a reply of that kind */
+    public <T extends Reply> T call(int node, Call call, Class<T> kind) {
+        NodeReplies answers = callAll(List.of(roster.node(node).id()), call);
+        return Optional.ofNullable(answers.of(kind).get(node)).orElseThrow(answers::failure);
+    }
+
+    NodeReplies callAll(List<Integer> nodes, Call call) {
+        return NodeReplies.all(ask(nodes, CallEnvelope.of(call)), CALL_TIME);
+    }
+
+    /** The futures never fail: a lost node gives a {@link Reply.Failure}. */
+    Map<Integer, CompletableFuture<Reply>> ask(List<Integer> nodes, CallEnvelope envelope) {
+        byte[] body = envelope.encode();
+        Map<Integer, CompletableFuture<Reply>> replies = new TreeMap<>();
+        nodes.forEach(node -> replies.put(node, ask(node, body)));
+        return replies;
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        endpoint.ifPresent(Endpoint::close);
+    }
+
+    private CompletableFuture<Reply> ask(int node, byte[] body) {
+        Connection connection = connections.get(node);
+        if (connection == null) {
+            return CompletableFuture.completedFuture(unavailable("it is down"));
+        }
+        UUID id = UUID.randomUUID();
+        CompletableFuture<Reply> reply = new CompletableFuture<>();
+        pending.put(id, new Pending(connection, reply));
+        connection.send(Frame.of(Frame.Kind.CALL, id, body));
+        if (!connection.isOpen()) {
+            reply.complete(unavailable("it is down"));
+        }
+        return reply.completeOnTimeout(unavailable("it did not answer in time"), 10, TimeUnit.MINUTES)
+                .whenComplete((answer, error) -> pending.remove(id));
+    }
+
+    private static Reply unavailable(String why) {
+        return new Reply.Failure(Problem.UNAVAILABLE, why);
+    }
+
+    private final class Replies implements Connection.Listener {
+        private final Membership members;
+
+        Replies(Membership members) {
+            this.members = members;
+        }
+
+        @Override
+        public void opened(Connection connection) {
+            connections.put(idOf(connection), connection);
+            onConnect.accept(idOf(connection));
+        }
+
+        @Override
+        public void received(Connection connection, Frame frame) {
+            Pending call = pending.get(frame.id());
+            if (frame.kind() == Frame.Kind.REPLY && call != null && call.connection.equals(connection)) {
+                call.reply.complete(Json.read(frame.body(), Reply.class));
+            }
+        }
+
+        @Override
+        public void closed(Connection connection) {
+            connections.remove(idOf(connection), connection);
+            pending.values().stream()
+                    .filter(call -> call.connection.equals(connection))
+                    .forEach(call -> call.reply.complete(unavailable("it went down")));
+        }
+
+        private int idOf(Connection connection) {
+            return members.nodeWith(connection.peer()).orElseThrow();
+        }
+    }
+}

@@ -1,0 +1,117 @@
+package io.coseal.signer.nodes;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.coseal.node.call.Reply;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Text;
+import io.coseal.wire.statement.Signed;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What several nodes said to one call.
+ *
+ * @param silent those that had not answered when the wait ended
+ */
+record NodeReplies(Map<Integer, Reply> replies, List<Integer> silent) {
+    private static final Duration STRAGGLERS = Duration.ofMillis(400);
+
+    static NodeReplies all(Map<Integer, CompletableFuture<Reply>> calls, Duration time) {
+        await(allOf(calls), time);
+        return soFar(calls);
+    }
+
+    /** For a joint run: once one node has dropped out, the others may only be waiting for it. */
+    static NodeReplies untilFailure(Map<Integer, CompletableFuture<Reply>> calls, Duration time) {
+        CompletableFuture<?> settled = CompletableFuture.anyOf(
+                Stream.concat(Stream.of(allOf(calls)), calls.values().stream().map(NodeReplies::whenFailed))
+                        .toArray(CompletableFuture<?>[]::new));
+        await(settled, time);
+        return all(calls, STRAGGLERS);
+    }
+
+    <T extends Reply> Map<Integer, T> of(Class<T> kind) {
+        Map<Integer, T> found = new TreeMap<>();
+        replies.forEach((node, reply) -> {
+            if (kind.isInstance(reply)) {
+                found.put(node, kind.cast(reply));
+            }
+        });
+        return found;
+    }
+
+    List<Signed> attestations() {
+        return of(Reply.Attestation.class).values().stream()
+                .map(Reply.Attestation::signed)
+                .toList();
+    }
+
+    boolean allAre(Class<? extends Reply> kind) {
+        return silent.isEmpty() && of(kind).size() == replies.size();
+    }
+
+    /** The nodes that turned the call down themselves, as opposed to being unable to finish it. */
+    Map<Integer, Reply.Failure> refusals() {
+        Map<Integer, Reply.Failure> refusals = of(Reply.Failure.class);
+        refusals.values().removeIf(failure -> failure.problem() == Problem.UNAVAILABLE);
+        return refusals;
+    }
+
+    CosealException failure() {
+        if (of(Reply.Failure.class).isEmpty()) {
+            return Problem.UNAVAILABLE.because(
+                    "no proper answer came in time from " + name(silent.isEmpty() ? replies.keySet() : silent));
+        }
+        return describe(refusals().isEmpty() ? of(Reply.Failure.class) : refusals());
+    }
+
+    static CosealException describe(Map<Integer, Reply.Failure> failures) {
+        Map<String, List<Integer>> byMessage = failures.keySet().stream()
+                .collect(Collectors.groupingBy(
+                        node -> requireNonNull(failures.get(node)).message(), LinkedHashMap::new, Collectors.toList()));
+        Problem problem = failures.values().iterator().next().problem();
+        return problem.because((problem == Problem.REFUSED ? "refused by " : "")
+                + byMessage.entrySet().stream()
+                        .map(same -> name(same.getValue()) + ": " + Text.printable(same.getKey()))
+                        .collect(joining("; ")));
+    }
+
+    static String name(Collection<Integer> nodes) {
+        return nodes.stream().map(node -> "node " + node).collect(joining(", "));
+    }
+
+    private static CompletableFuture<?> whenFailed(CompletableFuture<Reply> call) {
+        return call.thenCompose(reply -> reply instanceof Reply.Failure ? call : new CompletableFuture<>());
+    }
+
+    private static CompletableFuture<?> allOf(Map<Integer, CompletableFuture<Reply>> calls) {
+        return CompletableFuture.allOf(calls.values().toArray(CompletableFuture<?>[]::new));
+    }
+
+    private static void await(CompletableFuture<?> event, Duration time) {
+        event.thenApply(done -> true)
+                .completeOnTimeout(false, time.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+    }
+
+    private static NodeReplies soFar(Map<Integer, CompletableFuture<Reply>> calls) {
+        Map<Integer, Reply> replies = new TreeMap<>();
+        List<Integer> silent = new ArrayList<>();
+        calls.forEach((node, call) -> Optional.ofNullable(call.getNow(null))
+                .ifPresentOrElse(reply -> replies.put(node, reply), () -> silent.add(node)));
+        return new NodeReplies(replies, silent);
+    }
+}

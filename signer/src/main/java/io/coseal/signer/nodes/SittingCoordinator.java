@@ -1,0 +1,276 @@
+package io.coseal.signer.nodes;
+
+import io.coseal.custodian.SittingNotice;
+import io.coseal.node.call.Call;
+import io.coseal.node.call.CallEnvelope;
+import io.coseal.node.call.Reply;
+import io.coseal.node.sitting.CustodianAnswer;
+import io.coseal.node.sitting.Sitting;
+import io.coseal.signer.api.SittingApi;
+import io.coseal.signer.store.SittingRepository;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.Problem;
+import io.coseal.wire.crypto.PublicIdentity;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.Proposal;
+import io.coseal.wire.statement.Signed;
+import io.coseal.wire.statement.Statement;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes the custodians' answers, and has the nodes do a sitting's task once there are enough. */
+public final class SittingCoordinator {
+    /** Whatever waits for sittings. A call may be repeated after a crash. */
+    public interface Listener {
+        void succeeded(SittingRepository.Row sitting);
+
+        void lapsed(SittingRepository.Row sitting);
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(SittingCoordinator.class);
+    private static final Duration RUN_TIME = Duration.ofSeconds(100);
+    private static final Duration AFTER_FAILURE = Duration.ofSeconds(5);
+
+    private final NodeClient client;
+    private final Roster roster;
+    private final KeyRegistry keys;
+    private final SittingRepository table;
+    private final Listener listener;
+
+    public SittingCoordinator(
+            NodeClient client, Roster roster, KeyRegistry keys, SittingRepository table, Listener listener) {
+        this.client = client;
+        this.roster = roster;
+        this.keys = keys;
+        this.table = table;
+        this.listener = listener;
+    }
+
+    public SittingApi.Agenda agenda() {
+        return new SittingApi.Agenda(
+                table.unfinished().stream().map(this::describe).toList(),
+                keys.all().stream()
+                        .filter(entry -> !entry.record()
+                                .unverified(KeyRecord.class)
+                                .custodians()
+                                .isEmpty())
+                        .toList());
+    }
+
+    public SittingNotice notice(String id) {
+        SittingRepository.Row row = table.find(id)
+                .orElseThrow(() ->
+                        Problem.NOT_FOUND.because("there is no sitting " + id + ". See 'coseal custodian list'."));
+        if (row.state() != SittingApi.State.OPEN && row.state() != SittingApi.State.COLLECTING) {
+            throw Problem.CONFLICT.because(
+                    ("sitting " + id + " takes no more answers: it is " + row.state() + ". " + row.detail()).strip());
+        }
+        SittingNotice notice = row.notice();
+        return new SittingNotice(roster.history(), notice.sitting(), notice.inboxes(), notice.newShares());
+    }
+
+    public SittingApi.Entry take(Signed answer) {
+        String name = CustodianAnswer.claimedAuthor(answer);
+        SittingRepository.Row row = addressee(answer)
+                .orElseThrow(() -> CustodianAnswer.refusal(name, "is for no sitting that waits, or has been altered"));
+        if (row.state() == SittingApi.State.OPEN) {
+            vet(row, answer);
+        } else if (row.state() != SittingApi.State.COLLECTING
+                || row.notice()
+                        .newShares()
+                        .filter(dealt -> dealt.record().statement().equals(answer.statement()))
+                        .isEmpty()) {
+            throw row.sitting().isOver()
+                    ? CustodianAnswer.late(name, row.sitting())
+                    : CustodianAnswer.refusal(name, "is late: the sitting is " + row.state());
+        } else if (answer.signersAmong(row.sitting().receivers()).stream()
+                .noneMatch(signer -> signer.name().equals(name))) {
+            throw CustodianAnswer.altered(name);
+        }
+        if (!table.addAnswer(row, name, answer)) {
+            throw CustodianAnswer.repeated(name);
+        }
+        advance(row);
+        return describe(table.find(row.id()).orElseThrow());
+    }
+
+    /** Ends what has expired, and tries again what has enough answers. */
+    public void advanceAll() {
+        table.unfinished().forEach(this::advance);
+    }
+
+    public void withdraw(String subject) {
+        table.latestOn(subject)
+                .filter(row -> row.result().isEmpty())
+                .ifPresent(row -> lapse(row, SittingApi.State.FAILED, "It was rejected."));
+    }
+
+    private Optional<SittingRepository.Row> addressee(Signed answer) {
+        Optional<SittingRepository.Row> collecting = table.unfinished().stream()
+                .filter(row -> row.notice()
+                        .newShares()
+                        .filter(dealt -> dealt.record().statement().equals(answer.statement()))
+                        .isPresent())
+                .findFirst();
+        try {
+            return collecting.or(() -> table.find(
+                    Sitting.idOf(answer.unverified(Statement.Answer.class).sitting())));
+        } catch (CosealException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** Only the nodes can tell whether the halves open. */
+    private void vet(SittingRepository.Row row, Signed answer) {
+        CustodianAnswer.verified(answer, row.sitting(), roster);
+        NodeReplies said = client.callAll(
+                row.sitting().nodes().ids(), new Call.VetAnswer(row.sitting().digest(), answer));
+        if (!said.allAre(Reply.Done.class)) {
+            if (said.failure().problem() == Problem.NOT_FOUND) {
+                lapse(row, SittingApi.State.FAILED, said.failure().getMessage());
+            }
+            throw said.failure();
+        }
+    }
+
+    private void advance(SittingRepository.Row row) {
+        List<Signed> answers = table.answers(row);
+        boolean due = switch (row.state()) {
+            case OPEN ->
+                row.sitting().isOver()
+                        || CustodianAnswer.areEnough(
+                                answers.stream()
+                                        .map(CustodianAnswer::unverified)
+                                        .toList(),
+                                row.sitting());
+            case COLLECTING ->
+                answers.size() == row.sitting().receivers().size()
+                        || Instant.now().isAfter(expiry(row));
+            case MADE -> true;
+            case DONE, FAILED, EXPIRED -> false;
+        };
+        if (!due || !table.claim(row)) {
+            return;
+        }
+        try {
+            step(row, answers);
+            table.find(row.id())
+                    .filter(next -> next.state() == SittingApi.State.MADE)
+                    .ifPresent(this::advance);
+        } catch (CosealException e) {
+            LOG.warn("Sitting {} will be tried again: {}", row.id(), e.getMessage());
+            table.retryLater(row, AFTER_FAILURE, "It will be tried again, with no new answers: " + e.getMessage());
+        }
+    }
+
+    private void step(SittingRepository.Row row, List<Signed> answers) {
+        if (row.state() == SittingApi.State.MADE) {
+            listener.succeeded(row);
+            table.move(row, row.in(SittingApi.State.DONE, ""));
+        } else if (row.state() == SittingApi.State.COLLECTING
+                && answers.size() == row.sitting().receivers().size()) {
+            commit(row, answers);
+        } else if (Instant.now().isAfter(expiry(row))) {
+            lapse(
+                    row,
+                    SittingApi.State.EXPIRED,
+                    "Only " + describe(row).answered() + " had answered when sitting " + row.id() + " expired.");
+        } else {
+            close(row, answers);
+        }
+    }
+
+    private void close(SittingRepository.Row row, List<Signed> answers) {
+        Sitting sitting = row.sitting();
+        Call call = new Call.CloseSitting(Bytes.random(Call.RUN_ID_BYTES), sitting.digest(), answers);
+        NodeReplies said = NodeReplies.untilFailure(client.ask(sitting.nodes().ids(), CallEnvelope.of(call)), RUN_TIME);
+        Optional<Bytes> signature = said.of(Reply.Result.class).values().stream()
+                .map(Reply.Result::bytes)
+                .filter(made -> sitting.business() instanceof Sitting.Signature wanted
+                        && new SigningOrder(
+                                        sitting.baseKey().orElseThrow(),
+                                        wanted.request(),
+                                        wanted.approval(),
+                                        wanted.message().toArray())
+                                .isMetBy(made))
+                .findFirst();
+        if (signature.isPresent()) {
+            table.move(row, row.madeWith(signature.get()));
+        } else if (said.allAre(Reply.NewShares.class)) {
+            Collection<Reply.NewShares> dealt = said.of(Reply.NewShares.class).values();
+            Signed record = dealt.stream()
+                    .map(Reply.NewShares::record)
+                    .reduce(Signed::merge)
+                    .orElseThrow();
+            table.move(
+                    row,
+                    row.collecting(
+                            new Reply.NewShares(record, dealt.iterator().next().handover())));
+        } else if (said.refusals().isEmpty()) {
+            throw said.failure();
+        } else {
+            lapse(row, SittingApi.State.FAILED, said.failure().getMessage());
+            return;
+        }
+        client.ask(sitting.nodes().ids(), CallEnvelope.of(new Call.CancelSitting(sitting.digest())));
+    }
+
+    private void commit(SittingRepository.Row row, List<Signed> acknowledgements) {
+        Sitting sitting = row.sitting();
+        Signed record = acknowledgements.stream()
+                .map(signed -> signed.verifiedAmong(sitting.receivers()))
+                .reduce(row.notice().newShares().orElseThrow().record(), Signed::merge);
+        keys.commit(
+                record,
+                sitting.charter(),
+                sitting.terms().orElseGet(() -> sitting.base().orElseThrow().terms()));
+        table.move(row, row.madeWith(Bytes.of(Json.bytes(record))));
+    }
+
+    private void lapse(SittingRepository.Row row, SittingApi.State state, String why) {
+        client.ask(
+                row.sitting().nodes().ids(),
+                CallEnvelope.of(new Call.CancelSitting(row.sitting().digest())));
+        if (table.move(row, row.in(state, why))) {
+            listener.lapsed(row.in(state, why));
+        }
+    }
+
+    /** Collecting lends no share, so it may take as long as the approval lasts. */
+    private static Instant expiry(SittingRepository.Row row) {
+        return row.state() == SittingApi.State.COLLECTING && row.sitting().business() instanceof Sitting.NewEpoch epoch
+                ? epoch.approval().unverified(Proposal.class).expires()
+                : row.sitting().expires();
+    }
+
+    private SittingApi.Entry describe(SittingRepository.Row row) {
+        Sitting sitting = row.sitting();
+        List<String> answered =
+                table.answers(row).stream().map(CustodianAnswer::claimedAuthor).toList();
+        Stream<PublicIdentity> asked = switch (row.state()) {
+            case OPEN -> sitting.asked().stream();
+            case COLLECTING -> sitting.receivers().stream();
+            case MADE, DONE, FAILED, EXPIRED -> Stream.empty();
+        };
+        return new SittingApi.Entry(
+                row.id(),
+                sitting.keyName(),
+                row.state(),
+                expiry(row),
+                answered,
+                asked.map(PublicIdentity::name)
+                        .distinct()
+                        .filter(name -> !answered.contains(name))
+                        .toList(),
+                row.detail());
+    }
+}

@@ -1,0 +1,85 @@
+package io.coseal.signer.web;
+
+import io.coseal.client.Api;
+import io.coseal.signer.SignerService;
+import io.coseal.signer.api.CaApi;
+import io.coseal.signer.nodes.SigningOrder;
+import io.coseal.signer.service.Backend;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Text;
+import io.coseal.wire.statement.Proposal;
+import io.coseal.wire.statement.Signed;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.security.SecurityRequirement;
+import java.util.Optional;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping(Api.ROOT)
+@SecurityRequirement(name = SignerService.BEARER)
+public final class KeyController {
+    private final Backend backend;
+
+    KeyController(Backend backend) {
+        this.backend = backend;
+    }
+
+    @Operation(summary = "Which nodes are up")
+    @GetMapping("/status")
+    Api.ClusterStatus status() {
+        return backend.links().status();
+    }
+
+    @Operation(summary = "List the keys")
+    @GetMapping("/keys")
+    Api.KeyList keys() {
+        return new Api.KeyList(backend.keys().all());
+    }
+
+    @Operation(summary = "A key's record and policy")
+    @GetMapping("/keys/{name}")
+    Api.KeyEntry key(@PathVariable String name) {
+        return backend.keys().entry(name);
+    }
+
+    @Operation(summary = "Each node's fresh, signed word on its roster, and on the epoch and the policy that it holds")
+    @PostMapping("/keys/{name}/terms")
+    Api.Attestations terms(@PathVariable String name, @RequestBody Api.Challenge challenge) {
+        return new Api.Attestations(backend.keys().terms(Text.requireName("a key", name), challenge.nonce()));
+    }
+
+    @Operation(summary = "For an approved import, the nodes' one-time encryption keys")
+    @PostMapping("/keys/{name}/inboxes")
+    CaApi.Inboxes inboxes(@PathVariable String name, @RequestBody Signed approval) {
+        return new CaApi.Inboxes(backend.keys().inboxes(requireFor(name, approval)));
+    }
+
+    @Operation(summary = "Deliver an imported key's encrypted shares, and get its record")
+    @PostMapping("/keys/{name}/shares")
+    Signed deliver(@PathVariable String name, @RequestBody CaApi.Import order) {
+        return backend.keys().create(requireFor(name, order.approval()), Optional.of(order.delivery()));
+    }
+
+    private static Signed requireFor(String name, Signed approval) {
+        if (!approval.unverified(Proposal.class).key().equals(Optional.of(name))) {
+            throw Problem.INVALID.because("the approval is for another key");
+        }
+        return approval;
+    }
+
+    @Operation(summary = "Pass a requester's signed order to the nodes")
+    @PostMapping("/keys/{name}/signatures")
+    Api.SignatureResult sign(@PathVariable String name, @RequestBody Api.SignOrder order) {
+        return new Api.SignatureResult(backend.issuer()
+                .relay(new SigningOrder(
+                        backend.keys().get(name),
+                        order.request(),
+                        Optional.empty(),
+                        order.message().toArray())));
+    }
+}

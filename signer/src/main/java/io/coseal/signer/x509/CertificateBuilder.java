@@ -1,0 +1,217 @@
+package io.coseal.signer.x509;
+
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Problem;
+import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.x509.KeyPurposes;
+import io.coseal.wire.x509.KeyType;
+import io.coseal.wire.x509.KeyUsageBit;
+import io.coseal.wire.x509.NameSyntax;
+import io.coseal.wire.x509.Names;
+import io.coseal.wire.x509.ToBeSigned;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Date;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.bouncycastle.asn1.ASN1Integer;
+import org.bouncycastle.asn1.DERNull;
+import org.bouncycastle.asn1.DERSet;
+import org.bouncycastle.asn1.ocsp.OCSPObjectIdentifiers;
+import org.bouncycastle.asn1.pkcs.Attribute;
+import org.bouncycastle.asn1.pkcs.CertificationRequestInfo;
+import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
+import org.bouncycastle.asn1.x500.style.BCStyle;
+import org.bouncycastle.asn1.x509.AccessDescription;
+import org.bouncycastle.asn1.x509.AuthorityInformationAccess;
+import org.bouncycastle.asn1.x509.AuthorityKeyIdentifier;
+import org.bouncycastle.asn1.x509.BasicConstraints;
+import org.bouncycastle.asn1.x509.CRLDistPoint;
+import org.bouncycastle.asn1.x509.CertificatePolicies;
+import org.bouncycastle.asn1.x509.DistributionPoint;
+import org.bouncycastle.asn1.x509.DistributionPointName;
+import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
+import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.Extensions;
+import org.bouncycastle.asn1.x509.GeneralName;
+import org.bouncycastle.asn1.x509.GeneralNames;
+import org.bouncycastle.asn1.x509.KeyPurposeId;
+import org.bouncycastle.asn1.x509.PolicyInformation;
+import org.bouncycastle.asn1.x509.Time;
+import org.bouncycastle.asn1.x509.V3TBSCertificateGenerator;
+import org.bouncycastle.cert.X509CertificateHolder;
+
+/**
+ * Drafts the certificates of one issuer, by RFC 5280 and RFC 9881.
+ *
+ * @param chain the issuer's certificate, then those above it; empty for a root that certifies itself
+ * @param serviceUrl what {service} stands for in a profile's URLs, as {@code ca} does for {ca}
+ */
+public record CertificateBuilder(String ca, Algorithm algorithm, List<X509CertificateHolder> chain, String serviceUrl) {
+    /** For relying parties whose clocks are a little slow. */
+    public static final Duration BACKDATING = Duration.ofMinutes(1);
+
+    private static final int SERIAL_BYTES = 20;
+
+    public ToBeSigned.Cert draft(Applicant applicant, Profile profile) {
+        List<GeneralName> names = names(applicant, profile);
+        CaConstraints.requireWithin(chain, applicant.subject(), names, profile.kind() == Profile.Kind.CA);
+        Instant start = Instant.now().minus(BACKDATING).truncatedTo(ChronoUnit.SECONDS);
+        V3TBSCertificateGenerator tbs = new V3TBSCertificateGenerator();
+        tbs.setSerialNumber(new ASN1Integer(serial()));
+        tbs.setSignature(algorithm.identifier());
+        tbs.setIssuer(chain.isEmpty() ? applicant.subject() : chain.get(0).getSubject());
+        tbs.setStartDate(time(start));
+        tbs.setEndDate(time(end(start, profile)));
+        tbs.setSubject(applicant.subject());
+        tbs.setSubjectPublicKeyInfo(applicant.key());
+        List<Extension> extensions = new ArrayList<>(powers(applicant, profile));
+        if (!names.isEmpty()) {
+            extensions.add(Certificates.extension(
+                    Extension.subjectAlternativeName,
+                    applicant.subject().size() == 0,
+                    new GeneralNames(names.toArray(GeneralName[]::new))));
+        }
+        if (!chain.isEmpty()) {
+            extensions.addAll(pointersToIssuer(profile));
+        }
+        tbs.setExtensions(new Extensions(extensions.toArray(Extension[]::new)));
+        return new ToBeSigned.Cert(tbs.generateTBSCertificate());
+    }
+
+    /** A CA's own request to an outside one. */
+    public static CertificationRequestInfo request(Applicant applicant, Profile profile) {
+        Extensions wanted = new Extensions(powers(applicant, profile).toArray(Extension[]::new));
+        return new CertificationRequestInfo(
+                applicant.subject(),
+                applicant.key(),
+                new DERSet(new Attribute(PKCSObjectIdentifiers.pkcs_9_at_extensionRequest, new DERSet(wanted))));
+    }
+
+    public static Time time(Instant instant) {
+        return new Time(Date.from(instant), Locale.ROOT);
+    }
+
+    /** Always 20 octets and positive, with 158 random bits. */
+    private static BigInteger serial() {
+        byte[] bytes = Bytes.random(SERIAL_BYTES).toArray();
+        bytes[0] = (byte) ((bytes[0] & 0x3f) | 0x40);
+        return new BigInteger(bytes);
+    }
+
+    /** The period includes its last second, and ends no later than any above it. */
+    private Instant end(Instant start, Profile profile) {
+        Instant wanted = start.plus(Duration.ofDays(profile.days())).minusSeconds(1);
+        Instant end = Stream.concat(
+                        Stream.of(wanted),
+                        chain.stream().map(above -> above.getNotAfter().toInstant()))
+                .min(Comparator.naturalOrder())
+                .orElseThrow();
+        if (end.isBefore(Instant.now())) {
+            throw Problem.CONFLICT.because(
+                    "the chain of CA " + ca + " expired at " + end + ". Install a new certificate for it.");
+        }
+        return end;
+    }
+
+    private static List<GeneralName> names(Applicant applicant, Profile profile) {
+        if (profile.kind() == Profile.Kind.SERVER && !applicant.namesAHost()) {
+            throw Problem.INVALID.because(
+                    "profile " + profile.name()
+                            + " needs a host name, as an alternative name or as the common name. Add one, or choose another profile.");
+        }
+        if (profile.kind() != Profile.Kind.SERVER
+                && profile.kind() != Profile.Kind.LEAF
+                && applicant.subject().size() == 0) {
+            throw Problem.INVALID.because("profile " + profile.name() + " needs a subject");
+        }
+        // RFC 5280 §4.1.2.6: an address in the subject must be an alternative name too.
+        Stream<GeneralName> addresses = Names.values(applicant.subject(), BCStyle.EmailAddress).stream()
+                .map(address -> new GeneralName(GeneralName.rfc822Name, address))
+                .filter(NameSyntax::isValid);
+        return Stream.concat(
+                        (profile.kind() == Profile.Kind.SERVER ? applicant.serverNames() : applicant.names()).stream(),
+                        addresses)
+                .distinct()
+                .toList();
+    }
+
+    private static List<Extension> powers(Applicant applicant, Profile profile) {
+        boolean forCa = profile.kind() == Profile.Kind.CA;
+        KeyType type = KeyType.of(applicant.key()).orElseThrow();
+        List<KeyUsageBit> usages =
+                profile.keyUsages().stream().filter(type::supports).toList();
+        if (usages.isEmpty()) {
+            throw Problem.INVALID.because(
+                    "a key of type " + type + " can do none of the key usages of profile " + profile.name());
+        }
+        List<Extension> all = new ArrayList<>();
+        all.add(Certificates.extension(
+                Extension.basicConstraints,
+                true,
+                profile.pathLength().map(BasicConstraints::new).orElse(new BasicConstraints(forCa))));
+        all.add(Certificates.extension(Extension.keyUsage, true, KeyUsageBit.extension(usages)));
+        all.add(Certificates.extension(
+                Extension.subjectKeyIdentifier,
+                false,
+                applicant.keyIdentifier().filter(own -> forCa).orElse(Certificates.keyIdentifier(applicant.key()))));
+        profile.extendedKeyUsages()
+                .filter(list -> !list.isEmpty())
+                .ifPresent(list -> all.add(Certificates.extension(
+                        Extension.extendedKeyUsage,
+                        false,
+                        new ExtendedKeyUsage(list.stream().map(KeyPurposes::oid).toArray(KeyPurposeId[]::new)))));
+        profile.policies()
+                .filter(list -> !list.isEmpty())
+                .ifPresent(list -> all.add(Certificates.extension(
+                        Extension.certificatePolicies,
+                        false,
+                        new CertificatePolicies(list.stream()
+                                .map(oid -> new PolicyInformation(KeyPurposes.numericOid(oid)))
+                                .toArray(PolicyInformation[]::new)))));
+        CaConstraints.of(profile)
+                .ifPresent(
+                        constraints -> all.add(Certificates.extension(Extension.nameConstraints, true, constraints)));
+        if (profile.kind() == Profile.Kind.RESPONDER) {
+            all.add(Certificates.extension(OCSPObjectIdentifiers.id_pkix_ocsp_nocheck, false, DERNull.INSTANCE));
+        }
+        return all;
+    }
+
+    private List<Extension> pointersToIssuer(Profile profile) {
+        List<Extension> all = new ArrayList<>();
+        all.add(authorityKeyIdentifier(chain.get(0)));
+        profile.crlUrl()
+                .map(url -> new DistributionPoint(new DistributionPointName(new GeneralNames(uri(url))), null, null))
+                .ifPresent(point -> all.add(Certificates.extension(
+                        Extension.cRLDistributionPoints, false, new CRLDistPoint(new DistributionPoint[] {point}))));
+        AccessDescription[] access = Stream.of(
+                        profile.ocspUrl().map(url -> new AccessDescription(AccessDescription.id_ad_ocsp, uri(url))),
+                        profile.issuerUrl()
+                                .map(url -> new AccessDescription(AccessDescription.id_ad_caIssuers, uri(url))))
+                .flatMap(Optional::stream)
+                .toArray(AccessDescription[]::new);
+        if (access.length > 0) {
+            all.add(Certificates.extension(
+                    Extension.authorityInfoAccess, false, new AuthorityInformationAccess(access)));
+        }
+        return all;
+    }
+
+    public static Extension authorityKeyIdentifier(X509CertificateHolder issuer) {
+        return Certificates.extension(
+                Extension.authorityKeyIdentifier,
+                false,
+                new AuthorityKeyIdentifier(Certificates.keyIdentifier(issuer).getKeyIdentifier()));
+    }
+
+    private GeneralName uri(String template) {
+        return new GeneralName(GeneralName.uniformResourceIdentifier, Profile.expand(template, serviceUrl, ca));
+    }
+}

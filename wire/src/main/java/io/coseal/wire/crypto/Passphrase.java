@@ -1,0 +1,103 @@
+package io.coseal.wire.crypto;
+
+import io.coseal.wire.Problem;
+import io.coseal.wire.Secret;
+import io.coseal.wire.Text;
+import io.coseal.wire.json.DurableFiles;
+import java.nio.CharBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.bouncycastle.util.Strings;
+
+/** A passphrase, a PIN or a key file's line, which closing wipes. Methods that take its characters only borrow them. */
+public final class Passphrase implements AutoCloseable {
+    private static final String KEY_FILE_PREFIX = "coseal-key-1-";
+    private static final int KEY_FILE_BYTES = 32;
+    private static final int LARGEST_FILE = 64 << 10;
+    private static final Pattern KEY_FILE = Pattern.compile(KEY_FILE_PREFIX + "[0-9a-f]{" + 2 * KEY_FILE_BYTES + "}");
+    private static final Pattern FIRST_LINE = Pattern.compile("[^\r\n]+");
+
+    private final char[] chars;
+    private volatile boolean wiped;
+
+    private Passphrase(char[] chars) {
+        this.chars = chars;
+    }
+
+    /** Takes the array without copying it. */
+    public static Passphrase wrap(char[] chars) {
+        return new Passphrase(chars);
+    }
+
+    /** That many random bytes, in hexadecimal. */
+    public static Passphrase random(int bytes) {
+        return random("", bytes, "");
+    }
+
+    /** The first line of a file, however an editor saved it. */
+    public static Passphrase read(Path file) {
+        try (Secret contents = DurableFiles.readSecret(file, LARGEST_FILE)) {
+            CharBuffer text = Text.decodeToBuffer(contents.bytes());
+            try {
+                Matcher line = FIRST_LINE.matcher(text);
+                if (!line.lookingAt()) {
+                    throw Problem.INVALID.because(file + " is empty. Put the secret on its first line.");
+                }
+                return new Passphrase(Arrays.copyOf(text.array(), line.end()));
+            } finally {
+                Arrays.fill(text.array(), '\0');
+            }
+        }
+    }
+
+    /** Reads a key file, having made it if there was none. */
+    public static Passphrase keyFile(Path file) {
+        if (!Files.exists(file)) {
+            try (Passphrase line = random(KEY_FILE_PREFIX, KEY_FILE_BYTES, "\n");
+                    Secret contents = Secret.wrap(Strings.toByteArray(line.chars))) {
+                DurableFiles.writeBytes(file, contents.bytes());
+            }
+        }
+        return read(file);
+    }
+
+    /** The array itself. Once wiped it is refused, so that nothing is ever locked under zeros. */
+    public char[] chars() {
+        if (wiped) {
+            throw new IllegalStateException("the passphrase has been wiped");
+        }
+        return chars;
+    }
+
+    /** Wipes one that is too short. */
+    public Passphrase requireLength(String what, int shortest) {
+        if (chars.length < shortest) {
+            close();
+            throw Problem.INVALID.because(what + " has at least " + shortest + " characters");
+        }
+        return this;
+    }
+
+    @Override
+    public void close() {
+        wiped = true;
+        Arrays.fill(chars, '\0');
+    }
+
+    static boolean isOfKeyFile(char[] chars) {
+        return KEY_FILE.matcher(CharBuffer.wrap(chars)).matches();
+    }
+
+    private static Passphrase random(String before, int bytes, String after) {
+        CharBuffer text = CharBuffer.allocate(before.length() + 2 * bytes + after.length())
+                .put(before);
+        try (Secret random = Secret.random(bytes)) {
+            HexFormat.of().formatHex(text, random.bytes());
+        }
+        return new Passphrase(text.put(after).array());
+    }
+}

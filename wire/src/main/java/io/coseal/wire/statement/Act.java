@@ -1,0 +1,107 @@
+package io.coseal.wire.statement;
+
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Text;
+import io.coseal.wire.json.TypeTag;
+import io.coseal.wire.policy.Policy;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** What a {@link Proposal} asks for. */
+public sealed interface Act {
+    /**
+     * @param policy the first policy of a {@code ca} key, which signs nothing until it has one
+     * @param imported present if an administrator is to bring the key, and the nodes not to generate it
+     */
+    @TypeTag("CreateKey")
+    record CreateKey(KeySpec spec, List<Integer> nodes, Optional<Policy> policy, Optional<Origin> imported)
+            implements Act {
+        public CreateKey(KeySpec spec, List<Integer> nodes, Optional<Policy> policy) {
+            this(spec, nodes, policy, Optional.empty());
+        }
+
+        public CreateKey {
+            spec.requireEnough(nodes);
+            if (imported.isPresent() && spec.custody().isPresent()) {
+                throw Problem.INVALID.because(
+                        "a custodian key is generated, never imported. Create one, and cross-certify it.");
+            }
+            if (policy.isPresent() && spec.purpose() != KeySpec.Purpose.CA) {
+                throw Problem.INVALID.because("only a key of purpose ca has a policy");
+            }
+        }
+    }
+
+    /** Moves the key to these nodes and this tolerance. The other fields repeat what must not change.
+     *
+     * @param policy of a custodian key, as no earlier node is there to vouch for it
+     */
+    @TypeTag("Reshare")
+    record Reshare(KeySpec spec, List<Integer> nodes, boolean imported, Bytes publicKey, Optional<Policy> policy)
+            implements Act {
+        public Reshare {
+            spec.requireEnough(nodes);
+        }
+
+        /** @param trusted only its trust model counts */
+        public static Reshare of(KeyRecord key, List<Integer> nodes, KeySpec trusted) {
+            return new Reshare(
+                    key.spec().withTrustOf(trusted), nodes, key.imported(), key.publicKey(), Optional.empty());
+        }
+
+        public Reshare with(Optional<Policy> other) {
+            return new Reshare(spec, nodes, imported, publicKey, other);
+        }
+    }
+
+    /** New shares for the same nodes, once. */
+    @TypeTag("Refresh")
+    record Refresh() implements Act {}
+
+    /** New shares for the same nodes, whenever they are this old. Zero ends that, and so does a {@link Reshare}. */
+    @TypeTag("ScheduleRefresh")
+    record ScheduleRefresh(long everySeconds) implements Act {
+        public boolean isDue(KeyRecord key, Instant now) {
+            return everySeconds > 0 && Duration.between(key.epoch().made(), now).toSeconds() >= everySeconds;
+        }
+    }
+
+    @TypeTag("SetRoster")
+    record SetRoster(Membership membership) implements Act {}
+
+    @TypeTag("SetPolicy")
+    record SetPolicy(Policy policy) implements Act {}
+
+    /**
+     * Signs exactly these bytes: a CA certificate, or the key's own certificate request.
+     *
+     * @param newCa the CA of this service that the certificate is for, if it is for one
+     */
+    @TypeTag("SignForCa")
+    record SignForCa(Bytes toBeSigned, Optional<NewCa> newCa) implements Act {}
+
+    /** Makes a key that has a certificate already, and the chain above that, into a CA of this service. */
+    @TypeTag("AdoptCa")
+    record AdoptCa(String name, List<Bytes> chain) implements Act {
+        public AdoptCa {
+            Text.requireName("a CA", name);
+        }
+    }
+
+    /** Lets every signing set that failed a check before this proposal was made work again. */
+    @TypeTag("ClearQuarantine")
+    record ClearQuarantine() implements Act {}
+
+    /** @param importer the one administrator who may deliver the shares */
+    record Origin(Bytes publicKey, String importer) {}
+
+    record NewCa(String name, String key) {
+        public NewCa {
+            Text.requireName("a CA", name);
+            Text.requireName("a key", key);
+        }
+    }
+}

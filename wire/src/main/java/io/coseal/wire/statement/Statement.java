@@ -1,0 +1,120 @@
+package io.coseal.wire.statement;
+
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Problem;
+import io.coseal.wire.json.TypeTag;
+import io.coseal.wire.roster.Roster;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** Everything that an identity signs. Each names its cluster, and its JSON names its type. */
+public sealed interface Statement
+        permits Statement.Login,
+                Statement.SignRequest,
+                Statement.Receipt,
+                Statement.Terms,
+                Statement.Installation,
+                Statement.InstallationDate,
+                Statement.LatestInstallation,
+                Statement.Inbox,
+                Statement.Delivery,
+                Statement.Answer,
+                Statement.Checkpoint,
+                Proposal,
+                KeyRecord,
+                Membership {
+    Bytes cluster();
+
+    /** Lets its bearer call the service as the signer. It is worth nothing at a node. */
+    @TypeTag("Login")
+    record Login(Bytes cluster, Instant expires, boolean readOnly) implements Statement {}
+
+    /**
+     * A requester's order to sign one message.
+     *
+     * @param messageDigest SHA-512
+     */
+    @TypeTag("SignRequest")
+    record SignRequest(Bytes cluster, String key, Bytes messageDigest, SignOptions options, Instant expires)
+            implements Statement {
+        public static final int LARGEST_MESSAGE = 16 << 20;
+
+        private static final Duration LIFETIME = Duration.ofMinutes(5);
+
+        public static SignRequest of(Roster roster, String key, byte[] message, SignOptions options) {
+            if (message.length > LARGEST_MESSAGE) {
+                throw Problem.TOO_LARGE.because("a message has at most 16 MiB");
+            }
+            return new SignRequest(
+                    roster.cluster(),
+                    key,
+                    Bytes.digestOf(message),
+                    options,
+                    Instant.now().plus(LIFETIME));
+        }
+    }
+
+    /** A node's word that it has carried out the proposal with this digest. */
+    @TypeTag("Receipt")
+    record Receipt(Bytes cluster, Bytes proposalDigest) implements Statement {}
+
+    /**
+     * A node's word on what it holds now of one key, and on its roster.
+     *
+     * @param recordDigest of the epoch that it has committed, and empty if there is none
+     * @param proposalDigest of the approved proposal that sets the key's policy
+     * @param pending whether it holds a share of another epoch too
+     * @param nonce the asker's, which shows that the word is fresh
+     */
+    @TypeTag("Terms")
+    record Terms(
+            Bytes cluster,
+            String rosterFingerprint,
+            String key,
+            Bytes recordDigest,
+            Bytes proposalDigest,
+            boolean pending,
+            Bytes nonce)
+            implements Statement {}
+
+    /** A node's one-time ML-KEM key, for the import or the sitting with this digest. */
+    @TypeTag("Inbox")
+    record Inbox(Bytes cluster, Bytes proposalDigest, Bytes publicKey) implements Statement {}
+
+    /** An administrator's shares of a key, each encrypted to a node's {@link Inbox}. */
+    @TypeTag("Delivery")
+    record Delivery(Bytes cluster, Bytes proposalDigest, Bytes dealing) implements Statement {}
+
+    /** A custodian's one message to a sitting. */
+    @TypeTag("Answer")
+    record Answer(Bytes cluster, Bytes sitting, Bytes contents) implements Statement {}
+
+    /** An administrator's word on the chain of a CA that an outside issuer certified. */
+    @TypeTag("Installation")
+    record Installation(Bytes cluster, String ca, List<Bytes> certificates) implements Statement {}
+
+    /** When an administrator signed the {@link Installation} with this digest. It travels as {@link DatedInstallation} says. */
+    @TypeTag("InstallationDate")
+    record InstallationDate(Bytes cluster, Bytes digest, Instant time) implements Statement {}
+
+    /**
+     * A node's word on the last {@link Installation} of a CA that it has taken.
+     *
+     * @param digest empty if it has taken none
+     * @param dated the latest {@link InstallationDate} that it has seen for the CA
+     * @param nonce the asker's, which shows that the word is fresh
+     */
+    @TypeTag("LatestInstallation")
+    record LatestInstallation(Bytes cluster, String ca, Bytes digest, Optional<Instant> dated, Bytes nonce)
+            implements Statement {}
+
+    /**
+     * A node's word on where its audit log ends.
+     *
+     * @param nonce the auditor's, which shows that the word is fresh; empty in a stored checkpoint
+     */
+    @TypeTag("Checkpoint")
+    record Checkpoint(Bytes cluster, long entries, Bytes head, Bytes nonce) implements Statement {}
+}
