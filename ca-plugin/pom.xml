@@ -26,7 +26,7 @@
 
   <build>
     <plugins>
-      <!-- The jar for other people's servers. It uses their Bouncy Castle, and hides its Gson from theirs. -->
+      <!-- The jar for other people's servers. It uses their Bouncy Castle, and hides its other libraries from theirs. -->
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.0</version>
@@ -42,6 +42,7 @@
                 <includes>
                   <include>io.coseal:coseal-wire</include>
                   <include>com.google.code.gson:gson</include>
+                  <include>commons-io:commons-io</include>
                 </includes>
               </artifactSet>
               <relocations>
@@ -49,8 +50,20 @@
                   <pattern>com.google.gson</pattern>
                   <shadedPattern>io.coseal.internal.gson</shadedPattern>
                 </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.io</pattern>
+                  <shadedPattern>io.coseal.internal.commons.io</shadedPattern>
+                </relocation>
               </relocations>
+              <minimizeJar>true</minimizeJar>
               <filters>
+                <!-- Whole, as JSON reaches their classes by reflection. -->
+                <filter>
+                  <artifact>io.coseal:coseal-wire</artifact>
+                  <includes>
+                    <include>**</include>
+                  </includes>
+                </filter>
                 <filter>
                   <artifact>*:*</artifact>
                   <excludes>

@@ -15,6 +15,7 @@ import io.coseal.wire.roster.Identity;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Locale;
 import org.junit.jupiter.api.Test;
@@ -50,8 +51,9 @@ class ApiTest {
         SignerClient stranger = new SignerClient(
                 operator.home().settings().service(),
                 operator.home().roster(),
-                Identity.generate("admin-1"),
-                Duration.ofMinutes(1));
+                () -> Identity.generate("admin-1"),
+                Duration.ofMinutes(1),
+                Clock.systemUTC());
         assertThat(catchThrowableOfType(CosealException.class, stranger::keys).problem())
                 .isEqualTo(Problem.UNAUTHENTICATED);
     }

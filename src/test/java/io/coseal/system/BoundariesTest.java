@@ -2,9 +2,13 @@ package io.coseal.system;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.coseal.wire.statement.TrustModel;
+import java.time.Instant;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -27,33 +31,93 @@ class BoundariesTest {
 
     @Test
     void whatRunsInOtherPeoplesServersIsSmall() {
-        onlyUses("io.coseal.wire..", "org.bouncycastle..", "com.google.gson..");
+        onlyUses("io.coseal.wire..", "org.bouncycastle..", "com.google.gson..", "org.apache.commons.io..");
         onlyUses("io.coseal.client..", "io.coseal.wire..", "org.bouncycastle..");
         onlyUses("io.coseal.jca..", "io.coseal.client..", "io.coseal.wire..", "org.bouncycastle..");
         onlyUses("io.coseal.ejbca..", "io.coseal.jca..", "io.coseal.wire..", "org.bouncycastle..", "com.keyfactor..");
     }
 
     @Test
+    void noPackagesDependOnEachOtherInACircle() {
+        slices().matching("io.coseal.(**)").should().beFreeOfCycles().check(SHIPPED);
+    }
+
+    @Test
     void theNodeHasNoSpring() {
         onlyUses(
+                "io.coseal.node..",
                 "io.coseal.mpc..",
                 "io.coseal.core..",
                 "io.coseal.wire..",
                 "org.bouncycastle..",
                 "io.netty..",
                 "org.slf4j..");
+        onlyUses(
+                "io.coseal.custodian..", "io.coseal.node..", "io.coseal.mpc..", "io.coseal.core..", "io.coseal.wire..");
     }
 
     @Test
-    void circuitsKnowNoParticularEngineAndProtocolsNoNetwork() {
-        onlyUses("io.coseal.mpc.circuit..", "io.coseal.core..", "io.coseal.mpc.engine..", "io.coseal.mpc.link..");
+    void protocolsKnowNothingOfCertificatesDisksOrSockets() {
+        onlyUses("io.coseal.mpc..", "io.coseal.core..", "io.coseal.wire..", "org.bouncycastle..", "org.slf4j..");
+        neverUses(
+                "io.coseal.mpc..",
+                "java.nio.file..",
+                "java.net..",
+                "..wire.x509..",
+                "..wire.policy..",
+                "..wire.roster..",
+                "org.bouncycastle.asn1..",
+                "org.bouncycastle.cert..");
+    }
+
+    @Test
+    void theCaKnowsNothingOfNodesSittingsOrHttp() {
+        neverUses(
+                "..signer.ca..",
+                "io.coseal.node..",
+                "io.coseal.mpc..",
+                "io.coseal.custodian..",
+                "..signer.nodes..",
+                "..signer.approval..",
+                "..signer.web..",
+                "org.springframework.web..");
         noClasses()
                 .that()
-                .resideInAPackage("io.coseal.mpc.protocol..")
+                .resideInAPackage("..signer.ca..")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("io.coseal.mpc.net..", "io.netty..")
+                .haveNameMatching(".*Sitting.*")
                 .check(SHIPPED);
+    }
+
+    @Test
+    void theTimeComesFromAClock() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("..benchmarks..")
+                .should()
+                .callMethod(Instant.class, "now")
+                .orShould()
+                .callMethod(System.class, "currentTimeMillis")
+                .check(SHIPPED);
+    }
+
+    /** All other code asks a model's {@code TrustScheme}, or asks what the model needs. */
+    @Test
+    void fewClassesNameATrustModel() {
+        assertThat(SHIPPED.get(TrustModel.class).getFieldAccessesToSelf().stream()
+                        .filter(access -> access.getName().matches("[A-Z]+")
+                                && !access.getOriginOwner().getName().matches("(?i).*bench.*"))
+                        .map(access -> access.getOriginOwner().getName().replaceAll(".*\\.|\\$.*", ""))
+                        .filter(name -> !name.matches(".*Schemes?|TrustModel")))
+                // Defaults, a stored format's default, and Duolithium's client.
+                .containsOnly("KeyOptions", "TrustOptions", "ClusterSession", "Quarantine", "KeyRecord");
+    }
+
+    @Test
+    void circuitsKnowNoParticularEngineAndTheThresholdEngineNoParticularSource() {
+        onlyUses("io.coseal.mpc.circuit..", "io.coseal.core..", "io.coseal.mpc.engine..", "io.coseal.mpc.link..");
+        neverUses("..mpc.threshold..", "..mpc.provider..");
     }
 
     @Test
@@ -70,7 +134,7 @@ class BoundariesTest {
                 .check(SHIPPED);
     }
 
-    /** Rule 1. Within a node, shares meet only in an opening, and the transcript tests hold those to rule 2. */
+    /** Invariant "no assembly". Within a node, shares meet only in an opening, and the transcript tests hold those to the list. */
     @Test
     void theServiceNeverHandlesAShareAndOnlyEnginesAndTheReshareInterpolate() {
         classes()
@@ -112,6 +176,16 @@ class BoundariesTest {
                 .should()
                 .callMethodWhere(com.tngtech.archunit.base.DescribedPredicate.describe(
                         "a share's raw planes", call -> call.getName().equals("planes")))
+                .check(SHIPPED);
+    }
+
+    private static void neverUses(String own, String... others) {
+        noClasses()
+                .that()
+                .resideInAPackage(own)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(others)
                 .check(SHIPPED);
     }
 

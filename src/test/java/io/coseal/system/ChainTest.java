@@ -12,8 +12,8 @@ import io.coseal.signer.x509.Applicant;
 import io.coseal.signer.x509.CertificateBuilder;
 import io.coseal.signer.x509.Profiles;
 import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.json.DurableFiles;
-import io.coseal.wire.statement.SignOptions;
 import io.coseal.wire.x509.Der;
 import io.coseal.wire.x509.Names;
 import java.io.IOException;
@@ -21,6 +21,7 @@ import java.math.BigInteger;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -221,7 +222,8 @@ class ChainTest {
                         Applicant.of(
                                 Names.parse("CN=Jo"),
                                 client.identity().publicPart().publicKey()),
-                        Profiles.read(operator.home().profilesFile()).named("tls-client"))
+                        Profiles.read(operator.home().profilesFile()).named("tls-client"),
+                        Instant.now())
                 .tbs();
         client.sign(client.key("top"), Der.encode(tbs), SignOptions.USUAL);
         operator.run("revoke --ca top --serial "

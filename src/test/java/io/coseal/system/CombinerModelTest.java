@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalCluster;
+import io.coseal.wire.statement.Helper;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -43,7 +44,7 @@ class CombinerModelTest {
                     .startsWith("node 2")
                     .contains("[1, 3]");
 
-            new LocalCluster(operator.home()).combiner().kill();
+            new LocalCluster(operator.home()).helper(Helper.COMBINER).kill();
             assertThat(operator.run("issue --ca root --csr", request).refused()).contains("the combiner");
             cluster.up();
             issue.run();

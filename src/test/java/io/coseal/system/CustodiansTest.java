@@ -10,6 +10,7 @@ import io.coseal.wire.crypto.Passphrase;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.roster.Identity;
 import io.coseal.wire.roster.Keyring;
+import io.coseal.wire.statement.Helper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -122,7 +123,7 @@ class CustodiansTest {
         String sitting = ask("crl --ca root");
         assertThat(answer("eve", sitting).refused()).contains("eve holds no share");
         assertThat(answer("fay", sitting).ok()).contains("Revoked: " + Operator.serialOf(web));
-        new LocalCluster(operator.home()).provider().kill();
+        new LocalCluster(operator.home()).helper(Helper.PROVIDER).kill();
         answer("ann", sitting).ok();
         assertThat(answer("cy", sitting).ok()).contains("tried again, with no new answers");
         cluster.up();

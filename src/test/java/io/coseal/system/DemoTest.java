@@ -6,7 +6,7 @@ import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalCluster;
-import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.NodeEntry;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -56,8 +56,7 @@ class DemoTest {
                         "json")
                 .ok();
         JsonObject services = JsonParser.parseString(json).getAsJsonObject().getAsJsonObject("services");
-        List<String> hosts =
-                home.roster().nodes().stream().map(Roster.NodeEntry::host).toList();
+        List<String> hosts = home.roster().nodes().stream().map(NodeEntry::host).toList();
         assertThat(services.keySet()).hasSize(6).containsAll(hosts);
         for (String name : Stream.concat(hosts.stream(), Stream.of("service")).toList()) {
             JsonObject build = services.getAsJsonObject(name).getAsJsonObject("build");

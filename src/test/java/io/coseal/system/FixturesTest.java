@@ -11,10 +11,10 @@ import io.coseal.node.store.NodeFolder;
 import io.coseal.signer.SignerService;
 import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalCluster;
-import io.coseal.signer.cluster.MemberCard;
 import io.coseal.wire.crypto.Passphrase;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.roster.LocalIdentity;
+import io.coseal.wire.statement.Helper;
 import io.coseal.wire.statement.Membership;
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,7 +34,7 @@ import org.springframework.util.FileSystemUtils;
 
 /** What version 1 stored still opens, and signs. The servers run in this process, on a copy. */
 class FixturesTest {
-    private static final Path STORED = Path.of(System.getProperty("coseal.root"), "src/test/fixtures/v1");
+    static final Path STORED = Path.of(System.getProperty("coseal.root"), "src/test/fixtures/v1");
 
     private static final Deque<AutoCloseable> SERVERS = new ArrayDeque<>();
 
@@ -47,12 +47,12 @@ class FixturesTest {
         FileSystemUtils.copyRecursively(STORED, copy);
         HomeFolder home = new HomeFolder(copy.resolve("cluster"));
         operator = new Operator(home);
-        NodeFolder provider = home.helper(MemberCard.Role.PROVIDER);
-        NodeFolder combiner = home.helper(MemberCard.Role.COMBINER);
+        NodeFolder provider = home.helper(Helper.PROVIDER);
+        NodeFolder combiner = home.helper(Helper.COMBINER);
         SERVERS.push(new ProviderServer(provider, LocalIdentity.in(provider)));
         SERVERS.push(new CombinerServer(combiner, LocalIdentity.in(combiner)));
         home.nodeFolders().forEach(id -> SERVERS.push(new Node(home.node(id))));
-        SERVERS.push(SignerService.start(home.service(), LocalIdentity.in(home.service())));
+        SERVERS.push(SignerService.start(home.service(), LocalIdentity.in(home.service()), home.clock()));
         new LocalCluster(home).await();
     }
 

@@ -8,7 +8,7 @@ import io.coseal.signer.SignerService;
 import io.coseal.signer.admin.CaClient;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.cluster.HomeFolder;
-import io.coseal.signer.service.Backend;
+import io.coseal.signer.nodes.NodeClient;
 import io.coseal.signer.store.CaRepository;
 import io.coseal.signer.store.Database;
 import io.coseal.wire.roster.DatedInstallation;
@@ -18,6 +18,7 @@ import io.coseal.wire.statement.Statement;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.jdbc.core.ColumnMapRowMapper;
 
 /** A service whose database has been edited, or that sits behind a proxy. Its servers run in the test's own process. */
 class HostileRecordsTest {
@@ -49,15 +51,14 @@ class HostileRecordsTest {
         System.setProperty(PROXY_SETTING, "X-Forwarded-Proto");
         try {
             service = SignerService.start(
-                    operator.home().service(), LocalIdentity.in(operator.home().service()));
+                    operator.home().service(), LocalIdentity.in(operator.home().service()), Clock.systemUTC());
         } finally {
             System.clearProperty(PROXY_SETTING);
         }
-        Backend backend = service.getBean(Backend.class);
-        database = backend.database();
+        database = service.getBean(Database.class);
         Operator.await(
                 "the links",
-                () -> backend.links().status().nodes().stream()
+                () -> service.getBean(NodeClient.class).status().nodes().stream()
                         .allMatch(node -> node.connectedPeers().size() == 2));
         operator.createCa("root", "--alg", "ML-DSA-44");
         request = operator.request("/CN=www.example.com");
@@ -93,11 +94,11 @@ class HostileRecordsTest {
             })
     void theAuditFindsACertificateWhoseRecordWasAltered(String edit) {
         String serial = Operator.serialOf(operator.save("issue --ca root --csr", request));
-        Map<String, Object> intact = database.sql()
-                .sql("SELECT * FROM certificate WHERE serial = ?")
-                .param(serial)
-                .query()
-                .singleRow();
+        Map<String, Object> intact = database.list(
+                        row -> new ColumnMapRowMapper().mapRow(row, 0),
+                        "SELECT * FROM certificate WHERE serial = ?",
+                        serial)
+                .get(0);
         update("UPDATE certificate SET " + edit + " WHERE serial = ?", serial);
         try {
             Result audit = operator.run("audit verify");
@@ -155,6 +156,6 @@ class HostileRecordsTest {
     }
 
     private static void update(String sql, Object... values) {
-        database.sql().sql(sql).params(values).update();
+        database.write(sql, values);
     }
 }

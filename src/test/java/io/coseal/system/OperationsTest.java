@@ -18,6 +18,7 @@ import io.coseal.wire.x509.Der;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
@@ -65,7 +66,7 @@ class OperationsTest {
     void theStatusPageShowsUsersTextAsTextAndOnlyWithAToken(Operator operator) {
         SignerClient client = operator.home().client();
         String id = client.submit(Identity.read(operator.home().requesterFile())
-                        .sign(Proposal.on(client.key("watched"), client.roster(), new Act.Refresh())))
+                        .sign(Proposal.on(client.key("watched"), new Act.Refresh(), Instant.now())))
                 .id();
         String link = operator.run("cluster page").ok().strip();
         try {

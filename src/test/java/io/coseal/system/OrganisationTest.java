@@ -28,7 +28,9 @@ import io.coseal.wire.statement.Signed;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
@@ -182,10 +184,7 @@ class OrganisationTest {
         Path leaf = first.save("issue --ca root --csr", first.request("/CN=hidden.example.com"));
         Tool.openssl().run("verify -CAfile", root, leaf).ok();
         try (Database database = Database.postgres(postgres.url())) {
-            database.sql()
-                    .sql("DELETE FROM certificate WHERE serial = ?")
-                    .param(Operator.serialOf(leaf))
-                    .update();
+            database.write("DELETE FROM certificate WHERE serial = ?", Operator.serialOf(leaf));
         }
         Path log = first.home().node(1).path().resolve("audit/audit.log");
         Files.writeString(log, Files.readString(log).replaceFirst("admin-2", "admin-3"));
@@ -207,8 +206,9 @@ class OrganisationTest {
                 .refused();
         second.run("approval approve " + waiting()).ok();
         try (Database database = Database.postgres(postgres.url())) {
-            database.sql().sql("UPDATE signing_key SET terms = charter").update();
-            database.sql().sql("UPDATE authority SET name = 'web'").update();
+            database.write("UPDATE signing_key SET terms = charter");
+            database.write("UPDATE ca SET name = 'web'");
+            database.write("UPDATE ca_generation SET ca = 'web'");
         }
         assertThat(first.run("policy show root").refused()).contains("too few nodes confirm");
         assertThat(first.run("ca cert web").refused()).contains("not what the administrators signed");
@@ -217,7 +217,8 @@ class OrganisationTest {
     @Test
     @Order(5)
     void proposalsOfALaterReleaseHideNoOthersAndCannotBeApproved() {
-        Proposal known = Proposal.of(first.home().roster(), Optional.empty(), 0, new Act.ClearQuarantine());
+        Proposal known = Proposal.of(
+                first.home().roster().cluster(), Optional.empty(), 0, new Act.ClearQuarantine(), Instant.now());
         List<Signed> later = Stream.of(first, third)
                 .map(author -> author.home().identity())
                 .map(author -> author.countersign(new Signed(
@@ -227,7 +228,8 @@ class OrganisationTest {
                         List.of())))
                 .toList();
         try (Database database = Database.postgres(postgres.url())) {
-            later.forEach(proposal -> new ProposalRepository(database).merge(proposal, known.expires()));
+            later.forEach(
+                    proposal -> new ProposalRepository(database, Clock.systemUTC()).merge(proposal, known.expires()));
         }
         first.run("key create later --no-wait").refused();
         assertThat(second.run("approval list").ok())
@@ -259,8 +261,9 @@ class OrganisationTest {
         return new SignerClient(
                 new ServiceAddress(urls, first.home().settings().service().certificate()),
                 first.home().roster(),
-                first.home().identity(),
-                Duration.ofMinutes(2));
+                () -> first.home().identity(),
+                Duration.ofMinutes(2),
+                Clock.systemUTC());
     }
 
     private static String waiting() {

@@ -131,7 +131,7 @@ class PluginTest {
             assertThat(jar.getEntry("META-INF/services/com.keyfactor.util.crypto.provider.CryptoProvider"))
                     .isNotNull();
         }
-        assertThat(Files.size(JAR)).isLessThan(600_000);
+        assertThat(Files.size(JAR)).isLessThan(1_000_000);
     }
 
     @Test

@@ -13,10 +13,10 @@ import io.coseal.signer.x509.CertificateBuilder;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.roster.Identity;
 import io.coseal.wire.statement.KeyRecord;
-import io.coseal.wire.statement.SignOptions;
 import io.coseal.wire.statement.Statement;
 import io.coseal.wire.x509.Der;
 import io.coseal.wire.x509.Names;
@@ -66,7 +66,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Rule 12: what a plugin's credential gets from the nodes of a CA that was made with --permit and --exclude. */
+/** Invariant "unambiguous names": what a plugin's credential gets from the nodes of a CA that was made with --permit and --exclude. */
 @ExtendWith(SharedCluster.class)
 class PolicyTest {
     private static final String CA = "fenced";
@@ -241,8 +241,8 @@ class PolicyTest {
     }
 
     private static Bytes sign(TBSCertificate tbs) {
-        return Certificates.join(
-                tbs, Algorithm.ML_DSA_44, plugin.sign(plugin.key(CA), Der.encode(tbs), SignOptions.USUAL));
+        return Certificates.signed(
+                Bytes.of(Der.encode(tbs)), plugin.sign(plugin.key(CA), Der.encode(tbs), SignOptions.USUAL));
     }
 
     private static TBSCertificate leaf(String commonName, Extension... more) {

@@ -15,6 +15,7 @@ import io.coseal.wire.statement.Proposal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -81,8 +82,7 @@ class ReleasedClientsTest {
                 .clientAs(
                         Identity.read(operator.home().requesterFile()),
                         operator.home().roster());
-        Proposal proposal =
-                Proposal.on(requester.key("recent"), requester.roster(), new Act.SetPolicy(policy(operator)));
+        Proposal proposal = Proposal.on(requester.key("recent"), new Act.SetPolicy(policy(operator)), Instant.now());
         String id =
                 requester.submit(requester.identity().sign(proposal)).proposal().id();
         assertThat(released.run("approval show " + id).ok()).contains("secret.example.com");

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalCluster;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.statement.Helper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -132,7 +133,7 @@ class ThresholdModelsTest {
     void withTheProviderDownIssuingFailsWithThatCauseAndThenRecovers() {
         Path root = operator.save("ca cert tang");
         issue("tang", root);
-        new LocalCluster(operator.home()).provider().kill();
+        new LocalCluster(operator.home()).helper(Helper.PROVIDER).kill();
         Result failure = Stream.generate(() -> operator.run("issue --ca tang --csr", request))
                 .limit(9)
                 .filter(result -> result.status() != 0)

@@ -1,6 +1,7 @@
 package io.coseal.benchmarks;
 
 import io.coseal.core.ParameterSet;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.bench.PartyThreads;
 import io.coseal.mpc.circuit.BatchShape;
 import io.coseal.mpc.circuit.SharedGates;
@@ -12,8 +13,10 @@ import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Run;
 import io.coseal.mpc.protocol.Committee;
+import io.coseal.wire.statement.TrustModel;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -46,7 +49,7 @@ public class Circuits {
 
     @Setup
     public void connect() {
-        Committee three = new Committee(NodeSet.upTo(3), 1);
+        Committee three = new Committee(NodeSet.upTo(3), TrustSchemes.of(TrustModel.MAJORITY), 1);
         parties = new PartyThreads(three.members());
         engines = parties.run(i -> {
             Links links = parties.runs().get(i).lane(Run.SIGNING);
@@ -70,11 +73,7 @@ public class Circuits {
     @Benchmark
     public List<Bits> garble(Blackhole tables) {
         Garbler garbler = new Garbler(new long[] {-1, -1}, new byte[0], tables::consume);
-        return stage.apply(
-                garbler,
-                SHAPE,
-                stage.inputWords(SHAPE).stream()
-                        .map(words -> garbler.constant(new long[words]))
-                        .toList());
+        Stream<long[]> inputs = stage.inputWords(SHAPE).stream().map(long[]::new);
+        return stage.apply(garbler, SHAPE, inputs.map(garbler::constant).toList());
     }
 }

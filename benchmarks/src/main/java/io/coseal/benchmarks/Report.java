@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
@@ -75,25 +76,14 @@ public final class Report {
     private void write(Section section, Table table) throws IOException {
         Path page = checkout.resolve("docs/performance.md");
         String mark = "<!-- " + section.name().toLowerCase(Locale.ROOT) + " -->\n";
-        Files.writeString(
-                page,
-                Files.readString(page)
-                        .replaceFirst(
-                                "(?s)" + mark + ".*?<!-- end -->",
-                                Matcher.quoteReplacement(mark + table + "<!-- end -->")));
+        String block = Matcher.quoteReplacement(mark + table + "<!-- end -->");
+        Files.writeString(page, Files.readString(page).replaceFirst("(?s)" + mark + ".*?<!-- end -->", block));
         System.out.print(table);
     }
 
     private Table signing() throws IOException {
-        Table table = new Table(
-                "Key",
-                "CPU per signature",
-                "Times baseline",
-                "Online per party, times baseline",
-                "Rounds",
-                "Online bytes",
-                "Offline bytes",
-                "From the provider");
+        Table table = new Table("Key | CPU per signature | Times baseline | Online per party, times baseline"
+                + " | Rounds | Online bytes | Offline bytes | From the provider");
         List<Row> rows = new ArrayList<>(ENGINES);
         rows.add(1, new Row("majority, fast, 5 signers", "--tolerate 2"));
         List<Chart.Bar> bars = new ArrayList<>();
@@ -121,7 +111,7 @@ public final class Report {
 
     private Table issuance() throws IOException {
         Table table = new Table(
-                "Clients", "Certificates a second", "CPU per certificate", "Times baseline", "Median", "90%", "99%");
+                "Clients | Certificates a second | CPU per certificate | Times baseline | Median | 90% | 99%");
         for (Issuance.Result result :
                 new Issuance(checkout, Duration.ofSeconds(100), Duration.ofSeconds(20)).run(List.of(1, 8))) {
             table.add(
@@ -138,8 +128,7 @@ public final class Report {
 
     private Table kao() {
         record Published(int threshold, int holders, double p1, double p2, double p3) {}
-        Table table =
-                new Table("T of N", "`combiner`", "Kao's P1", "`threshold`", "Kao's P2", "`custodian`", "Kao's P3+");
+        Table table = new Table("T of N | `combiner` | Kao's P1 | `threshold` | Kao's P2 | `custodian` | Kao's P3+");
         for (Published theirs :
                 List.of(new Published(3, 5, 5.8, 21.5, 22.1), new Published(32, 45, 60.2, 129.3, 93.5))) {
             UnaryOperator<String> ours = model -> {
@@ -163,15 +152,8 @@ public final class Report {
 
     private Table quorus() {
         record Published(int signers, String online, double offline, double millis) {}
-        Table table = new Table(
-                "Signers",
-                "Online bytes",
-                "Quorus, Table 3",
-                "Offline bytes",
-                "Quorus, Table 4",
-                "Online CPU",
-                "Quorus, Table 6",
-                "CPU with preprocessing");
+        Table table = new Table("Signers | Online bytes | Quorus, Table 3 | Offline bytes | Quorus, Table 4"
+                + " | Online CPU | Quorus, Table 6 | CPU with preprocessing");
         for (Published theirs : List.of(
                 new Published(3, "0.21", 4.1, 8.7),
                 new Published(7, "0.43", 11.9, 12.5),
@@ -194,31 +176,24 @@ public final class Report {
     }
 
     private Table latency() {
-        Table table = new Table("Key", "1 ms", "3 ms", "10 ms", "40 ms");
+        Table table = new Table("Key | 1 ms | 3 ms | 10 ms | 40 ms");
         // These runs mostly wait, so they go side by side. Garbling needs the cores to itself.
         Map<Row, CompletableFuture<String>> farthest = new HashMap<>();
-        ENGINES.stream()
-                .filter(row -> !row.options.contains("garbled"))
-                .forEach(row -> farthest.put(
-                        row,
-                        CompletableFuture.supplyAsync(
-                                () -> timeOf(row.options + " --delay 40"), task -> new Thread(task).start())));
+        Executor ownThread = task -> new Thread(task).start();
+        for (Row row : ENGINES.subList(0, ENGINES.size() - 1)) {
+            farthest.put(row, CompletableFuture.supplyAsync(() -> timeOf(row.options + " --delay 40"), ownThread));
+        }
         farthest.values().forEach(CompletableFuture::join);
         for (Row row : ENGINES) {
-            table.add(
-                    row.label,
-                    timeOf(row.options + " --delay 1"),
-                    timeOf(row.options + " --delay 3"),
-                    timeOf(row.options + " --delay 10"),
-                    Optional.ofNullable(farthest.get(row))
-                            .map(CompletableFuture::join)
-                            .orElseGet(() -> timeOf(row.options + " --delay 40")));
+            IntFunction<String> at = delay -> timeOf(row.options + " --delay " + delay);
+            String far = farthest.containsKey(row) ? farthest.get(row).join() : at.apply(40);
+            table.add(row.label, at.apply(1), at.apply(3), at.apply(10), far);
         }
         return table;
     }
 
     private Table widths() {
-        Table table = new Table("Key", "Delay", "Width 1", "Width 2", "Width 4");
+        Table table = new Table("Key | Delay | Width 1 | Width 2 | Width 4");
         for (Row row : List.of(ENGINES.get(0), ENGINES.get(ENGINES.size() - 1))) {
             int delay = row.options.isEmpty() ? 1 : 10;
             IntFunction<String> at = width -> timeOf(row.options + " --delay " + delay + " --width " + width);

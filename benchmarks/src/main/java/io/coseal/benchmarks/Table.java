@@ -11,9 +11,10 @@ import java.util.stream.Stream;
 final class Table {
     private final StringBuilder text = new StringBuilder();
 
-    Table(String... heads) {
-        add((Object[]) heads);
-        text.append("|---".repeat(heads.length)).append("|\n");
+    /** @param heads separated by bars */
+    Table(String heads) {
+        add(heads);
+        text.append("|---".repeat(heads.split("\\|", 0).length)).append("|\n");
     }
 
     /** To three figures. */

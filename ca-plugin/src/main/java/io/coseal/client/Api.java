@@ -1,15 +1,17 @@
 package io.coseal.client;
 
 import io.coseal.wire.Bytes;
-import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Helper;
 import io.coseal.wire.statement.Incidents;
 import io.coseal.wire.statement.KeyRecord;
-import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.PoolLevel;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import io.coseal.wire.statement.TrustModel;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The bodies of the service's routes for keys and approvals. */
 public final class Api {
@@ -48,24 +50,20 @@ public final class Api {
             boolean reachesProvider,
             List<List<Integer>> quarantinedSets,
             List<PoolLevel> stocks,
-            Optional<Incidents> incidents) {}
-
-    /** A key's preprocessed attempts at one node. */
-    public record PoolLevel(String key, long ready, long spent) {}
+            Optional<Incidents> incidents) {
+        public boolean reaches(Helper helper) {
+            return helper == Helper.PROVIDER ? reachesProvider : connectedPeers.contains(helper.id());
+        }
+    }
 
     public record ClusterStatus(List<NodeStatus> nodes) {
-        public boolean providerUp() {
-            return nodes.stream().anyMatch(NodeStatus::reachesProvider);
-        }
-
-        public boolean combinerUp() {
-            return nodes.stream().anyMatch(node -> node.connectedPeers.contains(Roster.NodeEntry.COMBINER));
+        public boolean isUp(Helper helper) {
+            return nodes.stream().anyMatch(node -> node.reaches(helper));
         }
 
         /** Whether one of its members would refuse to work in it. */
-        public boolean isQuarantined(List<Integer> set, KeySpec.Trust trust) {
-            return nodes.stream()
-                    .filter(node -> set.contains(node.id))
+        public boolean isQuarantined(List<Integer> set, TrustModel trust) {
+            return among(set)
                     .flatMap(node -> node.incidents.orElse(Incidents.NONE).quarantines().stream())
                     .anyMatch(held -> held.bars(set, trust));
         }
@@ -92,6 +90,17 @@ public final class Api {
             return nodes.stream()
                     .flatMap(node -> node.quarantinedSets.stream().filter(set -> set.contains(node.id)))
                     .toList();
+        }
+
+        public Stream<NodeStatus> among(List<Integer> ids) {
+            return nodes.stream().filter(node -> ids.contains(node.id));
+        }
+
+        /** Whether these nodes are up, and each reaches all the others. */
+        public boolean isMeshed(List<Integer> ids) {
+            return among(ids)
+                    .allMatch(node -> node.up
+                            && ids.stream().allMatch(peer -> peer == node.id || node.connectedPeers.contains(peer)));
         }
 
         public List<Integer> nodesUp() {

@@ -2,10 +2,12 @@ package io.coseal.client;
 
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
+import io.coseal.wire.Deadline;
 import io.coseal.wire.Pause;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.crypto.PublicIdentity;
+import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.policy.Policy;
 import io.coseal.wire.roster.Identity;
@@ -15,9 +17,9 @@ import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Membership;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.ServiceAddress;
-import io.coseal.wire.statement.SignOptions;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -35,17 +37,31 @@ public final class SignerClient {
     private final Roster roster;
     private final Supplier<Identity> identity;
     private final Transport transport;
+    private final Clock clock;
 
-    /** @param deadline for any one call to the service */
-    public SignerClient(ServiceAddress address, Roster roster, Identity identity, Duration deadline) {
-        this(address, roster, () -> identity, deadline);
-    }
-
-    /** @param identity gives the one that the roster names now */
-    public SignerClient(ServiceAddress address, Roster roster, Supplier<Identity> identity, Duration deadline) {
+    /**
+     * @param identity gives the one that the roster names now
+     * @param deadline for any one call to the service
+     */
+    public SignerClient(
+            ServiceAddress address, Roster roster, Supplier<Identity> identity, Duration deadline, Clock clock) {
         this.roster = roster;
         this.identity = identity;
-        transport = new Transport(address, roster, identity, deadline);
+        this.clock = clock;
+        transport = new Transport(address, roster, identity, deadline, clock);
+    }
+
+    public Instant now() {
+        return clock.instant();
+    }
+
+    /** An act on a key that does not exist yet, or on the whole cluster. */
+    public Proposal draft(Optional<String> newKey, Act act) {
+        return Proposal.of(roster.cluster(), newKey, 0, act, now());
+    }
+
+    public Proposal draft(KeyRecord key, Act act) {
+        return Proposal.on(key, act, now());
     }
 
     public Roster roster() {
@@ -137,10 +153,9 @@ public final class SignerClient {
 
     private List<Integer> nodesSaying(String key, Predicate<Statement.Terms> claim) {
         Bytes nonce = Bytes.random(16);
-        return transport
-                .post("/keys/" + key + "/terms", new Api.Challenge(nonce), Api.Attestations.class)
-                .words()
-                .stream()
+        Api.Attestations said =
+                transport.post("/keys/" + key + "/terms", new Api.Challenge(nonce), Api.Attestations.class);
+        return said.words().stream()
                 .filter(signed -> {
                     Statement.Terms word = roster.read(signed, Statement.Terms.class);
                     return word.nonce().equals(nonce) && word.key().equals(key) && claim.test(word);
@@ -173,17 +188,11 @@ public final class SignerClient {
     public Bytes sign(KeyRecord key, byte[] message, SignOptions options) {
         boolean hide = key.hasClient() && !options.externalMu();
         byte[] sent = hide ? mu(key, options.context(), message) : message;
-        Signed request = identity()
-                .sign(Statement.SignRequest.of(
-                        roster,
-                        key.name(),
-                        sent,
-                        hide ? new SignOptions(Bytes.EMPTY, options.deterministic(), true) : options));
+        SignOptions asked = hide ? new SignOptions(Bytes.EMPTY, options.deterministic(), true) : options;
+        Signed request = identity().sign(Statement.SignRequest.of(roster.cluster(), key.name(), sent, asked, now()));
+        Api.SignOrder order = new Api.SignOrder(request, Bytes.of(sent));
         Bytes signature = transport
-                .post(
-                        "/keys/" + key.name() + "/signatures",
-                        new Api.SignOrder(request, Bytes.of(sent)),
-                        Api.SignatureResult.class)
+                .post("/keys/" + key.name() + "/signatures", order, Api.SignatureResult.class)
                 .signature();
         return verified(key, options, message, signature);
     }
@@ -204,10 +213,8 @@ public final class SignerClient {
     }
 
     public Api.ProposalEntry reject(String id, String reason) {
-        return transport.post(
-                "/proposals/" + Text.requireName("a proposal", id) + "/rejection",
-                new Api.Rejection(reason),
-                Api.ProposalEntry.class);
+        String path = "/proposals/" + Text.requireName("a proposal", id) + "/rejection";
+        return transport.post(path, new Api.Rejection(reason), Api.ProposalEntry.class);
     }
 
     /** An unfinished proposal that this identity has signed already, so that a command can be run again. */
@@ -226,7 +233,7 @@ public final class SignerClient {
             Proposal proposal = roster.read(entry.proposal(), Proposal.class);
             // An import that is approved still waits for its shares.
             return (entry.state().isOpen() || proposal.needsNoNodeYet())
-                    && proposal.expires().isAfter(Instant.now())
+                    && proposal.expires().isAfter(now())
                     && wanted.test(proposal);
         } catch (CosealException e) {
             // The same identity may have signed it with a later release. It is not what this one would propose.
@@ -235,12 +242,11 @@ public final class SignerClient {
     }
 
     /** Waits for the administrators, and checks the nodes' word that the act was carried out. */
-    public Api.Outcome await(Api.ProposalEntry submitted, Duration patience) {
-        Instant end = Instant.now().plus(patience);
+    public Api.Outcome await(Api.ProposalEntry submitted, Deadline end) {
         String id = submitted.proposal().id();
         Api.ProposalEntry entry = submitted;
         while (entry.state().isOpen()) {
-            if (Instant.now().isAfter(end)) {
+            if (end.hasPassed()) {
                 if (entry.state() == Api.ProposalState.CUSTODY) {
                     throw Problem.WAITING.because(Text.printable(entry.detail()));
                 }
@@ -266,8 +272,7 @@ public final class SignerClient {
         if (proposal.act() instanceof Act.SetRoster change) {
 
             requireHonest(
-                    roster.history().changes().stream()
-                            .anyMatch(taken -> taken.statement().equals(signed.statement())),
+                    roster.history().changes().stream().anyMatch(taken -> taken.saysTheSameAs(signed)),
                     "a roster without generation " + change.membership().generation());
             // One who has just left the roster can ask no more.
             if (roster.callers().contains(identity().publicPart())) {
@@ -279,11 +284,9 @@ public final class SignerClient {
             return;
         }
         if (proposal.act() instanceof Act.SignForCa act) {
-            verified(
-                    key(proposal.key().orElseThrow()),
-                    SignOptions.USUAL,
-                    act.toBeSigned().toArray(),
-                    outcome.signature().orElse(Bytes.EMPTY));
+            Bytes signature = outcome.signature().orElse(Bytes.EMPTY);
+            byte[] toBeSigned = act.toBeSigned().toArray();
+            verified(key(proposal.key().orElseThrow()), SignOptions.USUAL, toBeSigned, signature);
             return;
         }
         Signed attestation = outcome.attestation().orElseThrow(() -> dishonest("no word from the nodes"));
@@ -299,12 +302,9 @@ public final class SignerClient {
         } else if (proposal.act() instanceof Act.SetPolicy) {
             requireInForce(key(proposal.key().orElseThrow()), signed);
         } else {
-            requireHonest(
-                    roster.read(attestation, Statement.Receipt.class)
-                                    .proposalDigest()
-                                    .equals(signed.digest())
-                            && !roster.nodesThatSigned(attestation).isEmpty(),
-                    "no receipt from the nodes");
+            Statement.Receipt receipt = roster.read(attestation, Statement.Receipt.class);
+            boolean byNodes = !roster.nodesThatSigned(attestation).isEmpty();
+            requireHonest(byNodes && receipt.proposalDigest().equals(signed.digest()), "no receipt from the nodes");
         }
     }
 

@@ -14,6 +14,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -39,11 +40,14 @@ public final class Transport {
     private final Supplier<Identity> identity;
     private final Duration deadline;
     private final HttpClient http;
+    private final Clock clock;
     private final AtomicInteger preferred = new AtomicInteger();
     private Token token = new Token("", Instant.MIN, 0);
 
     /** @param deadline for one call, over all replicas */
-    public Transport(ServiceAddress address, Roster roster, Supplier<Identity> identity, Duration deadline) {
+    public Transport(
+            ServiceAddress address, Roster roster, Supplier<Identity> identity, Duration deadline, Clock clock) {
+        this.clock = clock;
         this.urls = address.urls();
         this.roster = roster;
         this.identity = identity;
@@ -90,13 +94,9 @@ public final class Transport {
                         .firstValue(Api.GENERATION)
                         .filter(text -> text.matches("\\d{1,9}") && Integer.parseInt(text) > roster.generation())
                         .isPresent()) {
-                    roster.follow(read(
-                            url,
-                            send(
-                                    HttpRequest.newBuilder(URI.create(url + "/roster"))
-                                            .build(),
-                                    patience),
-                            Roster.History.class));
+                    HttpRequest get =
+                            HttpRequest.newBuilder(URI.create(url + "/roster")).build();
+                    roster.follow(read(url, send(get, patience), Roster.History.class));
                     // Our own identity may be among what has changed.
                     if (response.statusCode() == Problem.UNAUTHENTICATED.status()) {
                         response = send(
@@ -159,10 +159,10 @@ public final class Transport {
 
     private synchronized String token() {
         int generation = roster.generation();
-        if (Instant.now().isAfter(token.renewAt) || token.generation != generation) {
+        if (clock.instant().isAfter(token.renewAt) || token.generation != generation) {
             token = new Token(
-                    AccessToken.issue(identity.get(), roster, TOKEN_LIFETIME),
-                    Instant.now().plus(TOKEN_LIFETIME.dividedBy(2)),
+                    AccessToken.issue(identity.get(), roster, clock.instant().plus(TOKEN_LIFETIME), false),
+                    clock.instant().plus(TOKEN_LIFETIME.dividedBy(2)),
                     generation);
         }
         return token.text;

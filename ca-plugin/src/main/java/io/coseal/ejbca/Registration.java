@@ -19,12 +19,8 @@ public final class Registration implements CryptoProvider {
             Method add = factory.getDeclaredMethod(
                     "addAvailableCryptoToken", String.class, String.class, boolean.class, boolean.class);
             add.setAccessible(true);
-            add.invoke(
-                    factory.getMethod("instance").invoke(null),
-                    CosealCryptoToken.class.getName(),
-                    CosealProvider.NAME,
-                    false,
-                    true);
+            Object instance = factory.getMethod("instance").invoke(null);
+            add.invoke(instance, CosealCryptoToken.class.getName(), CosealProvider.NAME, false, true);
         } catch (ReflectiveOperationException | RuntimeException e) {
             System.getLogger(Registration.class.getName()).log(System.Logger.Level.ERROR, getErrorMessage(), e);
         }

@@ -3,6 +3,7 @@ package io.coseal.jca;
 import io.coseal.client.Api;
 import io.coseal.client.SignerClient;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.Deadline;
 import io.coseal.wire.Problem;
 import io.coseal.wire.policy.Policy;
 import io.coseal.wire.statement.Act;
@@ -10,48 +11,24 @@ import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.x509.Names;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Optional;
-import org.bouncycastle.asn1.ASN1Integer;
-import org.bouncycastle.asn1.ASN1Sequence;
-import org.bouncycastle.asn1.pkcs.CertificationRequestInfo;
 import org.bouncycastle.asn1.x500.X500Name;
-import org.bouncycastle.asn1.x509.BasicConstraints;
-import org.bouncycastle.asn1.x509.TBSCertificate;
 
 /** What a requester can only propose. Each call waits, in all, as long as it was given. */
 final class ApprovedActs {
     private static final System.Logger LOG = System.getLogger(ApprovedActs.class.getName());
 
     private final SignerClient client;
-    private final Instant end;
+    private final Deadline end;
 
     ApprovedActs(SignerClient client, Duration patience) {
         this.client = client;
-        end = Instant.now().plus(patience);
-    }
-
-    /** The name that the key would sign as, if these bytes are a CA certificate or a request. The nodes judge again. */
-    static Optional<X500Name> issuerIfForCa(byte[] toBeSigned) {
-        try {
-            ASN1Sequence fields = ASN1Sequence.getInstance(toBeSigned);
-            if (fields.getObjectAt(0) instanceof ASN1Integer version) {
-                return version.hasValue(0)
-                        ? Optional.of(
-                                CertificationRequestInfo.getInstance(fields).getSubject())
-                        : Optional.empty();
-            }
-            TBSCertificate certificate = TBSCertificate.getInstance(fields);
-            BasicConstraints constraints = BasicConstraints.fromExtensions(certificate.getExtensions());
-            return constraints != null && constraints.isCA() ? Optional.of(certificate.getIssuer()) : Optional.empty();
-        } catch (RuntimeException e) {
-            return Optional.empty();
-        }
+        end = Deadline.after(patience);
     }
 
     KeyRecord createKey(String name, Act.CreateKey order) {
         return client.roster()
-                .acknowledged(carryOut(Proposal.of(client.roster(), Optional.of(name), 0, order))
+                .acknowledged(carryOut(client.draft(Optional.of(name), order))
                         .attestation()
                         .orElseThrow());
     }
@@ -60,14 +37,12 @@ final class ApprovedActs {
     Bytes signForCa(KeyRecord pinned, X500Name issuer, byte[] toBeSigned) {
         KeyRecord current = client.key(pinned.name());
         if (client.policy(current.name()).isEmpty()) {
-            carryOut(Proposal.on(
+            carryOut(client.draft(
                     current,
-                    client.roster(),
                     new Act.SetPolicy(Policy.forOutsideCa(
                             Names.format(issuer), client.identity().name()))));
         }
-        Bytes signature = carryOut(Proposal.on(
-                        current, client.roster(), new Act.SignForCa(Bytes.of(toBeSigned), Optional.empty())))
+        Bytes signature = carryOut(client.draft(current, new Act.SignForCa(Bytes.of(toBeSigned), Optional.empty())))
                 .signature()
                 .orElse(Bytes.EMPTY);
         if (!pinned.spec().algorithm().verifies(pinned.publicKey(), toBeSigned, signature)) {
@@ -86,6 +61,6 @@ final class ApprovedActs {
                     "Waiting for administrators to run: coseal approval approve "
                             + entry.proposal().id());
         }
-        return client.await(entry, Duration.between(Instant.now(), end));
+        return client.await(entry, end);
     }
 }

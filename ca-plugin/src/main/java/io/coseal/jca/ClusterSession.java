@@ -6,11 +6,14 @@ import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.roster.Identity;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
-import io.coseal.wire.statement.SignOptions;
+import io.coseal.wire.statement.TrustModel;
+import io.coseal.wire.x509.ToBeSigned;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -51,9 +54,10 @@ public final class ClusterSession {
         Identity identity = Identity.unlock(settings.credential(), pin)
                 .orElseThrow(() -> Problem.UNAUTHENTICATED.because(
                         "the PIN is wrong: it does not open the setting \"credential\""));
+        Clock clock = Clock.systemUTC();
         clients = new Clients(
-                new SignerClient(settings.service(), settings.roster(), identity, DEADLINE),
-                new SignerClient(settings.service(), settings.roster(), identity, STATUS_DEADLINE));
+                new SignerClient(settings.service(), settings.roster(), () -> identity, DEADLINE, clock),
+                new SignerClient(settings.service(), settings.roster(), () -> identity, STATUS_DEADLINE, clock));
         forgetStatus();
     }
 
@@ -110,8 +114,8 @@ public final class ClusterSession {
     /** Has the nodes generate a key, once the administrators approve. */
     public ClusterKey generate(String alias, Algorithm algorithm) {
         SignerClient client = clients().signing;
-        KeySpec spec = new KeySpec(
-                algorithm, settings.mode(), KeySpec.Purpose.CA, KeySpec.Trust.MAJORITY, settings.tolerance());
+        KeySpec spec =
+                new KeySpec(algorithm, settings.mode(), KeySpec.Purpose.CA, TrustModel.MAJORITY, settings.tolerance());
         return pin(new ApprovedActs(client, settings.approvalWait())
                 .createKey(
                         Text.requireName("a key", alias),
@@ -122,7 +126,7 @@ public final class ClusterSession {
     byte[] sign(KeyRecord key, byte[] message) {
         SignerClient client = clients().signing;
         Optional<X500Name> issuer =
-                key.spec().purpose() == KeySpec.Purpose.CA ? ApprovedActs.issuerIfForCa(message) : Optional.empty();
+                key.spec().purpose() == KeySpec.Purpose.CA ? ToBeSigned.issuerIfForCa(message) : Optional.empty();
         Bytes signature = issuer.isPresent()
                 ? new ApprovedActs(client, settings.approvalWait()).signForCa(key, issuer.get(), message)
                 : client.sign(key, message, SignOptions.USUAL);

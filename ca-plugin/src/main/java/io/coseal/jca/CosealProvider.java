@@ -5,7 +5,6 @@ import java.security.Provider;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.springframework.stereotype.Service;
 
 /** {@code Signature} ML-DSA, ML-DSA-44, ML-DSA-65 and ML-DSA-87, and {@code KeyStore} Coseal. */
 public final class CosealProvider extends Provider {

@@ -38,13 +38,8 @@ public record PluginSettings(
     private static final int APPROVAL_SECONDS = 240;
 
     public static PluginSettings of(ServiceAddress service, Roster roster, Identity requester, char[] pin) {
-        return new PluginSettings(
-                service,
-                roster,
-                requester.lock(pin),
-                Duration.ofSeconds(APPROVAL_SECONDS),
-                KeySpec.SigningMode.FAST,
-                1);
+        Duration approvalWait = Duration.ofSeconds(APPROVAL_SECONDS);
+        return new PluginSettings(service, roster, requester.lock(pin), approvalWait, KeySpec.SigningMode.FAST, 1);
     }
 
     public static PluginSettings from(Properties properties) {

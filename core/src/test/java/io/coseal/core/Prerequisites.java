@@ -1,5 +1,6 @@
 package io.coseal.core;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Files;
@@ -13,15 +14,23 @@ public final class Prerequisites {
         if (!present && "true".equals(System.getenv("CI"))) {
             throw new AssertionError(howToGetIt);
         }
-        if (!present) {
-            System.err.println("Skipped: " + howToGetIt);
-        }
-        assumeTrue(present, howToGetIt);
+        skipUnless(present, howToGetIt);
     }
 
+    /** The public test vectors are not part of the project. Without their folder a test is skipped, even in CI. */
     public static Path vectors(String name) {
-        Path path = Path.of(System.getProperty("coseal.vectors", "../../shared/vectors"), name);
-        require(Files.exists(path), path + " is missing. Name the vectors folder with -Dcoseal.vectors=DIR.");
-        return path;
+        Path folder = Path.of(System.getProperty("coseal.vectors", "../../shared/vectors"));
+        skipUnless(
+                Files.isDirectory(folder),
+                "it needs the public test vector " + name + ". Name their folder with -Dcoseal.vectors=DIR.");
+        assertThat(folder.resolve(name)).exists();
+        return folder.resolve(name);
+    }
+
+    private static void skipUnless(boolean present, String why) {
+        if (!present) {
+            System.err.println("Skipped: " + why);
+        }
+        assumeTrue(present, why);
     }
 }

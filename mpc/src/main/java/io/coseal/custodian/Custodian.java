@@ -17,6 +17,7 @@ import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
 
@@ -26,8 +27,10 @@ public final class Custodian implements AutoCloseable {
     private final Identity identity;
     private final Roster roster;
     private final CustodianStore vault;
+    private final Clock clock;
 
-    public Custodian(Path folder, Keyring keyring, Roster roster) {
+    public Custodian(Path folder, Keyring keyring, Roster roster, Clock clock) {
+        this.clock = clock;
         this.keyring = keyring;
         identity = keyring.newest();
         this.roster = roster;
@@ -69,7 +72,7 @@ public final class Custodian implements AutoCloseable {
             recordIn(sitting, notice.newShares().get());
             return;
         }
-        sitting.requireInOrder(roster);
+        sitting.requireInOrder(roster, clock.instant());
         notice.inboxKeys(roster);
         sitting.base().ifPresent(base -> retireBefore(base.key(), base.charter()));
         if (!lends(sitting) && !sitting.receivers().contains(identity.publicPart())) {
@@ -114,30 +117,22 @@ public final class Custodian implements AutoCloseable {
         Sitting sitting = notice.sitting();
         KeyShare share = vault.open(sitting.baseKey().orElseThrow());
         try {
-            return SplitShare.of(
-                    share,
-                    sitting.lenders().orElseThrow().pointOf(identity.publicPart()),
-                    sitting.digest(),
-                    sitting.nodes(),
-                    notice.inboxKeys(roster));
+            int point = sitting.lenders().orElseThrow().pointOf(identity.publicPart());
+            return SplitShare.of(share, point, sitting.digest(), sitting.nodes(), notice.inboxKeys(roster));
         } finally {
             share.wipe();
         }
     }
 
-    /** Rule 9: the share is on disk before the custodian signs for it. */
+    /** Invariant "no lost key": the share is on disk before the custodian signs for it. */
     private Signed collect(Sitting sitting, Reply.NewShares dealt) {
         KeyRecord key = recordIn(sitting, dealt);
         if (!held().contains(key)) {
             int point = key.spec().custody().orElseThrow().pointOf(identity.publicPart());
             try (WipeScope scratch = new WipeScope()) {
+                KemEnvelope.Opener inbox = scratch.add(vault.inboxFor(sitting));
                 KeyShare share = dealt.handover()
-                        .collect(
-                                scratch.add(vault.inboxFor(sitting)),
-                                point,
-                                sitting.digest(),
-                                sitting.nodes(),
-                                sitting.params())
+                        .collect(inbox, point, sitting.digest(), sitting.nodes(), sitting.params())
                         .orElseThrow(() -> Problem.REFUSED.because(
                                 "the share for " + identity.name() + " fails its check, so one of nodes "
                                         + sitting.nodes() + " dealt it wrongly. Tell the administrators."));

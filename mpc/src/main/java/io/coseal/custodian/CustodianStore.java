@@ -1,7 +1,7 @@
 package io.coseal.custodian;
 
 import io.coseal.core.FullPublicKey;
-import io.coseal.core.ParameterSet;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.protocol.KemEnvelope;
@@ -65,8 +65,7 @@ final class CustodianStore {
                 .open(sealingKey, binding(key, stored.fullPublicKey))
                 .orElseThrow(() -> damaged(fileOf(key))))) {
             return new KeyShare(
-                    FullPublicKey.decodeInFull(
-                            ParameterSet.named(key.spec().algorithm().toString()), stored.fullPublicKey.toArray()),
+                    FullPublicKey.decodeInFull(TrustSchemes.params(key.spec()), stored.fullPublicKey.toArray()),
                     Packing.residues(plain.bytes()));
         }
     }

@@ -3,7 +3,6 @@ package io.coseal.custodian;
 import io.coseal.node.call.Reply;
 import io.coseal.node.sitting.Sitting;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.Problem;
 import io.coseal.wire.json.FormatVersion;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Signed;
@@ -25,16 +24,7 @@ public record SittingNotice(
     /** The nodes' one-time keys, in their order. An honest node signs one only for a sitting that it has judged. */
     List<Bytes> inboxKeys(Roster trusted) {
         return sitting.nodes().ids().stream()
-                .map(node -> inboxes.stream()
-                        .filter(signed -> trusted.nodesThatSigned(signed).contains(node))
-                        .map(signed -> trusted.read(signed, Statement.Inbox.class))
-                        .filter(inbox -> inbox.proposalDigest().equals(sitting.digest()))
-                        .findFirst()
-                        .orElseThrow(
-                                () -> Problem.REFUSED.because(
-                                        "node " + node
-                                                + " has not signed for this sitting. Do not answer; treat the service as faulty or compromised."))
-                        .publicKey())
+                .map(node -> trusted.inboxOf(node, sitting.digest(), inboxes))
                 .toList();
     }
 }

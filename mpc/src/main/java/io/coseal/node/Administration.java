@@ -9,8 +9,6 @@ import io.coseal.node.store.ShareStore;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
-import io.coseal.wire.crypto.PublicIdentity;
-import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.LocalIdentity;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
@@ -19,46 +17,19 @@ import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
-import java.util.List;
+import java.time.Clock;
 import java.util.Optional;
 
 /** The administrative acts that a node carries out alone. Repeating the latest one changes nothing. */
-public final class Administration {
-    private final Roster roster;
-    private final LocalIdentity local;
-    private final ScheduleStore schedules;
-    private final ShareStore shares;
-    private final PolicyStore policies;
-    private final Quarantine quarantine;
-    private final AuditLog audit;
-
-    Administration(
-            LocalIdentity local,
-            ShareStore shares,
-            PolicyStore policies,
-            ScheduleStore schedules,
-            Quarantine quarantine,
-            AuditLog audit) {
-        this.local = local;
-        this.roster = local.roster();
-        this.schedules = schedules;
-        this.shares = shares;
-        this.policies = policies;
-        this.quarantine = quarantine;
-        this.audit = audit;
-    }
-
-    public static AuditEvent event(Roster roster, Signed approval) {
-        Proposal proposal = approval.unverified(Proposal.class);
-        return new AuditEvent.Administered(
-                approval.id(), proposal.key(), Json.write(proposal.act()), approvers(roster, approval));
-    }
-
-    static List<String> approvers(Roster roster, Signed approval) {
-        return approval.signersAmong(roster.administrators()).stream()
-                .map(PublicIdentity::name)
-                .toList();
-    }
+record Administration(
+        LocalIdentity local,
+        Roster roster,
+        ShareStore shares,
+        PolicyStore policies,
+        ScheduleStore schedules,
+        Quarantine quarantine,
+        AuditLog audit,
+        Clock clock) {
 
     /** An approval outlasts a refresh, which may come while it gathers signatures, but not a change of committee. */
     static void requireFor(KeyRecord key, Proposal proposal) {
@@ -74,7 +45,7 @@ public final class Administration {
     synchronized boolean follow(Roster.History history) {
         int before = roster.generation();
         for (int next = before; next < history.changes().size(); next++) {
-            AuditEvent event = event(roster, history.changes().get(next));
+            AuditEvent event = AuditEvent.administered(roster, history.changes().get(next));
             try {
                 roster.follow(
                         new Roster.History(history.founding(), history.changes().subList(0, next + 1)));
@@ -90,13 +61,9 @@ public final class Administration {
         return roster.generation() > before;
     }
 
-    public static CosealException overtaken() {
-        return Problem.CONFLICT.because("a later act has overtaken this approval. Propose it again.");
-    }
-
     /** Gives this node's receipt. */
     synchronized Signed carryOut(Signed approval) {
-        Proposal proposal = roster.approved(approval);
+        Proposal proposal = roster.approved(approval, clock.instant());
         if (proposal.act() instanceof Act.SetPolicy) {
             requireFor(shares.requireCommitted(proposal.key().orElseThrow()).key(), proposal);
             setPolicy(proposal, approval);
@@ -104,7 +71,7 @@ public final class Administration {
             KeyRecord key =
                     shares.requireCommitted(proposal.key().orElseThrow()).key();
             requireFor(key, proposal);
-            if (key.spec().custody().isPresent()) {
+            if (key.spec().trust().isOffline()) {
                 throw Problem.INVALID.because(
                         "a refresh of a custodian key takes its custodians, so it cannot run on a schedule");
             }
@@ -150,22 +117,22 @@ public final class Administration {
             throw Problem.INVALID.because("only a key of purpose ca has a policy");
         }
         PolicyStore.InForce current = policies.of(stored);
-        if (current.approval().statement().equals(approval.statement())) {
+        if (current.approval().saysTheSameAs(approval)) {
             return;
         }
         if (proposal.sequence() <= current.sequence()) {
-            throw overtaken();
+            throw Proposal.overtaken();
         }
-        audit.append(event(roster, approval));
+        audit.append(AuditEvent.administered(roster, approval));
         policies.replace(key, approval);
     }
 
     private void clearQuarantine(Proposal proposal, Signed approval) {
         if (proposal.sequence() < quarantine.lastClearing()) {
-            throw overtaken();
+            throw Proposal.overtaken();
         }
         if (proposal.sequence() > quarantine.lastClearing()) {
-            audit.append(event(roster, approval));
+            audit.append(AuditEvent.administered(roster, approval));
             quarantine.clear(proposal.sequence());
         }
     }

@@ -6,6 +6,7 @@ import io.coseal.node.call.CallEnvelope;
 import io.coseal.node.call.Reply;
 import io.coseal.node.net.Network;
 import io.coseal.node.net.ServiceLink;
+import io.coseal.node.policy.RateLimit;
 import io.coseal.node.run.EarlyEndThrottle;
 import io.coseal.node.run.Quarantine;
 import io.coseal.node.run.RunAdmission;
@@ -15,12 +16,14 @@ import io.coseal.node.store.PolicyStore;
 import io.coseal.node.store.ScheduleStore;
 import io.coseal.node.store.ShareStore;
 import io.coseal.wire.roster.LocalIdentity;
+import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.Incidents;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Signed;
-import java.time.InstantSource;
+import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** All of a node but its sockets. It hands each of a service's calls to the part that judges it. */
 final class CallDispatcher {
@@ -41,25 +44,27 @@ final class CallDispatcher {
     private final RequestSigner signer;
     private final SittingHandler sittings;
 
-    CallDispatcher(NodeFolder folder, LocalIdentity local, Network network, Runnable onNewRoster) {
+    CallDispatcher(NodeFolder folder, LocalIdentity local, Network network, Runnable onNewRoster, Clock clock) {
         this.local = local;
         this.network = network;
         this.onNewRoster = onNewRoster;
         NodeFolder.Settings settings = folder.settings();
         shares = new ShareStore(folder.shares(), local.sealingKey(), settings.id(), local.roster());
-        audit = new AuditLog(folder.audit(), local);
-        policies = new PolicyStore(folder.policies(), local.roster());
-        quarantine = new Quarantine(folder.quarantine(), audit);
-        earlyEnds = new EarlyEndThrottle(folder.earlyEnds(), local.roster(), audit, InstantSource.system());
-        installations = new InstallationStore(folder.installations(), local);
+        audit = new AuditLog(folder.audit(), local, clock);
+        policies = new PolicyStore(folder.policies(), local.roster(), clock);
+        quarantine = new Quarantine(folder.quarantine(), audit, clock);
+        earlyEnds = new EarlyEndThrottle(folder.earlyEnds(), local.roster(), audit, clock);
+        installations = new InstallationStore(folder.installations(), local, clock);
         ScheduleStore schedules = new ScheduleStore(folder.schedules(), local.roster(), audit);
         runs = new RunAdmission(settings, network, quarantine, earlyEnds);
         groups = new SigningGroups(shares, runs);
-        creator = new KeyCreator(local, shares, runs, audit);
-        resharer = new Resharer(local, shares, policies, schedules, runs, audit);
-        administration = new Administration(local, shares, policies, schedules, quarantine, audit);
-        signer = new RequestSigner(local.roster(), policies, audit);
-        sittings = new SittingHandler(local, shares, policies, signer, runs, audit);
+        creator = new KeyCreator(local, shares, runs, audit, clock);
+        RateLimit tries = new RateLimit(Resharer.TRIES_A_MINUTE, System::nanoTime);
+        resharer = new Resharer(local, local.roster(), shares, policies, schedules, runs, audit, tries, clock);
+        administration =
+                new Administration(local, local.roster(), shares, policies, schedules, quarantine, audit, clock);
+        signer = new RequestSigner(local.roster(), policies, audit, clock);
+        sittings = new SittingHandler(local, shares, policies, signer, runs, audit, clock);
     }
 
     SigningGroups groups() {
@@ -112,20 +117,19 @@ final class CallDispatcher {
 
     private Reply.Health health() {
         Incidents incidents = new Incidents(quarantine.sets(), earlyEnds.counts());
+        Stream<List<Integer>> sets = incidents.quarantines().stream().map(Incidents.QuarantinedSet::nodes);
+        List<Integer> peers = network.connectedPeers().ids();
         return new Reply.Health(
-                network.connectedPeers().ids(),
+                peers,
                 network.reachesProvider(),
-                incidents.quarantines().stream()
-                        .map(Incidents.QuarantinedSet::nodes)
-                        .distinct()
-                        .toList(),
+                sets.distinct().toList(),
                 groups.poolLevels(),
                 Optional.of(incidents));
     }
 
-    private List<Reply.HeldKey> describe(List<ShareStore.Stored> held) {
+    private List<HeldKey> describe(List<ShareStore.Stored> held) {
         return held.stream()
-                .map(stored -> new Reply.HeldKey(
+                .map(stored -> new HeldKey(
                         stored.record(), stored.charter(), policies.of(stored).approval()))
                 .toList();
     }
@@ -149,7 +153,7 @@ final class CallDispatcher {
         return audit.checkpoint(((Call.AttestLog) call).nonce());
     }
 
-    /** Rule 6: a group dies with its epoch. */
+    /** Invariant "fresh secrets": a group dies with its epoch. */
     private void commit(Call.CommitKey call) {
         KeyRecord key = local.roster().acknowledged(call.key());
         shares.commit(key, call.key(), call.charter());

@@ -55,12 +55,8 @@ final class CallServer implements AutoCloseable {
                 bytesInFlight.release(size);
             }
         }
-        reply(
-                service,
-                frame,
-                workers.isShutdown()
-                        ? new Reply.Failure(Problem.UNAVAILABLE, "it is stopping")
-                        : new Reply.Failure(Problem.BUSY, "it has too many calls at once. Try again later."));
+        Reply busy = new Reply.Failure(Problem.BUSY, "it has too many calls at once. Try again later.");
+        reply(service, frame, workers.isShutdown() ? new Reply.Failure(Problem.UNAVAILABLE, "it is stopping") : busy);
     }
 
     @Override

@@ -13,8 +13,7 @@ import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.LocalIdentity;
-import io.coseal.wire.roster.Roster;
-import io.coseal.wire.statement.Membership;
+import io.coseal.wire.statement.Helper;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.Map;
@@ -35,13 +34,13 @@ public final class CombinerServer implements AutoCloseable {
     private static final int MOST_RUNS_OF_A_NODE = 16;
     private static final int LARGEST_SUMMONS = 64 << 10;
 
-    private final RunMultiplexer multiplexer = new RunMultiplexer(Roster.NodeEntry.COMBINER, PATIENCE);
+    private final RunMultiplexer multiplexer = new RunMultiplexer(Helper.COMBINER.id(), PATIENCE);
     private final Map<Integer, Semaphore> places = new ConcurrentHashMap<>();
     private final ExecutorService workers = Executors.newCachedThreadPool(new DefaultThreadFactory("combining", true));
     private final HelperEndpoint endpoint;
 
     public CombinerServer(NodeFolder folder, LocalIdentity local) {
-        endpoint = new HelperEndpoint(folder, local, Membership::combiner, new Nodes());
+        endpoint = new HelperEndpoint(folder, local, Helper.COMBINER, new Nodes());
     }
 
     @Override

@@ -9,10 +9,13 @@ import io.coseal.node.net.Frame;
 import io.coseal.node.store.NodeFolder;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
+import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.LocalIdentity;
 import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Helper;
 import io.coseal.wire.statement.Membership;
+import io.coseal.wire.statement.NodeEntry;
 import io.netty.handler.codec.CorruptedFrameException;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.Map;
@@ -20,7 +23,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.Function;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,7 +42,7 @@ final class HelperEndpoint implements AutoCloseable {
 
     private final NodeFolder.Settings settings;
     private final LocalIdentity local;
-    private final Function<Membership, Optional<Roster.NodeEntry>> place;
+    private final Helper role;
     private final Listener listener;
 
     /** The latest from each node, so that none can crowd out another's. */
@@ -49,14 +52,10 @@ final class HelperEndpoint implements AutoCloseable {
             Executors.newSingleThreadExecutor(new DefaultThreadFactory("roster", true));
     private Optional<Endpoint> endpoint = Optional.empty();
 
-    HelperEndpoint(
-            NodeFolder folder,
-            LocalIdentity local,
-            Function<Membership, Optional<Roster.NodeEntry>> place,
-            Listener listener) {
+    HelperEndpoint(NodeFolder folder, LocalIdentity local, Helper role, Listener listener) {
         settings = folder.settings();
         this.local = local;
-        this.place = place;
+        this.role = role;
         this.listener = listener;
         listen();
     }
@@ -70,17 +69,14 @@ final class HelperEndpoint implements AutoCloseable {
     private synchronized void listen() {
         endpoint.ifPresent(Endpoint::close);
         Membership members = local.roster().current();
-        Roster.NodeEntry self = place.apply(members)
+        NodeEntry self = members.entryOf(role)
                 .filter(entry -> entry.identity().equals(local.identity().publicPart()))
                 .orElseThrow(() -> Problem.INVALID.because(
                         "the roster does not give " + local.identity().name()
                                 + " this role. Give it the current one with 'coseal roster install'."));
         endpoint = Optional.of(new Endpoint(local.identity(), new Router(members)));
-        endpoint.get()
-                .listen(
-                        settings.listenHost(),
-                        self.port(),
-                        members.nodes().stream().map(Roster.NodeEntry::identity).toList());
+        Stream<PublicIdentity> nodes = members.nodes().stream().map(NodeEntry::identity);
+        endpoint.get().listen(settings.listenHost(), self.port(), nodes.toList());
     }
 
     private synchronized void follow(int node) {

@@ -1,7 +1,7 @@
 package io.coseal.node;
 
 import io.coseal.core.FullPublicKey;
-import io.coseal.core.ParameterSet;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Prg;
 import io.coseal.mpc.protocol.KemEnvelope;
@@ -16,6 +16,7 @@ import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
@@ -35,17 +36,19 @@ final class ImportInboxes {
 
     private final Roster roster;
     private final LocalIdentity local;
+    private final Clock clock;
 
     /** By the key's name, so that there are never more than the administrators have approved. */
     private final Map<String, Inbox> open = new ConcurrentHashMap<>();
 
-    ImportInboxes(LocalIdentity local) {
+    ImportInboxes(LocalIdentity local, Clock clock) {
+        this.clock = clock;
         this.local = local;
         roster = local.roster();
     }
 
     Signed open(Signed approval) {
-        Proposal proposal = roster.approved(approval);
+        Proposal proposal = roster.approved(approval, clock.instant());
         if (!(proposal.act() instanceof Act.CreateKey order) || order.imported().isEmpty()) {
             throw Problem.REFUSED.because("the approval is not for importing a key");
         }
@@ -84,8 +87,7 @@ final class ImportInboxes {
         byte[] plain = opened.orElseThrow(ImportInboxes::stale);
         try {
             FullPublicKey publicKey = FullPublicKey.decodeInFull(
-                    ParameterSet.named(order.spec().algorithm().toString()),
-                    dealing.fullPublicKey().toArray());
+                    TrustSchemes.params(order.spec()), dealing.fullPublicKey().toArray());
             if (!origin.publicKey().equals(order.spec().algorithm().subjectPublicKeyInfo(publicKey.encode()))) {
                 throw Problem.REFUSED.because("the shares are not of the public key that was approved");
             }

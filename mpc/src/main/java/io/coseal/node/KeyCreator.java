@@ -1,15 +1,17 @@
 package io.coseal.node;
 
+import static io.coseal.wire.statement.KeyRecord.FIRST_EPOCH;
+
 import io.coseal.core.ParameterSet;
-import io.coseal.mpc.combiner.CombinerTask;
-import io.coseal.mpc.combiner.KeyDealing;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.Run;
 import io.coseal.mpc.protocol.Committee;
-import io.coseal.mpc.protocol.KeyCreation;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.mpc.protocol.Reshare;
+import io.coseal.mpc.protocol.TrustScheme;
+import io.coseal.node.audit.AuditEvent;
 import io.coseal.node.audit.AuditLog;
 import io.coseal.node.call.Call;
 import io.coseal.node.run.RunAdmission;
@@ -24,6 +26,7 @@ import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -32,23 +35,23 @@ import java.util.concurrent.ConcurrentSkipListSet;
 
 /** This node's part in making a key. */
 public final class KeyCreator {
-    public static final long FIRST_EPOCH = 1;
-
     private final Roster roster;
     private final LocalIdentity local;
     private final ShareStore shares;
     private final RunAdmission runs;
     private final AuditLog audit;
     private final ImportInboxes inboxes;
+    private final Clock clock;
     private final Set<String> underWay = new ConcurrentSkipListSet<>(String.CASE_INSENSITIVE_ORDER);
 
-    KeyCreator(LocalIdentity local, ShareStore shares, RunAdmission runs, AuditLog audit) {
+    KeyCreator(LocalIdentity local, ShareStore shares, RunAdmission runs, AuditLog audit, Clock clock) {
+        this.clock = clock;
         this.local = local;
         this.roster = local.roster();
         this.shares = shares;
         this.runs = runs;
         this.audit = audit;
-        inboxes = new ImportInboxes(local);
+        inboxes = new ImportInboxes(local, clock);
     }
 
     ImportInboxes inboxes() {
@@ -57,11 +60,11 @@ public final class KeyCreator {
 
     /** Gives this node's signature on the key's record, once its share is on disk. */
     Signed create(Call.CreateKey call) {
-        Proposal proposal = roster.approved(call.approval());
+        Proposal proposal = roster.approved(call.approval(), clock.instant());
         if (!(proposal.act() instanceof Act.CreateKey order) || proposal.epoch() != 0) {
             throw Problem.REFUSED.because("the approval is not for creating a key");
         }
-        if (order.spec().custody().isPresent()) {
+        if (order.spec().trust().isOffline()) {
             throw Problem.INVALID.because("a custodian key is made in a sitting");
         }
         if (order.imported().isPresent() != call.delivery().isPresent()) {
@@ -90,7 +93,7 @@ public final class KeyCreator {
 
     private Signed generate(Call.CreateKey call, String name, Act.CreateKey order) {
         KeySpec spec = order.spec();
-        Committee committee = Committee.of(spec, order.nodes());
+        Committee committee = TrustSchemes.committee(spec, order.nodes());
 
         int place = committee.firstSigningSet().indexOf(runs.self());
         Optional<KeyShare> dealt = call.delivery()
@@ -103,13 +106,17 @@ public final class KeyCreator {
                 .with(call.delivery().map(Signed::digest).orElse(Bytes.EMPTY).toArray())
                 .with(generation)
                 .digest();
+        ParameterSet params = TrustSchemes.params(spec);
+        TrustScheme scheme = committee.scheme();
         Reshare.Result result;
         try {
-            result = runs.once(
-                    call.run(),
-                    new RunSubject(name, committee.members(), spec.trust()),
-                    List.of(committee.firstSigningSet()),
-                    run -> share(run.lane(Run.SIGNING), order, dealt, task));
+            RunSubject subject = new RunSubject(name, committee.members(), spec.trust());
+            result = runs.once(call.run(), subject, List.of(committee.firstSigningSet()), run -> {
+                Links links = run.lane(Run.SIGNING);
+                return order.imported().isPresent()
+                        ? scheme.reshare(links, committee.firstSigners(), List.of(), dealt, committee, params, task)
+                        : scheme.generate(links, committee, params, spec.mode(), task);
+            });
         } finally {
             dealt.ifPresent(KeyShare::wipe);
         }
@@ -120,46 +127,19 @@ public final class KeyCreator {
         KeyShare share = result.share().orElseThrow();
         try {
 
+            Bytes charter = call.approval().digest();
+            Bytes publicKey =
+                    spec.algorithm().subjectPublicKeyInfo(share.publicKey().encode());
+            KeyRecord.Epoch epoch = new KeyRecord.Epoch(
+                    FIRST_EPOCH, FIRST_EPOCH, made, charter, Bytes.of(result.transcript()), result.shareDigests());
+            boolean imported = order.imported().isPresent();
             Signed acknowledgement = local.sign(new KeyRecord(
-                    roster.cluster(),
-                    generation,
-                    name,
-                    spec,
-                    order.nodes(),
-                    call.approval().digest(),
-                    new KeyRecord.Epoch(
-                            FIRST_EPOCH,
-                            FIRST_EPOCH,
-                            made,
-                            call.approval().digest(),
-                            Bytes.of(result.transcript()),
-                            result.shareDigests()),
-                    order.imported().isPresent(),
-                    spec.algorithm().subjectPublicKeyInfo(share.publicKey().encode())));
-            audit.append(Administration.event(roster, call.approval()));
+                    roster.cluster(), generation, name, spec, order.nodes(), charter, epoch, imported, publicKey));
+            audit.append(AuditEvent.administered(roster, call.approval()));
             shares.putPending(acknowledgement, call.approval(), share);
             return acknowledgement;
         } finally {
             share.wipe();
         }
-    }
-
-    /** @param dealt this node's share of an import, if it is in the first signing set */
-    private static Reshare.Result share(Links links, Act.CreateKey order, Optional<KeyShare> dealt, byte[] task) {
-        KeySpec spec = order.spec();
-        Committee committee = Committee.of(spec, order.nodes());
-        ParameterSet params = ParameterSet.named(spec.algorithm().toString());
-        boolean imported = order.imported().isPresent();
-        if (spec.trust() == KeySpec.Trust.COMBINER) {
-            List<Integer> dealers = imported ? committee.firstSigningSet().ids() : List.of();
-            return KeyDealing.join(
-                    links,
-                    new CombinerTask.Deal(
-                            Bytes.of(task), spec.algorithm(), dealers, order.nodes(), spec.tolerance(), List.of()),
-                    dealt);
-        }
-        return imported
-                ? KeyCreation.takeIn(links, committee, params, dealt::orElseThrow, task)
-                : KeyCreation.generate(links, committee, params, spec.mode(), task);
     }
 }

@@ -10,9 +10,12 @@ import io.coseal.wire.Problem;
 import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.LocalIdentity;
-import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Helper;
 import io.coseal.wire.statement.Membership;
+import io.coseal.wire.statement.NodeEntry;
+import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -42,15 +45,15 @@ public final class Node implements AutoCloseable {
     private boolean closed;
 
     public Node(NodeFolder folder) {
-        this(folder, LocalIdentity.in(folder));
+        this(folder, LocalIdentity.in(folder), Clock.systemUTC());
     }
 
     /** Opens the folder, and starts listening and dialling. */
-    public Node(NodeFolder folder, LocalIdentity local) {
+    public Node(NodeFolder folder, LocalIdentity local, Clock clock) {
         this.local = local;
         settings = folder.settings();
         multiplexer = new RunMultiplexer(settings.id(), PATIENCE);
-        dispatcher = new CallDispatcher(folder, local, multiplexer, () -> SHORTLY.execute(this::reconnect));
+        dispatcher = new CallDispatcher(folder, local, multiplexer, () -> SHORTLY.execute(this::reconnect), clock);
         calls = new CallServer(dispatcher::answer);
         connect();
     }
@@ -79,19 +82,18 @@ public final class Node implements AutoCloseable {
     /** Of two nodes, the one with the higher id dials. */
     private synchronized void connect() {
         Membership members = local.roster().current();
-        Roster.NodeEntry self = local.roster().node(settings.id());
+        NodeEntry self = local.roster().node(settings.id());
         if (!self.identity().equals(local.identity().publicPart())) {
             throw Problem.INVALID.because("the keyring does not hold the roster's identity for node " + self.id()
                     + ". Give it the current roster with 'coseal roster install'.");
         }
         Endpoint opened = new Endpoint(local.identity(), new Router(members));
         Stream<PublicIdentity> higher =
-                members.nodes().stream().filter(node -> node.id() > self.id()).map(Roster.NodeEntry::identity);
+                members.nodes().stream().filter(node -> node.id() > self.id()).map(NodeEntry::identity);
         try {
-            opened.listen(
-                    settings.listenHost(),
-                    self.port(),
-                    Stream.concat(higher, members.services().stream()).toList());
+            List<PublicIdentity> accepted =
+                    Stream.concat(higher, members.services().stream()).toList();
+            opened.listen(settings.listenHost(), self.port(), accepted);
         } catch (CosealException e) {
             opened.close();
             throw e;
@@ -102,7 +104,7 @@ public final class Node implements AutoCloseable {
         endpoint = Optional.of(opened);
     }
 
-    /** Sends other nodes' frames to the switchboard, and services' to the call server. */
+    /** Sends other nodes' frames to the multiplexer, and services' to the call server. */
     private final class Router implements Connection.Listener {
         private final Membership members;
 
@@ -113,10 +115,8 @@ public final class Node implements AutoCloseable {
         @Override
         public void opened(Connection connection) {
             if (isProvider(connection) || is(members.combiner(), connection)) {
-                connection.send(Frame.of(
-                        Frame.Kind.ROSTER,
-                        UUID.randomUUID(),
-                        Json.bytes(local.roster().history())));
+                byte[] history = Json.bytes(local.roster().history());
+                connection.send(Frame.of(Frame.Kind.ROSTER, UUID.randomUUID(), history));
             }
             if (isProvider(connection)) {
                 multiplexer.providerListener().opened(connection);
@@ -137,14 +137,12 @@ public final class Node implements AutoCloseable {
         @Override
         public void closed(Connection connection) {
             multiplexer.providerListener().closed(connection);
+            // Closing a group waits for its signing thread, which the I/O thread must not do.
+            Runnable closeGroups = () -> dispatcher.groups().closeAll(group -> connection.equals(group.owner()));
             nodeAt(connection)
                     .ifPresentOrElse(
                             id -> multiplexer.disconnected(id, connection),
-                            // Closing a group waits for its signing thread, which the I/O thread must not do.
-                            () -> ForkJoinPool.commonPool()
-                                    .execute(() -> dispatcher
-                                            .groups()
-                                            .closeAll(group -> group.owner().equals(connection))));
+                            () -> ForkJoinPool.commonPool().execute(closeGroups));
         }
 
         private boolean isProvider(Connection connection) {
@@ -154,11 +152,11 @@ public final class Node implements AutoCloseable {
         /** The combiner takes part in runs as a node does. */
         private Optional<Integer> nodeAt(Connection connection) {
             return is(members.combiner(), connection)
-                    ? Optional.of(Roster.NodeEntry.COMBINER)
+                    ? Optional.of(Helper.COMBINER.id())
                     : members.nodeWith(connection.peer());
         }
 
-        private static boolean is(Optional<Roster.NodeEntry> server, Connection connection) {
+        private static boolean is(Optional<NodeEntry> server, Connection connection) {
             return server.filter(entry -> entry.identity().equals(connection.peer()))
                     .isPresent();
         }

@@ -6,7 +6,7 @@ import io.coseal.node.net.Frame;
 import io.coseal.node.store.NodeFolder;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.roster.LocalIdentity;
-import io.coseal.wire.statement.Membership;
+import io.coseal.wire.statement.Helper;
 import io.netty.handler.codec.CorruptedFrameException;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.Map;
@@ -30,7 +30,7 @@ public final class ProviderServer implements AutoCloseable {
     private final HelperEndpoint endpoint;
 
     public ProviderServer(NodeFolder folder, LocalIdentity local) {
-        endpoint = new HelperEndpoint(folder, local, Membership::provider, this::accept);
+        endpoint = new HelperEndpoint(folder, local, Helper.PROVIDER, this::accept);
     }
 
     @Override

@@ -15,18 +15,18 @@ import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.crypto.PublicIdentity;
+import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.KeyTestMessage;
-import io.coseal.wire.statement.SignOptions;
+import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
-import io.coseal.wire.x509.GeneralNameText;
 import io.coseal.wire.x509.Names;
-import io.coseal.wire.x509.Serials;
 import io.coseal.wire.x509.ToBeSigned;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -36,7 +36,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Rule 7: authenticates the requester, parses the bytes, applies the policy, computes μ, logs, and only then signs. */
+/** Invariant "untrusted service": authenticates the requester, parses the bytes, applies the policy, computes μ, logs, and only then signs. */
 final class RequestSigner {
     private static final Duration LONGEST_REQUEST = Duration.ofMinutes(15);
 
@@ -52,12 +52,14 @@ final class RequestSigner {
     private final Roster roster;
     private final PolicyStore policies;
     private final AuditLog audit;
+    private final Clock clock;
     private final RateLimit refusals = new RateLimit(LOGGED_REFUSALS_A_MINUTE, System::nanoTime);
 
     /** The digests of the requests whose refusal was logged last. */
     private final Deque<Bytes> refused = new ArrayDeque<>();
 
-    RequestSigner(Roster roster, PolicyStore policies, AuditLog audit) {
+    RequestSigner(Roster roster, PolicyStore policies, AuditLog audit, Clock clock) {
+        this.clock = clock;
         this.roster = roster;
         this.policies = policies;
         this.audit = audit;
@@ -75,11 +77,8 @@ final class RequestSigner {
     Bytes sign(SigningGroups.Live live, Call.Sign call, byte[] message) {
         Admitted admitted = admit(live.stored(), live.signers(), call.request(), call.approval(), message);
         // The requester picks the expiry, and must not be able to end a run halfway with it.
-        return sign(
-                admitted,
-                live.publicKey(),
-                live.group(),
-                admitted.request.expires().plus(TIME_TO_FINISH));
+        Instant deadline = admitted.request.expires().plus(TIME_TO_FINISH);
+        return sign(admitted, live.publicKey(), live.group(), deadline);
     }
 
     Admitted admit(ShareStore.Stored stored, NodeSet signers, Signed order, Optional<Signed> approval, byte[] message) {
@@ -103,8 +102,7 @@ final class RequestSigner {
                     requester.name(),
                     parsed.map(ToBeSigned::kind).orElse(KeyTestMessage.is(message) ? "KeyTest" : "Raw"),
                     parsed.flatMap(RequestSigner::describe),
-                    approval.map(signed -> Administration.approvers(roster, signed))
-                            .orElse(List.of()));
+                    approval.map(roster::approversOf).orElse(List.of()));
             return new Admitted(stored, message, request, release, policy.sequence());
         } catch (CosealException e) {
             logRefusal(key, order, e);
@@ -130,7 +128,7 @@ final class RequestSigner {
                 : publicKey.mu(options.context().toArray(), admitted.message);
         byte[] signature = signer.sign(mu, options.deterministic(), () -> {
             // The call may have waited behind others.
-            if (policies.of(admitted.stored).sequence() != admitted.policy || deadline.isBefore(Instant.now())) {
+            if (policies.of(admitted.stored).sequence() != admitted.policy || deadline.isBefore(clock.instant())) {
                 throw Problem.UNAVAILABLE.because("the policy changed, or the request expired, while it waited");
             }
             audit.append(release);
@@ -145,11 +143,11 @@ final class RequestSigner {
     /** A replay within the expiry signs the same message again, with a fresh nonce. A retry needs that. */
     private Statement.SignRequest readRequest(Signed signed, KeyRecord key, byte[] message) {
         Statement.SignRequest request = roster.read(signed, Statement.SignRequest.class);
-        Roster.requireUnexpired("request", request.expires(), LONGEST_REQUEST);
+        Statement.requireUnexpired("request", request.expires(), LONGEST_REQUEST, clock.instant());
         if (!request.key().equals(key.name()) || !request.messageDigest().equals(Bytes.digestOf(message))) {
             throw Problem.REFUSED.because("the requester asked for another key or another message");
         }
-        request.options().requireFit(key, message);
+        key.requireTakes(request.options(), message);
         return request;
     }
 
@@ -178,7 +176,7 @@ final class RequestSigner {
             PublicIdentity requester,
             Statement.SignRequest request,
             byte[] message) {
-        approval.map(roster::approved).ifPresent(proposal -> {
+        approval.map(signed -> roster.approved(signed, clock.instant())).ifPresent(proposal -> {
             Administration.requireFor(key, proposal);
             if (!(proposal.act() instanceof Act.SignForCa act
                     && act.toBeSigned().equals(Bytes.of(message)))) {
@@ -186,7 +184,7 @@ final class RequestSigner {
             }
             // Setting a policy withdraws the approvals from before it.
             if (proposal.sequence() <= policy.sequence()) {
-                throw Problem.REFUSED.because(Administration.overtaken().getMessage());
+                throw Problem.REFUSED.because(Proposal.overtaken().getMessage());
             }
         });
         PolicyCheck check = policy.check().orElseThrow(() -> PolicyCheck.noPolicy(key.name()));
@@ -198,13 +196,9 @@ final class RequestSigner {
     }
 
     private static Optional<AuditEvent.IssuedCertificate> describe(ToBeSigned parsed) {
-        return parsed instanceof ToBeSigned.Cert certificate
+        return parsed instanceof ToBeSigned.Cert cert
                 ? Optional.of(new AuditEvent.IssuedCertificate(
-                        Serials.hex(certificate.tbs().getSerialNumber().getValue()),
-                        Names.format(certificate.tbs().getSubject()),
-                        certificate.alternativeNames().stream()
-                                .map(GeneralNameText::of)
-                                .toList()))
+                        cert.serial(), Names.format(cert.tbs().getSubject()), cert.alternativeNameTexts()))
                 : Optional.empty();
     }
 }

@@ -1,14 +1,15 @@
 package io.coseal.node;
 
 import io.coseal.core.ParameterSet;
-import io.coseal.mpc.combiner.CombinerTask;
-import io.coseal.mpc.combiner.KeyDealing;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Run;
 import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.mpc.protocol.Reshare;
+import io.coseal.mpc.protocol.TrustScheme;
+import io.coseal.node.audit.AuditEvent;
 import io.coseal.node.audit.AuditLog;
 import io.coseal.node.call.Call;
 import io.coseal.node.policy.RateLimit;
@@ -23,12 +24,14 @@ import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.LocalIdentity;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.KeyRecord;
-import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
+import io.coseal.wire.statement.Statement;
+import io.coseal.wire.statement.TrustModel;
+import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -36,39 +39,23 @@ import java.util.Optional;
  * This node's part in a key's next epoch, as a dealer, a holder or both. One protocol refreshes, repairs
  * and changes the committee.
  */
-final class Resharer {
+record Resharer(
+        LocalIdentity local,
+        Roster roster,
+        ShareStore shares,
+        PolicyStore policies,
+        ScheduleStore schedules,
+        RunAdmission runs,
+        AuditLog audit,
+        RateLimit tries,
+        Clock clock) {
     /** Each try costs about as much as a new key. */
-    private static final int TRIES_A_MINUTE = 30;
-
-    private final LocalIdentity local;
-    private final Roster roster;
-    private final ShareStore shares;
-    private final PolicyStore policies;
-    private final ScheduleStore schedules;
-    private final RunAdmission runs;
-    private final AuditLog audit;
-    private final RateLimit tries = new RateLimit(TRIES_A_MINUTE, System::nanoTime);
-
-    Resharer(
-            LocalIdentity local,
-            ShareStore shares,
-            PolicyStore policies,
-            ScheduleStore schedules,
-            RunAdmission runs,
-            AuditLog audit) {
-        this.local = local;
-        this.roster = local.roster();
-        this.shares = shares;
-        this.policies = policies;
-        this.schedules = schedules;
-        this.runs = runs;
-        this.audit = audit;
-    }
+    static final int TRIES_A_MINUTE = 30;
 
     /** Gives this node's signature on the new record. A holder signs only once its share is on disk. */
     Signed run(Call.Reshare call) {
         KeyRecord base = roster.chartered(call.base().key(), call.base().charter());
-        if (base.spec().custody().isPresent()) {
+        if (base.spec().trust().isOffline()) {
             throw Problem.INVALID.because("a custodian key gets new shares in a sitting");
         }
         Proposal proposal = authority(call, base);
@@ -97,8 +84,12 @@ final class Resharer {
                 ? call.epoch()
                 : base.epoch().since();
         int generation = roster.generation();
-        Reshare.Result result = reshare(call, base, generation, dealers, Committee.of(target.spec(), target.nodes()));
+        Reshare.Result result =
+                reshare(call, base, generation, dealers, TrustSchemes.committee(target.spec(), target.nodes()));
         try {
+            Bytes transcript = Bytes.of(result.transcript());
+            KeyRecord.Epoch epoch = new KeyRecord.Epoch(
+                    call.epoch(), since, call.time(), call.approval().digest(), transcript, result.shareDigests());
             KeyRecord next = new KeyRecord(
                     roster.cluster(),
                     generation,
@@ -106,22 +97,14 @@ final class Resharer {
                     target.spec(),
                     target.nodes(),
                     charter.digest(),
-                    new KeyRecord.Epoch(
-                            call.epoch(),
-                            since,
-                            call.time(),
-                            call.approval().digest(),
-                            Bytes.of(result.transcript()),
-                            result.shareDigests()),
+                    epoch,
                     base.imported(),
                     base.publicKey());
             Signed acknowledgement = local.sign(next);
-            audit.append(Administration.event(roster, call.approval()));
+            audit.append(AuditEvent.administered(roster, call.approval()));
             result.share().ifPresent(share -> {
-                if (!base.spec()
-                        .algorithm()
-                        .subjectPublicKeyInfo(share.publicKey().encode())
-                        .equals(base.publicKey())) {
+                byte[] shared = share.publicKey().encode();
+                if (!base.spec().algorithm().subjectPublicKeyInfo(shared).equals(base.publicKey())) {
                     throw Problem.REFUSED.because("the dealers shared another key");
                 }
                 policies.adopt(next, held, call.base().terms());
@@ -136,8 +119,9 @@ final class Resharer {
     /** An approval serves once, since the epoch that it leads to is past the one that it names. */
     private Proposal authority(Call.Reshare call, KeyRecord base) {
         boolean scheduled = call.approval().unverified(Proposal.class).act() instanceof Act.ScheduleRefresh;
-        Proposal proposal =
-                scheduled ? schedules.accept(base.name(), call.approval()) : roster.approved(call.approval());
+        Proposal proposal = scheduled
+                ? schedules.accept(base.name(), call.approval())
+                : roster.approved(call.approval(), clock.instant());
         boolean allowed = proposal.act() instanceof Act.ScheduleRefresh schedule
                 ? proposal.epoch() >= base.epoch().since() && schedule.isDue(base, call.time())
                 : (proposal.act() instanceof Act.Refresh || proposal.act() instanceof Act.Reshare)
@@ -149,8 +133,8 @@ final class Resharer {
         }
         // The bound rises by the second, so that no number can use up all later ones.
         if (call.epoch() <= base.epoch().number()
-                || call.epoch() > Instant.now().getEpochSecond()
-                || Duration.between(call.time(), Instant.now()).abs().compareTo(Roster.CLOCK_SKEW) > 0) {
+                || call.epoch() > clock.instant().getEpochSecond()
+                || Duration.between(call.time(), clock.instant()).abs().compareTo(Statement.CLOCK_SKEW) > 0) {
             throw Problem.REFUSED.because("the new epoch's number or time is out of range. Check the clocks.");
         }
         return proposal;
@@ -169,27 +153,27 @@ final class Resharer {
         if (!own.spec().withTrustOf(base.spec()).equals(base.spec())) {
             throw Problem.REFUSED.because("the record is of another kind of key");
         }
-        // The new holders believe the record and the policy on the word of the honest dealer among these.
-        if (call.dealers().contains(runs.self())
-                && !(stored.record().statement().equals(call.base().key().statement())
-                        && policies.of(stored)
-                                .approval()
-                                .statement()
-                                .equals(call.base().terms().statement()))) {
+        // At least one dealer is honest, so its check lets the new holders trust the record and the policy.
+        HeldKey mine = new HeldKey(
+                stored.record(), stored.charter(), policies.of(stored).approval());
+        if (call.dealers().contains(runs.self()) && !mine.isSameAs(call.base())) {
             throw Problem.CONFLICT.because("it holds another epoch or another policy of key " + base.name());
         }
     }
 
     private Reshare.Result reshare(
             Call.Reshare call, KeyRecord base, int generation, NodeSet dealers, Committee committee) {
-        ParameterSet params = ParameterSet.named(base.spec().algorithm().toString());
+        ParameterSet params = TrustSchemes.params(base.spec());
         byte[] task = LabelledHash.of("next epoch")
                 .with(Json.bytes(call))
                 .with(generation)
                 .digest();
-        // The provider can spoil the run if either side uses it.
-        KeySpec.Trust trust =
-                committee.trust() == KeySpec.Trust.MAJORITY ? base.spec().trust() : committee.trust();
+        // A helper can spoil the run if either side uses it.
+        TrustModel trust = committee.trust().helper().isEmpty() ? base.spec().trust() : committee.trust();
+        RunSubject subject = new RunSubject(base.name(), dealers.union(committee.members()), trust);
+        TrustScheme scheme = committee.scheme();
+        Committee old = TrustSchemes.committee(base.spec(), dealers.ids());
+        List<Bytes> digests = base.shareDigestsOf(dealers.ids());
         Optional<KeyShare> own = Optional.of(runs.self())
                 .filter(dealers::contains)
                 .map(self ->
@@ -197,26 +181,9 @@ final class Resharer {
         try {
             return runs.once(
                     call.run(),
-                    new RunSubject(base.name(), dealers.union(committee.members()), trust),
+                    subject,
                     List.of(dealers, committee.firstSigningSet()),
-                    run -> committee.trust() == KeySpec.Trust.COMBINER
-                            ? KeyDealing.join(
-                                    run.lane(Run.SIGNING),
-                                    new CombinerTask.Deal(
-                                            Bytes.of(task),
-                                            base.spec().algorithm(),
-                                            dealers.ids(),
-                                            committee.members().ids(),
-                                            committee.tolerance(),
-                                            base.shareDigestsOf(dealers.ids())),
-                                    own)
-                            : Reshare.from(
-                                    run.lane(Run.SIGNING),
-                                    Committee.of(base.spec(), dealers.ids()),
-                                    committee,
-                                    params,
-                                    task,
-                                    engine -> own.orElseThrow().loadInto(engine)));
+                    run -> scheme.reshare(run.lane(Run.SIGNING), old, digests, own, committee, params, task));
         } finally {
             own.ifPresent(KeyShare::wipe);
         }

@@ -1,16 +1,14 @@
 package io.coseal.node;
 
 import io.coseal.core.FullPublicKey;
-import io.coseal.mpc.combiner.CombinerSigning;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.protocol.Committee;
-import io.coseal.mpc.protocol.EngineSigning;
 import io.coseal.mpc.protocol.GroupPlan;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.mpc.protocol.SigningGroup;
 import io.coseal.mpc.protocol.SigningProtocol;
 import io.coseal.node.call.Call;
-import io.coseal.node.call.Reply;
 import io.coseal.node.net.ServiceLink;
 import io.coseal.node.run.RunAdmission;
 import io.coseal.node.run.RunSubject;
@@ -20,13 +18,14 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.PoolLevel;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,7 +41,7 @@ final class SigningGroups {
         int weight() {
             KeySpec spec = stored.key().spec();
             return (spec.mode() == KeySpec.SigningMode.STRICT ? 2 : 1)
-                    * (spec.trust().needsProvider() ? 2 : 1);
+                    * TrustSchemes.of(spec.trust()).memoryFactor();
         }
     }
 
@@ -70,14 +69,8 @@ final class SigningGroups {
         NodeSet signers = new NodeSet(call.signers());
         KeyShare share = shares.open(stored);
         try {
-            start(
-                    owner,
-                    call.run(),
-                    stored,
-                    share,
-                    runs.join(
-                            call.run(),
-                            new RunSubject(key.name(), signers, key.spec().trust())));
+            RunSubject subject = new RunSubject(key.name(), signers, key.spec().trust());
+            start(owner, call.run(), stored, share, runs.join(call.run(), subject));
         } finally {
             share.wipe();
         }
@@ -91,25 +84,19 @@ final class SigningGroups {
         KeyRecord key = stored.key();
         NodeSet signers = run.subject().members();
         try {
-            GroupPlan plan = new GroupPlan(
-                    Committee.of(key.spec(), signers.ids()),
-                    key.spec().mode(),
-                    key.hasClient(),
-                    stored.record().statement().toArray(),
-                    runs.tuningFor(signers));
-            SigningProtocol<?> protocol = key.spec().trust() == KeySpec.Trust.COMBINER
-                    ? new CombinerSigning(run, plan, share, key.shareDigestsOf(signers.ids()))
-                    : EngineSigning.start(run, plan, share);
+            Committee committee = TrustSchemes.committee(key.spec(), signers.ids());
+            byte[] task = stored.record().statement().toArray();
+            GroupPlan plan =
+                    new GroupPlan(committee, key.spec().mode(), key.hasClient(), task, runs.tuningFor(signers));
+            SigningProtocol<?> protocol =
+                    plan.signers().scheme().startSigning(run, plan, share, key.shareDigestsOf(signers.ids()));
             SigningGroup group = new SigningGroup(run, protocol, failure -> {
                 forget(id);
                 runs.failed(run, failure);
             });
-            LOG.info(
-                    "Nodes {} sign with key {}, {} attempt(s) at a time{}",
-                    signers,
-                    key.name(),
-                    protocol.sizes().width(),
-                    protocol.sizes().garbled() ? ", by garbled evaluation" : "");
+            String pace = protocol.sizes().width() + " attempt(s) at a time"
+                    + (protocol.sizes().garbled() ? ", by garbled evaluation" : "");
+            LOG.info("Nodes {} sign with key {}, {}", signers, key.name(), pace);
             admit(id, new Live(owner, stored, share.publicKey(), signers, group))
                     .forEach(closing::add);
         } catch (RuntimeException e) {
@@ -132,15 +119,14 @@ final class SigningGroups {
         find(owner, id).flatMap(found -> forget(id)).ifPresent(closing::add);
     }
 
-    synchronized List<Reply.PoolLevel> poolLevels() {
-        return List.copyOf(live.values().stream()
-                .map(each -> new Reply.PoolLevel(
-                        each.stored.key().name(), each.group.attemptsReady(), each.group.attemptsSpent()))
-                .collect(Collectors.toMap(
-                        Reply.PoolLevel::key,
-                        stock -> stock,
-                        (a, b) -> new Reply.PoolLevel(a.key(), a.ready() + b.ready(), a.spent() + b.spent())))
-                .values());
+    synchronized List<PoolLevel> poolLevels() {
+        Map<String, PoolLevel> levels = new HashMap<>();
+        for (Live each : live.values()) {
+            String key = each.stored.key().name();
+            levels.merge(
+                    key, new PoolLevel(key, each.group.attemptsReady(), each.group.attemptsSpent()), PoolLevel::plus);
+        }
+        return List.copyOf(levels.values());
     }
 
     void closeAll(Predicate<Live> which) {

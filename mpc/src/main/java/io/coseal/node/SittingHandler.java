@@ -1,6 +1,7 @@
 package io.coseal.node;
 
 import io.coseal.core.FullPublicKey;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.custody.ShareHandover;
 import io.coseal.mpc.custody.SplitShare;
 import io.coseal.mpc.engine.Engine;
@@ -34,14 +35,12 @@ import io.coseal.wire.Problem;
 import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.LocalIdentity;
-import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Custody;
 import io.coseal.wire.statement.KeyRecord;
-import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -68,6 +67,7 @@ final class SittingHandler {
     private final RequestSigner signer;
     private final RunAdmission runs;
     private final AuditLog audit;
+    private final Clock clock;
     private final Map<Bytes, Open> open = new ConcurrentHashMap<>();
 
     SittingHandler(
@@ -76,7 +76,9 @@ final class SittingHandler {
             PolicyStore policies,
             RequestSigner signer,
             RunAdmission runs,
-            AuditLog audit) {
+            AuditLog audit,
+            Clock clock) {
+        this.clock = clock;
         this.local = local;
         this.shares = shares;
         this.policies = policies;
@@ -87,7 +89,7 @@ final class SittingHandler {
 
     /** Policy is applied now, so that no custodian is asked for what the nodes would refuse. */
     synchronized Signed open(Sitting sitting) {
-        sitting.requireInOrder(local.roster());
+        sitting.requireInOrder(local.roster(), clock.instant());
         Bytes digest = sitting.digest();
         if (!sitting.nodes().contains(runs.self()) || open.containsKey(digest)) {
             throw Problem.INVALID.because("it has no part in the sitting, or has opened it already");
@@ -98,7 +100,7 @@ final class SittingHandler {
             throw Problem.BUSY.because(
                     MOST_OPEN + " sittings, or 24 MiB of them, are open. Have some answered, or let them expire.");
         }
-        runs.requireClear(sitting.nodes(), KeySpec.Trust.CUSTODIAN);
+        runs.requireClear(sitting.nodes(), sitting.spec().trust());
         Open opened = new Open(sitting, size, admit(sitting));
         open.put(digest, opened);
         return local.sign(new Statement.Inbox(sitting.cluster(), digest, opened.inbox.publicKey()));
@@ -142,15 +144,11 @@ final class SittingHandler {
             if (!sitting.baseKey().equals(Optional.of(stored.key()))) {
                 throw Problem.CONFLICT.because("it holds another record of key " + sitting.keyName());
             }
-            return Optional.of(signer.admit(
-                    stored,
-                    sitting.nodes(),
-                    order.request(),
-                    order.approval(),
-                    order.message().toArray()));
+            byte[] message = order.message().toArray();
+            return Optional.of(signer.admit(stored, sitting.nodes(), order.request(), order.approval(), message));
         }
         Sitting.NewEpoch epoch = (Sitting.NewEpoch) sitting.business();
-        if (Duration.between(epoch.time(), Instant.now()).abs().compareTo(Roster.CLOCK_SKEW) > 0) {
+        if (Duration.between(epoch.time(), clock.instant()).abs().compareTo(Statement.CLOCK_SKEW) > 0) {
             throw Problem.REFUSED.because("the new epoch's time is out of range. Check the clocks.");
         }
         if (sitting.terms().isEmpty() && shares.find(sitting.keyName()).isEmpty()) {
@@ -183,11 +181,11 @@ final class SittingHandler {
             this.sitting = sitting;
             this.admitted = admitted;
             digest = sitting.digest();
-            expiry = new ExpiryTimer(Duration.between(Instant.now(), sitting.expires()), () -> cancel(digest));
+            expiry = new ExpiryTimer(Duration.between(clock.instant(), sitting.expires()), () -> cancel(digest));
         }
 
         synchronized CustodianAnswer vet(Signed signed) {
-            CustodianAnswer answer = CustodianAnswer.verified(signed, sitting, local.roster());
+            CustodianAnswer answer = CustodianAnswer.verified(signed, sitting, local.roster(), clock.instant());
             if (erased) {
                 throw CustodianAnswer.refusal(answer.custodian().name(), "is late: the sitting is over");
             }
@@ -207,9 +205,11 @@ final class SittingHandler {
                 Optional<KeyShare> share = sitting.lenders().map(custody -> join(answers, custody));
                 try {
                     log(answers);
+                    RunSubject subject = new RunSubject(
+                            sitting.keyName(), sitting.nodes(), sitting.spec().trust());
                     result = Optional.of(runs.once(
                             call.run(),
-                            new RunSubject(sitting.keyName(), sitting.nodes(), KeySpec.Trust.CUSTODIAN),
+                            subject,
                             List.of(),
                             run -> admitted.isPresent()
                                     ? sign(run, task.digest(), share.orElseThrow())
@@ -248,13 +248,11 @@ final class SittingHandler {
         private List<CustodianAnswer> vetAll(List<Signed> signed) {
             List<CustodianAnswer> answers = signed.stream().map(this::vet).toList();
             Set<PublicIdentity> seen = new HashSet<>();
-            answers.stream()
-                    .map(CustodianAnswer::custodian)
-                    .filter(custodian -> !seen.add(custodian))
-                    .findFirst()
-                    .ifPresent(again -> {
-                        throw CustodianAnswer.repeated(again.name());
-                    });
+            for (CustodianAnswer answer : answers) {
+                if (!seen.add(answer.custodian())) {
+                    throw CustodianAnswer.repeated(answer.custodian().name());
+                }
+            }
             if (!CustodianAnswer.areEnough(answers, sitting)) {
                 throw Problem.REFUSED.because("too few custodians have answered");
             }
@@ -262,15 +260,9 @@ final class SittingHandler {
         }
 
         private int[] half(CustodianAnswer answer) {
-            return answer.halves()
-                    .orElseThrow()
-                    .open(
-                            inbox,
-                            sitting.lenders().orElseThrow().pointOf(answer.custodian()),
-                            digest,
-                            sitting.nodes(),
-                            runs.self(),
-                            sitting.params())
+            int point = sitting.lenders().orElseThrow().pointOf(answer.custodian());
+            SplitShare halves = answer.halves().orElseThrow();
+            return halves.open(inbox, point, digest, sitting.nodes(), runs.self(), sitting.params())
                     .orElseThrow(
                             () -> CustodianAnswer.altered(answer.custodian().name()));
         }
@@ -318,13 +310,9 @@ final class SittingHandler {
                         .orElseGet(() -> KeyCreation.generateIn(
                                 engine, sitting.params(), sitting.spec().mode()));
                 try {
-                    handover = ShareHandover.deal(
-                            engine,
-                            new MessageRounds(links, sitting.nodes()),
-                            key,
-                            sitting.spec().custody().orElseThrow().threshold(),
-                            inboxes,
-                            digest);
+                    int threshold = sitting.spec().custody().orElseThrow().threshold();
+                    MessageRounds rounds = new MessageRounds(links, sitting.nodes());
+                    handover = ShareHandover.deal(engine, rounds, key, threshold, inboxes, digest);
                 } finally {
                     key.secrets().wipe();
                 }
@@ -335,7 +323,7 @@ final class SittingHandler {
                 throw Problem.REFUSED.because("the custodians lent shares of another key");
             }
             Signed acknowledgement = local.sign(next);
-            audit.append(Administration.event(local.roster(), ((Sitting.NewEpoch) sitting.business()).approval()));
+            audit.append(AuditEvent.administered(local.roster(), ((Sitting.NewEpoch) sitting.business()).approval()));
             sitting.terms()
                     .filter(any -> sitting.base().isPresent())
                     .ifPresent(terms -> policies.adopt(next, shares.find(next.name()), terms));
@@ -344,7 +332,7 @@ final class SittingHandler {
         }
 
         private Committee committee() {
-            return Committee.of(sitting.spec(), sitting.nodes().ids());
+            return TrustSchemes.committee(sitting.spec(), sitting.nodes().ids());
         }
     }
 }

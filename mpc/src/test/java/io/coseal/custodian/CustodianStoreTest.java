@@ -15,6 +15,7 @@ import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Signed;
+import io.coseal.wire.statement.TrustModel;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -26,8 +27,8 @@ class CustodianStoreTest {
     @Test
     void whatOneCustodianSealedDoesNotOpenUnderAnotherKey(@TempDir Path folder) {
         Founding cluster = Founding.of(3);
-        KeySpec spec = new KeySpec(
-                Algorithm.ML_DSA_44, KeySpec.SigningMode.FAST, KeySpec.Purpose.RAW, KeySpec.Trust.MAJORITY, 1);
+        KeySpec spec =
+                new KeySpec(Algorithm.ML_DSA_44, KeySpec.SigningMode.FAST, KeySpec.Purpose.RAW, TrustModel.MAJORITY, 1);
         List<Integer> nodes = List.of(1, 2, 3);
         KeyRecord.Epoch epoch = new KeyRecord.Epoch(1, 1, Instant.EPOCH, Bytes.EMPTY, Bytes.EMPTY, List.of());
         KeyRecord key = new KeyRecord(Bytes.EMPTY, 0, "key", spec, nodes, Bytes.EMPTY, epoch, false, Bytes.EMPTY);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.WholeKey;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.bench.PartyThreads;
 import io.coseal.mpc.combiner.CombinerTask;
 import io.coseal.mpc.combiner.KeyDealing;
@@ -32,6 +33,7 @@ import io.coseal.wire.crypto.Algorithm;
 import io.coseal.wire.roster.Keyring;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.TrustModel;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -47,7 +49,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Rule 10, for a key and its shares on their way through import, reshare, a combiner, custody and a vault. */
+/** Invariant "secret hygiene", for a key and its shares on their way through import, reshare, a combiner, custody and a vault. */
 class SharesInMemoryTest {
     private static final ParameterSet PARAMS = ParameterSet.ML_DSA_44;
     private static final int S2 = PARAMS.l() * ParameterSet.N;
@@ -81,7 +83,7 @@ class SharesInMemoryTest {
 
     /** It notes each secret with its bits inverted, so that the note is no copy. */
     static final class Life {
-        private static final Committee THREE = new Committee(NodeSet.upTo(3), 1);
+        private static final Committee THREE = new Committee(NodeSet.upTo(3), TrustSchemes.of(TrustModel.MAJORITY), 1);
         private static final NodeSet TWO = NodeSet.upTo(2);
         private static final Bytes SITTING = Bytes.random(16);
         private static final Map<String, String> NOTED = new ConcurrentHashMap<>();
@@ -128,8 +130,17 @@ class SharesInMemoryTest {
                                 }
                                 return message;
                             },
-                            links -> KeyCreation.takeIn(
-                                    links, THREE, PARAMS, () -> old.get(links.self() - 1), Simulation.TASK))
+                            links -> THREE.scheme()
+                                    .reshare(
+                                            links,
+                                            THREE.firstSigners(),
+                                            List.of(),
+                                            Optional.of(links.self())
+                                                    .filter(THREE.firstSigningSet()::contains)
+                                                    .map(dealer -> old.get(links.self() - 1)),
+                                            THREE,
+                                            PARAMS,
+                                            Simulation.TASK))
                     .stream()
                     .map(outcome -> outcome.result().share().orElseThrow())
                     .toList();
@@ -181,7 +192,7 @@ class SharesInMemoryTest {
                             Algorithm.ML_DSA_44,
                             KeySpec.SigningMode.FAST,
                             KeySpec.Purpose.RAW,
-                            KeySpec.Trust.THRESHOLD,
+                            TrustModel.THRESHOLD,
                             1),
                     TWO.ids(),
                     Bytes.EMPTY,

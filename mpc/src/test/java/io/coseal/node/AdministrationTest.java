@@ -18,6 +18,7 @@ import io.coseal.node.run.Quarantine;
 import io.coseal.node.run.RunSubject;
 import io.coseal.node.store.PolicyStore;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.policy.PermittedNames;
 import io.coseal.wire.policy.Policy;
@@ -26,10 +27,11 @@ import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Proposal;
-import io.coseal.wire.statement.SignOptions;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import io.coseal.wire.statement.TrustModel;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collections;
@@ -44,7 +46,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Rule 7: the acts that a node carries out alone. */
+/** Invariant "untrusted service": the acts that a node carries out alone. */
 class AdministrationTest {
     private static final List<Integer> THREE = List.of(1, 2, 3);
     private static final Founding CLUSTER = Lab.CLUSTER;
@@ -56,7 +58,7 @@ class AdministrationTest {
     @BeforeAll
     static void createKeys(@TempDir Path folder) {
         lab = new Lab(folder);
-        lab.create("ca", Lab.spec(KeySpec.Purpose.CA, KeySpec.Trust.MAJORITY, 1), THREE, Optional.empty());
+        lab.create("ca", Lab.spec(KeySpec.Purpose.CA, TrustModel.MAJORITY, 1), THREE, Optional.empty());
         raw = Lab.recordOf(lab.create("raw", Lab.SPEC, THREE, Optional.empty()).key());
     }
 
@@ -115,7 +117,8 @@ class AdministrationTest {
 
     @Test
     void anApprovalForAnotherKeyIsNotForThisOne() {
-        Proposal proposal = Proposal.of(CLUSTER.roster(), Optional.of("ca"), 1, new Act.Refresh());
+        Proposal proposal =
+                Proposal.of(CLUSTER.roster().cluster(), Optional.of("ca"), 1, new Act.Refresh(), Instant.now());
         assertThatThrownBy(() -> Administration.requireFor(raw, proposal)).hasMessageContaining("of key raw");
     }
 
@@ -178,7 +181,8 @@ class AdministrationTest {
                                         : message)))
                 .isFalse();
         Signed request = CLUSTER.requester()
-                .sign(Statement.SignRequest.of(CLUSTER.roster(), "raw", new byte[0], SignOptions.USUAL));
+                .sign(Statement.SignRequest.of(
+                        CLUSTER.roster().cluster(), "raw", new byte[0], SignOptions.USUAL, Instant.now()));
         lab.assertRefuses(1, new Call.Sign(open, request, Optional.empty()), "quarantined as a set");
 
         lab.restart(1);
@@ -200,20 +204,23 @@ class AdministrationTest {
                 {"version": 1, "lastClearing": 0, "sets": [
                   {"nodes": [2], "since": "2026-01-01T00:00:00Z", "reason": "%s"},
                   {"nodes": [1, 3, 4], "since": "2026-01-01T00:00:00Z", "reason": ""}]}""".formatted("x".repeat(5_000_000)).getBytes(UTF_8));
-        Quarantine quarantine = new Quarantine(file, new AuditLog(folder, CLUSTER.localIdentity(1)));
+        Quarantine quarantine = new Quarantine(
+                file, new AuditLog(folder, CLUSTER.localIdentity(1), Clock.systemUTC()), Clock.systemUTC());
 
-        quarantine.requireClear(NodeSet.of(1, 2, 3), KeySpec.Trust.MAJORITY);
-        assertThatThrownBy(() -> quarantine.requireClear(NodeSet.of(1, 2, 3), KeySpec.Trust.COMBINER))
+        quarantine.requireClear(NodeSet.of(1, 2, 3), TrustModel.MAJORITY);
+        assertThatThrownBy(() -> quarantine.requireClear(NodeSet.of(1, 2, 3), TrustModel.COMBINER))
                 .hasMessageContaining("named node 2");
-        assertThatThrownBy(() -> quarantine.requireClear(NodeSet.of(1, 3, 4), KeySpec.Trust.THRESHOLD))
+        assertThatThrownBy(() -> quarantine.requireClear(NodeSet.of(1, 3, 4), TrustModel.THRESHOLD))
                 .hasMessageContaining("quarantined");
     }
 
     @Test
     void cheatingIsQuarantinedAndLoggedOnceAndSilenceNever(@TempDir Path folder) {
-        Quarantine quarantine =
-                new Quarantine(folder.resolve("quarantine.json"), new AuditLog(folder, CLUSTER.localIdentity(1)));
-        RunSubject run = new RunSubject("key", THREE, KeySpec.Trust.MAJORITY);
+        Quarantine quarantine = new Quarantine(
+                folder.resolve("quarantine.json"),
+                new AuditLog(folder, CLUSTER.localIdentity(1), Clock.systemUTC()),
+                Clock.systemUTC());
+        RunSubject run = new RunSubject("key", THREE, TrustModel.MAJORITY);
 
         quarantine.judge(run, run.members(), new PeerLostException("it left"));
         assertThat(quarantine.sets()).isEmpty();
@@ -224,17 +231,19 @@ class AdministrationTest {
 
     @Test
     void theListOfQuarantinedSetsIsBounded(@TempDir Path folder) {
-        Quarantine quarantine =
-                new Quarantine(folder.resolve("quarantine.json"), new AuditLog(folder, CLUSTER.localIdentity(1)));
+        Quarantine quarantine = new Quarantine(
+                folder.resolve("quarantine.json"),
+                new AuditLog(folder, CLUSTER.localIdentity(1), Clock.systemUTC()),
+                Clock.systemUTC());
         for (int other = 10; other < 10 + Quarantine.MOST_SETS; other++) {
             NodeSet set = NodeSet.of(1, other);
-            quarantine.requireClear(set, KeySpec.Trust.THRESHOLD);
-            quarantine.judge(new RunSubject("key", set, KeySpec.Trust.THRESHOLD), set, new CheatingException("wrong"));
+            quarantine.requireClear(set, TrustModel.THRESHOLD);
+            quarantine.judge(new RunSubject("key", set, TrustModel.THRESHOLD), set, new CheatingException("wrong"));
         }
 
-        assertThatThrownBy(() -> quarantine.requireClear(NodeSet.of(1, 2), KeySpec.Trust.THRESHOLD))
+        assertThatThrownBy(() -> quarantine.requireClear(NodeSet.of(1, 2), TrustModel.THRESHOLD))
                 .hasMessageContaining("128 sets");
-        quarantine.requireClear(NodeSet.of(1, 2, 3), KeySpec.Trust.MAJORITY);
+        quarantine.requireClear(NodeSet.of(1, 2, 3), TrustModel.MAJORITY);
     }
 
     @Test

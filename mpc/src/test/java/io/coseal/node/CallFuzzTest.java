@@ -11,7 +11,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Rule 11. The nodes run in a JVM of their own, which ends at once if it runs out of memory. */
+/** Invariant "bounded cost". The nodes run in a JVM of their own, which ends at once if it runs out of memory. */
 class CallFuzzTest {
     /** For all six nodes and the provider together. One node in production has twice as much. */
     private static final String HEAP = "-Xmx256m";

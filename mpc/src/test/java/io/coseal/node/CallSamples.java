@@ -5,19 +5,20 @@ import io.coseal.mpc.testing.Draft;
 import io.coseal.mpc.testing.Founding;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.CallEnvelope;
-import io.coseal.node.call.Reply;
 import io.coseal.node.sitting.Sitting;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.policy.PermittedNames;
 import io.coseal.wire.policy.Policy;
 import io.coseal.wire.roster.DatedInstallation;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
-import io.coseal.wire.statement.SignOptions;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import io.coseal.wire.statement.TrustModel;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HexFormat;
@@ -36,7 +37,7 @@ final class CallSamples {
     private static final List<Integer> ONE = List.of(1);
     private static final List<Integer> TWO = List.of(1, 2);
     private static final List<Integer> THREE = List.of(1, 2, 3);
-    private static final KeySpec CA = Lab.spec(KeySpec.Purpose.CA, KeySpec.Trust.MAJORITY, 1);
+    private static final KeySpec CA = Lab.spec(KeySpec.Purpose.CA, TrustModel.MAJORITY, 1);
     private static final Policy POLICY = Policy.standard(Draft.ISSUER, PermittedNames.ANY);
 
     /** @param run the id of the run that the call starts, if it starts one */
@@ -44,7 +45,7 @@ final class CallSamples {
 
     private final Lab lab;
     private final Custodians custodians;
-    private final Reply.HeldKey root;
+    private final HeldKey root;
     private int keys;
 
     CallSamples(Lab lab, Path folder) {
@@ -161,8 +162,8 @@ final class CallSamples {
                         new Call.OpenSitting(Sitting.of(
                                 ROSTER,
                                 Optional.of(root),
-                                new Sitting.NewEpoch(
-                                        CLUSTER.approve("root", 1, new Act.Refresh()), 2, Instant.now())))),
+                                new Sitting.NewEpoch(CLUSTER.approve("root", 1, new Act.Refresh()), 2, Instant.now()),
+                                Instant.now()))),
                 () -> to(ONE, new Call.CancelSitting(open.get().sitting().digest())),
                 () -> {
                     SittingNotice notice = open.get();
@@ -196,8 +197,8 @@ final class CallSamples {
     }
 
     private Sample sign(byte[] message, Optional<Signed> approval) {
-        Signed request =
-                CLUSTER.administrator().sign(Statement.SignRequest.of(ROSTER, "ca", message, SignOptions.USUAL));
+        Signed request = CLUSTER.administrator()
+                .sign(Statement.SignRequest.of(ROSTER.cluster(), "ca", message, SignOptions.USUAL, Instant.now()));
         return new Sample(
                 THREE,
                 new CallEnvelope(new Call.Sign(lab.openGroup(ca(), THREE, Lab.Fault.NONE), request, approval), message),

@@ -12,6 +12,7 @@ import io.coseal.wire.Pause;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Signed;
 import java.io.File;
@@ -33,7 +34,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Rule 9, over seeded schedules of crashes, spoiled messages, lost commits and conflicting acknowledgements. */
+/** Invariant "no lost key", over seeded schedules of crashes, spoiled messages, lost commits and conflicting acknowledgements. */
 class CrashTest {
     private static final List<Integer> ALL = List.of(1, 2, 3, 4, 5, 6);
     private static final List<Integer> FIRST = List.of(1, 2, 3, 4);
@@ -110,7 +111,7 @@ class CrashTest {
     private boolean play(Schedule schedule) {
         Random random = new Random(schedule.seed);
         KeyRecord key = latest();
-        Reply.HeldKey base = lab.held(key.nodes().get(0), "key").orElseThrow();
+        HeldKey base = lab.held(key.nodes().get(0), "key").orElseThrow();
         List<Integer> dealers = key.nodes().subList(0, 3);
         List<Integer> holders = schedule.task == Task.REFRESH ? key.nodes() : some(random, 4);
         List<Integer> everyone = schedule.task == Task.GENERATE
@@ -238,7 +239,7 @@ class CrashTest {
     }
 
     private Stream<Signed> committed() {
-        return ALL.stream().flatMap(id -> lab.held(id, "key").stream()).map(Reply.HeldKey::key);
+        return ALL.stream().flatMap(id -> lab.held(id, "key").stream()).map(HeldKey::key);
     }
 
     private static List<Integer> some(Random random, int count) {

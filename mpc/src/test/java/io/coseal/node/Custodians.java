@@ -12,13 +12,16 @@ import io.coseal.node.sitting.Sitting;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.crypto.Algorithm;
 import io.coseal.wire.crypto.PublicIdentity;
+import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Custody;
+import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.KeySpec;
-import io.coseal.wire.statement.SignOptions;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import io.coseal.wire.statement.TrustModel;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collection;
@@ -36,7 +39,8 @@ public final class Custodians {
     Custodians(Lab lab, Path folder) {
         this.lab = lab;
         people = Lab.CLUSTER.custodians().stream()
-                .map(keyring -> new Custodian(folder.resolve(keyring.name()), keyring, Lab.CLUSTER.roster()))
+                .map(keyring ->
+                        new Custodian(folder.resolve(keyring.name()), keyring, Lab.CLUSTER.roster(), Clock.systemUTC()))
                 .toList();
     }
 
@@ -57,20 +61,21 @@ public final class Custodians {
                 Algorithm.ML_DSA_44,
                 KeySpec.SigningMode.FAST,
                 purpose,
-                KeySpec.Trust.CUSTODIAN,
+                TrustModel.CUSTODIAN,
                 1,
                 Optional.of(new Custody(identities, 2, 600)));
     }
 
-    Reply.HeldKey newEpoch(Optional<Reply.HeldKey> base, Signed approval, long number, List<Integer> answering) {
-        SittingNotice ready =
-                deal(open(Sitting.of(ROSTER, base, new Sitting.NewEpoch(approval, number, Instant.now()))), answering);
+    HeldKey newEpoch(Optional<HeldKey> base, Signed approval, long number, List<Integer> answering) {
+        SittingNotice ready = deal(
+                open(Sitting.of(ROSTER, base, new Sitting.NewEpoch(approval, number, Instant.now()), Instant.now())),
+                answering);
         Signed record = ready.newShares().orElseThrow().record();
         List<Integer> nodes = ready.sitting().nodes().ids();
         assertThat(lab.commit(nodes, record)).isEmpty();
         Signed complete = answering.stream().map(i -> get(i).answer(ready)).reduce(record, Signed::merge);
         assertThat(lab.commit(nodes, complete)).hasSize(2);
-        return new Reply.HeldKey(complete, ready.sitting().charter(), approval);
+        return new HeldKey(complete, ready.sitting().charter(), approval);
     }
 
     /** Gives the notice from which the custodians collect their new shares. */
@@ -92,13 +97,17 @@ public final class Custodians {
                 Optional.of(new Reply.NewShares(record, dealt.iterator().next().handover())));
     }
 
-    static Sitting signing(Reply.HeldKey held, String text) {
+    static Sitting signing(HeldKey held, String text) {
         byte[] message = text.getBytes(UTF_8);
         Signed request = Lab.CLUSTER
                 .administrator()
-                .sign(Statement.SignRequest.of(ROSTER, Lab.recordOf(held.key()).name(), message, SignOptions.USUAL));
+                .sign(Statement.SignRequest.of(
+                        ROSTER.cluster(), Lab.recordOf(held.key()).name(), message, SignOptions.USUAL, Instant.now()));
         return Sitting.of(
-                ROSTER, Optional.of(held), new Sitting.Signature(request, Optional.empty(), Bytes.of(message)));
+                ROSTER,
+                Optional.of(held),
+                new Sitting.Signature(request, Optional.empty(), Bytes.of(message)),
+                Instant.now());
     }
 
     SittingNotice open(Sitting sitting) {

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coseal.core.ParameterSet;
 import io.coseal.core.WholeKey;
-import io.coseal.mpc.protocol.Committee;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.protocol.KemEnvelope;
 import io.coseal.mpc.protocol.KeyCreation;
 import io.coseal.mpc.protocol.KeyShare;
@@ -17,6 +17,7 @@ import io.coseal.node.run.RunAdmission;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
 import java.io.IOException;
@@ -33,7 +34,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Rule 7: what a node checks before it takes part in making or importing a key. */
+/** Invariant "untrusted service": what a node checks before it takes part in making or importing a key. */
 class KeyCreationTest {
     private static final List<Integer> THREE = List.of(1, 2, 3);
     private static final Founding CLUSTER = Lab.CLUSTER;
@@ -71,7 +72,7 @@ class KeyCreationTest {
     @Test
     void aNameIsTakenOnceWhateverItsCase() {
         Signed heldBack = Lab.merge(lab.attest(THREE, Lab.creation("key", THREE), Lab.Fault.NONE));
-        Reply.HeldKey key = lab.create("key", Lab.SPEC, THREE, Optional.empty());
+        HeldKey key = lab.create("key", Lab.SPEC, THREE, Optional.empty());
 
         lab.assertRefuses(1, Lab.creation("KEY", THREE), "exists");
         lab.assertRefuses(1, new Call.CommitKey(heldBack, Optional.empty()), "another key key exists");
@@ -166,7 +167,7 @@ class KeyCreationTest {
     }
 
     static Signed delivery(Lab lab, Signed approval, WholeKey key) {
-        List<KeyShare> shares = KeyCreation.deal(key, Committee.of(Lab.SPEC, THREE));
+        List<KeyShare> shares = KeyCreation.deal(key, TrustSchemes.committee(Lab.SPEC, THREE));
         List<KemEnvelope> parcels = THREE.stream()
                 .map(id -> KemEnvelope.of(
                         ((Reply.Attestation) lab.call(id, new Call.OpenInbox(approval)))

@@ -16,19 +16,22 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Pause;
 import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.policy.Policy;
 import io.coseal.wire.roster.LocalIdentity;
 import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
-import io.coseal.wire.statement.SignOptions;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import io.coseal.wire.statement.TrustModel;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -51,7 +54,7 @@ import java.util.stream.Stream;
 public final class Lab implements AutoCloseable {
     public static final Founding CLUSTER = Founding.of(6);
     public static final KeySpec SPEC =
-            new KeySpec(Algorithm.ML_DSA_44, KeySpec.SigningMode.FAST, KeySpec.Purpose.RAW, KeySpec.Trust.MAJORITY, 1);
+            new KeySpec(Algorithm.ML_DSA_44, KeySpec.SigningMode.FAST, KeySpec.Purpose.RAW, TrustModel.MAJORITY, 1);
 
     /** Decides what becomes of a node's message: nothing, itself, or several. Throwing is a crash. */
     public interface Fault {
@@ -88,7 +91,7 @@ public final class Lab implements AutoCloseable {
         Optional.ofNullable(dispatchers.get(id)).ifPresent(CallDispatcher::close);
         LocalIdentity local =
                 new LocalIdentity(folderOf(id).roster(), () -> CLUSTER.nodes().get(id - 1));
-        dispatchers.put(id, new CallDispatcher(folderOf(id), local, network.of(id), () -> {}));
+        dispatchers.put(id, new CallDispatcher(folderOf(id), local, network.of(id), () -> {}, Clock.systemUTC()));
     }
 
     /** The same, long enough later that no set is quarantined or slowed down. */
@@ -121,7 +124,7 @@ public final class Lab implements AutoCloseable {
     }
 
     /** Gives the key as its first node holds it. */
-    public Reply.HeldKey create(String name, KeySpec spec, List<Integer> nodes, Optional<Policy> policy) {
+    public HeldKey create(String name, KeySpec spec, List<Integer> nodes, Optional<Policy> policy) {
         Signed approval = CLUSTER.approve(name, 0, new Act.CreateKey(spec, nodes, policy));
         commit(
                 nodes,
@@ -129,7 +132,7 @@ public final class Lab implements AutoCloseable {
         return held(nodes.get(0), name).orElseThrow();
     }
 
-    public static KeySpec spec(KeySpec.Purpose purpose, KeySpec.Trust trust, int tolerance) {
+    public static KeySpec spec(KeySpec.Purpose purpose, TrustModel trust, int tolerance) {
         return new KeySpec(SPEC.algorithm(), SPEC.mode(), purpose, trust, tolerance);
     }
 
@@ -207,7 +210,7 @@ public final class Lab implements AutoCloseable {
                 Optional.empty());
     }
 
-    static Call reshare(Reply.HeldKey base, Act act, List<Integer> dealers, long epoch) {
+    static Call reshare(HeldKey base, Act act, List<Integer> dealers, long epoch) {
         KeyRecord key = recordOf(base.key());
         return new Call.Reshare(
                 Bytes.random(16),
@@ -235,7 +238,7 @@ public final class Lab implements AutoCloseable {
         return (Reply.Keys) dispatchers.get(id).answer(SERVICE, CallEnvelope.of(new Call.ListKeys()));
     }
 
-    Optional<Reply.HeldKey> held(int id, String name) {
+    Optional<HeldKey> held(int id, String name) {
         return list(id).keys().stream()
                 .filter(key -> recordOf(key.key()).name().equals(name))
                 .findFirst();
@@ -262,7 +265,8 @@ public final class Lab implements AutoCloseable {
         Bytes run = openGroup(key, signers, Fault.NONE);
         byte[] message = run.toArray();
         Signed request = CLUSTER.administrator()
-                .sign(Statement.SignRequest.of(CLUSTER.roster(), key.name(), message, SignOptions.USUAL));
+                .sign(Statement.SignRequest.of(
+                        CLUSTER.roster().cluster(), key.name(), message, SignOptions.USUAL, Instant.now()));
         Map<Integer, Reply.Result> results = ask(
                 signers,
                 new CallEnvelope(new Call.Sign(run, request, Optional.empty()), message),

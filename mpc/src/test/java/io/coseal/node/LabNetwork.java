@@ -10,7 +10,7 @@ import io.coseal.mpc.provider.ProviderDealer;
 import io.coseal.mpc.testing.Wiretap;
 import io.coseal.node.net.Network;
 import io.coseal.wire.json.Json;
-import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Helper;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -82,7 +82,7 @@ final class LabNetwork {
     private List<InMemoryRun> connect(NodeSet members) {
         List<InMemoryRun> all = InMemoryRun.connect(
                 members, (member, request) -> dealer.serve(member, request).thenApply(providerFault), Duration.ZERO);
-        if (members.contains(Roster.NodeEntry.COMBINER)) {
+        if (members.contains(Helper.COMBINER.id())) {
             threads.submit(() -> {
                 try (Run run = all.get(all.size() - 1)) {
                     Links links = new Wiretap(run.lane(Run.SIGNING), combinerFault);

@@ -11,9 +11,10 @@ import io.coseal.node.net.Frame;
 import io.coseal.node.net.Peer;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.Identity;
-import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Helper;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.BeforeEach;
@@ -33,14 +34,14 @@ class NodeSocketsTest {
 
     @Test
     void onlyServicesAndHigherNodesMayConnect() {
-        try (Node node = new Node(site.folder(2), site.seat(2))) {
+        try (Node node = new Node(site.folder(2), site.localIdentity(2), Clock.systemUTC())) {
             assertThat(List.of(Site.SERVICE, Site.identity(3))).allMatch(caller -> site.admits(2, caller));
             assertThat(List.of(
                             Site.identity(1),
                             Site.identity(2),
                             Site.identity(4),
-                            Site.identity(Roster.NodeEntry.PROVIDER),
-                            Site.identity(Roster.NodeEntry.COMBINER),
+                            Site.identity(Helper.PROVIDER.id()),
+                            Site.identity(Helper.COMBINER.id()),
                             Site.ADMINISTRATOR))
                     .noneMatch(caller -> site.admits(2, caller));
         }
@@ -49,7 +50,7 @@ class NodeSocketsTest {
     @Test
     void aServiceOnlyCallsAndANodeNeverDoes() throws IOException {
         Frame message = new Frame(Frame.Kind.MESSAGE, UUID.randomUUID(), 0, Step.ECHO.code(), new byte[0]);
-        try (Node node = new Node(site.folder(1), site.seat(1));
+        try (Node node = new Node(site.folder(1), site.localIdentity(1), Clock.systemUTC());
                 Peer service = site.connect(Site.SERVICE, 1);
                 Peer two = site.connect(Site.identity(2), 1)) {
             two.send(message);
@@ -67,18 +68,20 @@ class NodeSocketsTest {
 
     @Test
     void aNodeDoesNotStartWithAnothersKeyringOrOnAPortThatIsTaken() {
-        assertThatThrownBy(() -> new Node(site.folder(1), site.seat(2)))
+        assertThatThrownBy(() -> new Node(site.folder(1), site.localIdentity(2), Clock.systemUTC()))
                 .hasMessageContaining("does not hold the roster's identity for node 1");
-        assertThatThrownBy(() -> new Node(site.folder(4), site.seat(4))).hasMessageContaining("there is no node 4");
-        try (Node node = new Node(site.folder(1), site.seat(1))) {
-            assertThatThrownBy(() -> new Node(site.folder(1), site.seat(1))).hasMessageContaining("cannot listen");
+        assertThatThrownBy(() -> new Node(site.folder(4), site.localIdentity(4), Clock.systemUTC()))
+                .hasMessageContaining("there is no node 4");
+        try (Node node = new Node(site.folder(1), site.localIdentity(1), Clock.systemUTC())) {
+            assertThatThrownBy(() -> new Node(site.folder(1), site.localIdentity(1), Clock.systemUTC()))
+                    .hasMessageContaining("cannot listen");
         }
     }
 
     @Test
     void noLinkOutlivesTheRosterThatItWasMadeUnder() throws IOException {
         Identity successor = Identity.generate("service");
-        try (Node node = new Node(site.folder(1), site.seat(1));
+        try (Node node = new Node(site.folder(1), site.localIdentity(1), Clock.systemUTC());
                 Peer service = site.connect(Site.SERVICE, 1)) {
             service.send(call(new Call.SyncRoster(site.changed(Site.ADMINISTRATOR, successor, 1, 2, 4))));
             assertThat(service.next()).map(Frame::kind).contains(Frame.Kind.REPLY);
@@ -92,7 +95,7 @@ class NodeSocketsTest {
 
     @Test
     void aNodeThatTheRosterDropsHangsUp() throws IOException {
-        try (Node node = new Node(site.folder(1), site.seat(1));
+        try (Node node = new Node(site.folder(1), site.localIdentity(1), Clock.systemUTC());
                 Peer service = site.connect(Site.SERVICE, 1)) {
             service.send(call(new Call.SyncRoster(site.changed(Site.ADMINISTRATOR, Site.SERVICE, 2, 3, 4))));
             assertThat(service.next()).isPresent();

@@ -6,14 +6,15 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.mpc.testing.Founding;
 import io.coseal.node.call.Call;
-import io.coseal.node.call.Reply;
 import io.coseal.node.store.ShareStore;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Signed;
+import io.coseal.wire.statement.TrustModel;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -24,15 +25,15 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Rules 7 and 9: what a node checks before it takes part in a new epoch. Each refusal comes before any run. */
+/** Invariants "untrusted service" and "no lost key": what a node checks before it takes part in a new epoch. Each refusal comes before any run. */
 class ResharerTest {
     private static final List<Integer> THREE = List.of(1, 2, 3);
     private static final List<Integer> FOUR = List.of(1, 2, 3, 4);
     private static final Founding CLUSTER = Lab.CLUSTER;
 
     private Lab lab;
-    private Reply.HeldKey first;
-    private Reply.HeldKey second;
+    private HeldKey first;
+    private HeldKey second;
     private KeyRecord key;
 
     @BeforeEach
@@ -65,7 +66,7 @@ class ResharerTest {
     @Test
     void anOlderEpochUnderAnotherCharterTakesAnApprovedMove() {
         KeyRecord older = Lab.recordOf(first.key());
-        Reply.HeldKey base = forged(Lab.SPEC, key.publicKey(), older.epoch());
+        HeldKey base = forged(Lab.SPEC, key.publicKey(), older.epoch());
         Signed move = CLUSTER.approve("key", 2, Act.Reshare.of(older, FOUR, Lab.SPEC));
 
         lab.assertRefuses(4, call(base, CLUSTER.approve("key", 2, new Act.Refresh()), 3), "a later epoch");
@@ -75,11 +76,11 @@ class ResharerTest {
     /** New holders take both on the dealers' word. */
     @Test
     void aDealerVouchesOnlyForItsOwnRecordAndPolicy() {
-        Reply.HeldKey other = forged(Lab.SPEC, key.publicKey());
+        HeldKey other = forged(Lab.SPEC, key.publicKey());
 
         Stream.of(
-                        new Reply.HeldKey(other.key(), other.charter(), second.terms()),
-                        new Reply.HeldKey(second.key(), second.charter(), other.terms()))
+                        new HeldKey(other.key(), other.charter(), second.terms()),
+                        new HeldKey(second.key(), second.charter(), other.terms()))
                 .forEach(base -> lab.assertRefuses(
                         1, Lab.reshare(base, new Act.Refresh(), THREE, 3), "another epoch or another policy"));
     }
@@ -153,12 +154,12 @@ class ResharerTest {
 
         lab.assertRefuses(
                 5,
-                Lab.reshare(new Reply.HeldKey(partial, second.charter(), second.terms()), new Act.Refresh(), THREE, 3),
+                Lab.reshare(new HeldKey(partial, second.charter(), second.terms()), new Act.Refresh(), THREE, 3),
                 "not signed by all");
         lab.assertRefuses(
                 5,
                 Lab.reshare(
-                        new Reply.HeldKey(second.key(), CLUSTER.approve("key", 2, new Act.Refresh()), second.terms()),
+                        new HeldKey(second.key(), CLUSTER.approve("key", 2, new Act.Refresh()), second.terms()),
                         new Act.Refresh(),
                         THREE,
                         3),
@@ -168,7 +169,7 @@ class ResharerTest {
     /** Retired identities could sign such records. */
     @Test
     void aHolderRefusesARecordOfAnotherKeyOrAnotherKindOfKey() {
-        KeySpec ca = Lab.spec(KeySpec.Purpose.CA, KeySpec.Trust.MAJORITY, 1);
+        KeySpec ca = Lab.spec(KeySpec.Purpose.CA, TrustModel.MAJORITY, 1);
 
         lab.assertRefuses(
                 4, Lab.reshare(forged(Lab.SPEC, Bytes.random(8)), new Act.Refresh(), THREE, 3), "holds another key");
@@ -183,7 +184,7 @@ class ResharerTest {
     /** The dealers hold a key that the record does not name. */
     @Test
     void aNewHolderRefusesSharesOfAnotherKey() {
-        Reply.HeldKey base = forged(Lab.SPEC, Bytes.random(8));
+        HeldKey base = forged(Lab.SPEC, Bytes.random(8));
         KeyRecord named = Lab.recordOf(base.key());
         for (int id : THREE) {
             KeyShare share = lab.shareOf(id, "key");
@@ -223,20 +224,20 @@ class ResharerTest {
         lab.assertRefuses(4, new Call.CommitKey(second.key(), Optional.empty()), "holds no share of epoch 2");
     }
 
-    private static Call call(Reply.HeldKey base, Signed approval, long epoch) {
+    private static Call call(HeldKey base, Signed approval, long epoch) {
         return new Call.Reshare(
                 Bytes.random(16), base, approval, THREE, epoch, Instant.now().plusSeconds(5));
     }
 
-    private Reply.HeldKey forged(KeySpec spec, Bytes publicKey) {
+    private HeldKey forged(KeySpec spec, Bytes publicKey) {
         return forged(spec, publicKey, key.epoch());
     }
 
-    private Reply.HeldKey forged(KeySpec spec, Bytes publicKey, KeyRecord.Epoch epoch) {
+    private HeldKey forged(KeySpec spec, Bytes publicKey, KeyRecord.Epoch epoch) {
         Signed charter = CLUSTER.approve("key", 0, new Act.CreateKey(spec, FOUR, Optional.empty()));
         KeyRecord record =
                 new KeyRecord(key.cluster(), 0, "key", spec, FOUR, charter.digest(), epoch, false, publicKey);
-        return new Reply.HeldKey(
+        return new HeldKey(
                 FOUR.stream()
                         .map(id -> CLUSTER.localIdentity(id).sign(record))
                         .reduce(Signed::merge)

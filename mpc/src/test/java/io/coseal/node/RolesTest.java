@@ -12,12 +12,13 @@ import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Wiretap;
-import io.coseal.node.call.Reply;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Signed;
+import io.coseal.wire.statement.TrustModel;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
@@ -37,13 +38,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What a faulty combiner or provider can do, and to which keys. */
 class RolesTest {
     private static final List<Integer> THREE = List.of(1, 2, 3);
-    private static final KeySpec COMBINED = Lab.spec(KeySpec.Purpose.RAW, KeySpec.Trust.COMBINER, 2);
+    private static final KeySpec COMBINED = Lab.spec(KeySpec.Purpose.RAW, TrustModel.COMBINER, 2);
 
     private record Ruling(boolean cheating, List<Integer> culprits, String reason) {}
 
     private Lab lab;
     private KeyRecord majority;
-    private Reply.HeldKey combined;
+    private HeldKey combined;
 
     @BeforeEach
     void createKeys(@TempDir Path folder) {
@@ -121,7 +122,7 @@ class RolesTest {
     @Test
     void aProviderThatDealsWronglyStopsNoMajorityKey() {
         KeyRecord dealt = Lab.recordOf(
-                lab.create("dealt", Lab.spec(KeySpec.Purpose.RAW, KeySpec.Trust.THRESHOLD, 2), THREE, Optional.empty())
+                lab.create("dealt", Lab.spec(KeySpec.Purpose.RAW, TrustModel.THRESHOLD, 2), THREE, Optional.empty())
                         .key());
         lab.network().spoilProvider(answer -> answer.length > 1000 ? new byte[answer.length] : answer);
 
@@ -166,7 +167,7 @@ class RolesTest {
         List<Integer> holders = List.of(3, 4, 5);
         List<Integer> everyone = List.of(1, 2, 3, 4, 5);
         Act move = Act.Reshare.of(
-                Lab.recordOf(combined.key()), holders, Lab.spec(KeySpec.Purpose.RAW, KeySpec.Trust.COMBINER, 1));
+                Lab.recordOf(combined.key()), holders, Lab.spec(KeySpec.Purpose.RAW, TrustModel.COMBINER, 1));
 
         Signed record = Lab.merge(lab.attest(everyone, Lab.reshare(combined, move, THREE, 2), Lab.Fault.NONE));
         lab.commit(everyone, record);

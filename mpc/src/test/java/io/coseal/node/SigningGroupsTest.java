@@ -3,8 +3,8 @@ package io.coseal.node;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coseal.node.call.Call;
-import io.coseal.node.call.Reply;
 import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.Signed;
 import java.nio.file.Path;
 import java.util.List;
@@ -17,7 +17,7 @@ class SigningGroupsTest {
     void aGroupWhoseEpochEndsWhileItIsSetUpDoesNotStayOpen(@TempDir Path folder) {
         List<Integer> nodes = List.of(1, 2, 3);
         try (Lab lab = new Lab(folder)) {
-            Reply.HeldKey first = lab.create("key", Lab.SPEC, nodes, Optional.empty());
+            HeldKey first = lab.create("key", Lab.SPEC, nodes, Optional.empty());
             Signed next = Lab.merge(lab.attest(nodes, Lab.reshare(first, new Act.Refresh(), nodes, 2), Lab.Fault.NONE));
 
             lab.network().setBackground((from, index, message) -> {

@@ -10,12 +10,15 @@ import io.coseal.wire.roster.Keyring;
 import io.coseal.wire.roster.LocalIdentity;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.Helper;
 import io.coseal.wire.statement.Membership;
+import io.coseal.wire.statement.NodeEntry;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.ServiceAddress;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,20 +33,18 @@ final class Site {
     static final Identity ADMINISTRATOR = Identity.generate("admin");
 
     private static final Map<Integer, Keyring> KEYRINGS = Stream.of(
-                    1, 2, 3, 4, Roster.NodeEntry.PROVIDER, Roster.NodeEntry.COMBINER)
+                    1, 2, 3, 4, Helper.PROVIDER.id(), Helper.COMBINER.id())
             .collect(Collectors.toMap(id -> id, id -> Keyring.generate("server-" + id)));
 
     private final Path path;
-    private final Map<Integer, Roster.NodeEntry> entries = new HashMap<>();
+    private final Map<Integer, NodeEntry> entries = new HashMap<>();
     private final Roster.History founded;
 
     /** Founded with nodes 1 to 3. */
     Site(Path path) {
         this.path = path;
         KEYRINGS.forEach((id, keyring) -> entries.put(
-                id,
-                new Roster.NodeEntry(
-                        id, Peer.HOST, unusedPort(), keyring.newest().publicPart())));
+                id, new NodeEntry(id, Peer.HOST, unusedPort(), keyring.newest().publicPart())));
         founded = Roster.History.draft(members(0, SERVICE, 1, 2, 3));
     }
 
@@ -57,7 +58,7 @@ final class Site {
         return folder;
     }
 
-    LocalIdentity seat(int id) {
+    LocalIdentity localIdentity(int id) {
         return new LocalIdentity(Roster.of(founded), () -> KEYRINGS.get(id));
     }
 
@@ -82,7 +83,8 @@ final class Site {
 
     Roster.History changed(Identity approver, Identity service, Integer... nodes) {
         Act change = new Act.SetRoster(members(1, service, nodes));
-        return founded.then(approver.sign(Proposal.of(Roster.of(founded), Optional.empty(), 0, change)));
+        return founded.then(
+                approver.sign(Proposal.of(Roster.of(founded).cluster(), Optional.empty(), 0, change, Instant.now())));
     }
 
     private int unusedPort() {
@@ -97,8 +99,8 @@ final class Site {
                 Bytes.of(new byte[16]),
                 generation,
                 Stream.of(nodes).map(entries::get).toList(),
-                Optional.of(entries.get(Roster.NodeEntry.PROVIDER)),
-                Optional.of(entries.get(Roster.NodeEntry.COMBINER)),
+                Optional.of(entries.get(Helper.PROVIDER.id())),
+                Optional.of(entries.get(Helper.COMBINER.id())),
                 List.of(service.publicPart()),
                 List.of(),
                 List.of(ADMINISTRATOR.publicPart()),

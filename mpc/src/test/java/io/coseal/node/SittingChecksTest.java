@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.WholeKey;
 import io.coseal.custodian.SittingNotice;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.custody.ShareHandover;
 import io.coseal.mpc.custody.SplitShare;
 import io.coseal.mpc.link.NodeSet;
@@ -28,6 +29,7 @@ import io.coseal.wire.policy.Policy;
 import io.coseal.wire.roster.Identity;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.Incidents;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
@@ -35,6 +37,7 @@ import io.coseal.wire.statement.KeyTestMessage;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import io.coseal.wire.statement.TrustModel;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -62,7 +65,7 @@ class SittingChecksTest {
 
     private static Lab lab;
     private static Custodians custodians;
-    private static Reply.HeldKey key;
+    private static HeldKey key;
 
     @BeforeAll
     static void createKey(@TempDir Path folder) {
@@ -119,7 +122,7 @@ class SittingChecksTest {
                         good.cluster(),
                         good.nonce(),
                         good.expires(),
-                        Optional.of(new Reply.HeldKey(key.key(), refresh, refresh)),
+                        Optional.of(new HeldKey(key.key(), refresh, refresh)),
                         good.business()),
                 "not of a key that the administrators approved");
         wrong.put(
@@ -148,7 +151,7 @@ class SittingChecksTest {
     void aSittingHasABaseUnlessItCreatesAndAMessageOfLimitedSize() {
         Sitting.Task creating = new Sitting.NewEpoch(CLUSTER.approve("new", 0, CREATE), 1, Instant.now());
 
-        assertThatThrownBy(() -> Sitting.of(ROSTER, Optional.of(key), creating))
+        assertThatThrownBy(() -> Sitting.of(ROSTER, Optional.of(key), creating, Instant.now()))
                 .hasMessageContaining("unless it creates");
         assertThatThrownBy(() -> Custodians.signing(key, "x".repeat(Sitting.LARGEST_MESSAGE + 1)))
                 .hasMessageContaining("512 KiB");
@@ -165,13 +168,14 @@ class SittingChecksTest {
                 1, new Call.OpenSitting(creation(CLUSTER.approve("root", 0, CREATE), 1)), "holds another key root");
         lab.assertRefuses(
                 1,
-                new Call.OpenSitting(
-                        Sitting.of(ROSTER, Optional.of(key), new Sitting.NewEpoch(refresh, 2, Instant.EPOCH))),
+                new Call.OpenSitting(Sitting.of(
+                        ROSTER, Optional.of(key), new Sitting.NewEpoch(refresh, 2, Instant.EPOCH), Instant.now())),
                 "time is out of range");
         lab.assertRefuses(1, new Call.OpenSitting(Custodians.signing(rewritten(NODES, 1), "text")), "another record");
         lab.assertRefuses(
                 3,
-                new Call.OpenSitting(Sitting.of(ROSTER, Optional.of(rewritten(List.of(3, 4), 1)), opened.business())),
+                new Call.OpenSitting(
+                        Sitting.of(ROSTER, Optional.of(rewritten(List.of(3, 4), 1)), opened.business(), Instant.now())),
                 "does not know the policy");
         lab.assertRefuses(
                 1, new Call.CloseSitting(Bytes.random(16), Bytes.random(64), List.of()), "erased its one-time key");
@@ -221,7 +225,8 @@ class SittingChecksTest {
                 new Call.VetAnswer(
                         sitting.digest(), custodians.get(3).identity().countersign(answer)),
                 "not from a custodian of key root");
-        assertThatThrownBy(() -> CustodianAnswer.verified(late, over, ROSTER)).hasMessageContaining("is late");
+        assertThatThrownBy(() -> CustodianAnswer.verified(late, over, ROSTER, Instant.now()))
+                .hasMessageContaining("is late");
     }
 
     @Test
@@ -255,14 +260,15 @@ class SittingChecksTest {
         lab.assertRefuses(1, new Call.VetAnswer(notice.sitting().digest(), answers.get(0)), "erased its one-time key");
         lab.assertRefuses(1, new Call.OpenSitting(Custodians.signing(key, "more")), "quarantined");
         assertThat(lab.health(1).incidents().orElseThrow().quarantines())
-                .containsExactly(new Incidents.QuarantinedSet(NODES, KeySpec.Trust.CUSTODIAN));
+                .containsExactly(new Incidents.QuarantinedSet(NODES, TrustModel.CUSTODIAN));
     }
 
     @Test
     void custodiansCannotSwapTheKeyInARefresh() {
         SittingNotice notice = custodians.open(epoch(CLUSTER.approve("root", 1, new Act.Refresh()), 2));
         List<KeyShare> other = KeyCreation.deal(
-                WholeKey.fromSeed(ParameterSet.ML_DSA_44, new byte[32]), new Committee(NodeSet.upTo(3), 1));
+                WholeKey.fromSeed(ParameterSet.ML_DSA_44, new byte[32]),
+                new Committee(NodeSet.upTo(3), TrustSchemes.of(TrustModel.MAJORITY), 1));
         Optional<Bytes> inbox = Optional.of(new KemEnvelope.Opener(new byte[64]).publicKey());
 
         custodians.close(
@@ -280,7 +286,7 @@ class SittingChecksTest {
     void aSittingEndsWithItsEpochAndItsPolicy() {
         Policy policy = Policy.standard(Draft.ISSUER, PermittedNames.ANY);
         Act create = new Act.CreateKey(Custodians.spec(KeySpec.Purpose.CA, 0, 1), NODES, Optional.of(policy));
-        Reply.HeldKey ca = custodians.newEpoch(Optional.empty(), CLUSTER.approve("ca", 0, create), 1, List.of(0, 1));
+        HeldKey ca = custodians.newEpoch(Optional.empty(), CLUSTER.approve("ca", 0, create), 1, List.of(0, 1));
         for (Runnable change : List.<Runnable>of(
                 () -> lab.call(1, new Call.Administer(CLUSTER.approve("ca", 1, new Act.SetPolicy(policy)))),
                 () -> custodians.newEpoch(
@@ -325,7 +331,7 @@ class SittingChecksTest {
     /** The custodians signed for this record, but under a charter that has been replaced. */
     @Test
     void anEarlierCharterDoesNotMoveAKeyAway() {
-        Reply.HeldKey onOthers = rewritten(List.of(3, 4), 9);
+        HeldKey onOthers = rewritten(List.of(3, 4), 9);
 
         lab.commit(NODES, onOthers.key(), Optional.of(onOthers.charter()));
 
@@ -333,11 +339,13 @@ class SittingChecksTest {
     }
 
     private static Sitting epoch(Signed approval, long number) {
-        return Sitting.of(ROSTER, Optional.of(key), new Sitting.NewEpoch(approval, number, Instant.now()));
+        return Sitting.of(
+                ROSTER, Optional.of(key), new Sitting.NewEpoch(approval, number, Instant.now()), Instant.now());
     }
 
     private static Sitting creation(Signed approval, long number) {
-        return Sitting.of(ROSTER, Optional.empty(), new Sitting.NewEpoch(approval, number, Instant.now()));
+        return Sitting.of(
+                ROSTER, Optional.empty(), new Sitting.NewEpoch(approval, number, Instant.now()), Instant.now());
     }
 
     private static Signed lending(SittingNotice notice, int custodian, KeyShare share, Optional<Bytes> inbox) {
@@ -354,14 +362,14 @@ class SittingChecksTest {
     }
 
     /** Another record of the key, with every signature that it needs. */
-    private static Reply.HeldKey rewritten(List<Integer> nodes, long number) {
+    private static HeldKey rewritten(List<Integer> nodes, long number) {
         KeyRecord real = Lab.recordOf(key.key());
         Signed charter = CLUSTER.approve("root", 0, new Act.CreateKey(real.spec(), nodes, Optional.empty()));
         KeyRecord.Epoch epoch = new KeyRecord.Epoch(
                 number, 1, Instant.EPOCH, charter.digest(), real.epoch().transcript(), List.of());
         Signed record = byNodes(new KeyRecord(
                 real.cluster(), 0, "root", real.spec(), nodes, charter.digest(), epoch, false, real.publicKey()));
-        return new Reply.HeldKey(
+        return new HeldKey(
                 IntStream.range(0, 3)
                         .mapToObj(i -> custodians.get(i).identity().countersign(record))
                         .reduce(record, Signed::merge),

@@ -36,10 +36,12 @@ import io.coseal.wire.roster.Keyring;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.Custody;
+import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import io.coseal.wire.statement.TrustModel;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -60,7 +62,7 @@ class SittingHandlerTest {
 
     private static Lab lab;
     private static Custodians custodians;
-    private static Reply.HeldKey key;
+    private static HeldKey key;
 
     @BeforeAll
     static void createKey(@TempDir Path folder) {
@@ -223,7 +225,7 @@ class SittingHandlerTest {
 
     @Test
     void aCustodianIsReplacedOnOtherNodesAndErasesOnlyOnACompleteRecord() {
-        Reply.HeldKey first = custodians.newEpoch(
+        HeldKey first = custodians.newEpoch(
                 Optional.empty(),
                 Lab.CLUSTER.approve("moved", 0, new Act.CreateKey(Custodians.spec(0, 1, 2), NODES, Optional.empty())),
                 1,
@@ -231,7 +233,7 @@ class SittingHandlerTest {
         KeyRecord before = Lab.recordOf(first.key());
         Signed approval =
                 Lab.CLUSTER.approve("moved", 1, Act.Reshare.of(before, List.of(2, 3), Custodians.spec(0, 1, 3)));
-        Reply.HeldKey next = custodians.newEpoch(Optional.of(first), approval, 2, List.of(0, 1, 3));
+        HeldKey next = custodians.newEpoch(Optional.of(first), approval, 2, List.of(0, 1, 3));
 
         Signed incomplete =
                 new Signed(next.key().statement(), next.key().endorsements().subList(0, 4));
@@ -265,7 +267,7 @@ class SittingHandlerTest {
                 real.spec().algorithm(),
                 real.spec().mode(),
                 real.spec().purpose(),
-                KeySpec.Trust.CUSTODIAN,
+                TrustModel.CUSTODIAN,
                 1,
                 Optional.of(theirs));
         KeyRecord invented = new KeyRecord(

@@ -6,19 +6,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.coseal.mpc.testing.Draft;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.CallEnvelope;
-import io.coseal.node.call.Reply;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
+import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.policy.PermittedNames;
 import io.coseal.wire.policy.Policy;
 import io.coseal.wire.roster.Identity;
 import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
-import io.coseal.wire.statement.SignOptions;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import io.coseal.wire.statement.TrustModel;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Collections;
@@ -34,10 +35,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Rule 11: what a service can make a node store or hold. */
+/** Invariant "bounded cost": what a service can make a node store or hold. */
 class WearTest {
     private static final List<Integer> THREE = List.of(1, 2, 3);
-    private static final KeySpec CA = Lab.spec(KeySpec.Purpose.CA, KeySpec.Trust.MAJORITY, 1);
+    private static final KeySpec CA = Lab.spec(KeySpec.Purpose.CA, TrustModel.MAJORITY, 1);
     private static final Policy POLICY = Policy.standard(Draft.ISSUER, PermittedNames.ANY);
     private static final String JUNK = "junk-signer";
 
@@ -66,7 +67,7 @@ class WearTest {
         Act move = Act.Reshare.of(Lab.recordOf(record), List.of(2, 3, 4), CA);
         assertThat(lab.attest(
                         List.of(1, 2, 3, 4),
-                        Lab.reshare(new Reply.HeldKey(record, charter, terms), move, THREE, 2),
+                        Lab.reshare(new HeldKey(record, charter, terms), move, THREE, 2),
                         Lab.Fault.NONE))
                 .hasSize(4);
         lab.call(1, new Call.SyncRoster(Lab.CLUSTER.history().then(padded(Lab.CLUSTER.renewal(1)))));
@@ -96,7 +97,7 @@ class WearTest {
 
     @Test
     void refreshesThatAreNeverCommittedStopUntilTheAdministratorsAskAgain() {
-        Reply.HeldKey base = lab.create("key", Lab.SPEC, THREE, Optional.empty());
+        HeldKey base = lab.create("key", Lab.SPEC, THREE, Optional.empty());
         Signed schedule = Lab.CLUSTER.approve("key", 1, new Act.ScheduleRefresh(1));
         LongFunction<Map<Integer, Signed>> scheduled = number -> lab.attest(
                 THREE,
@@ -127,7 +128,8 @@ class WearTest {
         KeyRecord key =
                 Lab.recordOf(lab.create("key", CA, THREE, Optional.of(POLICY)).key());
         Bytes group = lab.openGroup(key, THREE, Lab.Fault.NONE);
-        Statement request = Statement.SignRequest.of(Lab.CLUSTER.roster(), "key", new byte[1], SignOptions.USUAL);
+        Statement request = Statement.SignRequest.of(
+                Lab.CLUSTER.roster().cluster(), "key", new byte[1], SignOptions.USUAL, Instant.now());
         Consumer<Identity> send = from -> assertThatThrownBy(() -> lab.call(
                         1, new CallEnvelope(new Call.Sign(group, from.sign(request), Optional.empty()), new byte[1])))
                 .isInstanceOf(CosealException.class);

@@ -1,21 +1,15 @@
 package io.coseal.wire;
 
-import static java.nio.charset.StandardCharsets.UTF_16BE;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.nio.charset.Charset;
-import java.nio.charset.CodingErrorAction;
+import java.io.IOException;
 import java.util.regex.Pattern;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.input.XmlStreamReader;
 
 /** Text that comes from users. */
 public final class Text {
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,63}");
     private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
     private static final int BRIEF = 120;
-    private static final char BYTE_ORDER_MARK = 0xfeff;
 
     private Text() {}
 
@@ -49,40 +43,17 @@ public final class Text {
         return printable(text.length() > length ? text.substring(0, length) + "..." : text);
     }
 
-    /** Reads UTF-8, UTF-16 or UTF-32, with or without a byte order mark. Coseal's formats all start in ASCII. */
+    /** UTF-8, or what a byte order mark says. NULs are dropped: ASCII in UTF-16 or UTF-32 is full of them. */
     public static String decode(byte[] bytes) {
-        return new String(bytes, charsetOf(bytes)).replace(String.valueOf(BYTE_ORDER_MARK), "");
+        try {
+            return IOUtils.toString(reader(bytes)).replaceAll("[\\x00\\ufeff]", "");
+        } catch (IOException e) {
+            throw Problem.INVALID.because("it is not text. Save it as UTF-8.", e);
+        }
     }
 
-    /** The same into one array, which the caller can wipe. */
-    public static CharBuffer decodeToBuffer(byte[] bytes) {
-        CharBuffer text = CharBuffer.allocate(bytes.length);
-        charsetOf(bytes)
-                .newDecoder()
-                .onMalformedInput(CodingErrorAction.REPLACE)
-                .decode(ByteBuffer.wrap(bytes), text, true);
-        CharBuffer kept = CharBuffer.wrap(text.array());
-        text.flip().chars().filter(c -> c != BYTE_ORDER_MARK).forEach(c -> kept.put((char) c));
-        return kept.flip();
-    }
-
-    private static Charset charsetOf(byte[] bytes) {
-        if (bytes.length >= Integer.BYTES) {
-            int start = ByteBuffer.wrap(bytes).getInt();
-            if (start == 0xfffe0000 || (start & 0x00ffffff) == 0) {
-                return Charset.forName("UTF-32LE");
-            }
-            if (start >>> Short.SIZE == 0) {
-                return Charset.forName("UTF-32BE");
-            }
-        }
-        if (bytes.length < Character.BYTES) {
-            return UTF_8;
-        }
-        char first = ByteBuffer.wrap(bytes).getChar();
-        if (first == Character.reverseBytes(BYTE_ORDER_MARK) || bytes[1] == 0) {
-            return UTF_16LE;
-        }
-        return first == BYTE_ORDER_MARK || bytes[0] == 0 ? UTF_16BE : UTF_8;
+    /** Despite its name, the library's reader goes by the byte order mark of any text. */
+    public static XmlStreamReader reader(byte[] bytes) throws IOException {
+        return XmlStreamReader.builder().setByteArray(bytes).get();
     }
 }

@@ -26,7 +26,7 @@ public record BenchSetting(ParameterSet params, KeySpec.SigningMode mode, Commit
     }
 
     boolean hasCombiner() {
-        return committee.trust() == KeySpec.Trust.COMBINER;
+        return committee.trust().helperSeesKey();
     }
 
     boolean isDelayed() {
@@ -35,14 +35,8 @@ public record BenchSetting(ParameterSet params, KeySpec.SigningMode mode, Commit
 
     /** The same work, to warm up on. */
     BenchSetting withoutDelay() {
-        return new BenchSetting(
-                params,
-                mode,
-                committee,
-                new GroupTuning(
-                        Duration.ZERO,
-                        tuning.evaluation(),
-                        Optional.of(plan(committee).width())));
+        Optional<Integer> width = Optional.of(plan(committee).width());
+        return new BenchSetting(params, mode, committee, new GroupTuning(Duration.ZERO, tuning.evaluation(), width));
     }
 
     GroupPlan plan(Committee signers) {

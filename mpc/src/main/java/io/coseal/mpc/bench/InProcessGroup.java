@@ -1,12 +1,10 @@
 package io.coseal.mpc.bench;
 
-import io.coseal.mpc.combiner.CombinerSigning;
 import io.coseal.mpc.link.Run;
-import io.coseal.mpc.protocol.EngineSigning;
 import io.coseal.mpc.protocol.GroupPlan;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.mpc.protocol.SigningGroup;
-import io.coseal.mpc.protocol.SigningProtocol;
+import io.coseal.wire.Bytes;
 import io.coseal.wire.Pause;
 import java.time.Duration;
 import java.util.List;
@@ -21,14 +19,10 @@ final class InProcessGroup extends InProcessSigner {
         groups = parties.run(i -> {
             Run run = parties.runs().get(i);
             KeyShare share = key.shares().get(i);
-            SigningProtocol<?> protocol = setting.hasCombiner()
-                    ? new CombinerSigning(
-                            run,
-                            plan,
-                            share,
-                            key.shareDigests().subList(0, plan.signers().signers()))
-                    : EngineSigning.start(run, plan, share);
-            return new SigningGroup(run, protocol, failure -> {});
+            List<Bytes> digests =
+                    key.shareDigests().stream().limit(plan.signers().signers()).toList();
+            return new SigningGroup(
+                    run, plan.signers().scheme().startSigning(run, plan, share, digests), failure -> {});
         });
         key.shares().forEach(KeyShare::wipe);
     }

@@ -2,7 +2,6 @@ package io.coseal.mpc.bench;
 
 import io.coseal.core.FullPublicKey;
 import io.coseal.mpc.link.Run;
-import io.coseal.wire.statement.KeySpec;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.stream.Collectors;
@@ -31,7 +30,7 @@ public abstract class InProcessSigner implements AutoCloseable {
 
     public static InProcessSigner of(BenchSetting setting) {
         InProcessKey key = InProcessKey.generate(setting);
-        return setting.committee().trust() == KeySpec.Trust.CUSTODIAN
+        return setting.committee().trust().isOffline()
                 ? new InProcessSittings(setting, key)
                 : new InProcessGroup(setting, key);
     }
@@ -54,19 +53,23 @@ public abstract class InProcessSigner implements AutoCloseable {
 
     Counters counters(long attemptsMade, long attemptsSpent, int width) {
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        long rounds = parties.runs().stream()
+                .mapToLong(run -> run.lane(Run.SIGNING).rounds())
+                .max()
+                .orElseThrow();
+        double cpuNanos = parties.run(i -> threads.getCurrentThreadCpuTime()).stream()
+                .collect(Collectors.averagingLong(nanos -> nanos));
+        double online = meanBytes(Run.SIGNING);
+        double offline = meanBytes(Run.PREPROCESSING);
         return new Counters(
                 attemptsMade,
                 attemptsSpent,
                 attemptsSpent / width,
-                parties.runs().stream()
-                        .mapToLong(run -> run.lane(Run.SIGNING).rounds())
-                        .max()
-                        .orElseThrow(),
-                meanBytes(Run.SIGNING),
-                meanBytes(Run.PREPROCESSING),
+                rounds,
+                online,
+                offline,
                 parties.providerBytes(),
-                parties.run(i -> threads.getCurrentThreadCpuTime()).stream()
-                        .collect(Collectors.averagingLong(nanos -> nanos)));
+                cpuNanos);
     }
 
     private double meanBytes(int lane) {

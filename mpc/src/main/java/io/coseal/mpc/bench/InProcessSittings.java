@@ -1,5 +1,6 @@
 package io.coseal.mpc.bench;
 
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.custody.SplitShare;
 import io.coseal.mpc.engine.Prg;
 import io.coseal.mpc.link.NodeSet;
@@ -9,15 +10,16 @@ import io.coseal.mpc.protocol.KemEnvelope;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.mpc.protocol.OneTimeSigner;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.TrustModel;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** For each signature, T custodians split their shares, and two nodes run the key check and sign once. Nothing is done ahead. */
 final class InProcessSittings extends InProcessSigner {
-    private static final Committee NODES = new Committee(NodeSet.upTo(2), KeySpec.Trust.CUSTODIAN, 1);
+    private static final Committee NODES = new Committee(NodeSet.upTo(2), TrustSchemes.of(TrustModel.CUSTODIAN), 1);
 
     private final BenchSetting setting;
     private final List<KeyShare> lent;
@@ -42,21 +44,15 @@ final class InProcessSittings extends InProcessSigner {
                 .mapToObj(i -> SplitShare.of(lent.get(i), i + 1, sitting, nodes, keys))
                 .toList();
         return parties.run(i -> {
-                    KeyShare share = SplitShare.join(
-                            publicKey(),
-                            IntStream.rangeClosed(1, answers.size())
-                                    .boxed()
-                                    .collect(Collectors.toMap(
-                                            point -> point,
-                                            point -> answers.get(point - 1)
-                                                    .open(
-                                                            inboxes.get(i),
-                                                            point,
-                                                            sitting,
-                                                            nodes,
-                                                            nodes.get(i),
-                                                            setting.params())
-                                                    .orElseThrow())));
+                    Map<Integer, int[]> halves = new HashMap<>();
+                    for (int point = 1; point <= answers.size(); point++) {
+                        SplitShare answer = answers.get(point - 1);
+                        halves.put(
+                                point,
+                                answer.open(inboxes.get(i), point, sitting, nodes, nodes.get(i), setting.params())
+                                        .orElseThrow());
+                    }
+                    KeyShare share = SplitShare.join(publicKey(), halves);
                     OneTimeSigner signer =
                             new OneTimeSigner(EngineSigning.start(parties.runs().get(i), setting.plan(NODES), share));
                     byte[] signature = signer.sign(mu, false, () -> {});

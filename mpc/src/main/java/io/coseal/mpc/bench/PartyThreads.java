@@ -8,7 +8,7 @@ import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Run;
 import io.coseal.mpc.provider.ProviderDealer;
 import io.coseal.wire.json.Json;
-import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Helper;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -34,7 +34,7 @@ public final class PartyThreads implements AutoCloseable {
 
     public PartyThreads(NodeSet members, boolean withCombiner, ProviderDealer provider, Duration delay) {
         List<InMemoryRun> all = InMemoryRun.connect(
-                withCombiner ? members.union(NodeSet.of(Roster.NodeEntry.COMBINER)) : members,
+                withCombiner ? members.union(NodeSet.of(Helper.COMBINER.id())) : members,
                 (member, request) -> provider.serve(member, request).thenApply(answer -> {
                     providerBytes.addAndGet(answer.length);
                     return answer;

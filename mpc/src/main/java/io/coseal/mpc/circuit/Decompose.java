@@ -6,6 +6,7 @@ import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
+import java.util.List;
 
 /** HighBits of a shared vector, by Quorus's Protocol 6, but on bits for both values of δ. */
 public final class Decompose {
@@ -19,12 +20,8 @@ public final class Decompose {
     /** The bits of that value for w = x + η − noise. The noise never needs to be shared mod q. */
     public static SharedInts scaledBits(SharedGates gates, ParameterSet params, Shares x, SharedInts noise) {
         Shares shifted = x.plus(gates.engine().constant(Residues.filled(x.count(), params.eta())));
-        return ModularReduction.sumModQ(
-                gates,
-                gates.engine().summandsOf(scaled(gates.engine(), params, shifted)),
-                noise,
-                params.delta(),
-                Field.BITS);
+        List<SharedInts> summands = gates.engine().summandsOf(scaled(gates.engine(), params, shifted));
+        return ModularReduction.sumModQ(gates, summands, noise, params.delta(), Field.BITS);
     }
 
     /** w1, which is the scaled value mod δ. */

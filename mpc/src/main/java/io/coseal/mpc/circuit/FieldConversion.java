@@ -21,13 +21,9 @@ final class FieldConversion implements BitsToField {
 
     static FieldConversion prepare(SharedGates gates, int count) {
         ReducedMask mask = ReducedMask.prepare(gates, count);
+        Adder lessQ = new Adder(gates, mask.bits().words(), Field.BITS + 1);
         return new FieldConversion(
-                mask.value(),
-                mask.bits(),
-                new Adder(gates, mask.bits().words(), Field.BITS + 1)
-                        .add(mask.bits())
-                        .add(-Field.Q)
-                        .sum());
+                mask.value(), mask.bits(), lessQ.add(mask.bits()).add(-Field.Q).sum());
     }
 
     /** x + r mod q. Adds x + r and x + r − q side by side, and takes the one that is in range. */

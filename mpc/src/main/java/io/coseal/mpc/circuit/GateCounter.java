@@ -2,6 +2,7 @@ package io.coseal.mpc.circuit;
 
 import io.coseal.core.Field;
 import io.coseal.mpc.engine.Bits;
+import java.util.stream.Stream;
 
 /** Counts a circuit's gates. They depend on no value, so a run on zeros will do. */
 public final class GateCounter implements BooleanGates {
@@ -13,12 +14,8 @@ public final class GateCounter implements BooleanGates {
     public static int andWords(BatchShape shape) {
         GateCounter zeros = new GateCounter();
         for (StrictStage stage : StrictStage.values()) {
-            stage.apply(
-                    zeros,
-                    shape,
-                    stage.inputWords(shape).stream()
-                            .map(words -> zeros.constant(new long[words]))
-                            .toList());
+            Stream<long[]> inputs = stage.inputWords(shape).stream().map(long[]::new);
+            stage.apply(zeros, shape, inputs.map(zeros::constant).toList());
         }
         int[] nonce = new int[shape.count(shape.params().l())];
         FieldConversion.masked(

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -46,11 +47,8 @@ record OneHotDigits(SharedInts entries) {
 
     /** Cuts integers into that many digits of nearly equal width, from the lowest. */
     static List<OneHotDigits> of(SharedGates gates, SharedInts x, int count) {
-        return of(
-                gates,
-                IntStream.range(0, count)
-                        .mapToObj(d -> x.range(d * x.width() / count, (d + 1) * x.width() / count))
-                        .toList());
+        IntFunction<SharedInts> digit = d -> x.range(d * x.width() / count, (d + 1) * x.width() / count);
+        return of(gates, IntStream.range(0, count).mapToObj(digit).toList());
     }
 
     /**

@@ -113,13 +113,10 @@ public final class RejectionCheck {
         int beta = params.beta();
         IntervalEndCheck z =
                 IntervalEndCheck.of(gates, distance, format.lowBits(), 2 * params.gamma1(), format.lowest(0), beta);
+        SharedInts high = scaledW.range(format.twos(), Field.BITS);
+        int end = (Field.Q - 1) >> format.twos();
         IntervalEndCheck r0 = IntervalEndCheck.of(
-                gates,
-                scaledW.range(format.twos(), Field.BITS),
-                format.lowBits(),
-                (Field.Q - 1) >> format.twos(),
-                format.lowest(format.zLength()),
-                format.oddFactor() * beta);
+                gates, high, format.lowBits(), end, format.lowest(format.zLength()), format.oddFactor() * beta);
         BinaryOperator<Bits> byAttempt = (ofZ, ofR0) -> Bits.concat(IntStream.range(0, attempts)
                 .boxed()
                 .flatMap(i -> Stream.of(ofZ.part(i, attempts), ofR0.part(i, attempts)))

@@ -5,6 +5,7 @@ import io.coseal.mpc.engine.Mask;
 import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.link.Opening;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** Moves vectors between shares mod q and shared bits. Either way, all that is opened is uniform mod q. */
@@ -19,13 +20,9 @@ public final class ShareConversions {
     /** The integers must be below q. */
     public static Shares toField(SharedGates gates, SharedInts x) {
         Mask r = gates.engine().mask(x.words());
-        return unmasked(
-                gates,
-                ModularReduction.sumModQ(
-                        gates,
-                        Stream.concat(r.summands().stream(), Stream.of(x)).toList(),
-                        Field.BITS),
-                r.value());
+        List<SharedInts> summands =
+                Stream.concat(r.summands().stream(), Stream.of(x)).toList();
+        return unmasked(gates, ModularReduction.sumModQ(gates, summands, Field.BITS), r.value());
     }
 
     /** Opens x + r, and gives x. A lie in the adder's gates would leave that sum less than uniform, so they are checked first. */

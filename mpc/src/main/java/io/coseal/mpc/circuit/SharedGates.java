@@ -65,11 +65,8 @@ public final class SharedGates implements BooleanGates {
                     and(x.slice(WORDS_PER_ROUND, rest), y.slice(WORDS_PER_ROUND, rest))));
         }
         Triples triple = triples.apply(x.words());
-        long[][] de = BitSlices.split(
-                engine.open(
-                        Opening.MASKED,
-                        Bits.concat(List.of(triple.a().add(x), triple.b().add(y)))),
-                2);
+        Bits masked = Bits.concat(List.of(triple.a().add(x), triple.b().add(y)));
+        long[][] de = BitSlices.split(engine.open(Opening.MASKED, masked), 2);
         return triple.product(engine, x, y, de[0], de[1]);
     }
 }

@@ -1,6 +1,8 @@
 package io.coseal.mpc.circuit;
 
 import io.coseal.mpc.engine.Bits;
+import io.coseal.mpc.engine.Engine;
+import io.coseal.mpc.link.Links;
 import java.util.List;
 
 /** A way to run each {@link StrictStage} in turn, from shared bits to shared bits. */
@@ -13,5 +15,10 @@ public interface StageEvaluator {
     /** Gate by gate, with a round for each layer. */
     static StageEvaluator on(BooleanGates gates, BatchShape shape) {
         return (stage, inputs) -> stage.apply(gates, shape, inputs);
+    }
+
+    /** A group of engines that can also have its stages garbled, once. */
+    interface Garbling {
+        StageEvaluator garbled(Engine engine, Links links, BatchShape shape);
     }
 }

@@ -12,8 +12,9 @@ import io.coseal.mpc.link.PeerLostException;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.mpc.protocol.SharedKey;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Deadline;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -74,7 +75,7 @@ final class BlameProtocol {
     CheatingException inquire(Transcript batch) {
         Map<Integer, String> faults = new TreeMap<>();
         List<Integer> silent = new ArrayList<>();
-        Instant deadline = Instant.now().plus(PATIENCE);
+        Deadline deadline = Deadline.after(PATIENCE);
         for (int signer : signers) {
             try {
                 examine(signer, batch, length -> nodeLinks.receiveBy(deadline, signer, Step.EVIDENCE, length));
@@ -100,19 +101,12 @@ final class BlameProtocol {
                     summons.publicKey(),
                     SignerLinks.residues(
                             signer, evidence.apply(SharedKey.length(summons.params()) * Packing.RESIDUE_BYTES))));
-            require(
-                    KeyDealing.digestOf(signer, share)
-                            .equals(summons.shareDigests().get(place)),
-                    signer,
-                    "used a wrong share of the key");
+            Bytes onRecord = summons.shareDigests().get(place);
+            require(KeyDealing.digestOf(signer, share).equals(onRecord), signer, "used a wrong share of the key");
             int[] pad = scratch.add(SignerLinks.residues(
                     signer, evidence.apply(batch.maskedPads.get(place).length * Packing.RESIDUE_BYTES)));
-            require(
-                    Arrays.equals(
-                            SignerContribution.commitment(groupId, signer, batch.serial, pad),
-                            batch.commitments.get(place)),
-                    signer,
-                    "had not committed to its pad");
+            byte[] commitment = SignerContribution.commitment(groupId, signer, batch.serial, pad);
+            require(Arrays.equals(commitment, batch.commitments.get(place)), signer, "had not committed to its pad");
             Map<Integer, byte[]> seeds = new TreeMap<>();
             digestsOf(signer).forEach((peer, digest) -> {
                 byte[] seed = scratch.add(evidence.apply(LabelledHash.BYTES));

@@ -9,7 +9,7 @@ import io.coseal.mpc.link.Message;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.link.Topic;
 import io.coseal.wire.json.Json;
-import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Helper;
 import java.util.Arrays;
 
 /** A node's link to the combiner. In place of any message, a ruling may come. */
@@ -26,15 +26,15 @@ record CombinerLink(Links links) {
 
     /** Gives the body away, to be wiped once it has been sent. */
     void sendSecret(Topic topic, byte[] body) {
-        links.send(Roster.NodeEntry.COMBINER, new Message(topic, body, true));
+        links.send(Helper.COMBINER.id(), new Message(topic, body, true));
     }
 
     void send(Topic topic, byte[] body) {
-        links.send(Roster.NodeEntry.COMBINER, new Message(topic, body));
+        links.send(Helper.COMBINER.id(), new Message(topic, body));
     }
 
     byte[] receive(Topic topic, int length) {
-        Message message = links.receive(Roster.NodeEntry.COMBINER);
+        Message message = links.receive(Helper.COMBINER.id());
         if (message.topic() == Step.RULING) {
             throw AbortVerdict.read(message.body());
         }

@@ -57,12 +57,9 @@ public final class CombinerSigning implements SigningProtocol<CombinerSigning.Pa
         params = stored.publicKey().params();
         combiner = new CombinerLink(run.lane(Run.SIGNING));
         dealing = new MessageRounds(run.lane(Run.PREPROCESSING), signers);
+        Bytes publicKey = Bytes.of(stored.publicKey().encodeInFull());
         groupId = combiner.convene(new CombinerTask.Sign(
-                Bytes.digestOf(plan.task()),
-                Algorithm.valueOf(params.name()),
-                Bytes.of(stored.publicKey().encodeInFull()),
-                signers.ids(),
-                shareDigests));
+                Bytes.digestOf(plan.task()), Algorithm.valueOf(params.name()), publicKey, signers.ids(), shareDigests));
         combiner.send(Step.WIDTH, new byte[] {(byte) plan.width()});
         try {
             agreeOnSeeds();
@@ -145,13 +142,9 @@ public final class CombinerSigning implements SigningProtocol<CombinerSigning.Pa
             combiner.send(
                     Step.NONCE_COMMITMENT,
                     SignerContribution.commitment(groupId, dealing.self(), pad.serial, pad.share));
-            SignerContribution own = scratch.add(new SignerContribution(
-                    dealing.self(),
-                    dealing.members(),
-                    share,
-                    pad.share,
-                    seeds,
-                    combiner.receive(Step.NONCE_COMMITMENT, LabelledHash.BYTES)));
+            byte[] nonce = combiner.receive(Step.NONCE_COMMITMENT, LabelledHash.BYTES);
+            SignerContribution own = scratch.add(
+                    new SignerContribution(dealing.self(), dealing.members(), share, pad.share, seeds, nonce));
 
             // Round 2.
             combiner.sendSecret(Step.MASKED_PAD, Packing.bytes(scratch.add(own.maskedPad())));

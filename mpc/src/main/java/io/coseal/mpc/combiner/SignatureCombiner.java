@@ -159,11 +159,8 @@ final class SignatureCombiner {
 
     /** Any other short pair with this image would solve SIS for A. */
     private boolean isRight(Product product, Challenge c, WipeScope scratch) {
-        return Arrays.equals(
-                        scratch.add(key.a().times(product.cs1))
-                                .plus(product.cs2)
-                                .coefficients(),
-                        tHat.times(c).coefficients())
+        int[] ct = scratch.add(key.a().times(product.cs1)).plus(product.cs2).coefficients();
+        return Arrays.equals(ct, tHat.times(c).coefficients())
                 && product.cs1.isBelow(params.beta() + 1)
                 && product.cs2.isBelow(params.beta() + 1);
     }

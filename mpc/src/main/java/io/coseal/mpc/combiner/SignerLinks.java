@@ -13,9 +13,8 @@ import io.coseal.mpc.link.MessageRounds;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.link.Topic;
+import io.coseal.wire.Deadline;
 import io.coseal.wire.json.Json;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 
@@ -75,8 +74,8 @@ final class SignerLinks {
         return bodyOf(node, links.receive(node), topic, length);
     }
 
-    byte[] receiveBy(Instant deadline, int node, Topic topic, int length) {
-        return bodyOf(node, links.receive(node, Duration.between(Instant.now(), deadline)), topic, length);
+    byte[] receiveBy(Deadline deadline, int node, Topic topic, int length) {
+        return bodyOf(node, links.receive(node, deadline.remaining()), topic, length);
     }
 
     List<byte[]> gather(Topic topic, int length) {

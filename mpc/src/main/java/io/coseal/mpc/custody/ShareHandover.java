@@ -21,6 +21,7 @@ import io.coseal.wire.json.Json;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -57,12 +58,10 @@ public record ShareHandover(Bytes fullPublicKey, List<Part> parts, Bytes coin, B
                                     scratch.add(scratch.add(sum.times(x)).plus(next)))
                             .orElseThrow())
                     .toList();
-            Part own = new Part(IntStream.range(0, inboxes.size())
-                    .mapToObj(i -> KemEnvelope.of(
-                            inboxes.get(i),
-                            scratch.add(engine.unload(points.get(i))),
-                            binding(sitting, i + 1, nodes.self())))
-                    .toList());
+            IntFunction<KemEnvelope> parcel = i -> KemEnvelope.of(
+                    inboxes.get(i), scratch.add(engine.unload(points.get(i))), binding(sitting, i + 1, nodes.self()));
+            Part own =
+                    new Part(IntStream.range(0, inboxes.size()).mapToObj(parcel).toList());
             List<Part> parts = nodes.exchange(Step.DEAL, Json.bytes(own)).stream()
                     .map(json -> Json.read(json, Part.class))
                     .toList();

@@ -39,7 +39,7 @@ public interface Engine extends AutoCloseable {
 
     long[] open(Opening kind, Bits bits);
 
-    /** Shows the observer each later opening, those that the engine makes for itself too. Tests hold them to rule 2. */
+    /** Shows the observer each later opening, those that the engine makes for itself too. Tests hold them to invariant "listed openings". */
     void observe(OpeningObserver observer);
 
     /** Takes in this party's Shamir share of a stored key. */

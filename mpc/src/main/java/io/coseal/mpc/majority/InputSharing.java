@@ -43,12 +43,10 @@ final class InputSharing<V> {
         recipients = circle.subList(tolerance + 1, circle.size());
         seeded.forEach(peer -> outgoing.add(new Prg(seeds.apply(NodeSet.of(self, peer)))));
         recipients.forEach(peer -> incoming.put(peer, new Prg(seeds.apply(NodeSet.of(self, peer)))));
-        polynomial = new Interpolation<>(
-                field,
-                Stream.concat(Stream.of(0), field.pointsOf(seeded).stream()).toList(),
-                Stream.concat(Stream.of(self), recipients.stream())
-                        .map(field::pointOf)
-                        .toList());
+        List<Integer> from =
+                Stream.concat(Stream.of(0), field.pointsOf(seeded).stream()).toList();
+        List<Integer> to = Stream.concat(Stream.of(self), recipients.stream()).toList();
+        polynomial = new Interpolation<>(field, from, field.pointsOf(to));
     }
 
     /**

@@ -42,13 +42,9 @@ public final class MajorityEngine implements Engine {
                 links.self(),
                 rounds.peers(),
                 peer -> seeds.apply(NodeSet.of(links.self(), peer)).with("zeros"));
-        Function<BiFunction<Opening, long[][], long[][]>, BitSharing> shamir = opener -> new ShamirBits(
-                rounds,
-                field,
-                zeros,
-                new DistributedSum(rounds, field, laneId),
-                opener,
-                lane.equals(EngineGroup.ONLINE_LANE));
+        boolean online = lane.equals(EngineGroup.ONLINE_LANE);
+        Function<BiFunction<Opening, long[][], long[][]>, BitSharing> shamir = opener ->
+                new ShamirBits(rounds, field, zeros, new DistributedSum(rounds, field, laneId), opener, online);
         if (group.isSmall()) {
             RingTopology ring = new RingTopology(rounds, seeds);
             sharing = group.members().size() == 3

@@ -80,13 +80,9 @@ final class Prss implements RandomSharings {
         Optional.ofNullable(known.get(subsets.get(0))).ifPresent(first -> Residues.addInto(first, 1, added));
 
         SharedInts unknown = new SharedInts(Collections.nCopies(Field.BITS, sharing.sumOf(Map.of(), words)));
-        return new Mask(
-                value,
-                subsets.stream()
-                        .map(holders -> Optional.ofNullable(known.get(holders))
-                                .map(summand -> onBits(holders, summand))
-                                .orElse(unknown))
-                        .toList());
+        Function<NodeSet, SharedInts> summand =
+                holders -> known.containsKey(holders) ? onBits(holders, known.get(holders)) : unknown;
+        return new Mask(value, subsets.stream().map(summand).toList());
     }
 
     @Override

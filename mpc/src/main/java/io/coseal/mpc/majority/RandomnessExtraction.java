@@ -21,6 +21,7 @@ import io.coseal.mpc.link.Opening;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Random sharings for large sets, after Damgård and Nielsen. All 2t + 1 members deal, and the generator matrix
@@ -133,11 +134,8 @@ final class RandomnessExtraction implements RandomSharings {
                 .toList();
         Arrays.fill(summand, 0);
         requireBits(Bits.concat(summands), uncheckedBits(PAD_WORDS).slice(0, PAD_WORDS));
-        return new Mask(
-                value,
-                summands.stream()
-                        .map(bits -> new SharedInts(bits.split(Field.BITS)))
-                        .toList());
+        Stream<SharedInts> asInts = summands.stream().map(bits -> new SharedInts(bits.split(Field.BITS)));
+        return new Mask(value, asInts.toList());
     }
 
     private <V> List<V> mixed(Interpolation<V> mixer, List<V> dealt) {

@@ -76,11 +76,8 @@ final class ReplicatedBits implements BitSharing {
             long[] own = zeros.words(words);
             addOwnProducts(own, a.planes()[0], a.planes()[1], b.planes()[0], b.planes()[1]);
             rounds.send(next, Step.PRODUCT_SHARES, Packing.bytes(own));
-            triples.add(new Triples(
-                    a,
-                    b,
-                    Bits.ofPlanes(
-                            own, Packing.words(rounds.receive(previous, Step.PRODUCT_SHARES, words * Long.BYTES)))));
+            byte[] received = rounds.receive(previous, Step.PRODUCT_SHARES, words * Long.BYTES);
+            triples.add(new Triples(a, b, Bits.ofPlanes(own, Packing.words(received))));
         }
         return triples;
     }

@@ -16,12 +16,11 @@ final class RingOpener<V> {
     RingOpener(RingTopology ring, VectorField<V> field) {
         this.ring = ring;
         this.field = field;
-        polynomial = new Interpolation<>(
-                field,
-                field.pointsOf(Stream.concat(Stream.of(ring.self()), ring.sources().stream())
-                        .toList()),
-                Stream.concat(Stream.of(0), field.pointsOf(ring.witnesses()).stream())
-                        .toList());
+        List<Integer> from =
+                Stream.concat(Stream.of(ring.self()), ring.sources().stream()).toList();
+        List<Integer> to = Stream.concat(Stream.of(0), field.pointsOf(ring.witnesses()).stream())
+                .toList();
+        polynomial = new Interpolation<>(field, field.pointsOf(from), to);
     }
 
     V open(Opening kind, V share) {

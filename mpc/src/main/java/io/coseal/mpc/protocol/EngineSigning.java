@@ -8,7 +8,6 @@ import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.MessageRounds;
 import io.coseal.mpc.link.Run;
-import io.coseal.mpc.threshold.ThresholdGroup;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -31,26 +30,18 @@ public final class EngineSigning<B extends Batch> implements SigningProtocol<B> 
     public static SigningProtocol<?> start(Run run, GroupPlan proposed, KeyShare share) {
         Links links = run.lane(Run.SIGNING);
         MessageRounds rounds = new MessageRounds(links, proposed.signers().members());
-        rounds.agree(
-                "the key, epoch or signing set",
-                LabelledHash.of("open group")
-                        .with(proposed.task())
-                        .with(proposed.mode().toString()));
+        LabelledHash task = LabelledHash.of("open group").with(proposed.task());
+        rounds.agree("the key, epoch or signing set", task.with(proposed.mode().toString()));
         GroupPlan plan = proposed.settledWith(rounds);
         BatchSizes sizes = plan.sizes(plan.width());
 
         // The choices go into the group's task, so all must have made the same.
+        LabelledHash agreed = LabelledHash.of("signing group").with(plan.task()).with(sizes.width());
         EngineGroup group = plan.signers()
-                .group(
-                        links,
-                        LabelledHash.of("signing group")
-                                .with(plan.task())
-                                .with(sizes.width())
-                                .with(plan.isGarbled() ? 1 : 0)
-                                .digest());
+                .group(links, agreed.with(plan.isGarbled() ? 1 : 0).digest());
         Engine engine = group.engine(links, EngineGroup.ONLINE_LANE);
         Engine producer = group.engine(run.lane(Run.PREPROCESSING), "preprocessing");
-        Optional<StageEvaluator> garbled = plan.isGarbled() && group instanceof ThresholdGroup dealt
+        Optional<StageEvaluator> garbled = plan.isGarbled() && group instanceof StageEvaluator.Garbling dealt
                 ? Optional.of(dealt.garbled(
                         engine, links, new BatchShape(share.publicKey().params(), sizes.width())))
                 : Optional.empty();
@@ -60,13 +51,10 @@ public final class EngineSigning<B extends Batch> implements SigningProtocol<B> 
         try {
             key = Optional.of(share.loadInto(producer));
             SignatureRelease release = new SignatureRelease(engine, rounds, plan.toClientOnly());
-            return plan.isStrict()
-                    ? new EngineSigning<>(
-                            new StrictSigning(release, producer, group.id(), key.get(), garbled),
-                            engine,
-                            producer,
-                            sizes)
-                    : new EngineSigning<>(new FastSigning(release, group.id(), key.get()), engine, producer, sizes);
+            SigningAlgorithm<?> signing = plan.isStrict()
+                    ? new StrictSigning(release, producer, group.id(), key.get(), garbled)
+                    : new FastSigning(release, group.id(), key.get());
+            return new EngineSigning<>(signing, engine, producer, sizes);
         } catch (RuntimeException e) {
             garbled.ifPresent(StageEvaluator::wipe);
             engine.close();

@@ -14,13 +14,14 @@ import java.time.Duration;
 public record GroupPlan(
         Committee signers, KeySpec.SigningMode mode, boolean toClientOnly, byte[] task, GroupTuning tuning) {
     public static final int SMALL_SET = 7;
+    public static final int WIDEST = 8;
     private static final Duration GARBLED_FROM = Duration.ofMillis(6);
 
     boolean isGarbled() {
         CircuitEvaluation byDistance =
                 tuning.roundTrip().compareTo(GARBLED_FROM) < 0 ? CircuitEvaluation.SHARED : CircuitEvaluation.GARBLED;
         return isStrict()
-                && signers.trust().needsProvider()
+                && signers.scheme().canGarble()
                 && tuning.evaluation().orElse(byDistance) == CircuitEvaluation.GARBLED;
     }
 
@@ -52,15 +53,11 @@ public record GroupPlan(
         return mode == KeySpec.SigningMode.STRICT;
     }
 
-    /** Shares with MACs take twenty times the memory. */
     private int widest() {
-        return signers.trust().needsProvider() ? 4 : 8;
+        return WIDEST / signers.scheme().memoryFactor();
     }
 
-    /** A refill's rounds are the same for any number of attempts, and among three they are most of what the links cost. */
     private int refill() {
-        return signers.trust() == KeySpec.Trust.MAJORITY && signers.signers() == 3 && !isStrict()
-                ? 2 * widest()
-                : widest();
+        return signers.scheme().batchesInRefill(signers.signers(), mode) * widest();
     }
 }

@@ -10,6 +10,7 @@ import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -31,14 +32,9 @@ record Presignatures(long serial, int attempts, Shares y, SharedInts w1, Rejecti
         SharedInts w1 = Decompose.highBits(gates, params, scaledW);
         RejectionCheck check = RejectionCheck.prepare(gates, params, attempts, nonce.distance(), scaledW);
 
-        List<Presignatures> result = IntStream.range(0, batches)
-                .mapToObj(i -> new Presignatures(
-                        firstSerial + i,
-                        width,
-                        nonce.y().part(i, batches),
-                        w1.part(i, batches),
-                        check.part(i, batches)))
-                .toList();
+        IntFunction<Presignatures> part = i -> new Presignatures(
+                firstSerial + i, width, nonce.y().part(i, batches), w1.part(i, batches), check.part(i, batches));
+        List<Presignatures> result = IntStream.range(0, batches).mapToObj(part).toList();
         nonce.y().wipe();
         List.of(nonce.distance(), scaledW, w1).forEach(SharedInts::wipe);
         check.wipe();

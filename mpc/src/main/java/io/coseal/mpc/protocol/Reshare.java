@@ -111,11 +111,9 @@ public final class Reshare {
             if (!holder) {
                 return new Result(Optional.empty(), transcript, List.of());
             }
+            MessageRounds holders = everyone.among(committee.members());
             SharingCheck.run(
-                    everyone.among(committee.members()),
-                    committee.tolerance(),
-                    SharingCheck.combinations(share, coin),
-                    Optional.of(expected));
+                    holders, committee.tolerance(), SharingCheck.combinations(share, coin), Optional.of(expected));
             KeyShare result = new KeyShare(publicKey, Arrays.copyOf(share, SharedKey.length(params)));
             try {
                 checkKey(result, transcript);

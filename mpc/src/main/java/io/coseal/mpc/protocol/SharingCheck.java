@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Rule 9's check of new shares. Once they are dealt, a coin picks three combinations of all their values, K among
+ * The check of new shares, for invariant "no lost key". Once they are dealt, a coin picks three combinations of all their values, K among
  * them, each under a pad that was dealt along with them. The holders' shares of these must lie on one polynomial,
  * and give what the old shares give. A wrong deal passes with probability q^-3 ≈ 2^-69.
  */

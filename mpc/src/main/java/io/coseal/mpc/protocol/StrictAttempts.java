@@ -96,11 +96,9 @@ final class StrictAttempts {
         Shares cHat = halves.part(0, 2).minus(halves.part(1, 2).times(2)).ntt();
 
         // Lines 18 to 21, and 25.
+        Shares repeated = each(attempts, i -> cHat.part(i, attempts).repeated(params.l() + params.k()));
         Shares cs = batch.products()
-                .multiply(
-                        engine,
-                        each(attempts, i -> cHat.part(i, attempts).repeated(params.l() + params.k())),
-                        sHat.repeated(attempts))
+                .multiply(engine, repeated, sHat.repeated(attempts))
                 .inverseNtt();
         Shares z = y.plus(each(attempts, i -> cs.part(i, attempts).slice(0, params.l() * N)));
         Shares r = w.minus(each(attempts, i -> cs.part(i, attempts).slice(params.l() * N, params.k() * N)));

@@ -90,12 +90,8 @@ final class StrictSigning implements SigningAlgorithm<StrictBatch> {
             for (int made = 0; ; ) {
                 StrictBatch batch = batches.get();
                 try {
-                    bind(
-                            batch,
-                            LabelledHash.of("sign strictly")
-                                    .with(mu)
-                                    .with(variant)
-                                    .with(made));
+                    LabelledHash message = LabelledHash.of("sign strictly").with(mu);
+                    bind(batch, message.with(variant).with(made));
                     SharedGates gates = engine.isDealt()
                             ? new SharedGates(engine)
                             : new SharedGates(engine, PreprocessingPool.of(batch.triples()));

@@ -12,7 +12,7 @@ import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.List;
 
-/** A key's secrets in one place, in the layout of a share. Rule 1 allows this to the importing client and the combiner alone. */
+/** A key's secrets in one place, in the layout of a share. Invariant "no assembly" allows this to the importing client and the combiner alone. */
 public final class WholeSecrets implements AutoCloseable {
     private final FullPublicKey publicKey;
     private final int[] values;

@@ -3,7 +3,7 @@ package io.coseal.mpc.provider;
 import io.coseal.core.Field;
 
 /** The chunks that a provider deals. Each has a fixed size, so a request says nothing but that more is needed. */
-public enum ChunkKind {
+enum ChunkKind {
     /** a, then b, then c. */
     TRIPLES(3 * ChunkKind.WORDS, 0),
     BITS(ChunkKind.WORDS, 0),

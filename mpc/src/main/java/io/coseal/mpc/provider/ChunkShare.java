@@ -15,7 +15,7 @@ import java.util.Arrays;
 
 /** One party's share of a chunk, plane by plane. */
 @SuppressWarnings("ArrayRecordComponent")
-public record ChunkShare(long[][] bits, int[][] residues) {
+record ChunkShare(long[][] bits, int[][] residues) {
     /** The stream from which a party that has only a seed expands its share. */
     static Prg stream(byte[] seed, String lane, ChunkKind kind, long index) {
         return new Prg(LabelledHash.of("material")

@@ -15,7 +15,6 @@ import io.coseal.mpc.link.MessageRounds;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
-import io.coseal.mpc.threshold.ThresholdGroup;
 import io.coseal.wire.json.Json;
 import java.nio.LongBuffer;
 import java.util.ArrayDeque;
@@ -28,7 +27,7 @@ import java.util.concurrent.CompletableFuture;
  * their shares of the labels that go with that. The evaluator's output labels then translate into its share of the
  * outputs, MACs included, so whatever anyone does wrong shows in the next MAC check. docs/security.md has the argument.
  */
-public final class GarbledStages implements StageEvaluator {
+final class GarbledStages implements StageEvaluator {
     private final Engine engine;
     private final MessageRounds rounds;
     private final Links links;
@@ -40,7 +39,7 @@ public final class GarbledStages implements StageEvaluator {
     private long piecesAsked;
     private long serial;
 
-    public GarbledStages(Engine engine, Links links, ProviderRequest.Session session, byte[] seed, BatchShape shape) {
+    GarbledStages(Engine engine, Links links, ProviderRequest.Session session, byte[] seed, BatchShape shape) {
         this.engine = engine;
         this.links = links;
         this.session = session;
@@ -107,7 +106,7 @@ public final class GarbledStages implements StageEvaluator {
             if (!piece.hasRemaining()) {
                 piece = Packing.view(ProviderSource.await(pieces.remove()));
                 if (piece.remaining() != GarbledTableStream.PIECE_WORDS) {
-                    throw ThresholdGroup.providerDown();
+                    throw ProviderSession.providerDown();
                 }
                 askAhead();
             }

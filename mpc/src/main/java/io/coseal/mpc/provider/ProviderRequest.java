@@ -7,7 +7,7 @@ import java.util.Collections;
 import java.util.List;
 
 /** All that a provider is ever told. None of it depends on a key or a message. */
-public sealed interface ProviderRequest {
+sealed interface ProviderRequest {
     /**
      * A group, under a name from which its own identifier cannot be found.
      *

@@ -91,7 +91,7 @@ final class MacCheck {
         }
     }
 
-    /** Rule 5: all earlier openings are checked before an unmasked one, and that one before it is used. */
+    /** Invariant "active security": all earlier openings are checked before an unmasked one, and that one before it is used. */
     <T> T around(Supplier<T> opening) {
         return inTurn(() -> {
             // With no check before it, the leader's share of the opening is what calls this lane's turn.
@@ -171,12 +171,9 @@ final class MacCheck {
 
     /** The transcript goes in front, so that no check value is revealed on openings that differ between honest parties. */
     private byte[] commitment(int author, byte[] value) {
+        LabelledHash commitment =
+                LabelledHash.of("MAC commitment").with(transcript).with(author);
         return org.bouncycastle.util.Arrays.concatenate(
-                transcript,
-                LabelledHash.of("MAC commitment")
-                        .with(transcript)
-                        .with(author)
-                        .with(value)
-                        .digest());
+                transcript, commitment.with(value).digest());
     }
 }

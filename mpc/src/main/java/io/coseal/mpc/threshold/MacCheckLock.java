@@ -2,7 +2,7 @@ package io.coseal.mpc.threshold;
 
 import io.coseal.mpc.link.PeerLostException;
 
-/** Rule 5: a group runs one MAC check at a time, or a key that leaks in one could be used to pass another. */
+/** Invariant "active security": a group runs one MAC check at a time, or a key that leaks in one could be used to pass another. */
 final class MacCheckLock {
     private boolean taken;
     private boolean ended;

@@ -20,7 +20,7 @@ public record MacKeys(long bits, int[] residues) {
     /** And every one of these values mod q: 2^-69. */
     public static final int RESIDUE_KEYS = 3;
 
-    static MacKeys of(byte[] seed) {
+    public static MacKeys of(byte[] seed) {
         Prg stream = new Prg(LabelledHash.of("MAC keys").with(seed));
         return new MacKeys(stream.words(1)[0], stream.residues(RESIDUE_KEYS));
     }

@@ -17,7 +17,6 @@ import io.coseal.mpc.engine.Triples;
 import io.coseal.mpc.link.MessageRounds;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
-import io.coseal.mpc.provider.ProviderSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -28,10 +27,10 @@ import java.util.function.Supplier;
 final class ThresholdEngine implements Engine {
     private final MessageRounds rounds;
     private final MacKeys keys;
-    private final ProviderSource source;
+    private final PreprocessingSource source;
     private final MacCheck check;
     private final Prg coin;
-    private final ThresholdGroup.Tie tie;
+    private final MacCheckLock checkLock;
     private final boolean leader;
     private final int weight;
     private OpeningObserver observer = OpeningObserver.NONE;
@@ -39,16 +38,16 @@ final class ThresholdEngine implements Engine {
     ThresholdEngine(
             MessageRounds rounds,
             MacKeys keys,
-            ProviderSource source,
+            PreprocessingSource source,
             MacCheck check,
             Prg coin,
-            ThresholdGroup.Tie tie) {
+            MacCheckLock checkLock) {
         this.rounds = rounds;
         this.keys = keys;
         this.source = source;
         this.check = check;
         this.coin = coin;
-        this.tie = tie;
+        this.checkLock = checkLock;
         leader = rounds.members().indexOf(rounds.self()) == 0;
         weight = Shamir.lagrange(rounds.members(), rounds.self(), 0);
     }
@@ -68,7 +67,7 @@ final class ThresholdEngine implements Engine {
         return source.residues(count).plus(constant(coin.residues(count)));
     }
 
-    /** Rule 3, and Duolithium's Protocol 7: these may become a secret, so the provider must not know them. */
+    /** Invariant "exact distributions", and Duolithium's Protocol 7: these may become a secret, so the provider must not know them. */
     @Override
     public Bits randomBits(int words) {
         return addConstant(source.bits(words), coin.words(words));
@@ -182,7 +181,7 @@ final class ThresholdEngine implements Engine {
 
     @Override
     public boolean isSupplied() {
-        boolean own = rounds.self() != tie.session().corrected() || tie.isAlive();
+        boolean own = source.isAvailable();
         return rounds.exchange(Step.SUPPLY, new byte[] {(byte) (own ? 1 : 0)}).stream()
                 .allMatch(flag -> flag[0] == 1);
     }
@@ -194,8 +193,8 @@ final class ThresholdEngine implements Engine {
 
     @Override
     public void close() {
-        tie.end();
-        source.wipe();
+        checkLock.end();
+        source.close();
         coin.wipe();
         Arrays.fill(keys.residues(), 0);
     }

@@ -1,11 +1,7 @@
 /**
- * The dishonest-majority engine: T parties, of which all but one may cheat, and an honest provider of
- * correlated randomness.
+ * The dishonest-majority engine: T parties, of which all but one may cheat. Values are shared additively, with SPDZ MACs.
  *
- * <p>A value is shared additively, with SPDZ MACs under keys that only the provider knows whole. The
- * members first agree on a {@code ThresholdGroup}. Each lane's {@code ThresholdEngine} draws {@code
- * ChunkShare} from a {@code ProviderSource}, which the provider's {@code ProviderDealer} fills, and has its openings checked
- * by a {@code MacCheck}. {@code SacrificingEngine} checks the provider's work when a key is generated.
- * {@code GarbledStages} evaluates what the provider's {@code GarbledTableStream} streams.
+ * <p>The members agree on a {@code ThresholdGroup}. Each lane's {@code ThresholdEngine} draws from a {@code
+ * PreprocessingSource}, and a {@code MacCheck} checks its openings. {@code SacrificingEngine} checks the source too.
  */
 package io.coseal.mpc.threshold;

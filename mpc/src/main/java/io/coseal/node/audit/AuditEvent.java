@@ -1,7 +1,11 @@
 package io.coseal.node.audit;
 
 import io.coseal.wire.Bytes;
+import io.coseal.wire.json.Json;
 import io.coseal.wire.json.TypeTag;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Proposal;
+import io.coseal.wire.statement.Signed;
 import java.util.List;
 import java.util.Optional;
 
@@ -38,6 +42,12 @@ public sealed interface AuditEvent {
     @TypeTag("Administered")
     record Administered(String proposal, Optional<String> key, String act, List<String> approvers)
             implements AuditEvent {}
+
+    static AuditEvent administered(Roster roster, Signed approval) {
+        Proposal proposal = approval.unverified(Proposal.class);
+        return new Administered(
+                approval.id(), proposal.key(), Json.write(proposal.act()), roster.approversOf(approval));
+    }
 
     @TypeTag("Quarantined")
     record Quarantined(List<Integer> signers, String reason) implements AuditEvent {}

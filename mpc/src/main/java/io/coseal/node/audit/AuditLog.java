@@ -17,7 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.time.Instant;
+import java.time.Clock;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,11 +35,13 @@ public final class AuditLog {
     private final Path file;
     private final Path checkpointFile;
     private final LocalIdentity local;
+    private final Clock clock;
     private long entries;
     private Bytes head = Bytes.EMPTY;
 
     /** Carries on from the checkpoint if the log is shorter than that says, so the gap stays visible. */
-    public AuditLog(Path folder, LocalIdentity local) {
+    public AuditLog(Path folder, LocalIdentity local, Clock clock) {
+        this.clock = clock;
         this.file = folder.resolve("audit.log");
         this.checkpointFile = folder.resolve("checkpoint.json");
         this.local = local;
@@ -61,7 +63,7 @@ public final class AuditLog {
     }
 
     public synchronized void append(AuditEvent event) {
-        byte[] line = Json.bytes(new AuditEntry(entries + 1, head, Instant.now(), event));
+        byte[] line = Json.bytes(new AuditEntry(entries + 1, head, clock.instant(), event));
         try (FileChannel log = FileChannel.open(file, StandardOpenOption.APPEND)) {
             long size = log.size();
             try {

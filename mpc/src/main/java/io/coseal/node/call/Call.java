@@ -4,6 +4,7 @@ import io.coseal.node.sitting.Sitting;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.json.TypeTag;
 import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
@@ -62,7 +63,7 @@ public sealed interface Call {
      * @param epoch the new one's number
      */
     @TypeTag("Reshare")
-    record Reshare(Bytes run, Reply.HeldKey base, Signed approval, List<Integer> dealers, long epoch, Instant time)
+    record Reshare(Bytes run, HeldKey base, Signed approval, List<Integer> dealers, long epoch, Instant time)
             implements Call {}
 
     /** Answered by {@link Reply.RosterHistory}, after the node has taken any changes that it lacked. */

@@ -5,12 +5,15 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.json.TypeTag;
 import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.Incidents;
+import io.coseal.wire.statement.PoolLevel;
 import io.coseal.wire.statement.Signed;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /** A node's answer to a {@link Call}. */
 public sealed interface Reply {
@@ -38,24 +41,19 @@ public sealed interface Reply {
          * their shares on such a record, so it must not depend on the service that first gathered it.
          */
         public static List<HeldKey> completeAmong(Collection<Keys> replies, Roster roster) {
-            return replies.stream()
-                    .flatMap(reply -> reply.pending.stream())
-                    .collect(Collectors.toMap(
-                            held -> held.key.statement(),
-                            held -> held,
-                            (a, b) -> new HeldKey(a.key.merge(b.key), a.charter, a.terms)))
-                    .values()
-                    .stream()
-                    .filter(held -> roster.isChartered(held.key, held.charter))
+            Map<Bytes, HeldKey> merged = new HashMap<>();
+            replies.forEach(reply -> reply.pending.forEach(held -> merged.merge(
+                    held.key().statement(),
+                    held,
+                    (a, b) -> new HeldKey(a.key().merge(b.key()), a.charter(), a.terms()))));
+            return merged.values().stream()
+                    .filter(held -> roster.isChartered(held.key(), held.charter()))
                     .toList();
         }
     }
 
     @TypeTag("RosterHistory")
     record RosterHistory(Roster.History history) implements Reply {}
-
-    /** A key's preprocessed attempts: those that are ready, and those spent in the groups that are open. */
-    record PoolLevel(String key, long ready, long spent) {}
 
     /** A statement that the node has signed. */
     @TypeTag("Attestation")
@@ -67,12 +65,4 @@ public sealed interface Reply {
     /** A custodian key's next epoch, which the nodes have signed and the custodians have yet to. */
     @TypeTag("NewShares")
     record NewShares(Signed record, ShareHandover handover) implements Reply {}
-
-    /** @param terms the approved proposal that set the key's policy last, or else the one that made the key */
-    record HeldKey(Signed key, Signed charter, Signed terms) {
-        public boolean isSameAs(HeldKey other) {
-            return key.statement().equals(other.key.statement())
-                    && terms.statement().equals(other.terms.statement());
-        }
-    }
 }

@@ -15,6 +15,7 @@ import java.security.PublicKey;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
@@ -51,12 +52,8 @@ final class ConnectionHandler extends SimpleChannelInboundHandler<ByteBuf> {
                     context.channel(), Tls.holderOf(key, accepted).orElseThrow());
             connection = opened;
             quota.admit(opened.peer(), context.channel());
-            java.util.concurrent.Future<?> pings = context.executor()
-                    .scheduleWithFixedDelay(
-                            () -> opened.send(Frame.of(Frame.Kind.PING, new UUID(0, System.nanoTime()), NOTHING)),
-                            0,
-                            PING_MILLIS,
-                            TimeUnit.MILLISECONDS);
+            Runnable ping = () -> opened.send(Frame.of(Frame.Kind.PING, new UUID(0, System.nanoTime()), NOTHING));
+            Future<?> pings = context.executor().scheduleWithFixedDelay(ping, 0, PING_MILLIS, TimeUnit.MILLISECONDS);
             context.channel().closeFuture().addListener(closed -> pings.cancel(false));
         } else if (event instanceof IdleStateEvent && connection != null) {
             LOG.warn("{} has gone silent", connection.peer().name());

@@ -3,7 +3,7 @@ package io.coseal.node.net;
 import io.coseal.wire.Problem;
 import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.roster.Identity;
-import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.NodeEntry;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBufAllocator;
@@ -83,7 +83,7 @@ public final class Endpoint implements AutoCloseable {
     }
 
     /** Keeps a connection to the node, dialling again whenever it is lost. */
-    public void dial(Roster.NodeEntry node) {
+    public void dial(NodeEntry node) {
         new Bootstrap()
                 .group(io)
                 .channel(NioSocketChannel.class)

@@ -72,12 +72,8 @@ public record Frame(Kind kind, UUID id, int lane, int topic, byte[] body) {
                 .filter(known -> known.code == code)
                 .findFirst()
                 .orElseThrow(() -> new CorruptedFrameException("a frame is of unknown kind " + code));
-        Frame frame = new Frame(
-                kind,
-                new UUID(in.readLong(), in.readLong()),
-                in.readUnsignedByte(),
-                in.readUnsignedByte(),
-                ByteBufUtil.getBytes(in));
+        UUID id = new UUID(in.readLong(), in.readLong());
+        Frame frame = new Frame(kind, id, in.readUnsignedByte(), in.readUnsignedByte(), ByteBufUtil.getBytes(in));
         // The body may be a share, and the buffer goes back to a pool.
         in.setZero(in.readerIndex(), in.readableBytes());
         return frame;

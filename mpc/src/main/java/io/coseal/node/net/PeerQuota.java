@@ -7,7 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Rule 11: what one identity can make an endpoint hold, over all of its connections. For the I/O thread only. */
+/** Invariant "bounded cost": what one identity can make an endpoint hold, over all of its connections. For the I/O thread only. */
 final class PeerQuota {
     /** A service's replicas share one identity. */
     private static final int MOST_CONNECTIONS = 32;

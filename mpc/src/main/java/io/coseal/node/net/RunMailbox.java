@@ -3,7 +3,7 @@ package io.coseal.node.net;
 import io.coseal.mpc.link.Message;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.PeerLostException;
-import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.NodeEntry;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -62,7 +62,7 @@ final class RunMailbox {
         }
         if (queue.isEmpty()) {
             throw new PeerLostException(
-                    Roster.NodeEntry.nameOf(peer) + " " + gone.getOrDefault(peer, "did not answer in time"));
+                    NodeEntry.nameOf(peer) + " " + gone.getOrDefault(peer, "did not answer in time"));
         }
         Message message = queue.remove();
         bytesFrom.merge(peer, -weight(message), Long::sum);

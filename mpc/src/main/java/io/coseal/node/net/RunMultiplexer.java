@@ -9,7 +9,7 @@ import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.PeerLostException;
 import io.coseal.mpc.link.Run;
 import io.coseal.mpc.link.Topic;
-import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.NodeEntry;
 import io.netty.handler.codec.CorruptedFrameException;
 import java.time.Duration;
 import java.util.Comparator;
@@ -70,7 +70,7 @@ public final class RunMultiplexer implements Network {
         for (int peer : members.without(self)) {
             Connection connection = connections.get(peer);
             if (connection == null) {
-                throw new PeerLostException(Roster.NodeEntry.nameOf(peer) + " cannot be reached");
+                throw new PeerLostException(NodeEntry.nameOf(peer) + " cannot be reached");
             }
             peers.put(peer, connection);
         }

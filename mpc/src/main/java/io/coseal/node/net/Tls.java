@@ -102,13 +102,9 @@ final class Tls {
                 .setProvider(Algorithm.provider())
                 .build(identity.keys().getPrivate());
         Date never = Date.from(Instant.parse("9999-12-31T23:59:59Z"));
+        PublicKey key = identity.keys().getPublic();
         X509CertificateHolder certificate = new JcaX509v3CertificateBuilder(
-                        name,
-                        BigInteger.ONE,
-                        Date.from(Instant.EPOCH),
-                        never,
-                        name,
-                        identity.keys().getPublic())
+                        name, BigInteger.ONE, Date.from(Instant.EPOCH), never, name, key)
                 .build(signer);
         return new JcaX509CertificateConverter()
                 .setProvider(Algorithm.provider())

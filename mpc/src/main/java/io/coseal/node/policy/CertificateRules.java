@@ -8,6 +8,7 @@ import io.coseal.wire.x509.KeyPurposes;
 import io.coseal.wire.x509.KeyType;
 import io.coseal.wire.x509.KeyUsageBit;
 import io.coseal.wire.x509.ToBeSigned;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -45,7 +46,7 @@ final class CertificateRules {
         respondersForRequesters = restrictions.respondersForRequesters();
     }
 
-    void check(ToBeSigned.Cert certificate, PolicyCheck.Role asker) {
+    void check(ToBeSigned.Cert certificate, PolicyCheck.Role asker, Instant now) {
         TBSCertificate tbs = certificate.tbs();
         checkKey(tbs.getSubjectPublicKeyInfo());
         checkUsages(certificate.usages());
@@ -58,13 +59,13 @@ final class CertificateRules {
                 "only the service and administrators may have a certificate that can sign OCSP responses");
 
         PolicyRule.VALIDITY.requirePeriod(
-                tbs.getStartDate().getDate(), tbs.getEndDate().getDate(), policy.longestValidityDays());
+                tbs.getStartDate().getDate(), tbs.getEndDate().getDate(), policy.longestValidityDays(), now);
         if (responder) {
             // Such a certificate can vouch for every other, and is never checked for revocation itself.
             PolicyRule.RESPONDER_VALIDITY.require(
                     policy.longestResponderDays() > 0, "no OCSP responder may be certified");
             PolicyRule.RESPONDER_VALIDITY.requirePeriod(
-                    tbs.getStartDate().getDate(), tbs.getEndDate().getDate(), policy.longestResponderDays());
+                    tbs.getStartDate().getDate(), tbs.getEndDate().getDate(), policy.longestResponderDays(), now);
         }
 
         List<GeneralName> alternatives = certificate.alternativeNames();

@@ -5,6 +5,7 @@ import io.coseal.wire.x509.HostPattern;
 import io.coseal.wire.x509.NameFolding;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** One list of excluded hosts. A name is in it if any client might match it to one of them. */
 final class ExcludedHosts {
@@ -31,13 +32,10 @@ final class ExcludedHosts {
 
     ExcludedHosts(List<String> patterns) {
         all = patterns.contains(PermittedNames.WILDCARD);
-        entries = all
-                ? List.of()
-                : patterns.stream()
-                        .map(HostPattern::parse)
-                        .map(pattern ->
-                                new Entry(pattern, List.of(pattern.domain().split("\\.", 0))))
-                        .toList();
+        Stream<HostPattern> parsed = all ? Stream.empty() : patterns.stream().map(HostPattern::parse);
+        entries = parsed.map(
+                        pattern -> new Entry(pattern, List.of(pattern.domain().split("\\.", 0))))
+                .toList();
     }
 
     boolean mightHave(String host) {

@@ -18,7 +18,7 @@ import org.bouncycastle.asn1.x500.style.BCStyle;
 import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.OtherName;
 
-/** Rule 12: holds every name in a certificate, in every way that a client might read it, against the policy. */
+/** Invariant "unambiguous names": holds every name in a certificate, in every way that a client might read it, against the policy. */
 final class NameRules {
     private static final IpRange IPV4_MAPPED = IpRange.parse("::ffff:0:0/96");
 
@@ -64,12 +64,8 @@ final class NameRules {
             }
             default -> {
                 PolicyRule.NAMES.require(otherKinds, "only DNS, IP, email, URI and directory names are allowed");
-                judge(
-                        "name",
-                        text,
-                        true,
-                        name.getTagNo() == GeneralName.otherName
-                                && excluded.mightHaveOther(OtherName.getInstance(name.getName())));
+                boolean other = name.getTagNo() == GeneralName.otherName;
+                judge("name", text, true, other && excluded.mightHaveOther(OtherName.getInstance(name.getName())));
             }
         }
     }
@@ -93,11 +89,8 @@ final class NameRules {
             if ((host || folded.contains(":")) && NameSyntax.resemblesAddress(folded)) {
                 judge("address", name, permitted.hasEveryAddress(), excluded.hasSomeAddress());
             }
-            judge(
-                    "common name",
-                    name,
-                    !host || (permitted.hasHost(written) && permitted.hasHost(folded)),
-                    excluded.mightHaveHost(folded));
+            boolean allowed = !host || (permitted.hasHost(written) && permitted.hasHost(folded));
+            judge("common name", name, allowed, excluded.mightHaveHost(folded));
         }
     }
 

@@ -11,6 +11,7 @@ import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.x509.NameSyntax;
 import io.coseal.wire.x509.Names;
 import io.coseal.wire.x509.ToBeSigned;
+import java.time.Clock;
 import java.util.Optional;
 import org.bouncycastle.asn1.ocsp.ResponseData;
 import org.bouncycastle.asn1.x500.X500Name;
@@ -28,7 +29,7 @@ public final class PolicyCheck {
         ADMINISTRATOR;
 
         public static Role of(PublicIdentity caller, Roster roster) {
-            if (roster.administrators().contains(caller)) {
+            if (roster.isAdministrator(caller)) {
                 return ADMINISTRATOR;
             }
             return roster.services().contains(caller) ? SERVICE : REQUESTER;
@@ -46,11 +47,13 @@ public final class PolicyCheck {
     private final RateLimit certificates;
 
     private final RateLimit statuses;
+    private final Clock clock;
 
     /** Parsed on first use, so that a node can hold, and replace, a policy with rules that it does not know. */
     private @Nullable Rules rules;
 
-    public PolicyCheck(KeyRecord key, Policy policy) {
+    public PolicyCheck(KeyRecord key, Policy policy, Clock clock) {
+        this.clock = clock;
         this.policy = policy;
         issuer = Names.parse(policy.issuer());
         algorithm = key.spec().algorithm().identifier();
@@ -65,12 +68,9 @@ public final class PolicyCheck {
     }
 
     public void requireServes(PublicIdentity requester, Roster roster) {
-        PolicyRule.REQUESTERS.require(policy.serves(requester, roster), requester.name() + " may not use this key");
-    }
-
-    /** For an ordinary requester. */
-    public ToBeSigned admit(byte[] message, Bytes context, boolean approved) {
-        return admit(message, context, approved, Role.REQUESTER);
+        PolicyRule.REQUESTERS.require(
+                policy.serves(requester.name(), roster.isAdministrator(requester)),
+                requester.name() + " may not use this key");
     }
 
     /**
@@ -79,9 +79,9 @@ public final class PolicyCheck {
      */
     public ToBeSigned admit(byte[] message, Bytes context, boolean approved, Role asker) {
         PolicyRule.FORMAT.require(context.length() == 0, "a ca key signs with an empty context only");
-        Rules known = PolicyRule.FORMAT.guard(this::rules);
+        Rules known = ToBeSigned.refusingMalformed(this::rules);
         ToBeSigned parsed = ToBeSigned.parse(message);
-        RateLimit rate = PolicyRule.FORMAT.guard(() -> check(parsed, approved, asker, known));
+        RateLimit rate = ToBeSigned.refusingMalformed(() -> check(parsed, approved, asker, known));
         PolicyRule.RATE.require(
                 rate.tryAcquire(), "over " + policy.signaturesPerMinute() + " a minute. Try again later.");
         return parsed;
@@ -111,7 +111,7 @@ public final class PolicyCheck {
                 PolicyRule.APPROVAL.require(
                         approved, "a CA certificate, or one in the CA's own name, needs the administrators' approval");
             } else {
-                known.certificates.check(certificate, asker);
+                known.certificates.check(certificate, asker, clock.instant());
                 pointers.check(certificate.tbs().getExtensions());
             }
             return certificates;
@@ -123,7 +123,7 @@ public final class PolicyCheck {
             requireIssuer(request.tbs().getSubject());
             return certificates;
         }
-        StatusRules status = new StatusRules(policy, publicKey);
+        StatusRules status = new StatusRules(policy, publicKey, clock.instant());
         if (parsed instanceof ToBeSigned.Crl crl) {
             requireIssuerAndAlgorithm(crl.head().getIssuer(), crl.head().getSignature());
             status.check(crl.head());

@@ -3,11 +3,10 @@ package io.coseal.node.policy;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.policy.Policy;
-import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Date;
-import java.util.function.Supplier;
 
 /** The rules that a refusal can name. Most are fields of the {@link Policy}. */
 public enum PolicyRule {
@@ -48,28 +47,15 @@ public enum PolicyRule {
     }
 
     /** The period must start about now, so that periods cannot be stacked into the future or the past. */
-    void requirePeriod(Date start, Date end, int longestDays) {
-        Instant now = Instant.now();
+    void requirePeriod(Date start, Date end, int longestDays, Instant now) {
         require(!end.toInstant().isBefore(start.toInstant()), "the period ends before it starts");
         require(start.toInstant().isAfter(now.minus(BACKDATING)), "the period starts more than a day ago");
         Instant earliest = start.toInstant().isBefore(now) ? start.toInstant() : now;
-        Instant latestEnd = earliest.plus(Duration.ofDays(longestDays)).plus(Roster.CLOCK_SKEW);
+        Instant latestEnd = earliest.plus(Duration.ofDays(longestDays)).plus(Statement.CLOCK_SKEW);
         require(!end.toInstant().isAfter(latestEnd), "it would be valid for more than " + longestDays + " days");
     }
 
     CosealException broken(String complaint) {
         return (this == RATE ? Problem.BUSY : Problem.REFUSED).because("policy rule \"" + label + "\": " + complaint);
-    }
-
-    /** Bouncy Castle reports malformed ASN.1 by many kinds of unchecked exception. */
-    public <T> T guard(Supplier<T> parsing) {
-        try {
-            return parsing.get();
-        } catch (CosealException e) {
-            throw e.problem() == Problem.INVALID ? broken(e.getMessage()) : e;
-        } catch (RuntimeException e) {
-            throw broken("a ca key signs only a well-formed certificate, CRL or OCSP response, never raw bytes."
-                    + " To sign other data, create a key with --purpose raw.");
-        }
     }
 }

@@ -3,6 +3,7 @@ package io.coseal.node.policy;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.policy.Policy;
 import io.coseal.wire.x509.Der;
+import java.time.Instant;
 import java.util.Date;
 import java.util.Map;
 import org.bouncycastle.asn1.ASN1Encodable;
@@ -30,8 +31,10 @@ final class StatusRules {
 
     private final Policy policy;
     private final byte[] keyBits;
+    private final Instant now;
 
-    StatusRules(Policy policy, SubjectPublicKeyInfo key) {
+    StatusRules(Policy policy, SubjectPublicKeyInfo key, Instant now) {
+        this.now = now;
         this.policy = policy;
         this.keyBits = key.getPublicKeyData().getBytes();
     }
@@ -40,7 +43,7 @@ final class StatusRules {
     void check(TBSCertList crl) {
         PolicyRule.STATUS_VALIDITY.require(crl.getNextUpdate() != null, "a CRL must say when the next is due");
         PolicyRule.STATUS_VALIDITY.requirePeriod(
-                crl.getThisUpdate().getDate(), crl.getNextUpdate().getDate(), policy.longestStatusDays());
+                crl.getThisUpdate().getDate(), crl.getNextUpdate().getDate(), policy.longestStatusDays(), now);
         PolicyRule.FORMAT.require(
                 Der.extension(crl.getExtensions(), Extension.cRLNumber, CRLNumber::getInstance)
                         .isPresent(),
@@ -59,12 +62,9 @@ final class StatusRules {
             CertID id = single.getCertID();
             // A responder says "unknown" of other CAs' certificates, which vouches for nothing.
             boolean unknown = single.getCertStatus().getTagNo() == 2;
-            PolicyRule.ISSUER.require(
-                    unknown
-                            || isOwnKey(
-                                    id.getHashAlgorithm().getAlgorithm(),
-                                    id.getIssuerKeyHash().getOctets()),
-                    "the response is about another CA's certificate");
+            byte[] keyHash = id.getIssuerKeyHash().getOctets();
+            boolean own = unknown || isOwnKey(id.getHashAlgorithm().getAlgorithm(), keyHash);
+            PolicyRule.ISSUER.require(own, "the response is about another CA's certificate");
             // Some clients accept such a response for ever. Only "good" is worth keeping for later.
             PolicyRule.OPEN_ENDED_OCSP.require(
                     policy.openEndedOcsp()
@@ -75,7 +75,8 @@ final class StatusRules {
             PolicyRule.STATUS_VALIDITY.requirePeriod(
                     from,
                     single.getNextUpdate() == null ? from : date(single.getNextUpdate()),
-                    policy.longestStatusDays());
+                    policy.longestStatusDays(),
+                    now);
         }
     }
 

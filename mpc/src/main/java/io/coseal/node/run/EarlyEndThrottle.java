@@ -8,7 +8,7 @@ import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.json.FormatVersion;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Incidents;
-import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.TrustModel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,7 +21,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Rule 5. A cheater can see that its guess at a check was wrong, leave before anyone else does, and guess again in
+ * Invariant "active security". A cheater can see that its guess at a check was wrong, leave before anyone else does, and guess again in
  * the next run. So this node logs and counts every run that ends early, and slows down the sets in which that
  * happens. docs/security.md works out the bound for a year.
  */
@@ -34,7 +34,7 @@ public final class EarlyEndThrottle {
     private static final int MOST_TALLIES = 256;
 
     /** @param nodes empty in the tally of all sets together */
-    private record Tally(List<Integer> nodes, KeySpec.Trust trust, long count, Backoff backoff) {}
+    private record Tally(List<Integer> nodes, TrustModel trust, long count, Backoff backoff) {}
 
     /**
      * @param tallies the least recently changed first
@@ -128,21 +128,18 @@ public final class EarlyEndThrottle {
                 .orElseThrow();
     }
 
-    private long add(List<Integer> nodes, KeySpec.Trust trust, boolean slow) {
+    private long add(List<Integer> nodes, TrustModel trust, boolean slow) {
         Tally before = tallyOf(nodes, trust);
         tallies.remove(before);
-        tallies.add(new Tally(
-                nodes,
-                trust,
-                before.count + 1,
-                slow ? before.backoff.plusOne(clock.instant(), rateOf(nodes)) : before.backoff));
+        Backoff backoff = slow ? before.backoff.plusOne(clock.instant(), rateOf(nodes)) : before.backoff;
+        tallies.add(new Tally(nodes, trust, before.count + 1, backoff));
         if (tallies.size() > MOST_TALLIES) {
             tallies.stream().filter(tally -> !tally.nodes.isEmpty()).findFirst().ifPresent(tallies::remove);
         }
         return before.count + 1;
     }
 
-    private Tally tallyOf(List<Integer> nodes, KeySpec.Trust trust) {
+    private Tally tallyOf(List<Integer> nodes, TrustModel trust) {
         return tallies.stream()
                 .filter(tally -> tally.nodes.equals(nodes) && tally.trust == trust)
                 .findFirst()

@@ -10,12 +10,14 @@ import io.coseal.wire.Text;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.json.FormatVersion;
 import io.coseal.wire.statement.Incidents;
-import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.TrustModel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,10 +35,10 @@ public final class Quarantine {
     private static final int LONGEST_REASON = 500;
 
     /** @param trust absent in files of the first release */
-    private record Held(List<Integer> nodes, Instant since, String reason, Optional<KeySpec.Trust> trust) {
+    private record Held(List<Integer> nodes, Instant since, String reason, Optional<TrustModel> trust) {
         Incidents.QuarantinedSet set() {
             return new Incidents.QuarantinedSet(
-                    nodes, trust.orElse(nodes.size() == 1 ? KeySpec.Trust.COMBINER : KeySpec.Trust.MAJORITY));
+                    nodes, trust.orElse(nodes.size() == 1 ? TrustModel.COMBINER : TrustModel.MAJORITY));
         }
     }
 
@@ -45,9 +47,11 @@ public final class Quarantine {
 
     private final Path file;
     private final AuditLog audit;
+    private final Clock clock;
     private Stored state;
 
-    public Quarantine(Path file, AuditLog audit) {
+    public Quarantine(Path file, AuditLog audit, Clock clock) {
+        this.clock = clock;
         this.file = file;
         this.audit = audit;
         state = Files.exists(file) ? DurableFiles.read(file, Stored.class) : new Stored(0, List.of());
@@ -57,7 +61,7 @@ public final class Quarantine {
         return state.sets.stream().map(Held::set).toList();
     }
 
-    public void requireClear(NodeSet members, KeySpec.Trust trust) {
+    public void requireClear(NodeSet members, TrustModel trust) {
         List<Incidents.QuarantinedSet> sets = sets();
         for (Incidents.QuarantinedSet set : sets) {
             if (set.bars(members.ids(), trust)) {
@@ -96,15 +100,12 @@ public final class Quarantine {
 
     /** An approval that the service held back does not cover what failed after it was proposed. */
     public synchronized void clear(long sequence) {
-        save(
-                sequence,
-                state.sets.stream()
-                        .filter(held -> held.since.toEpochMilli() > sequence)
-                        .toList());
+        Predicate<Held> later = held -> held.since.toEpochMilli() > sequence;
+        save(sequence, state.sets.stream().filter(later).toList());
     }
 
-    private void hold(NodeSet members, KeySpec.Trust trust, String reason) {
-        Held held = new Held(members.ids(), Instant.now(), reason, Optional.of(trust));
+    private void hold(NodeSet members, TrustModel trust, String reason) {
+        Held held = new Held(members.ids(), clock.instant(), reason, Optional.of(trust));
         if (!sets().contains(held.set())) {
             LOG.error("Quarantining nodes {}: {}", members, reason);
             save(

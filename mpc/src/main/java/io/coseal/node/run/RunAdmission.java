@@ -1,5 +1,6 @@
 package io.coseal.node.run;
 
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Run;
 import io.coseal.mpc.protocol.GroupTuning;
@@ -8,8 +9,7 @@ import io.coseal.node.net.Network;
 import io.coseal.node.store.NodeFolder;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
-import io.coseal.wire.roster.Roster;
-import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.TrustModel;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,7 +48,7 @@ public final class RunAdmission {
         return new GroupTuning(network.slowestRoundTrip(members), settings.evaluation(), Optional.empty());
     }
 
-    public void requireClear(NodeSet members, KeySpec.Trust trust) {
+    public void requireClear(NodeSet members, TrustModel trust) {
         quarantine.requireClear(members, trust);
     }
 
@@ -66,9 +66,7 @@ public final class RunAdmission {
             ByteBuffer halves = ByteBuffer.wrap(id.toArray());
             Run run = network.join(
                     new UUID(halves.getLong(), halves.getLong()),
-                    subject.trust() == KeySpec.Trust.COMBINER
-                            ? members.union(NodeSet.of(Roster.NodeEntry.COMBINER))
-                            : members);
+                    TrustSchemes.of(subject.trust()).partiesWith(members));
             return watched(run, subject);
         } catch (RuntimeException e) {
             starting.release();

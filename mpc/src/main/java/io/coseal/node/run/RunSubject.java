@@ -1,7 +1,7 @@
 package io.coseal.node.run;
 
 import io.coseal.mpc.link.NodeSet;
-import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.TrustModel;
 import java.util.List;
 
 /**
@@ -9,8 +9,8 @@ import java.util.List;
  *
  * @param trust {@code MAJORITY} only if nothing but these nodes can make the run fail
  */
-public record RunSubject(String key, List<Integer> nodes, KeySpec.Trust trust) {
-    public RunSubject(String key, NodeSet members, KeySpec.Trust trust) {
+public record RunSubject(String key, List<Integer> nodes, TrustModel trust) {
+    public RunSubject(String key, NodeSet members, TrustModel trust) {
         this(key, members.ids(), trust);
     }
 

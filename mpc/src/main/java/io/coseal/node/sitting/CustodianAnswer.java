@@ -11,6 +11,7 @@ import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Custody;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -24,7 +25,7 @@ public record CustodianAnswer(PublicIdentity custodian, Optional<SplitShare> hal
     private static final int INBOX_BYTES = 1568;
 
     /** @throws CosealException naming the custodian, if it is late, altered, or for another sitting */
-    public static CustodianAnswer verified(Signed signed, Sitting sitting, Roster roster) {
+    public static CustodianAnswer verified(Signed signed, Sitting sitting, Roster roster, Instant now) {
         String name = claimedAuthor(signed);
         List<PublicIdentity> asked = sitting.asked().stream()
                 .filter(custodian -> custodian.name().equals(name)
@@ -41,7 +42,7 @@ public record CustodianAnswer(PublicIdentity custodian, Optional<SplitShare> hal
         if (!statement.sitting().equals(sitting.digest())) {
             throw refusal(name, "is for another sitting");
         }
-        if (sitting.isOver()) {
+        if (sitting.isOver(now)) {
             throw late(name, sitting);
         }
         CustodianAnswer answer = unverified(signed);

@@ -1,9 +1,9 @@
 package io.coseal.node.sitting;
 
 import io.coseal.core.ParameterSet;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.custody.ShareHandover;
 import io.coseal.mpc.link.NodeSet;
-import io.coseal.node.call.Reply;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.crypto.PublicIdentity;
@@ -12,10 +12,12 @@ import io.coseal.wire.json.TypeTag;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.Custody;
+import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
+import io.coseal.wire.statement.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -30,7 +32,7 @@ import java.util.stream.Stream;
  *
  * @param base the epoch whose shares are lent; empty when the key is to be made
  */
-public record Sitting(Bytes cluster, Bytes nonce, Instant expires, Optional<Reply.HeldKey> base, Task business) {
+public record Sitting(Bytes cluster, Bytes nonce, Instant expires, Optional<HeldKey> base, Task business) {
     public static final int LARGEST_MESSAGE = 512 << 10;
 
     private static final int ID_DIGITS = 32;
@@ -64,8 +66,8 @@ public record Sitting(Bytes cluster, Bytes nonce, Instant expires, Optional<Repl
     }
 
     /** It lasts for the key's window, but no longer than its approval. */
-    public static Sitting of(Roster roster, Optional<Reply.HeldKey> base, Task business) {
-        Instant end = Instant.now().truncatedTo(ChronoUnit.SECONDS).plus(window(base));
+    public static Sitting of(Roster roster, Optional<HeldKey> base, Task business, Instant now) {
+        Instant end = now.truncatedTo(ChronoUnit.SECONDS).plus(window(base));
         Instant expires = approvalOf(business)
                 .map(approval -> approval.unverified(Proposal.class).expires())
                 .filter(end::isAfter)
@@ -87,7 +89,7 @@ public record Sitting(Bytes cluster, Bytes nonce, Instant expires, Optional<Repl
     }
 
     public Optional<KeyRecord> baseKey() {
-        return base.map(held -> held.key().unverified(KeyRecord.class));
+        return base.map(held -> held.record());
     }
 
     public String keyName() {
@@ -124,7 +126,7 @@ public record Sitting(Bytes cluster, Bytes nonce, Instant expires, Optional<Repl
     }
 
     public ParameterSet params() {
-        return ParameterSet.named(spec().algorithm().toString());
+        return TrustSchemes.params(spec());
     }
 
     /** The approved proposal that names the next epoch's custodians. */
@@ -147,47 +149,41 @@ public record Sitting(Bytes cluster, Bytes nonce, Instant expires, Optional<Repl
         long since = charter().equals(epoch.approval)
                 ? epoch.number
                 : baseKey().orElseThrow().epoch().since();
+        KeyRecord.Epoch next = new KeyRecord.Epoch(
+                epoch.number, since, epoch.time, epoch.approval.digest(), handover.digest(), List.of());
+        Bytes publicKey = spec().algorithm()
+                .subjectPublicKeyInfo(handover.publicKey(params()).encode());
         return new KeyRecord(
-                cluster,
-                generation,
-                keyName(),
-                spec(),
-                nodes().ids(),
-                charter().digest(),
-                new KeyRecord.Epoch(
-                        epoch.number, since, epoch.time, epoch.approval.digest(), handover.digest(), List.of()),
-                false,
-                spec().algorithm()
-                        .subjectPublicKeyInfo(handover.publicKey(params()).encode()));
+                cluster, generation, keyName(), spec(), nodes().ids(), charter().digest(), next, false, publicKey);
     }
 
-    public boolean isOver() {
-        return Instant.now().isAfter(expires);
+    public boolean isOver(Instant now) {
+        return now.isAfter(expires);
     }
 
     /** What the nodes and each custodian check for themselves. The nodes apply the key's policy too. */
-    public void requireInOrder(Roster roster) {
+    public void requireInOrder(Roster roster, Instant now) {
         base.ifPresent(held -> roster.chartered(held.key(), held.charter()));
         if (!cluster.equals(roster.cluster())
                 || spec().custody().isEmpty()
                 || lenders().isPresent() != base.isPresent()) {
             throw Problem.REFUSED.because("the sitting is not about a custodian key of this cluster");
         }
-        Roster.requireUnexpired("sitting", expires, window(base));
-        Optional<Proposal> approved = approvalOf(business).map(roster::approved);
+        Statement.requireUnexpired("sitting", expires, window(base), now);
+        Optional<Proposal> approved = approvalOf(business).map(signed -> roster.approved(signed, now));
         if (approved.filter(proposal ->
                         expires.isAfter(proposal.expires()) || !proposal.key().equals(Optional.of(keyName())))
                 .isPresent()) {
             throw Problem.REFUSED.because("the sitting outlasts its approval, or is about another key");
         }
-        if (business instanceof NewEpoch epoch && !isAllowed(epoch)) {
+        if (business instanceof NewEpoch epoch && !isAllowed(epoch, now)) {
             throw Problem.REFUSED.because(
                     "the approval does not allow this epoch of key " + keyName() + ". Propose it again.");
         }
     }
 
     /** An approval serves once, since the epoch that it leads to is past the one that it names. */
-    private boolean isAllowed(NewEpoch epoch) {
+    private boolean isAllowed(NewEpoch epoch, Instant now) {
         Proposal proposal = epoch.proposal();
         if (base.isEmpty()) {
             return proposal.epoch() == 0 && epoch.number == 1;
@@ -199,7 +195,7 @@ public record Sitting(Bytes cluster, Bytes nonce, Instant expires, Optional<Repl
                                         .with(proposal.policy())))
                 && proposal.epoch() >= key.epoch().number()
                 && epoch.number > proposal.epoch()
-                && epoch.number <= Instant.now().getEpochSecond();
+                && epoch.number <= now.getEpochSecond();
     }
 
     private <T> T ordered(
@@ -217,9 +213,8 @@ public record Sitting(Bytes cluster, Bytes nonce, Instant expires, Optional<Repl
         return business instanceof NewEpoch epoch ? Optional.of(epoch.approval) : ((Signature) business).approval;
     }
 
-    private static Duration window(Optional<Reply.HeldKey> base) {
-        return base.flatMap(
-                        held -> held.key().unverified(KeyRecord.class).spec().custody())
+    private static Duration window(Optional<HeldKey> base) {
+        return base.flatMap(held -> held.record().spec().custody())
                 .map(Custody::window)
                 .orElse(Proposal.LIFETIME);
     }

@@ -15,6 +15,7 @@ import io.coseal.wire.statement.Statement;
 import io.coseal.wire.x509.Der;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
@@ -27,20 +28,12 @@ import org.bouncycastle.asn1.x509.Certificate;
  * The chain that an administrator last installed for each CA, so that the service cannot pass off an earlier one.
  * The first release's command gives an installation no date, but each signature is unique, and so counts once.
  */
-public final class InstallationStore {
+public record InstallationStore(Path folder, LocalIdentity local, Clock clock) {
     private static final int REMEMBERED = 1000;
 
     /** @param signatures digests of those that have counted, the latest last */
     @FormatVersion(1)
     private record Stored(Bytes latest, Optional<Instant> dated, List<Bytes> signatures) {}
-
-    private final Path folder;
-    private final LocalIdentity local;
-
-    public InstallationStore(Path folder, LocalIdentity local) {
-        this.folder = folder;
-        this.local = local;
-    }
 
     public synchronized void take(Signed installation) {
         Roster roster = local.roster();
@@ -53,7 +46,7 @@ public final class InstallationStore {
         Statement.Installation chain = roster.read(installation, Statement.Installation.class);
         Optional<Instant> dated = DatedInstallation.dateOf(installation, roster);
         Instant time = dated.orElseGet(() -> startOf(chain));
-        if (time.isAfter(Instant.now().plus(Roster.CLOCK_SKEW))) {
+        if (time.isAfter(clock.instant().plus(Statement.CLOCK_SKEW))) {
             throw Problem.REFUSED.because("the installation is dated in the future. Check the clocks.");
         }
         Stored before = read(chain.ca());

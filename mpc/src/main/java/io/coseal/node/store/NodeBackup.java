@@ -48,7 +48,7 @@ public record NodeBackup(int node, Instant made, KemEnvelope contents) {
     }
 
     /** Safe while the node runs: pending shares are read first, so one that is committed meanwhile is not missed. */
-    public static NodeBackup of(NodeFolder folder, Keyring keyring, Bytes recoveryKey) {
+    public static NodeBackup of(NodeFolder folder, Keyring keyring, Bytes recoveryKey, Instant now) {
         List<Item> files = new ArrayList<>();
         for (Path place : List.of(
                 folder.shares().resolve("pending"),
@@ -70,8 +70,7 @@ public record NodeBackup(int node, Instant made, KemEnvelope contents) {
         try (Secret json = Secret.wrap(Json.bytes(contents));
                 Contents readBack = Json.read(json.bytes(), Contents.class)) {
             keysIn(readBack);
-            return new NodeBackup(
-                    contents.settings.id(), Instant.now(), KemEnvelope.of(recoveryKey, json.bytes(), PURPOSE));
+            return new NodeBackup(contents.settings.id(), now, KemEnvelope.of(recoveryKey, json.bytes(), PURPOSE));
         }
     }
 

@@ -11,6 +11,7 @@ import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -26,9 +27,11 @@ public final class PolicyStore {
 
     private final Path folder;
     private final Roster roster;
+    private final Clock clock;
     private final Map<String, InForce> byName = new HashMap<>();
 
-    public PolicyStore(Path folder, Roster roster) {
+    public PolicyStore(Path folder, Roster roster, Clock clock) {
+        this.clock = clock;
         this.folder = folder;
         this.roster = roster;
     }
@@ -56,12 +59,8 @@ public final class PolicyStore {
     /** Stores the terms that come with a new epoch, unless this node knows later ones. */
     public synchronized void adopt(KeyRecord key, Optional<ShareStore.Stored> held, Signed terms) {
         long sequence = read(key, terms).sequence;
-        replace(
-                key,
-                held.map(this::of)
-                        .filter(own -> own.sequence > sequence)
-                        .map(InForce::approval)
-                        .orElse(terms));
+        Optional<InForce> later = held.map(this::of).filter(own -> own.sequence > sequence);
+        replace(key, later.map(InForce::approval).orElse(terms));
     }
 
     private InForce read(KeyRecord key, Signed approval) {
@@ -70,7 +69,7 @@ public final class PolicyStore {
             throw Problem.REFUSED.because("the policy is another key's");
         }
         return new InForce(
-                approval, proposal.sequence(), proposal.policy().map(policy -> new PolicyCheck(key, policy)));
+                approval, proposal.sequence(), proposal.policy().map(policy -> new PolicyCheck(key, policy, clock)));
     }
 
     private Path fileOf(KeyRecord key) {

@@ -1,6 +1,6 @@
 package io.coseal.node.store;
 
-import io.coseal.node.Administration;
+import io.coseal.node.audit.AuditEvent;
 import io.coseal.node.audit.AuditLog;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.json.FormatVersion;
@@ -13,36 +13,25 @@ import java.util.Locale;
 import java.util.Optional;
 
 /** Each key's standing approval for refreshes. A later one withdraws it. */
-public final class ScheduleStore {
+public record ScheduleStore(Path folder, Roster roster, AuditLog audit) {
     @FormatVersion(1)
     private record Stored(Signed approval) {}
-
-    private final Path folder;
-    private final Roster roster;
-    private final AuditLog audit;
-
-    public ScheduleStore(Path folder, Roster roster, AuditLog audit) {
-        this.audit = audit;
-        this.folder = folder;
-        this.roster = roster;
-    }
 
     /** Gives the proposal, if it is the schedule in force or a later one. */
     public synchronized Proposal accept(String key, Signed approval) {
         Path file = folder.resolve(key.toLowerCase(Locale.ROOT) + ".json");
         Optional<Signed> current =
                 Files.exists(file) ? Optional.of(DurableFiles.read(file, Stored.class).approval) : Optional.empty();
-        if (current.filter(held -> held.statement().equals(approval.statement()))
-                .isPresent()) {
+        if (current.filter(held -> held.saysTheSameAs(approval)).isPresent()) {
             return approval.unverified(Proposal.class);
         }
         Proposal proposal = roster.standing(approval);
         if (!proposal.key().equals(Optional.of(key))
                 || current.filter(held -> held.unverified(Proposal.class).sequence() >= proposal.sequence())
                         .isPresent()) {
-            throw Administration.overtaken();
+            throw Proposal.overtaken();
         }
-        audit.append(Administration.event(roster, approval));
+        audit.append(AuditEvent.administered(roster, approval));
         DurableFiles.write(file, new Stored(roster.smallestForm(approval)));
         return proposal;
     }

@@ -1,11 +1,10 @@
 package io.coseal.node.store;
 
 import io.coseal.core.FullPublicKey;
-import io.coseal.core.ParameterSet;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.protocol.KeyShare;
-import io.coseal.node.KeyCreator;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
@@ -34,14 +33,14 @@ import javax.crypto.SecretKey;
  * A node's shares on disk, each sealed and bound to its key's record. A share that the node has
  * acknowledged is pending until all of its nodes have.
  *
- * <p>Rule 9. The node acknowledges a key's epochs in rising order, each number once, and erases a share only
+ * <p>Invariant "no lost key". The node acknowledges a key's epochs in rising order, each number once, and erases a share only
  * on a later epoch that all of its holders have acknowledged. So the latest such epoch is whole at all of its
  * honest holders, whatever crashed or lied, and nothing ever has to be given up on a timeout.
  */
 public final class ShareStore {
     private static final String SUFFIX = ".json";
 
-    /** Rule 11. None of them can be given up, so a service that never commits must run out of approvals. */
+    /** Invariant "bounded cost". None of them can be given up, so a service that never commits must run out of approvals. */
     private static final int MOST_PENDING_OF_AN_APPROVAL = 8;
 
     /**
@@ -57,8 +56,7 @@ public final class ShareStore {
         }
 
         public FullPublicKey publicKey() {
-            return FullPublicKey.decodeInFull(
-                    ParameterSet.named(key().spec().algorithm().toString()), fullPublicKey.toArray());
+            return FullPublicKey.decodeInFull(TrustSchemes.params(key().spec()), fullPublicKey.toArray());
         }
 
         public void requireIntact(SecretKey storageKey, int self, Path file) {
@@ -96,8 +94,8 @@ public final class ShareStore {
                 .forEach(stored -> pending.put(stored.record.digest(), stored));
         committed
                 .values()
-                .forEach(stored -> dropPending(other -> other.record.statement().equals(stored.record.statement())
-                        || other.key().precedes(stored.key())));
+                .forEach(stored -> dropPending(other ->
+                        other.record.saysTheSameAs(stored.record) || other.key().precedes(stored.key())));
     }
 
     public synchronized Optional<Stored> find(String name) {
@@ -110,8 +108,7 @@ public final class ShareStore {
 
     /** The share, pending or not, that this approval has led to already. */
     public synchronized Optional<Stored> madeUnder(Signed approval) {
-        return all().filter(stored -> stored.charter.statement().equals(approval.statement()))
-                .findFirst();
+        return all().filter(stored -> stored.charter.saysTheSameAs(approval)).findFirst();
     }
 
     public Stored requireCommitted(String name) {
@@ -139,13 +136,13 @@ public final class ShareStore {
     /** Those that would follow an earlier epoch. */
     public synchronized List<Stored> pendingSuccessors() {
         return pending.values().stream()
-                .filter(stored -> stored.key().epoch().number() > KeyCreator.FIRST_EPOCH)
+                .filter(stored -> stored.key().epoch().number() > KeyRecord.FIRST_EPOCH)
                 .toList();
     }
 
     /** Lets a node refuse an epoch before it has done any work on it. */
     public synchronized void requireRoomAfter(KeyRecord key, long number, Bytes approval) {
-        Stream<Stored> rivals = number == KeyCreator.FIRST_EPOCH ? committed.values().stream() : all();
+        Stream<Stored> rivals = number == KeyRecord.FIRST_EPOCH ? committed.values().stream() : all();
         if (rivals.map(Stored::key)
                 .anyMatch(held -> held.isOfSameKeyAs(key) && held.epoch().number() >= number)) {
             throw Problem.CONFLICT.because("it has acknowledged this epoch's number, or a later one, already");
@@ -185,7 +182,7 @@ public final class ShareStore {
             return;
         }
         Optional<Stored> current = find(key.name());
-        if (current.filter(held -> held.record.statement().equals(record.statement()) || key.precedes(held.key()))
+        if (current.filter(held -> held.record.saysTheSameAs(record) || key.precedes(held.key()))
                 .isPresent()) {
             return;
         }
@@ -203,7 +200,7 @@ public final class ShareStore {
 
     /** The caller wipes the share. */
     public KeyShare open(Stored stored) {
-        if (stored.key().spec().custody().isPresent()) {
+        if (stored.key().spec().trust().isOffline()) {
             throw Problem.REFUSED.because(
                     "custodians hold key " + stored.key().name() + ", so it signs only in a sitting");
         }
@@ -230,7 +227,7 @@ public final class ShareStore {
 
     /** Computing nodes take no part in a move away from them, so they go by the word of today's administrators. */
     private boolean movesCustody(KeyRecord own, Signed record, Signed charter) {
-        return own.spec().custody().isPresent()
+        return own.spec().trust().isOffline()
                 && roster.isChartered(record, charter)
                 && roster.hasQuorumOn(charter)
                 && charter.unverified(Proposal.class).epoch() >= own.epoch().since();

@@ -8,6 +8,7 @@ import io.coseal.core.Challenge;
 import io.coseal.core.Field;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.PolyVector;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.bench.BenchSetting;
 import io.coseal.mpc.bench.InProcessKey;
 import io.coseal.mpc.bench.InProcessSigner;
@@ -34,8 +35,9 @@ import io.coseal.mpc.testing.Uniformity;
 import io.coseal.mpc.testing.Wiretap;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.crypto.Algorithm;
-import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Helper;
 import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.TrustModel;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -51,7 +53,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class CombinerTest {
     private static final ParameterSet PARAMS = ParameterSet.ML_DSA_44;
-    private static final Committee COMMITTEE = new Committee(NodeSet.upTo(4), KeySpec.Trust.COMBINER, 2);
+    private static final Committee COMMITTEE = new Committee(NodeSet.upTo(4), TrustSchemes.of(TrustModel.COMBINER), 2);
     private static final NodeSet SIGNERS = COMMITTEE.firstSigningSet();
     private static final InProcessKey KEY =
             InProcessKey.generate(new BenchSetting(PARAMS, KeySpec.SigningMode.FAST, COMMITTEE));
@@ -82,7 +84,7 @@ class CombinerTest {
                 .returns(PARAMS.gamma1(), seen -> seen.getMax());
     }
 
-    /** Rule 3. With the paper's sum of small parts, y would be bell-shaped, and here it would be one signer's part. */
+    /** Invariant "exact distributions". With the paper's sum of small parts, y would be bell-shaped, and here it would be one signer's part. */
     @Test
     void theYOfRealSignaturesIsUniformThoughASignerDealsNothing() {
         int[] s1 = Arrays.copyOf(Simulation.assemble(SIGNERS, KEY.shares().subList(0, 3)), PARAMS.l() * 256);
@@ -188,7 +190,7 @@ class CombinerTest {
         }
     }
 
-    /** Rule 4. */
+    /** Invariant "single-use presignatures". */
     @Test
     void signersShownDifferentMessagesRevealNothingAndNoOneIsNamed() {
         assertThat(sign(0, Wiretap.Tamper.NONE, KEY.shares(), id -> Arrays.copyOf(new byte[] {(byte) (id / 3)}, 64)))
@@ -224,7 +226,7 @@ class CombinerTest {
 
     private static Wiretap.Tamper altering(Step step, UnaryOperator<Message> change) {
         return (index, to, message) ->
-                to == Roster.NodeEntry.COMBINER && message.topic() == step ? change.apply(message) : message;
+                to == Helper.COMBINER.id() && message.topic() == step ? change.apply(message) : message;
     }
 
     private static void assertNamed(List<Simulation.Outcome<byte[]>> outcomes, int cheater, String fault) {

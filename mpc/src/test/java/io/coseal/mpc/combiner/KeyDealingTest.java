@@ -16,7 +16,7 @@ import io.coseal.mpc.testing.View;
 import io.coseal.mpc.testing.Wiretap;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.crypto.Algorithm;
-import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Helper;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -110,8 +110,7 @@ class KeyDealingTest {
      */
     private static List<Optional<RuntimeException>> move(BiFunction<Integer, Message, Message> heard) {
         return moveOver(links -> View.hearing(
-                links,
-                (from, message) -> from == Roster.NodeEntry.COMBINER ? heard.apply(links.self(), message) : message));
+                links, (from, message) -> from == Helper.COMBINER.id() ? heard.apply(links.self(), message) : message));
     }
 
     private static List<Optional<RuntimeException>> moveOver(UnaryOperator<Links> tap) {

@@ -23,7 +23,7 @@ import io.coseal.mpc.testing.Span;
 import io.coseal.mpc.testing.Wiretap;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.crypto.Algorithm;
-import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Helper;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -215,7 +215,7 @@ class SignatureCombinerTest {
                 new Links() {
                     @Override
                     public int self() {
-                        return Roster.NodeEntry.COMBINER;
+                        return Helper.COMBINER.id();
                     }
 
                     @Override

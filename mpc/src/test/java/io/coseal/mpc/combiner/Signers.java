@@ -1,6 +1,7 @@
 package io.coseal.mpc.combiner;
 
 import io.coseal.core.ParameterSet;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.bench.BenchSetting;
 import io.coseal.mpc.bench.InProcessKey;
 import io.coseal.mpc.bench.PartyThreads;
@@ -15,6 +16,7 @@ import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Simulation.Outcome;
 import io.coseal.mpc.testing.Wiretap;
 import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.TrustModel;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -24,7 +26,7 @@ import java.util.function.UnaryOperator;
 /** Three signers of one key and their combiner, with a hand on each signer's links. */
 final class Signers {
     static final ParameterSet PARAMS = ParameterSet.ML_DSA_44;
-    static final Committee COMMITTEE = new Committee(NodeSet.upTo(3), KeySpec.Trust.COMBINER, 2);
+    static final Committee COMMITTEE = new Committee(NodeSet.upTo(3), TrustSchemes.of(TrustModel.COMBINER), 2);
     static final InProcessKey KEY =
             InProcessKey.generate(new BenchSetting(PARAMS, KeySpec.SigningMode.FAST, COMMITTEE));
     static final byte[] MU = new byte[64];

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.coseal.core.Field;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.circuit.ShareConversions;
 import io.coseal.mpc.circuit.SharedGates;
 import io.coseal.mpc.link.CheatingException;
@@ -13,6 +14,7 @@ import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Uniformity;
 import io.coseal.mpc.testing.Wiretap;
+import io.coseal.wire.statement.TrustModel;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -29,7 +31,8 @@ class EngineContractTest {
                                 NodeSet.of(1, 3, 4, 6, 7),
                                 NodeSet.upTo(7),
                                 NodeSet.upTo(10).without(3))
-                        .map(members -> new Committee(members, members.size() / 2)),
+                        .map(members ->
+                                new Committee(members, TrustSchemes.of(TrustModel.MAJORITY), members.size() / 2)),
                 Stream.of(NodeSet.of(3, 5), NodeSet.of(1, 2, 6), NodeSet.upTo(4), NodeSet.upTo(7))
                         .map(Simulation::allOf));
     }

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Rule 6: no engine gives out a piece of randomness or preprocessing twice. */
+/** Invariant "fresh secrets": no engine gives out a piece of randomness or preprocessing twice. */
 class SingleUseTest {
     static Stream<Arguments> engines() {
 

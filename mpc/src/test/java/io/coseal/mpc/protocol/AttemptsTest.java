@@ -42,7 +42,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Rule 4, and the guards around a release, at one member whose engine is in the clear. */
+/** Invariant "single-use presignatures", and the guards around a release, at one member whose engine is in the clear. */
 class AttemptsTest {
     private static final ParameterSet PARAMS = ParameterSet.ML_DSA_44;
     private static final WholeKey KEY = WholeKey.fromSeed(PARAMS, new byte[32]);

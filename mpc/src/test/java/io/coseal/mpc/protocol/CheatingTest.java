@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coseal.core.Field;
 import io.coseal.core.ParameterSet;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.DisagreementException;
@@ -17,6 +18,7 @@ import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Simulation.Outcome;
 import io.coseal.mpc.testing.Wiretap;
 import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.TrustModel;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -28,11 +30,12 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Rules 4 and 5: one party alters one message, for each kind of message in turn. */
+/** Invariants "single-use presignatures" and "active security": one party alters one message, for each kind of message in turn. */
 class CheatingTest {
     private static final ParameterSet PARAMS = ParameterSet.ML_DSA_44;
     private static final NodeSet THREE = NodeSet.upTo(3);
-    private static final List<KeyShare> SHARES = Simulation.createKey(PARAMS, new Committee(THREE, 1));
+    private static final List<KeyShare> SHARES =
+            Simulation.createKey(PARAMS, new Committee(THREE, TrustSchemes.of(TrustModel.MAJORITY), 1));
 
     /** The openings that depend on a secret, in the order in which a signature reaches them. */
     private static final List<Topic> SENSITIVE = List.of(Opening.COMMITMENT, Opening.VERDICT, Opening.RESPONSE);
@@ -48,7 +51,8 @@ class CheatingTest {
         alterEachKindWhileSigning(THREE, 1, SHARES);
         alterEachKindWhileSigning(THREE, 3, SHARES);
         NodeSet five = NodeSet.upTo(5);
-        alterEachKindWhileSigning(five, 4, Simulation.createKey(PARAMS, new Committee(five, 2)));
+        alterEachKindWhileSigning(
+                five, 4, Simulation.createKey(PARAMS, new Committee(five, TrustSchemes.of(TrustModel.MAJORITY), 2)));
     }
 
     @Test
@@ -75,7 +79,7 @@ class CheatingTest {
 
     @Test
     void anyAlteredMessageOfKeyCreationLeavesNoKeyThatAllAcknowledge() {
-        Committee committee = new Committee(NodeSet.upTo(4), 1);
+        Committee committee = new Committee(NodeSet.upTo(4), TrustSchemes.of(TrustModel.MAJORITY), 1);
         Function<Links, Reshare.Result> create =
                 links -> KeyCreation.generate(links, committee, PARAMS, KeySpec.SigningMode.FAST, Simulation.TASK);
         for (int cheater : List.of(2, 4)) {

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Rule 3, on the real engine. These tests open secrets, as the product never does. */
+/** Invariant "exact distributions", on the real engine. These tests open secrets, as the product never does. */
 class DistributionsTest {
     private static final NodeSet THREE = NodeSet.upTo(3);
 

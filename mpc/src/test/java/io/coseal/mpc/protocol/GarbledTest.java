@@ -18,6 +18,7 @@ import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Run;
 import io.coseal.mpc.link.Step;
+import io.coseal.mpc.provider.ProviderSession;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Wiretap;
 import io.coseal.mpc.threshold.ThresholdGroup;
@@ -125,7 +126,7 @@ class GarbledTest {
             return message;
         };
         assertThat(Simulation.withCheater(two, 1, collect, links -> {
-                    ThresholdGroup group = ThresholdGroup.agree(links, two, Simulation.TASK);
+                    ThresholdGroup group = ThresholdGroup.agree(links, two, Simulation.TASK, ProviderSession::open);
                     try (Engine engine = group.engine(links, "only")) {
                         StageEvaluator stages = group.garbled(engine, links, shape);
                         assertThatThrownBy(() -> group.garbled(engine, links, shape))
@@ -228,7 +229,7 @@ class GarbledTest {
             byte[] rnd,
             int width,
             UnaryOperator<StageEvaluator> spoil) {
-        ThresholdGroup group = ThresholdGroup.agree(links, set.members(), Simulation.TASK);
+        ThresholdGroup group = ThresholdGroup.agree(links, set.members(), Simulation.TASK, ProviderSession::open);
         KeyShare share = shares.get(links.self() - 1);
         try (Engine engine = group.engine(links, "only")) {
             StageEvaluator stages = spoil.apply(group.garbled(

@@ -1,11 +1,13 @@
 package io.coseal.mpc.protocol;
 
 import io.coseal.core.FullPublicKey;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.MessageRounds;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.testing.RecordingEngine;
 import io.coseal.mpc.testing.Simulation;
+import io.coseal.wire.statement.TrustModel;
 import java.util.Optional;
 
 /** One member of a signing set, with preprocessing and signing on a single lane so that runs are repeatable. */
@@ -18,7 +20,7 @@ final class Member {
     private long serial;
 
     Member(Links links, NodeSet set, KeyShare share) {
-        this(links, new Committee(set, set.size() / 2), share, false);
+        this(links, new Committee(set, TrustSchemes.of(TrustModel.MAJORITY), set.size() / 2), share, false);
     }
 
     Member(Links links, Committee set, KeyShare share, boolean toClientOnly) {

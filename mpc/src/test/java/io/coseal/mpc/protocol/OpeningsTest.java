@@ -8,6 +8,7 @@ import io.coseal.core.Challenge;
 import io.coseal.core.Field;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.PolyVector;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Topic;
@@ -16,6 +17,7 @@ import io.coseal.mpc.testing.RecordingEngine.Opened;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Uniformity;
 import io.coseal.mpc.testing.Wiretap;
+import io.coseal.wire.statement.TrustModel;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.HashSet;
@@ -25,11 +27,12 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Rules 1 and 2: a run opens what the closed list allows, and nothing else. */
+/** Invariants "no assembly" and "listed openings": a run opens what the closed list allows, and nothing else. */
 class OpeningsTest {
     private static final ParameterSet PARAMS = ParameterSet.ML_DSA_65;
     private static final NodeSet THREE = NodeSet.upTo(3);
-    private static final List<KeyShare> SHARES = Simulation.createKey(PARAMS, new Committee(THREE, 1));
+    private static final List<KeyShare> SHARES =
+            Simulation.createKey(PARAMS, new Committee(THREE, TrustSchemes.of(TrustModel.MAJORITY), 1));
     private static final Set<Opening> ALWAYS =
             EnumSet.of(Opening.MASKED, Opening.COIN, Opening.CHECK, Opening.SACRIFICE, Opening.DISCARD_FLAGS);
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.WholeKey;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Residues;
@@ -25,7 +26,7 @@ import io.coseal.mpc.testing.Uniformity;
 import io.coseal.mpc.testing.View;
 import io.coseal.mpc.testing.Wiretap;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.TrustModel;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -46,7 +47,8 @@ class ReshareChecksTest {
             WholeKey.fromSeed(PARAMS, new byte[32]).publicKey();
     private static final int LENGTH = SharedKey.length(PARAMS);
     private static final Committee THREE = Coalition.majority(3);
-    private static final Committee OTHERS = new Committee(NodeSet.of(4, 5, 6, 7), 1);
+    private static final Committee OTHERS =
+            new Committee(NodeSet.of(4, 5, 6, 7), TrustSchemes.of(TrustModel.MAJORITY), 1);
 
     static Stream<Coalition> coalitions() {
         return Stream.of(
@@ -148,15 +150,18 @@ class ReshareChecksTest {
     @Test
     void theAgreementCoversTheTaskTheDealersAndTheWholeCommittee() {
         NodeSet five = NodeSet.upTo(5);
-        Committee usual = new Committee(five, 1);
+        Committee usual = new Committee(five, TrustSchemes.of(TrustModel.MAJORITY), 1);
 
         assertThat(List.of(
                         agreement(1, THREE.members(), usual),
                         agreement(2, THREE.members(), usual),
                         agreement(1, NodeSet.of(1, 2, 4), usual),
-                        agreement(1, THREE.members(), new Committee(five.without(1), 1)),
-                        agreement(1, THREE.members(), new Committee(five, 2)),
-                        agreement(1, THREE.members(), new Committee(five, KeySpec.Trust.THRESHOLD, 1))))
+                        agreement(
+                                1,
+                                THREE.members(),
+                                new Committee(five.without(1), TrustSchemes.of(TrustModel.MAJORITY), 1)),
+                        agreement(1, THREE.members(), new Committee(five, TrustSchemes.of(TrustModel.MAJORITY), 2)),
+                        agreement(1, THREE.members(), new Committee(five, TrustSchemes.of(TrustModel.THRESHOLD), 1))))
                 .doesNotHaveDuplicates();
     }
 

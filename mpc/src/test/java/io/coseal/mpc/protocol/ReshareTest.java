@@ -7,6 +7,7 @@ import io.coseal.core.Field;
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.PolyVector;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Residues;
@@ -19,22 +20,24 @@ import io.coseal.mpc.majority.MajorityEngine;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Simulation.Outcome;
 import io.coseal.mpc.testing.Wiretap;
+import io.coseal.wire.statement.TrustModel;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
-/** Rule 9: a reshare keeps the key, and the key check passes nothing else. */
+/** Invariant "no lost key": a reshare keeps the key, and the key check passes nothing else. */
 class ReshareTest {
     private static final ParameterSet PARAMS = ParameterSet.ML_DSA_44;
     private static final NodeSet THREE = NodeSet.upTo(3);
-    private static final List<KeyShare> SHARES = Simulation.createKey(PARAMS, new Committee(THREE, 1));
+    private static final List<KeyShare> SHARES =
+            Simulation.createKey(PARAMS, new Committee(THREE, TrustSchemes.of(TrustModel.MAJORITY), 1));
     private static final FullPublicKey KEY = SHARES.get(0).publicKey();
     private static final int S1_LENGTH = PARAMS.l() * 256;
 
     @Test
     void aCommitteeWithNoNodeInCommonGetsTheSameSecretsAtItsOwnDegree() {
-        Committee next = new Committee(NodeSet.of(4, 5, 6, 7, 8, 9), 2);
+        Committee next = new Committee(NodeSet.of(4, 5, 6, 7, 8, 9), TrustSchemes.of(TrustModel.MAJORITY), 2);
         List<Reshare.Result> results = Simulation.honest(NodeSet.upTo(9), links -> reshare(links, next));
 
         assertThat(results.subList(0, 3)).allMatch(result -> result.share().isEmpty());
@@ -51,7 +54,7 @@ class ReshareTest {
     /** Only the masked check covers K. The cheater shifts all parts of a deal alike, its own being absent. */
     @Test
     void aDealerThatShiftsKOnAGoodPolynomialIsCaught() {
-        Committee next = new Committee(NodeSet.of(4, 5, 6), 1);
+        Committee next = new Committee(NodeSet.of(4, 5, 6), TrustSchemes.of(TrustModel.MAJORITY), 1);
         Wiretap.Tamper shift = (index, to, message) -> {
             if (message.topic() != Step.DEAL) {
                 return message;
@@ -90,7 +93,7 @@ class ReshareTest {
         int[] shift = Residues.filled(SharedKey.length(PARAMS), 1);
         List<Outcome<Reshare.Result>> outcomes = Simulation.withCheater(THREE, 0, Wiretap.Tamper.NONE, links -> {
             Engine engine = MajorityEngine.start(links, THREE, Simulation.TASK);
-            return new Reshare(links, THREE, new Committee(THREE, 1), PARAMS)
+            return new Reshare(links, THREE, new Committee(THREE, TrustSchemes.of(TrustModel.MAJORITY), 1), PARAMS)
                     .run(Simulation.TASK, Optional.of(new Reshare.Source(engine, shifted(engine, links, shift))));
         });
         assertThat(outcomes).allSatisfy(o -> assertThat(o.failure()).hasMessageContaining("short secret"));

@@ -47,7 +47,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Rules 2 and 3, from the side of as many nodes as a set tolerates. Their seeds and the secrets are the same in two
+ * Invariants "listed openings" and "exact distributions", from the side of as many nodes as a set tolerates. Their seeds and the secrets are the same in two
  * runs, so what is opened under a mask must differ by what they cannot know. An opening shows them nothing more than
  * its value: with their own shares, that fixes every other share.
  *

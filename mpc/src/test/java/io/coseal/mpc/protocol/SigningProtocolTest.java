@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.coseal.core.ParameterSet;
 import io.coseal.core.WholeKey;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.bench.PartyThreads;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.DisagreementException;
@@ -19,6 +20,7 @@ import io.coseal.mpc.testing.Mirror;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Wiretap;
 import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.TrustModel;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -108,12 +110,15 @@ class SigningProtocolTest {
 
     @Test
     void aCommitteeHasEnoughMembersAndOnlyASigningSetHasAnEngine() {
-        assertThatThrownBy(() -> new Committee(NodeSet.upTo(4), 2)).hasMessage("4 nodes cannot tolerate 2");
-        assertThatThrownBy(() -> new Committee(NodeSet.upTo(3), 0)).hasMessage("3 nodes cannot tolerate 0");
-        assertThatThrownBy(() -> new Committee(NodeSet.upTo(5), 1).group(new Mirror(1), Simulation.TASK))
+        assertThatThrownBy(() -> new Committee(NodeSet.upTo(4), TrustSchemes.of(TrustModel.MAJORITY), 2))
+                .hasMessage("4 nodes cannot tolerate 2");
+        assertThatThrownBy(() -> new Committee(NodeSet.upTo(3), TrustSchemes.of(TrustModel.MAJORITY), 0))
+                .hasMessage("3 nodes cannot tolerate 0");
+        assertThatThrownBy(() -> new Committee(NodeSet.upTo(5), TrustSchemes.of(TrustModel.MAJORITY), 1)
+                        .group(new Mirror(1), Simulation.TASK))
                 .hasMessage("a signing set has 3 members, not 5");
-        assertThatThrownBy(() ->
-                        new Committee(NodeSet.upTo(2), KeySpec.Trust.COMBINER, 1).group(new Mirror(1), Simulation.TASK))
+        assertThatThrownBy(() -> new Committee(NodeSet.upTo(2), TrustSchemes.of(TrustModel.COMBINER), 1)
+                        .group(new Mirror(1), Simulation.TASK))
                 .hasMessageContaining("no engine");
     }
 

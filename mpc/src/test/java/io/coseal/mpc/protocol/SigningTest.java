@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.within;
 import io.coseal.core.BouncyCastle;
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.bench.BenchResult;
 import io.coseal.mpc.bench.BenchSetting;
 import io.coseal.mpc.bench.InProcessSigner;
@@ -17,6 +18,7 @@ import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.PeerLostException;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.TrustModel;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -34,7 +36,9 @@ class SigningTest {
     @CsvSource({"ML_DSA_44, 1", "ML_DSA_65, 1", "ML_DSA_87, 1", "ML_DSA_44, 2", "ML_DSA_44, 3"})
     void bouncyCastleAcceptsTheSignatureForItsMessageAlone(ParameterSet params, int tolerance) {
         try (InProcessSigner signer = InProcessSigner.of(new BenchSetting(
-                params, KeySpec.SigningMode.FAST, new Committee(NodeSet.upTo(2 * tolerance + 1), tolerance)))) {
+                params,
+                KeySpec.SigningMode.FAST,
+                new Committee(NodeSet.upTo(2 * tolerance + 1), TrustSchemes.of(TrustModel.MAJORITY), tolerance)))) {
             byte[] message = "to be signed".getBytes(UTF_8);
             byte[] signature = signer.sign(message);
             assertThat(verifies(signer.publicKey(), message, signature)).isTrue();
@@ -45,7 +49,7 @@ class SigningTest {
 
     @Test
     void everySigningSetOfACommitteeSigns() {
-        Committee committee = new Committee(NodeSet.of(1, 2, 5, 7), 1);
+        Committee committee = new Committee(NodeSet.of(1, 2, 5, 7), TrustSchemes.of(TrustModel.MAJORITY), 1);
         List<KeyShare> shares = Simulation.createKey(ParameterSet.ML_DSA_44, committee);
         FullPublicKey key = shares.get(0).publicKey();
         for (NodeSet set : committee.members().subsets(3)) {
@@ -60,14 +64,15 @@ class SigningTest {
 
     @Test
     void thePoolRefillsInTheBackgroundUpToItsBoundAndWidensOnSlowLinks() throws InterruptedException {
-        List<KeyShare> shares = Simulation.createKey(ParameterSet.ML_DSA_44, new Committee(THREE, 1));
+        List<KeyShare> shares = Simulation.createKey(
+                ParameterSet.ML_DSA_44, new Committee(THREE, TrustSchemes.of(TrustModel.MAJORITY), 1));
         try (PartyThreads parties = new PartyThreads(THREE)) {
             List<SigningGroup> groups = parties.run(i -> new SigningGroup(
                     parties.runs().get(i),
                     EngineSigning.start(
                             parties.runs().get(i),
                             new GroupPlan(
-                                    new Committee(THREE, 1),
+                                    new Committee(THREE, TrustSchemes.of(TrustModel.MAJORITY), 1),
                                     KeySpec.SigningMode.FAST,
                                     false,
                                     Simulation.TASK,
@@ -97,7 +102,10 @@ class SigningTest {
     @Tag("slow")
     void hundredsOfSignaturesVerifyAtTheStandardsRateOfRejection() {
         BenchResult figures = Measurement.run(
-                new BenchSetting(ParameterSet.ML_DSA_44, KeySpec.SigningMode.FAST, new Committee(THREE, 1)),
+                new BenchSetting(
+                        ParameterSet.ML_DSA_44,
+                        KeySpec.SigningMode.FAST,
+                        new Committee(THREE, TrustSchemes.of(TrustModel.MAJORITY), 1)),
                 Duration.ZERO,
                 Duration.ofSeconds(30));
         double rejected = Math.pow(1 - 1 / 4.25, figures.width());
@@ -108,7 +116,10 @@ class SigningTest {
     @Test
     void anAttemptStaysWithinItsBudgetOfRoundsAndBytes() {
         BenchResult figures = Measurement.run(
-                new BenchSetting(ParameterSet.ML_DSA_65, KeySpec.SigningMode.FAST, new Committee(THREE, 1)),
+                new BenchSetting(
+                        ParameterSet.ML_DSA_65,
+                        KeySpec.SigningMode.FAST,
+                        new Committee(THREE, TrustSchemes.of(TrustModel.MAJORITY), 1)),
                 Duration.ZERO,
                 Duration.ofSeconds(2));
         assertThat(figures.onlineRounds()).isBetween(10.0, 12.0);
@@ -120,7 +131,9 @@ class SigningTest {
     void aStrictBatchStaysWithinItsBudgetOfRounds() {
         assertThat(Measurement.run(
                                 new BenchSetting(
-                                        ParameterSet.ML_DSA_65, KeySpec.SigningMode.STRICT, new Committee(THREE, 1)),
+                                        ParameterSet.ML_DSA_65,
+                                        KeySpec.SigningMode.STRICT,
+                                        new Committee(THREE, TrustSchemes.of(TrustModel.MAJORITY), 1)),
                                 Duration.ZERO,
                                 Duration.ZERO)
                         .onlineRounds())

@@ -10,7 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Rule 5: works out each check's bound from the numbers that ship. */
+/** Invariant "active security": works out each check's bound from the numbers that ship. */
 class SoundnessTest {
     static Stream<Arguments> checks() {
         return Stream.of(

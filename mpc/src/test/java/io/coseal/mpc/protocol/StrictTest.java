@@ -8,6 +8,7 @@ import io.coseal.core.BouncyCastle;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.SingleSigner;
 import io.coseal.core.WholeKey;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.bench.PartyThreads;
 import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
@@ -32,6 +33,7 @@ import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Wiretap;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.TrustModel;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -158,14 +160,14 @@ class StrictTest {
 
     @Test
     void hedgedSignaturesDifferAndDeterministicOnesDoNot() {
-        List<KeyShare> shares = KeyCreation.deal(KEY, new Committee(THREE, 1));
+        List<KeyShare> shares = KeyCreation.deal(KEY, new Committee(THREE, TrustSchemes.of(TrustModel.MAJORITY), 1));
         try (PartyThreads parties = new PartyThreads(THREE)) {
             List<SigningGroup> groups = parties.run(i -> new SigningGroup(
                     parties.runs().get(i),
                     EngineSigning.start(
                             parties.runs().get(i),
                             new GroupPlan(
-                                    new Committee(THREE, 1),
+                                    new Committee(THREE, TrustSchemes.of(TrustModel.MAJORITY), 1),
                                     KeySpec.SigningMode.STRICT,
                                     false,
                                     Simulation.TASK,
@@ -183,7 +185,7 @@ class StrictTest {
         }
     }
 
-    /** Rule 2. The message is one whose first batch is rejected, by any reason that comes. */
+    /** Invariant "listed openings". The message is one whose first batch is rejected, by any reason that comes. */
     @Test
     void aRejectedAttemptOpensOneBitAndNothingElse() {
         byte[] mu = IntStream.range(0, 256)
@@ -191,7 +193,7 @@ class StrictTest {
                 .filter(candidate -> rejections(candidate) == 3)
                 .findFirst()
                 .orElseThrow();
-        List<KeyShare> shares = KeyCreation.deal(KEY, new Committee(THREE, 1));
+        List<KeyShare> shares = KeyCreation.deal(KEY, new Committee(THREE, TrustSchemes.of(TrustModel.MAJORITY), 1));
         Supplier<List<RecordingEngine.Opened>> transcript = () -> Simulation.honest(THREE, links -> {
                     RecordingEngine engine = new RecordingEngine(MajorityEngine.start(links, THREE, Simulation.TASK));
                     sign(engine, links, THREE, shares, mu, new byte[32]);
@@ -228,7 +230,7 @@ class StrictTest {
         }
     }
 
-    /** Rule 5: the first and last message of each kind and size class, and others at random. */
+    /** Invariant "active security": the first and last message of each kind and size class, and others at random. */
     @Test
     void anAlteredMessageIsCaughtBeforeTheNextSensitiveOpening() {
         byte[] mu = IntStream.range(0, 256)
@@ -236,7 +238,7 @@ class StrictTest {
                 .filter(candidate -> rejections(candidate) == 0)
                 .findFirst()
                 .orElseThrow();
-        List<KeyShare> shares = KeyCreation.deal(KEY, new Committee(THREE, 1));
+        List<KeyShare> shares = KeyCreation.deal(KEY, new Committee(THREE, TrustSchemes.of(TrustModel.MAJORITY), 1));
         Function<Links, byte[]> party = links ->
                 sign(MajorityEngine.start(links, THREE, Simulation.TASK), links, THREE, shares, mu, new byte[32]);
         List<Wiretap.Sent> sent = Simulation.withCheater(THREE, 0, Wiretap.Tamper.NONE, party)
@@ -297,7 +299,7 @@ class StrictTest {
 
     @Test
     void anImportOfSharesThatAreNotThisKeysFails() {
-        Committee committee = new Committee(NodeSet.upTo(4), 1);
+        Committee committee = new Committee(NodeSet.upTo(4), TrustSchemes.of(TrustModel.MAJORITY), 1);
         WholeKey other = WholeKey.fromSeed(ParameterSet.ML_DSA_44, Arrays.copyOf(new byte[] {1}, 32));
         List<KeyShare> shares =
                 KeyCreation.deal(new WholeKey(KEY.publicKey(), other.k(), other.s1(), other.s2()), committee);
@@ -305,12 +307,18 @@ class StrictTest {
                         committee.members(),
                         0,
                         Wiretap.Tamper.NONE,
-                        links -> KeyCreation.takeIn(
-                                links,
-                                committee,
-                                ParameterSet.ML_DSA_44,
-                                () -> shares.get(links.self() - 1),
-                                Simulation.TASK)))
+                        links -> committee
+                                .scheme()
+                                .reshare(
+                                        links,
+                                        committee.firstSigners(),
+                                        List.of(),
+                                        Optional.of(links.self())
+                                                .filter(committee.firstSigningSet()::contains)
+                                                .map(dealer -> shares.get(links.self() - 1)),
+                                        committee,
+                                        ParameterSet.ML_DSA_44,
+                                        Simulation.TASK)))
                 .allMatch(outcome -> outcome.result() == null)
                 .anyMatch(outcome -> outcome.failure().getMessage().contains("not of a short secret"));
     }
@@ -323,7 +331,7 @@ class StrictTest {
 
     private static void assertGenerates(Acvp.KeyCase test) {
         List<KeyShare> shares = generate(THREE, test.params(), test.seed());
-        Committee committee = new Committee(THREE, 1);
+        Committee committee = new Committee(THREE, TrustSchemes.of(TrustModel.MAJORITY), 1);
         assertThat(shares.get(0).publicKey().encode()).isEqualTo(test.publicKey());
         assertThat(Simulation.assemble(THREE, shares))
                 .isEqualTo(Simulation.assemble(
@@ -344,7 +352,8 @@ class StrictTest {
     }
 
     private static byte[] sign(NodeSet members, WholeKey key, byte[] mu, byte[] rnd) {
-        List<KeyShare> shares = KeyCreation.deal(key, new Committee(members, members.size() / 2));
+        List<KeyShare> shares =
+                KeyCreation.deal(key, new Committee(members, TrustSchemes.of(TrustModel.MAJORITY), members.size() / 2));
         return Simulation.honest(
                         members,
                         links -> sign(

@@ -7,6 +7,7 @@ import io.coseal.core.Field;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.PolyVector;
 import io.coseal.core.WholeKey;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.bench.PartyThreads;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Residues;
@@ -27,6 +28,7 @@ import io.coseal.mpc.testing.Uniformity;
 import io.coseal.mpc.testing.Wiretap;
 import io.coseal.wire.Pause;
 import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.TrustModel;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -51,7 +53,7 @@ class ThresholdTest {
 
     @Test
     void anyTwoOfThreeSignWithAGeneratedKey() {
-        Committee committee = new Committee(NodeSet.upTo(3), KeySpec.Trust.THRESHOLD, 1);
+        Committee committee = new Committee(NodeSet.upTo(3), TrustSchemes.of(TrustModel.THRESHOLD), 1);
         List<KeyShare> shares = Simulation.createKey(ParameterSet.ML_DSA_44, committee);
         for (NodeSet set : committee.members().subsets(2)) {
             assertThat(Simulation.honest(
@@ -168,7 +170,7 @@ class ThresholdTest {
     /** If it were dealt on, the cheater could undo its shift for the last check, and then be alone in knowing it. */
     @Test
     void aDealerThatPutsInAShiftedShareIsCaughtBeforeAnyoneDeals() {
-        Committee committee = new Committee(NodeSet.upTo(3), KeySpec.Trust.THRESHOLD, 1);
+        Committee committee = new Committee(NodeSet.upTo(3), TrustSchemes.of(TrustModel.THRESHOLD), 1);
         List<KeyShare> shares = KeyCreation.deal(KEY, committee);
         assertThat(Simulation.withCheater(
                         committee.members(),

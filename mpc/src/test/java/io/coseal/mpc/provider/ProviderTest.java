@@ -55,7 +55,7 @@ class ProviderTest {
     private static final Committee TWO = Simulation.allOf(NodeSet.of(1, 2));
     private static final ParameterSet PARAMS = ParameterSet.ML_DSA_44;
 
-    /** Rule 3. This provider deals the very same pieces, whatever the group. */
+    /** Invariant "exact distributions". This provider deals the very same pieces, whatever the group. */
     @Test
     void whatTheProviderDealtDeterminesNeitherTheKeyNorYNorTheNoise() {
         Supplier<List<int[]>> secrets = () -> {
@@ -197,7 +197,7 @@ class ProviderTest {
         assertThat(outcomes).allSatisfy(outcome -> assertThat(outcome.failure()).hasMessage("a MAC check failed"));
     }
 
-    /** Rule 5. The cheater sees the honest check value in one lane, stays silent there, and goes on in the other. */
+    /** Invariant "active security". The cheater sees the honest check value in one lane, stays silent there, and goes on in the other. */
     @Test
     void noLaneChecksWhileACheckInAnotherIsUnfinished() {
         try (PartyThreads parties = new PartyThreads(TWO.members())) {

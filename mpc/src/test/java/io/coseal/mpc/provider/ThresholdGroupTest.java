@@ -78,14 +78,15 @@ class ThresholdGroupTest {
     void theAgreementsCoverTheTaskAndTheToken() {
         Mirror links = new Mirror(1);
         Stream.of(1, 2)
-                .forEach(task -> ThresholdGroup.agree(served(links, new ProviderDealer()::serve), TWO, new byte[task]));
+                .forEach(task -> ThresholdGroup.agree(
+                        served(links, new ProviderDealer()::serve), TWO, new byte[task], ProviderSession::open));
 
         assertThat(links.sent(Step.AGREEMENT).stream().map(Bytes::of))
                 .hasSize(4)
                 .doesNotHaveDuplicates();
     }
 
-    /** Rule 3. This provider deals nothing but zeros. */
+    /** Invariant "exact distributions". This provider deals nothing but zeros. */
     @Test
     void everyDealtRandomValueGetsACoinFromTheIdentifierWhichTheProviderNeverHears() {
         List<ProviderRequest> heard = new CopyOnWriteArrayList<>();
@@ -217,7 +218,7 @@ class ThresholdGroupTest {
     }
 
     private static ThresholdGroup agree(Links links) {
-        return ThresholdGroup.agree(links, TWO, Simulation.TASK);
+        return ThresholdGroup.agree(links, TWO, Simulation.TASK, ProviderSession::open);
     }
 
     private static Links served(Links links, InMemoryLinks.ProviderStandIn provider) {

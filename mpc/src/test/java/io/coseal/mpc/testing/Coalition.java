@@ -1,5 +1,6 @@
 package io.coseal.mpc.testing;
 
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.EngineGroup;
 import io.coseal.mpc.engine.Prg;
@@ -8,6 +9,7 @@ import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.majority.GroupSeeds;
 import io.coseal.mpc.protocol.Committee;
+import io.coseal.wire.statement.TrustModel;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -18,7 +20,7 @@ import java.util.function.Predicate;
  */
 public record Coalition(Committee set, NodeSet members) {
     public static Committee majority(int size) {
-        return new Committee(NodeSet.upTo(size), size / 2);
+        return new Committee(NodeSet.upTo(size), TrustSchemes.of(TrustModel.MAJORITY), size / 2);
     }
 
     public Engine engine(Links links) {

@@ -8,9 +8,11 @@ import io.coseal.wire.roster.LocalIdentity;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.Membership;
+import io.coseal.wire.statement.NodeEntry;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.ServiceAddress;
 import io.coseal.wire.statement.Signed;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -37,7 +39,7 @@ public record Founding(
                 Bytes.random(16),
                 0,
                 IntStream.rangeClosed(1, count)
-                        .mapToObj(id -> new Roster.NodeEntry(
+                        .mapToObj(id -> new NodeEntry(
                                 id, "localhost", id, nodes.get(id - 1).newest().publicPart()))
                         .toList(),
                 Optional.empty(),
@@ -68,7 +70,7 @@ public record Founding(
     }
 
     public Signed approve(Act onCluster) {
-        return administrator.sign(Proposal.of(roster(), Optional.empty(), 0, onCluster));
+        return administrator.sign(Proposal.of(roster().cluster(), Optional.empty(), 0, onCluster, Instant.now()));
     }
 
     /** An approved change to that generation, with the same members. */
@@ -78,6 +80,6 @@ public record Founding(
     }
 
     public Signed approve(String key, long epoch, Act act) {
-        return administrator.sign(Proposal.of(roster(), Optional.of(key), epoch, act));
+        return administrator.sign(Proposal.of(roster().cluster(), Optional.of(key), epoch, act, Instant.now()));
     }
 }

@@ -1,6 +1,7 @@
 package io.coseal.mpc.testing;
 
 import io.coseal.core.ParameterSet;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.bench.BenchSetting;
 import io.coseal.mpc.bench.InProcessKey;
 import io.coseal.mpc.bench.PartyThreads;
@@ -14,6 +15,7 @@ import io.coseal.mpc.link.Topic;
 import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.TrustModel;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -45,7 +47,7 @@ public final class Simulation {
     }
 
     public static <T> List<T> onEngines(NodeSet members, Function<Engine, T> party) {
-        return onEngines(new Committee(members, members.size() / 2), party);
+        return onEngines(new Committee(members, TrustSchemes.of(TrustModel.MAJORITY), members.size() / 2), party);
     }
 
     public static <T> List<T> onEngines(Committee set, Function<Engine, T> party) {
@@ -54,7 +56,7 @@ public final class Simulation {
 
     /** A threshold signing set. */
     public static Committee allOf(NodeSet members) {
-        return new Committee(members, KeySpec.Trust.THRESHOLD, members.size() - 1);
+        return new Committee(members, TrustSchemes.of(TrustModel.THRESHOLD), members.size() - 1);
     }
 
     public static <T> List<Outcome<T>> withCheater(

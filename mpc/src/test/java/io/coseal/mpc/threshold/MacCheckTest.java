@@ -39,7 +39,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Rule 5, step by step. */
+/** Invariant "active security", step by step. */
 class MacCheckTest {
     private static final Committee TWO = Simulation.allOf(NodeSet.upTo(2));
 

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -139,6 +140,6 @@ class AuditLogTest {
     }
 
     private AuditLog open() {
-        return new AuditLog(folder, CLUSTER.localIdentity(1));
+        return new AuditLog(folder, CLUSTER.localIdentity(1), Clock.systemUTC());
     }
 }

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** Rule 11 at the sockets: what a peer with a right to connect, or a stranger, can make a server hold. */
+/** Invariant "bounded cost" at the sockets: what a peer with a right to connect, or a stranger, can make a server hold. */
 @Timeout(180)
 class ConnectionLimitsTest {
     private static final Identity SERVER = Identity.generate("server");

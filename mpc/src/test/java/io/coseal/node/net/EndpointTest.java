@@ -28,7 +28,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Rule 8, and what a listening node does with bad frames. */
+/** Invariant "post-quantum links", and what a listening node does with bad frames. */
 class EndpointTest {
     private static final String HOST = "127.0.0.1";
     private static final Identity SERVER = Identity.generate("server");

@@ -52,7 +52,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Rule 11: each limit in docs/policy.md from both sides, and what a refusal may cost. */
+/** Invariant "bounded cost": each limit in docs/policy.md from both sides, and what a refusal may cost. */
 class LimitsTest {
     private static final int MIB = 1 << 20;
     private static final ASN1ObjectIdentifier CUSTOM = new ASN1ObjectIdentifier("1.2.3");

@@ -39,7 +39,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Rule 12: a name is signed only if every way to read it is permitted. */
+/** Invariant "unambiguous names": a name is signed only if every way to read it is permitted. */
 class NameRulesTest {
     @ParameterizedTest
     @ValueSource(

@@ -17,6 +17,7 @@ import io.coseal.wire.x509.Der;
 import io.coseal.wire.x509.Names;
 import io.coseal.wire.x509.ToBeSigned;
 import java.math.BigInteger;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -68,7 +69,7 @@ class PolicyCheckTest {
             false);
     private static final KeyRecord KEY = Samples.KEY;
 
-    private final PolicyCheck check = new PolicyCheck(KEY, Policy.standard(Draft.ISSUER, NAMES));
+    private final PolicyCheck check = new PolicyCheck(KEY, Policy.standard(Draft.ISSUER, NAMES), Clock.systemUTC());
 
     static Stream<Draft> allowed() {
         return Stream.of(
@@ -142,7 +143,8 @@ class PolicyCheckTest {
     @ParameterizedTest
     @MethodSource("allowed")
     void whatPolicyAllowsIsAdmitted(Draft draft) {
-        assertThat(check.admit(draft.encode(), Bytes.EMPTY, false)).isInstanceOf(ToBeSigned.Cert.class);
+        assertThat(check.admit(draft.encode(), Bytes.EMPTY, false, PolicyCheck.Role.REQUESTER))
+                .isInstanceOf(ToBeSigned.Cert.class);
     }
 
     @ParameterizedTest
@@ -157,9 +159,11 @@ class PolicyCheckTest {
                         draft().with(Extension.basicConstraints, new BasicConstraints(true))
                                 .encode(),
                         Bytes.EMPTY,
-                        true))
+                        true,
+                        PolicyCheck.Role.REQUESTER))
                 .isInstanceOf(ToBeSigned.Cert.class);
-        assertThatThrownBy(() -> check.admit(draft().subject("CN=evil.org").encode(), Bytes.EMPTY, true))
+        assertThatThrownBy(() -> check.admit(
+                        draft().subject("CN=evil.org").encode(), Bytes.EMPTY, true, PolicyCheck.Role.REQUESTER))
                 .hasMessageContaining("permittedNames");
     }
 
@@ -173,12 +177,14 @@ class PolicyCheckTest {
                         Arrays.copyOf(valid, valid.length + 1),
                         HexFormat.of().parseHex("3080".repeat(50_000)))
                 .forEach(bytes -> assertRefused("format", bytes));
-        assertThatThrownBy(() -> check.admit(valid, Bytes.random(1), false)).hasMessageContaining("empty context");
+        assertThatThrownBy(() -> check.admit(valid, Bytes.random(1), false, PolicyCheck.Role.REQUESTER))
+                .hasMessageContaining("empty context");
     }
 
     @Test
     void aCrlNeedsOurNameANumberAndANearEnd() {
-        assertThat(check.admit(crl(Draft.ISSUER, 7, true), Bytes.EMPTY, false)).isInstanceOf(ToBeSigned.Crl.class);
+        assertThat(check.admit(crl(Draft.ISSUER, 7, true), Bytes.EMPTY, false, PolicyCheck.Role.REQUESTER))
+                .isInstanceOf(ToBeSigned.Crl.class);
         assertRefused("issuer", crl("CN=Other", 7, true));
         assertRefused("longestStatusDays", crl(Draft.ISSUER, 31, true));
         assertRefused("format", crl(Draft.ISSUER, 7, false));
@@ -191,7 +197,8 @@ class PolicyCheckTest {
                 SubjectPublicKeyInfo.getInstance(KEY.publicKey().toArray())
                         .getPublicKeyData()
                         .getBytes());
-        assertThat(check.admit(ocsp(own, own, true), Bytes.EMPTY, false)).isInstanceOf(ToBeSigned.OcspResponse.class);
+        assertThat(check.admit(ocsp(own, own, true), Bytes.EMPTY, false, PolicyCheck.Role.REQUESTER))
+                .isInstanceOf(ToBeSigned.OcspResponse.class);
         assertRefused("issuer", ocsp(own, Bytes.random(20), true));
         assertRefused("issuer", ocsp(Bytes.random(20), own, true));
         assertRefused("openEndedOcsp", ocsp(own, own, false));
@@ -219,13 +226,13 @@ class PolicyCheckTest {
         for (int i = 0; i < 5000; i++) {
             byte[] mutant = valid.clone();
             mutant[random.nextInt(valid.length)] ^= (byte) (1 << random.nextInt(8));
-            assertThat(catchThrowable(() -> check.admit(mutant, Bytes.EMPTY, false)))
+            assertThat(catchThrowable(() -> check.admit(mutant, Bytes.EMPTY, false, PolicyCheck.Role.REQUESTER)))
                     .matches(thrown -> thrown == null || thrown instanceof CosealException);
         }
     }
 
     private void assertRefused(String rule, byte[] message) {
-        assertThatThrownBy(() -> check.admit(message, Bytes.EMPTY, false))
+        assertThatThrownBy(() -> check.admit(message, Bytes.EMPTY, false, PolicyCheck.Role.REQUESTER))
                 .isInstanceOf(CosealException.class)
                 .hasMessageStartingWith("policy rule \"" + rule + "\"");
     }

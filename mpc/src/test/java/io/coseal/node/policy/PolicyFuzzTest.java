@@ -39,6 +39,7 @@ import java.security.GeneralSecurityException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509CRL;
 import java.security.cert.X509Certificate;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -104,13 +105,15 @@ class PolicyFuzzTest {
     @ParameterizedTest(name = "{0}")
     @MethodSource("seeds")
     void aMutantIsAdmittedOrRefused(String kind, byte[] seed) {
-        PolicyCheck check = new PolicyCheck(KEY, POLICY);
-        boolean approved = check.admit(seed, Bytes.EMPTY, true) instanceof ToBeSigned.Request;
+        PolicyCheck check = new PolicyCheck(KEY, POLICY, Clock.systemUTC());
+        boolean approved =
+                check.admit(seed, Bytes.EMPTY, true, PolicyCheck.Role.REQUESTER) instanceof ToBeSigned.Request;
         Random random = new Random(14);
         int admitted = 0;
         for (int i = 0; i < MUTANTS; i++) {
             byte[] mutant = mutate(seed, random);
-            Throwable thrown = catchThrowable(() -> readWithTheJdk(check.admit(mutant, Bytes.EMPTY, approved), mutant));
+            Throwable thrown = catchThrowable(() ->
+                    readWithTheJdk(check.admit(mutant, Bytes.EMPTY, approved, PolicyCheck.Role.REQUESTER), mutant));
             if (thrown == null) {
                 admitted++;
             } else {

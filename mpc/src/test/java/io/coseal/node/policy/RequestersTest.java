@@ -17,8 +17,10 @@ import io.coseal.wire.policy.Policy;
 import io.coseal.wire.roster.Identity;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Membership;
+import io.coseal.wire.statement.NodeEntry;
 import io.coseal.wire.statement.ServiceAddress;
 import io.coseal.wire.x509.ToBeSigned;
+import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -33,9 +35,7 @@ class RequestersTest {
     private static final Roster ROSTER = Roster.of(Roster.History.draft(new Membership(
             Bytes.random(16),
             0,
-            List.of(
-                    new Roster.NodeEntry(1, "localhost", 1, identity("n1")),
-                    new Roster.NodeEntry(2, "localhost", 2, identity("n2"))),
+            List.of(new NodeEntry(1, "localhost", 1, identity("n1")), new NodeEntry(2, "localhost", 2, identity("n2"))),
             Optional.empty(),
             Optional.empty(),
             List.of(SERVICE),
@@ -48,7 +48,7 @@ class RequestersTest {
 
     @Test
     void onlyListedRequestersAndAdministratorsAreServed() {
-        PolicyCheck check = new PolicyCheck(KEY, Policy.forOutsideCa(Draft.ISSUER, "ejbca"));
+        PolicyCheck check = new PolicyCheck(KEY, Policy.forOutsideCa(Draft.ISSUER, "ejbca"), Clock.systemUTC());
         check.requireServes(EJBCA, ROSTER);
         check.requireServes(ANN, ROSTER);
         // A name alone does not make an administrator.
@@ -60,9 +60,9 @@ class RequestersTest {
     @Test
     void aWildcardServesAllAndAnEmptyListOnlyAdministrators() {
         Policy closed = edit(OPEN, "\"requesters\":[\"*\"]", "\"requesters\":[]");
-        assertThat(ROSTER.callers()).allMatch(caller -> OPEN.serves(caller, ROSTER));
+        assertThat(ROSTER.callers()).allMatch(caller -> OPEN.serves(caller.name(), ROSTER.isAdministrator(caller)));
         assertThat(ROSTER.callers())
-                .filteredOn(caller -> closed.serves(caller, ROSTER))
+                .filteredOn(caller -> closed.serves(caller.name(), ROSTER.isAdministrator(caller)))
                 .containsExactly(ANN);
     }
 
@@ -79,15 +79,16 @@ class RequestersTest {
 
     @Test
     void certificatesUseUpTheirOwnRateAndNotThatOfCrls() {
-        PolicyCheck check =
-                new PolicyCheck(KEY, edit(OPEN, "\"signaturesPerMinute\":6000", "\"signaturesPerMinute\":1"));
-        check.admit(draft().encode(), Bytes.EMPTY, false);
-        assertThatThrownBy(() -> check.admit(draft().encode(), Bytes.EMPTY, false))
+        PolicyCheck check = new PolicyCheck(
+                KEY, edit(OPEN, "\"signaturesPerMinute\":6000", "\"signaturesPerMinute\":1"), Clock.systemUTC());
+        check.admit(draft().encode(), Bytes.EMPTY, false, PolicyCheck.Role.REQUESTER);
+        assertThatThrownBy(() -> check.admit(draft().encode(), Bytes.EMPTY, false, PolicyCheck.Role.REQUESTER))
                 .hasMessageContaining("signaturesPerMinute")
                 .isInstanceOfSatisfying(
                         CosealException.class,
                         refusal -> assertThat(refusal.problem()).isEqualTo(Problem.BUSY));
-        assertThat(check.admit(crl(), Bytes.EMPTY, false)).isInstanceOf(ToBeSigned.Crl.class);
+        assertThat(check.admit(crl(), Bytes.EMPTY, false, PolicyCheck.Role.REQUESTER))
+                .isInstanceOf(ToBeSigned.Crl.class);
     }
 
     @Test

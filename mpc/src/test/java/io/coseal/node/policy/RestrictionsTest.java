@@ -28,6 +28,7 @@ import io.coseal.wire.policy.Restrictions;
 import io.coseal.wire.x509.Der;
 import io.coseal.wire.x509.KeyPurposes;
 import io.coseal.wire.x509.ToBeSigned;
+import java.time.Clock;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -259,11 +260,12 @@ class RestrictionsTest {
 
     @Test
     void aNodeHoldsAPolicyWithARuleThatItDoesNotKnowButSignsNothingUnderIt() {
-        PolicyCheck check = new PolicyCheck(KEY, edit(POLICY, "exemptService", "laterRule"));
-        assertThatThrownBy(() -> check.admit(crl(), Bytes.EMPTY, true)).hasMessageContainingAll("laterRule", "Upgrade");
+        PolicyCheck check = new PolicyCheck(KEY, edit(POLICY, "exemptService", "laterRule"), Clock.systemUTC());
+        assertThatThrownBy(() -> check.admit(crl(), Bytes.EMPTY, true, PolicyCheck.Role.REQUESTER))
+                .hasMessageContainingAll("laterRule", "Upgrade");
     }
 
     private static ToBeSigned admitAs(PolicyCheck.Role asker, Policy policy, byte[] message) {
-        return new PolicyCheck(KEY, policy).admit(message, Bytes.EMPTY, false, asker);
+        return new PolicyCheck(KEY, policy, Clock.systemUTC()).admit(message, Bytes.EMPTY, false, asker);
     }
 }

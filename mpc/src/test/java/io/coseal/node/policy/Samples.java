@@ -14,10 +14,12 @@ import io.coseal.wire.policy.Policy;
 import io.coseal.wire.roster.Identity;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.TrustModel;
 import io.coseal.wire.x509.Der;
 import io.coseal.wire.x509.Names;
 import io.coseal.wire.x509.ToBeSigned;
 import java.math.BigInteger;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -57,7 +59,7 @@ final class Samples {
             Bytes.EMPTY,
             0,
             "ca",
-            new KeySpec(ALGORITHM, KeySpec.SigningMode.FAST, KeySpec.Purpose.CA, KeySpec.Trust.MAJORITY, 1),
+            new KeySpec(ALGORITHM, KeySpec.SigningMode.FAST, KeySpec.Purpose.CA, TrustModel.MAJORITY, 1),
             List.of(1, 2, 3),
             Bytes.EMPTY,
             new KeyRecord.Epoch(1, 1, Instant.EPOCH, Bytes.EMPTY, Bytes.EMPTY, List.of()),
@@ -85,7 +87,8 @@ final class Samples {
     private Samples() {}
 
     static ToBeSigned admit(Policy policy, byte[] message, boolean approved) {
-        return new PolicyCheck(KEY, policy).admit(message, Bytes.EMPTY, approved, PolicyCheck.Role.REQUESTER);
+        return new PolicyCheck(KEY, policy, Clock.systemUTC())
+                .admit(message, Bytes.EMPTY, approved, PolicyCheck.Role.REQUESTER);
     }
 
     static void assertAdmitted(Policy policy, byte[] message) {

@@ -21,7 +21,9 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.statement.Incidents;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.TrustModel;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -36,11 +38,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Rule 5: tries are counted. */
+/** Invariant "active security": tries are counted. */
 class EarlyEndThrottleTest {
     private static final List<Integer> THREE = List.of(1, 2, 3);
     private static final List<Integer> FOUR = List.of(1, 2, 3, 4);
-    private static final RunSubject SUBJECT = new RunSubject("key", THREE, KeySpec.Trust.MAJORITY);
+    private static final RunSubject SUBJECT = new RunSubject("key", THREE, TrustModel.MAJORITY);
     private static final Duration YEAR = Duration.ofDays(366);
 
     @TempDir
@@ -51,7 +53,7 @@ class EarlyEndThrottleTest {
     /** Node 3 goes before its share of the coin has left, by when it has the others' shares. */
     @ParameterizedTest
     @CsvSource({"MAJORITY, 1, COIN", "THRESHOLD, 2, MAC_REVEAL"})
-    void aNodeThatLeavesDuringACheckIsLoggedCountedAndSlowedDown(KeySpec.Trust trust, int tolerance, String check) {
+    void aNodeThatLeavesDuringACheckIsLoggedCountedAndSlowedDown(TrustModel trust, int tolerance, String check) {
         try (Lab lab = new Lab(folder)) {
             KeyRecord key = Lab.recordOf(
                     lab.create("key", Lab.spec(KeySpec.Purpose.RAW, trust, tolerance), THREE, Optional.empty())
@@ -114,7 +116,7 @@ class EarlyEndThrottleTest {
         cut.close();
         cut.close();
 
-        assertThat(open().counts()).containsExactly(new Incidents.EarlyEnds(THREE, KeySpec.Trust.MAJORITY, 1));
+        assertThat(open().counts()).containsExactly(new Incidents.EarlyEnds(THREE, TrustModel.MAJORITY, 1));
         assertThatThrownBy(() -> cut.lane(Run.SIGNING).send(2, new Message(Opening.COIN, new byte[0])))
                 .hasMessage("the run has ended");
     }
@@ -181,11 +183,11 @@ class EarlyEndThrottleTest {
 
         IntStream.range(10, 310)
                 .forEach(other -> record.endedEarly(
-                        new RunSubject("key", List.of(1, 2, other), KeySpec.Trust.MAJORITY), false, true, "it left"));
+                        new RunSubject("key", List.of(1, 2, other), TrustModel.MAJORITY), false, true, "it left"));
 
         assertThat(record.counts()).hasSize(255);
         assertThat(record.waitFor(SUBJECT)).isGreaterThan(Duration.ofSeconds(5));
-        assertThat(record.waitFor(new RunSubject("key", THREE, KeySpec.Trust.THRESHOLD)))
+        assertThat(record.waitFor(new RunSubject("key", THREE, TrustModel.THRESHOLD)))
                 .isZero();
     }
 
@@ -233,7 +235,7 @@ class EarlyEndThrottleTest {
         return new EarlyEndThrottle(
                 node.earlyEnds(),
                 Lab.CLUSTER.roster(),
-                new AuditLog(node.audit(), Lab.CLUSTER.localIdentity(1)),
+                new AuditLog(node.audit(), Lab.CLUSTER.localIdentity(1), Clock.systemUTC()),
                 () -> now);
     }
 

@@ -15,8 +15,9 @@ import io.coseal.node.store.NodeFolder;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.statement.Incidents;
-import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.TrustModel;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HashSet;
@@ -30,7 +31,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RunAdmissionTest {
-    private static final RunSubject SUBJECT = new RunSubject("key", List.of(1, 2, 3), KeySpec.Trust.MAJORITY);
+    private static final RunSubject SUBJECT = new RunSubject("key", List.of(1, 2, 3), TrustModel.MAJORITY);
 
     private final Set<UUID> used = new HashSet<>();
     private EarlyEndThrottle earlyEnds;
@@ -38,13 +39,13 @@ class RunAdmissionTest {
 
     @BeforeEach
     void open(@TempDir Path folder) {
-        AuditLog audit = new AuditLog(folder, Lab.CLUSTER.localIdentity(1));
+        AuditLog audit = new AuditLog(folder, Lab.CLUSTER.localIdentity(1), Clock.systemUTC());
         earlyEnds = new EarlyEndThrottle(
                 folder.resolve("early-ends.json"), Lab.CLUSTER.roster(), audit, InstantSource.system());
         runs = new RunAdmission(
                 new NodeFolder.Settings(1, "localhost", Optional.empty()),
                 new SilentNetwork(),
-                new Quarantine(folder.resolve("quarantine.json"), audit),
+                new Quarantine(folder.resolve("quarantine.json"), audit, Clock.systemUTC()),
                 earlyEnds);
     }
 

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coseal.mpc.custody.SplitShare;
 import io.coseal.mpc.testing.Founding;
-import io.coseal.node.call.Reply;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.crypto.Algorithm;
 import io.coseal.wire.json.Json;
@@ -13,10 +12,12 @@ import io.coseal.wire.roster.Identity;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.Custody;
+import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import io.coseal.wire.statement.TrustModel;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +46,7 @@ class CustodianAnswerTest {
     void anAnswerHoldsJustWhatTheSittingAsksOfItsOwnAuthor() {
         Map.of(ANN, ANNS, BOB, BOBS, DEE, DEES)
                 .forEach((author, answer) -> assertThat(
-                                CustodianAnswer.verified(signed(author, answer, MOVE), MOVE, ROSTER))
+                                CustodianAnswer.verified(signed(author, answer, MOVE), MOVE, ROSTER, Instant.now()))
                         .isEqualTo(answer));
 
         assertThat(List.of(
@@ -54,8 +55,9 @@ class CustodianAnswerTest {
                         signed(BOB, new CustodianAnswer(BOB.publicPart(), Optional.empty(), Optional.empty()), MOVE),
                         signed(BOB, new CustodianAnswer(BOB.publicPart(), HALVES, INBOX), MOVE),
                         signed(ANN, new CustodianAnswer(ANN.publicPart(), HALVES, Optional.of(Bytes.random(8))), MOVE)))
-                .allSatisfy(wrong -> assertThatThrownBy(() -> CustodianAnswer.verified(wrong, MOVE, ROSTER))
-                        .hasMessageContaining("does not hold what the sitting asks for"));
+                .allSatisfy(
+                        wrong -> assertThatThrownBy(() -> CustodianAnswer.verified(wrong, MOVE, ROSTER, Instant.now()))
+                                .hasMessageContaining("does not hold what the sitting asks for"));
     }
 
     @Test
@@ -65,11 +67,12 @@ class CustodianAnswerTest {
         Signed byRemoved =
                 signed(removed, new CustodianAnswer(removed.publicPart(), Optional.empty(), INBOX), toRemoved);
 
-        assertThatThrownBy(() -> CustodianAnswer.verified(byRemoved, toRemoved, ROSTER))
+        assertThatThrownBy(() -> CustodianAnswer.verified(byRemoved, toRemoved, ROSTER, Instant.now()))
                 .hasMessageContaining("not from a custodian");
-        assertThatThrownBy(() -> CustodianAnswer.verified(signed(Identity.generate("ann"), ANNS, MOVE), MOVE, ROSTER))
+        assertThatThrownBy(() -> CustodianAnswer.verified(
+                        signed(Identity.generate("ann"), ANNS, MOVE), MOVE, ROSTER, Instant.now()))
                 .hasMessageContaining("altered");
-        assertThatThrownBy(() -> CustodianAnswer.verified(signed(ANN, ANNS, toRemoved), MOVE, ROSTER))
+        assertThatThrownBy(() -> CustodianAnswer.verified(signed(ANN, ANNS, toRemoved), MOVE, ROSTER, Instant.now()))
                 .hasMessageContaining("another sitting");
     }
 
@@ -93,8 +96,9 @@ class CustodianAnswerTest {
         Signed approval = CLUSTER.approve("root", 1, Act.Reshare.of(key, NODES, heldBy(holders)));
         return Sitting.of(
                 ROSTER,
-                Optional.of(new Reply.HeldKey(ANN.sign(key), charter, charter)),
-                new Sitting.NewEpoch(approval, 2, Instant.now()));
+                Optional.of(new HeldKey(ANN.sign(key), charter, charter)),
+                new Sitting.NewEpoch(approval, 2, Instant.now()),
+                Instant.now());
     }
 
     private static KeySpec heldBy(Identity... custodians) {
@@ -104,7 +108,7 @@ class CustodianAnswerTest {
                 Algorithm.ML_DSA_44,
                 KeySpec.SigningMode.FAST,
                 KeySpec.Purpose.RAW,
-                KeySpec.Trust.CUSTODIAN,
+                TrustModel.CUSTODIAN,
                 1,
                 Optional.of(custody));
     }

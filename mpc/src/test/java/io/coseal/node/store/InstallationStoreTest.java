@@ -13,6 +13,7 @@ import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
 import io.coseal.wire.x509.Der;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -32,7 +33,7 @@ class InstallationStoreTest {
 
     @BeforeEach
     void installTheCurrentChainTenDaysAgo(@TempDir Path folder) {
-        installations = new InstallationStore(folder, CLUSTER.localIdentity(1));
+        installations = new InstallationStore(folder, CLUSTER.localIdentity(1), Clock.systemUTC());
         installations.take(dated(current, -10));
     }
 

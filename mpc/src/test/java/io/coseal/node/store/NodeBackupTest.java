@@ -14,6 +14,8 @@ import io.coseal.wire.roster.Keyring;
 import io.coseal.wire.roster.LocalIdentity;
 import io.coseal.wire.statement.Statement;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
@@ -40,10 +42,10 @@ class NodeBackupTest {
 
     @Test
     void aRestoreNeverWritesOverANode() {
-        new InstallationStore(folder.installations(), CLUSTER.localIdentity(1))
+        new InstallationStore(folder.installations(), CLUSTER.localIdentity(1), Clock.systemUTC())
                 .take(CLUSTER.administrator()
                         .sign(new Statement.Installation(CLUSTER.roster().cluster(), "web", List.of())));
-        NodeBackup backup = NodeBackup.of(folder, KEYRING, recovery.publicKey());
+        NodeBackup backup = NodeBackup.of(folder, KEYRING, recovery.publicKey(), Instant.now());
         NodeFolder target = new NodeFolder(root.resolve("restored"));
         char[] secret = Passphrase.keyFile(root.resolve("node.key")).chars();
         assertThatThrownBy(target::roster).hasMessageContaining("has no roster yet");
@@ -62,7 +64,7 @@ class NodeBackupTest {
     @Test
     void aBackupThatIsOfAnotherNodeOrNamesAFileOutsideTheFolderIsRefused() {
         byte[] purpose = "coseal backup".getBytes(UTF_8);
-        NodeBackup backup = NodeBackup.of(folder, KEYRING, recovery.publicKey());
+        NodeBackup backup = NodeBackup.of(folder, KEYRING, recovery.publicKey(), Instant.now());
         String escaping = new String(recovery.open(backup.contents(), purpose).orElseThrow(), UTF_8)
                 .replace("\"files\":[]", "\"files\":[{\"path\":\"../outside.json\",\"bytes\":\"\"}]");
 
@@ -78,12 +80,12 @@ class NodeBackupTest {
 
     @Test
     void noBackupIsMadeThatCouldNotBeRestoredWhole() {
-        assertThatThrownBy(() -> NodeBackup.of(folder, KEYRING, Bytes.random(8)))
+        assertThatThrownBy(() -> NodeBackup.of(folder, KEYRING, Bytes.random(8), Instant.now()))
                 .hasMessageContaining("ML-KEM-1024");
-        assertThatThrownBy(() -> NodeBackup.of(folder, Keyring.generate("node-1"), recovery.publicKey()))
+        assertThatThrownBy(() -> NodeBackup.of(folder, Keyring.generate("node-1"), recovery.publicKey(), Instant.now()))
                 .hasMessageContaining("does not hold the roster's identity");
         DurableFiles.createFolder(folder.shares().resolve("unreadable.json"));
-        assertThatThrownBy(() -> NodeBackup.of(folder, KEYRING, recovery.publicKey()))
+        assertThatThrownBy(() -> NodeBackup.of(folder, KEYRING, recovery.publicKey(), Instant.now()))
                 .hasMessageContaining("unreadable.json");
     }
 }

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Rule 9, at node 1 alone: which records make it keep or erase a share. The shares here are just bytes. */
+/** Invariant "no lost key", at node 1 alone: which records make it keep or erase a share. The shares here are just bytes. */
 class ShareStoreTest {
     private static final Founding CLUSTER = Lab.CLUSTER;
     private static final List<Integer> OURS = List.of(1, 2, 3);

@@ -57,9 +57,7 @@ public final class Auditor {
             findings.addAll(LogCheck.run(
                     node,
                     checkpoint,
-                    offset -> client.transport()
-                            .get("/nodes/" + node + "/log?offset=" + offset, CaApi.LogPage.class)
-                            .bytes(),
+                    offset -> logOf(node, offset),
                     entry -> comparison.add(node, entry, entry.index() <= settled)));
         });
         findings.addAll(comparison.findings(second.keySet()));
@@ -67,14 +65,11 @@ public final class Auditor {
                 .filter(release -> release.certificate().isPresent())
                 .toList();
         long outside = checkRecords(certificates);
-        return new Report(
-                List.copyOf(second.keySet()),
-                second.values().stream()
-                        .mapToLong(Statement.Checkpoint::entries)
-                        .sum(),
-                certificates.size() - outside,
-                outside,
-                findings.stream().map(Text::printable).toList());
+        long entries = second.values().stream()
+                .mapToLong(Statement.Checkpoint::entries)
+                .sum();
+        findings.replaceAll(Text::printable);
+        return new Report(List.copyOf(second.keySet()), entries, certificates.size() - outside, outside, findings);
     }
 
     private Map<Integer, Statement.Checkpoint> checkpoints(Collection<Integer> nodes) {
@@ -99,10 +94,8 @@ public final class Auditor {
         CaClient cas = new CaClient(client);
         Map<String, Set<Bytes>> recordedByKey = new HashMap<>();
         for (CaApi.Authority authority : cas.authorities()) {
-            recordedByKey.put(
-                    authority.key(),
-                    new RecordCheck(cas, authority.name(), client.key(authority.key()))
-                            .digestsOfTrueRecords(findings::add));
+            RecordCheck check = new RecordCheck(cas, authority.name(), client.key(authority.key()));
+            recordedByKey.put(authority.key(), check.digestsOfTrueRecords(findings::add));
         }
         long outside = 0;
         for (AuditEvent.Releasing release : certificates) {
@@ -113,16 +106,17 @@ public final class Auditor {
             if (!byService && !recordedByKey.containsKey(release.key())) {
                 outside++;
             } else if (!recordedByKey.getOrDefault(release.key(), Set.of()).contains(release.digest())) {
-                findings.add(
-                        "certificate %s for '%s' %s was signed with key %s at the request of %s, but is not in the CA's records"
-                                .formatted(
-                                        certificate.serial(),
-                                        certificate.subject(),
-                                        certificate.names(),
-                                        release.key(),
-                                        release.requester()));
+                findings.add("certificate %s for '%s' %s"
+                                .formatted(certificate.serial(), certificate.subject(), certificate.names())
+                        + " was signed with key %s at the request of %s".formatted(release.key(), release.requester())
+                        + ", but is not in the CA's records");
             }
         }
         return outside;
+    }
+
+    private Bytes logOf(int node, long offset) {
+        String path = "/nodes/" + node + "/log?offset=" + offset;
+        return client.transport().get(path, CaApi.LogPage.class).bytes();
     }
 }

@@ -20,7 +20,6 @@ import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
-import io.coseal.wire.x509.Der;
 import io.coseal.wire.x509.Serials;
 import java.net.URLEncoder;
 import java.time.Instant;
@@ -87,25 +86,18 @@ public final class CaClient {
                 ? List.of()
                 : authorities().stream()
                         .filter(parent -> parent.key().equals(issuerKey))
-                        .findFirst()
-                        .map(parent ->
-                                verified(parent, parent.name(), depth + 1).chain())
-                        .orElse(List.of());
+                        .limit(1)
+                        .flatMap(parent -> verified(parent, parent.name(), depth + 1).chain().stream())
+                        .toList();
         KeyRecord signer = client.key(issuerKey);
         Bytes signature = Bytes.of(claimed.get(0).getSignature());
-        if (!signer.spec()
-                .algorithm()
-                .verifies(signer.publicKey(), act.toBeSigned().toArray(), signature)) {
+        if (!signer.verifies(act.toBeSigned().toArray(), signature)) {
             throw forged(name);
         }
-        Bytes own = Certificates.join(
-                Der.parse(act.toBeSigned().toArray()), signer.spec().algorithm(), signature);
-        return new CaApi.Authority(
-                name,
-                claim.key(),
-                claim.charter(),
-                Optional.empty(),
-                Stream.concat(Stream.of(own), above.stream()).toList());
+        Bytes own =
+                Certificates.join(act.toBeSigned(), signer.spec().algorithm().identifier(), signature);
+        List<Bytes> chain = Stream.concat(Stream.of(own), above.stream()).toList();
+        return new CaApi.Authority(name, claim.key(), claim.charter(), Optional.empty(), chain);
     }
 
     /** An earlier chain bears an administrator's signature too. Only the nodes can say that it has been replaced. */
@@ -170,25 +162,18 @@ public final class CaClient {
         List<X509CertificateHolder> ordered =
                 Certificates.chain(client.key(authority(ca).key()), certificates);
         // The service could hold back one that is not valid yet, and pass it off as the latest once it is.
-        Certificates.requireUsableCa(ordered.get(0));
+        Certificates.requireUsableCa(ordered.get(0), client.now());
         List<Bytes> chain = ordered.stream().map(Certificates::encode).toList();
-        transport.post(
-                path(ca) + "/chain",
-                DatedInstallation.sign(
-                        client.identity(),
-                        new Statement.Installation(client.roster().cluster(), ca, chain),
-                        Instant.now()),
-                CaApi.Authority.class);
+        Statement.Installation installation =
+                new Statement.Installation(client.roster().cluster(), ca, chain);
+        Signed dated = DatedInstallation.sign(client.identity(), installation, client.now());
+        transport.post(path(ca) + "/chain", dated, CaApi.Authority.class);
         return verified(ca);
     }
 
     public CaApi.Detail issue(String ca, CaApi.IssueOrder order, String idempotencyKey) {
-        return transport.post(
-                path(ca) + "/certificates",
-                order,
-                CaApi.Detail.class,
-                CaApi.IDEMPOTENCY_KEY,
-                CaApi.requireIdempotencyKey(idempotencyKey));
+        String key = CaApi.requireIdempotencyKey(idempotencyKey);
+        return transport.post(path(ca) + "/certificates", order, CaApi.Detail.class, CaApi.IDEMPOTENCY_KEY, key);
     }
 
     public CaApi.Detail certificate(String ca, String serial) {

@@ -17,6 +17,7 @@ import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.x509.Names;
+import io.coseal.wire.x509.ToBeSigned;
 import java.util.List;
 import java.util.Optional;
 import org.bouncycastle.asn1.x500.X500Name;
@@ -56,8 +57,8 @@ public final class CaSetup {
         KeyRecord key = keyFor(plan, List.of());
         CertificateBuilder builder =
                 new CertificateBuilder(plan.name, key.spec().algorithm(), List.of(), serviceUrl);
-        return proposer.signForCa(
-                key, builder.draft(applicant(plan, key), plan.profile).tbs(), newCa(plan));
+        ToBeSigned.Cert draft = builder.draft(applicant(plan, key), plan.profile, client.now());
+        return proposer.signForCa(key, draft.tbs(), newCa(plan));
     }
 
     public Bytes intermediate(Plan plan, String parent) {
@@ -84,16 +85,14 @@ public final class CaSetup {
     public void adopt(String name, String keyName, List<X509CertificateHolder> certificates, Optional<Bytes> lastCrl) {
         KeyRecord key = client.key(keyName);
         List<X509CertificateHolder> chain = Certificates.chain(key, certificates);
-        Certificates.requireUsableCa(chain.get(0));
+        Certificates.requireUsableCa(chain.get(0), client.now());
         lastCrl.ifPresent(crl -> Certificates.readCrl(crl.toArray(), chain.get(0)));
         X500Name subject = chain.get(0).getSubject();
         Optional<Policy> own =
                 client.policy(keyName).filter(policy -> Names.same(Names.parse(policy.issuer()), subject));
         if (own.isEmpty()) {
-            proposer.setPolicy(
-                    key,
-                    firstPolicy.of(
-                            name, subject, ChainConstraints.of(chain), Certificates.policyOids(chain.get(0)), false));
+            List<String> oids = Certificates.policyOids(chain.get(0));
+            proposer.setPolicy(key, firstPolicy.of(name, subject, ChainConstraints.of(chain), oids, false));
         }
         proposer.adopt(
                 key,
@@ -117,11 +116,9 @@ public final class CaSetup {
         CertificateBuilder builder =
                 new CertificateBuilder(issuer.name(), key.spec().algorithm(), issuer.certificates(), serviceUrl);
         // A CA whose key custodians hold has no OCSP responder to point to.
+        Profile fitting = key.spec().trust().isOffline() ? profile.withoutOcsp() : profile;
         return proposer.signForCa(
-                key,
-                builder.draft(applicant, key.custodians().isEmpty() ? profile : profile.withoutOcsp())
-                        .tbs(),
-                newCa);
+                key, builder.draft(applicant, fitting, client.now()).tbs(), newCa);
     }
 
     /** Each step is skipped if an earlier run has done it. */
@@ -139,26 +136,23 @@ public final class CaSetup {
                         "key " + plan.key + " belongs to CA " + existing.name() + ". Choose another with --key.");
             }
         }
-        boolean inCustody = plan.newKey
-                .map(Act.CreateKey::spec)
-                .orElseGet(() -> client.key(plan.key).spec())
-                .custody()
-                .isPresent();
+        KeySpec spec = plan.newKey.isPresent()
+                ? plan.newKey.get().spec()
+                : client.key(plan.key).spec();
+        List<String> oids = plan.profile.policies().orElse(List.of());
         Policy wanted = plan.policy.orElseGet(() -> firstPolicy.of(
                 plan.name,
                 plan.subject,
                 ChainConstraints.of(above).below(plan.profile),
-                plan.profile.policies().orElse(List.of()),
-                inCustody));
+                oids,
+                spec.trust().isOffline()));
         if (!signsAs(wanted, plan)) {
             throw Problem.INVALID.because(
                     "the policy's \"issuer\" must be the CA's subject, " + Text.brief(Names.format(plan.subject)));
         }
         if (plan.newKey.isPresent() && client.findKey(plan.key).isEmpty()) {
-            return proposer.createKey(
-                    plan.key,
-                    new Act.CreateKey(
-                            plan.newKey.get().spec(), plan.newKey.get().nodes(), Optional.of(wanted)));
+            Act.CreateKey order = plan.newKey.get();
+            return proposer.createKey(plan.key, new Act.CreateKey(order.spec(), order.nodes(), Optional.of(wanted)));
         }
         KeyRecord key = client.key(plan.key);
         Optional<Policy> current = client.policy(key.name());
@@ -177,9 +171,9 @@ public final class CaSetup {
             proposer.setPolicy(key, wanted);
         } else if (!current.equals(Optional.of(wanted))) {
             proposer.progress()
-                    .accept("warning: key " + key.name()
-                            + " keeps the policy that it has. See what that leaves open with 'coseal policy show "
-                            + key.name() + "'.");
+                    .accept(
+                            "warning: key %s keeps the policy that it has. See what that leaves open with 'coseal policy show %1$s'."
+                                    .formatted(key.name()));
         }
         return key;
     }

@@ -3,6 +3,7 @@ package io.coseal.signer.admin;
 import io.coseal.client.SignerClient;
 import io.coseal.core.WholeKey;
 import io.coseal.core.WipeScope;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.protocol.KemEnvelope;
 import io.coseal.mpc.protocol.KeyCreation;
@@ -10,7 +11,6 @@ import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.node.call.ImportedShares;
 import io.coseal.signer.api.CaApi;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.Problem;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
@@ -29,7 +29,7 @@ public final class KeyImport {
         SignerClient client = proposer.client();
         Roster roster = client.roster();
         Signed approval = proposer.approveImport(name, order);
-        Committee committee = Committee.of(order.spec(), order.nodes());
+        Committee committee = TrustSchemes.committee(order.spec(), order.nodes());
         List<Signed> inboxes = client.transport()
                 .post("/keys/" + name + "/inboxes", approval, CaApi.Inboxes.class)
                 .inboxes();
@@ -40,18 +40,9 @@ public final class KeyImport {
             List<KeyShare> shares = KeyCreation.deal(key, committee);
             shares.forEach(scratch::add);
             for (int node : committee.firstSigningSet()) {
-                Bytes inbox = inboxes.stream()
-                        .filter(signed -> roster.nodesThatSigned(signed).contains(node))
-                        .map(signed -> roster.read(signed, Statement.Inbox.class))
-                        .filter(statement -> statement.proposalDigest().equals(approval.digest()))
-                        .findFirst()
-                        .orElseThrow(() -> Problem.INTERNAL.because("the service gave no inbox that node " + node
-                                + " has signed. Treat it as faulty or compromised."))
-                        .publicKey();
-                parcels.add(KemEnvelope.of(
-                        inbox,
-                        shares.get(parcels.size()).values(),
-                        approval.digest().toArray()));
+                Bytes inbox = roster.inboxOf(node, approval.digest(), inboxes);
+                int[] share = shares.get(parcels.size()).values();
+                parcels.add(KemEnvelope.of(inbox, share, approval.digest().toArray()));
             }
         }
 

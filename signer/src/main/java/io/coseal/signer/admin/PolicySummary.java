@@ -17,6 +17,8 @@ import org.bouncycastle.cert.X509CertificateHolder;
 
 /** What a policy allows, and what it leaves open that its administrators may think closed. */
 public final class PolicySummary {
+    private static final String LISTS = "DNS %s, IP %s, email %s, URI %s, subjects %s";
+
     private PolicySummary() {}
 
     /** @throws CosealException if it has a rule that cannot be shown, so that no one approves it unseen */
@@ -24,26 +26,15 @@ public final class PolicySummary {
         PermittedNames names = policy.permittedNames();
         Restrictions rules = policy.restrictions();
         ExcludedNames excluded = rules.excludedNames();
+        String exclusions =
+                LISTS.formatted(excluded.dns(), excluded.ip(), excluded.email(), excluded.uri(), excluded.subjects());
         return List.of(
                 "Signs as: " + policy.issuer(),
                 "For these requesters (* is any), and administrators: " + policy.requesters(),
-                "Permitted names (* is any): DNS %s, IP %s, email %s, URI %s, subjects %s, %s"
-                        .formatted(
-                                names.dns(),
-                                names.ip(),
-                                names.mailboxes(),
-                                names.uri(),
-                                names.subjects(),
-                                names.other() ? "and other kinds" : "no other kinds"),
-                excluded.equals(ExcludedNames.NONE)
-                        ? "Excluded names: none"
-                        : "Excluded names: DNS %s, IP %s, email %s, URI %s, subjects %s"
-                                .formatted(
-                                        excluded.dns(),
-                                        excluded.ip(),
-                                        excluded.email(),
-                                        excluded.uri(),
-                                        excluded.subjects()),
+                "Permitted names (* is any): "
+                        + LISTS.formatted(names.dns(), names.ip(), names.mailboxes(), names.uri(), names.subjects())
+                        + (names.other() ? ", and other kinds" : ", no other kinds"),
+                "Excluded names: " + (excluded.equals(ExcludedNames.NONE) ? "none" : exclusions),
                 "Directory names as alternative names: " + (rules.directoryNames() ? "as for subjects" : "none"),
                 "Certificate policies (* is any): " + rules.policyOids(),
                 "Issuer, OCSP and CRL addresses (* is any): " + rules.urls(),
@@ -104,12 +95,8 @@ public final class PolicySummary {
         if (Stream.of(NameKind.values()).allMatch(open)) {
             return List.of();
         }
-        return Stream.concat(
-                        Stream.of(NameKind.values())
-                                .filter(kind -> kind != NameKind.SUBJECTS)
-                                .filter(open)
-                                .map(NameKind::toString),
-                        Stream.of("other").filter(kind -> names.other()))
+        Stream<NameKind> kinds = Stream.of(NameKind.values()).filter(open.and(kind -> kind != NameKind.SUBJECTS));
+        return Stream.concat(kinds.map(NameKind::toString), Stream.of("other").filter(kind -> names.other()))
                 .toList();
     }
 

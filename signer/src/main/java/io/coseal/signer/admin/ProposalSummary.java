@@ -19,10 +19,8 @@ import io.coseal.wire.x509.KeyPurposes;
 import io.coseal.wire.x509.KeyType;
 import io.coseal.wire.x509.KeyUsageBit;
 import io.coseal.wire.x509.Names;
-import io.coseal.wire.x509.Serials;
 import io.coseal.wire.x509.ToBeSigned;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -45,6 +43,7 @@ import org.bouncycastle.asn1.x509.NameConstraints;
 import org.bouncycastle.asn1.x509.PolicyInformation;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.asn1.x509.TBSCertificate;
+import org.bouncycastle.cert.X509CertificateHolder;
 import org.jspecify.annotations.Nullable;
 
 /** What a proposal would do, read from the very bytes that an administrator signs. */
@@ -62,9 +61,8 @@ public final class ProposalSummary {
             KeySpec spec = order.spec();
             lines.add((order.imported().isPresent() ? "Import key " : "Create key ") + key);
             order.imported()
-                    .ifPresent(origin ->
-                            lines.add("It exists whole, with " + origin.importer() + ". Its public key's SHA-256 is "
-                                    + origin.publicKey().fingerprint()));
+                    .ifPresent(origin -> lines.add("It exists whole, with %s. Its public key's SHA-256 is %s"
+                            .formatted(origin.importer(), origin.publicKey().fingerprint())));
             lines.add("%s, %s mode, purpose %s, on nodes %s"
                     .formatted(spec.algorithm(), spec.mode(), spec.purpose(), order.nodes()));
             lines.add(spec.describeTrust(order.nodes().size()));
@@ -81,31 +79,24 @@ public final class ProposalSummary {
         } else if (proposal.act() instanceof Act.Refresh) {
             lines.add("Replace the shares of key " + key + ", for the same holders");
         } else if (proposal.act() instanceof Act.ScheduleRefresh schedule) {
-            lines.add(
-                    schedule.everySeconds() > 0
-                            ? "Replace the shares of key " + key + " whenever they are " + schedule.everySeconds()
-                                    + " seconds old"
-                            : "Stop the scheduled refresh of key " + key);
+            String renewal = "Replace the shares of key %s whenever they are %d seconds old"
+                    .formatted(key, schedule.everySeconds());
+            lines.add(schedule.everySeconds() > 0 ? renewal : "Stop the scheduled refresh of key " + key);
         } else if (proposal.act() instanceof Act.SetRoster change) {
             Membership next = change.membership();
-            lines.add("Change the roster to generation %d, in which an act needs %d of %d administrators"
-                    .formatted(
-                            next.generation(),
-                            next.quorum(),
-                            next.administrators().size()));
+            lines.add("Change the roster to generation " + next.generation() + ", in which an act needs "
+                    + next.quorum() + " of " + next.administrators().size() + " administrators");
             MemberCard.allIn(next).forEach(card -> lines.add(card.describe()));
         } else if (proposal.act() instanceof Act.SetPolicy) {
             lines.add("Replace the policy of key " + key);
         } else if (proposal.act() instanceof Act.AdoptCa adoption) {
             lines.add("Run CA " + adoption.name() + " on key " + key + ", under a certificate that it has already");
-            adoption.chain()
-                    .forEach(der -> lines.add("Certificate of %s, SHA-256 %s"
-                            .formatted(
-                                    Names.format(Certificates.read(der.toArray()).stream()
-                                            .findFirst()
-                                            .orElseThrow(() -> Problem.INVALID.because("its chain has an empty bundle"))
-                                            .getSubject()),
-                                    der.fingerprint())));
+            for (Bytes der : adoption.chain()) {
+                X509CertificateHolder first = Certificates.read(der.toArray()).stream()
+                        .findFirst()
+                        .orElseThrow(() -> Problem.INVALID.because("its chain has an empty bundle"));
+                lines.add("Certificate of " + Names.format(first.getSubject()) + ", SHA-256 " + der.fingerprint());
+            }
         } else if (proposal.act() instanceof Act.SignForCa act) {
             lines.addAll(of(act.toBeSigned()));
             lines.set(0, "With key " + key + ", sign " + lines.get(0));
@@ -162,16 +153,16 @@ public final class ProposalSummary {
 
     private static List<String> of(ToBeSigned.Cert certificate) {
         TBSCertificate tbs = certificate.tbs();
-        Instant start = tbs.getStartDate().getDate().toInstant();
-        Instant end = tbs.getEndDate().getDate().toInstant();
+        Duration validity = Duration.between(certificate.notBefore(), certificate.notAfter())
+                .plusSeconds(1);
         List<String> lines = new ArrayList<>(List.of(
                 (certificate.isForCa() ? "a CA certificate for " : "a certificate for ")
                         + Names.format(tbs.getSubject()),
                 "Issuer: " + Names.format(tbs.getIssuer()),
                 key(tbs.getSubjectPublicKeyInfo()),
-                SERIAL + Serials.hex(tbs.getSerialNumber().getValue()),
-                VALID + start + " to " + end + " ("
-                        + Duration.between(start, end.plusSeconds(1)).toDays() + " days)"));
+                SERIAL + certificate.serial(),
+                VALID + certificate.notBefore() + " to " + certificate.notAfter() + " (" + validity.toDays()
+                        + " days)"));
         Stream.ofNullable(tbs.getExtensions())
                 .flatMap(all -> Arrays.stream(all.getExtensionOIDs()).map(all::getExtension))
                 .flatMap(ProposalSummary::of)
@@ -187,11 +178,8 @@ public final class ProposalSummary {
         byte[] value = extension.getExtnValue().getOctets();
         if (oid.equals(Extension.basicConstraints)) {
             BasicConstraints constraints = BasicConstraints.getInstance(value);
-            return Stream.of(
-                    constraints.isCA()
-                            ? "CAs allowed below it: "
-                                    + requireNonNullElse(constraints.getPathLenConstraint(), "any number")
-                            : "It is marked as no CA");
+            Object below = requireNonNullElse(constraints.getPathLenConstraint(), "any number");
+            return Stream.of(constraints.isCA() ? "CAs allowed below it: " + below : "It is marked as no CA");
         } else if (oid.equals(Extension.keyUsage)) {
             return Stream.of("Key usages: " + KeyUsageBit.in(KeyUsage.getInstance(value)));
         } else if (oid.equals(Extension.extendedKeyUsage)) {
@@ -227,8 +215,7 @@ public final class ProposalSummary {
         } else if (oid.equals(Extension.subjectKeyIdentifier) || oid.equals(Extension.authorityKeyIdentifier)) {
             return Stream.empty();
         }
-        return Stream.of("Extension " + oid + ": "
-                + HexFormat.of().formatHex(extension.getExtnValue().getOctets()));
+        return Stream.of("Extension " + oid + ": " + HexFormat.of().formatHex(value));
     }
 
     private static Stream<String> subtrees(String lead, GeneralSubtree @Nullable [] subtrees) {

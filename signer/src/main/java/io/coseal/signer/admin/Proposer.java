@@ -4,13 +4,13 @@ import io.coseal.client.Api;
 import io.coseal.client.SignerClient;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.Deadline;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.policy.Policy;
 import io.coseal.wire.policy.Restrictions;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.KeyRecord;
-import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Membership;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.bouncycastle.asn1.ASN1Encodable;
 
 /**
@@ -33,38 +34,31 @@ public record Proposer(SignerClient client, Duration patience, Consumer<String> 
     public KeyRecord createKey(String name, Act.CreateKey order) {
         progress.accept("Generating key %s %s..."
                 .formatted(
-                        name,
-                        order.spec().trust() == KeySpec.Trust.COMBINER
-                                ? "at the combiner"
-                                : "on nodes " + order.nodes()));
-        Result result = propose(Proposal.of(client.roster(), Optional.of(name), 0, order), order::equals);
+                        name, order.spec().trust().helperSeesKey() ? "at the combiner" : "on nodes " + order.nodes()));
+        Result result = propose(client.draft(Optional.of(name), order), order::equals);
         return client.roster().acknowledged(result.outcome.attestation().orElseThrow());
     }
 
     /** Gives the proposal with its quorum's signatures. */
     Signed approveImport(String name, Act.CreateKey order) {
-        Result result = propose(Proposal.of(client.roster(), Optional.of(name), 0, order), order::equals);
+        Result result = propose(client.draft(Optional.of(name), order), order::equals);
         return client.proposal(result.id).proposal();
     }
 
     void adopt(KeyRecord key, Act.AdoptCa act) {
-        propose(Proposal.on(key, client.roster(), act), act::equals);
+        propose(client.draft(key, act), act::equals);
     }
 
     /** @param act a refresh or a reshare */
     public KeyRecord advance(KeyRecord key, Act act) {
         progress.accept("Making new shares of key " + key.name() + "...");
         // A refresh is never resumed: the service could pass off an earlier one as this one.
-        Result result = propose(
-                Proposal.on(key, client.roster(), act), earlier -> act instanceof Act.Reshare && act.equals(earlier));
+        Result result = propose(client.draft(key, act), earlier -> act instanceof Act.Reshare && act.equals(earlier));
         KeyRecord next =
                 client.roster().acknowledged(result.outcome.attestation().orElseThrow());
-        List<Integer> keeping = client.notErasedAmong(
-                key.nodes().stream()
-                        .filter(node -> !next.nodes().contains(node))
-                        .toList(),
-                key.name());
-        if (!keeping.isEmpty() && key.custodians().isEmpty()) {
+        Stream<Integer> removed = key.nodes().stream().filter(Predicate.not(next.nodes()::contains));
+        List<Integer> keeping = client.notErasedAmong(removed.toList(), key.name());
+        if (!keeping.isEmpty() && !key.spec().trust().isOffline()) {
             progress.accept("warning: nodes " + keeping + " do not confirm that they have erased their shares. "
                     + (key.spec().tolerance() + 1) + " old shares are the key, so wipe their disks.");
         }
@@ -73,24 +67,23 @@ public record Proposer(SignerClient client, Duration patience, Consumer<String> 
 
     public List<Integer> schedule(KeyRecord key, Duration every) {
         Act act = new Act.ScheduleRefresh(every.toSeconds());
-        return witnesses(propose(Proposal.on(key, client.roster(), act), act::equals));
+        return witnesses(propose(client.draft(key, act), act::equals));
     }
 
     void setRoster(Membership next) {
         Act act = new Act.SetRoster(next);
-        propose(Proposal.of(client.roster(), Optional.empty(), 0, act), act::equals);
+        propose(client.draft(Optional.empty(), act), act::equals);
     }
 
     /** Gives the nodes that have taken it. */
     public List<Integer> setPolicy(KeyRecord key, Policy policy) {
         Act act = new Act.SetPolicy(policy);
-        return witnesses(propose(Proposal.on(key, client.roster(), act), act::equals));
+        return witnesses(propose(client.draft(key, act), act::equals));
     }
 
     public List<Integer> clearQuarantine() {
         return witnesses(propose(
-                Proposal.of(client.roster(), Optional.empty(), 0, new Act.ClearQuarantine()),
-                Act.ClearQuarantine.class::isInstance));
+                client.draft(Optional.empty(), new Act.ClearQuarantine()), Act.ClearQuarantine.class::isInstance));
     }
 
     /** Gives the signed certificate or request. */
@@ -99,15 +92,14 @@ public record Proposer(SignerClient client, Duration patience, Consumer<String> 
         Predicate<Act> same = act -> act instanceof Act.SignForCa other
                 && other.newCa().equals(newCa)
                 && ProposalSummary.substance(other.toBeSigned()).equals(ProposalSummary.substance(Bytes.of(encoded)));
-        Result result = propose(Proposal.on(key, client.roster(), new Act.SignForCa(Bytes.of(encoded), newCa)), same);
+        Result result = propose(client.draft(key, new Act.SignForCa(Bytes.of(encoded), newCa)), same);
         return signed(key, result.proposal, result.outcome);
     }
 
     public static Bytes signed(KeyRecord key, Proposal proposal, Api.Outcome outcome) {
-        return Certificates.join(
-                Der.parse(((Act.SignForCa) proposal.act()).toBeSigned().toArray()),
-                key.spec().algorithm(),
-                outcome.signature().orElseThrow());
+        Bytes toBeSigned = ((Act.SignForCa) proposal.act()).toBeSigned();
+        Bytes signature = outcome.signature().orElseThrow();
+        return Certificates.join(toBeSigned, key.spec().algorithm().identifier(), signature);
     }
 
     /** A node of the first release would take a policy's restrictions, and ignore them. It reports no incidents. */
@@ -134,10 +126,8 @@ public record Proposer(SignerClient client, Duration patience, Consumer<String> 
         if (entry.state() == Api.ProposalState.CUSTODY && !patience.isZero()) {
             progress.accept("Approved; " + Text.printable(entry.detail()));
         }
-        return new Result(
-                entry.proposal().id(),
-                client.roster().read(entry.proposal(), Proposal.class),
-                client.await(entry, patience));
+        Proposal signed = client.roster().read(entry.proposal(), Proposal.class);
+        return new Result(entry.proposal().id(), signed, client.await(entry, Deadline.after(patience)));
     }
 
     private List<Integer> witnesses(Result result) {

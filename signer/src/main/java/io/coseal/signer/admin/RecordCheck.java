@@ -7,11 +7,10 @@ import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.x509.Der;
-import io.coseal.wire.x509.GeneralNameText;
 import io.coseal.wire.x509.Names;
-import io.coseal.wire.x509.Serials;
 import io.coseal.wire.x509.ToBeSigned;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -19,17 +18,7 @@ import org.bouncycastle.asn1.x509.Certificate;
 import org.bouncycastle.asn1.x509.TBSCertificate;
 
 /** Holds what the service lists for one CA against the certificates themselves. */
-final class RecordCheck {
-
-    private final CaClient cas;
-    private final String ca;
-    private final KeyRecord key;
-
-    RecordCheck(CaClient cas, String ca, KeyRecord key) {
-        this.cas = cas;
-        this.ca = ca;
-        this.key = key;
-    }
+record RecordCheck(CaClient cas, String ca, KeyRecord key) {
 
     /**
      * Gives the digests of the certificates that an operator would find in the list, as what they are.
@@ -41,13 +30,13 @@ final class RecordCheck {
         for (CaApi.Summary listed : cas.search(ca, CaApi.Filter.NONE)) {
             // Of a serial that was revoked before the CA moved here, nothing else is known.
             if (listed.digest().length() > 0) {
-                signedPart(listed)
-                        .filter(tbs -> describes(listed, tbs))
-                        .ifPresentOrElse(
-                                tbs -> digests.add(Bytes.digestOf(Der.encode(tbs))),
-                                () -> findings.accept(
-                                        "CA %s: what it lists as certificate %s is not that certificate, or not signed with key %s"
-                                                .formatted(ca, listed.serial(), key.name())));
+                Optional<TBSCertificate> real =
+                        signedPart(listed).filter(tbs -> describes(listed, new ToBeSigned.Cert(tbs)));
+                real.ifPresent(tbs -> digests.add(Bytes.digestOf(Der.encode(tbs))));
+                if (real.isEmpty()) {
+                    findings.accept("CA " + ca + ": what it lists as certificate " + listed.serial()
+                            + " is not that certificate, or not signed with key " + key.name());
+                }
             }
         }
         return digests;
@@ -62,13 +51,8 @@ final class RecordCheck {
             }
             Certificate whole =
                     Certificate.getInstance(detail.certificate().get().toArray());
-            return Optional.of(whole.getTBSCertificate())
-                    .filter(tbs -> key.spec()
-                            .algorithm()
-                            .verifies(
-                                    key.publicKey(),
-                                    Der.encode(tbs),
-                                    Bytes.of(whole.getSignature().getOctets())));
+            Bytes signature = Bytes.of(whole.getSignature().getOctets());
+            return Optional.of(whole.getTBSCertificate()).filter(tbs -> key.verifies(Der.encode(tbs), signature));
         } catch (CosealException e) {
             if (e.problem() == Problem.UNAVAILABLE) {
                 throw e;
@@ -86,16 +70,14 @@ final class RecordCheck {
                 .map(drafted -> TBSCertificate.getInstance(drafted.toArray()));
     }
 
-    private static boolean describes(CaApi.Summary listed, TBSCertificate tbs) {
-        return listed.serial().equals(Serials.hex(tbs.getSerialNumber().getValue()))
-                && listed.subject().equals(Text.printable(Names.format(tbs.getSubject())))
-                && listed.names()
-                        .equals(new ToBeSigned.Cert(tbs)
-                                .alternativeNames().stream()
-                                        .map(GeneralNameText::of)
-                                        .map(Text::printable)
-                                        .toList())
-                && listed.notBefore().equals(tbs.getStartDate().getDate().toInstant())
-                && listed.notAfter().equals(tbs.getEndDate().getDate().toInstant());
+    private static boolean describes(CaApi.Summary listed, ToBeSigned.Cert real) {
+        List<String> names =
+                real.alternativeNameTexts().stream().map(Text::printable).toList();
+        return listed.serial().equals(real.serial())
+                && listed.subject()
+                        .equals(Text.printable(Names.format(real.tbs().getSubject())))
+                && listed.names().equals(names)
+                && listed.notBefore().equals(real.notBefore())
+                && listed.notAfter().equals(real.notAfter());
     }
 }

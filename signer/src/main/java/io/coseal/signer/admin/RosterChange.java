@@ -6,10 +6,10 @@ import io.coseal.signer.cluster.LocalSetup;
 import io.coseal.signer.cluster.MemberCard;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
-import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Custody;
 import io.coseal.wire.statement.KeyRecord;
-import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Membership;
+import io.coseal.wire.statement.NodeEntry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -39,25 +39,18 @@ public final class RosterChange {
                 now.generation() + 1,
                 Stream.concat(added.stream(), cards.stream()).toList(),
                 quorum.orElse(now.quorum()));
-        List<Integer> staying = next.nodes().stream().map(Roster.NodeEntry::id).toList();
+        List<Integer> staying = next.nodes().stream().map(NodeEntry::id).toList();
         for (KeyRecord key : keys) {
-            if (key.spec().trust() == KeySpec.Trust.COMBINER && next.combiner().isEmpty()) {
-                throw Problem.CONFLICT.because(
-                        "key " + key.name() + " needs a combiner. Replace it with --add instead.");
-            }
-            if (key.spec()
-                    .custody()
-                    .filter(custody -> custody.custodians().stream()
-                                    .filter(next.custodians()::contains)
-                                    .count()
-                            < custody.threshold())
-                    .isPresent()) {
+            next.missingFor(key.spec()).ifPresent(helper -> {
+                throw Problem.CONFLICT.because("key " + key.name() + " needs the " + helper
+                        + ". Replace it with --add instead, or first move the key with 'coseal key reshare'.");
+            });
+            long left = key.custodians().stream()
+                    .filter(next.custodians()::contains)
+                    .count();
+            if (left < key.spec().custody().map(Custody::threshold).orElse(0)) {
                 throw Problem.CONFLICT.because("too few custodians of key " + key.name()
                         + " would be left. Move it first, with 'coseal key reshare'.");
-            }
-            if (key.spec().trust().needsProvider() && next.provider().isEmpty()) {
-                throw Problem.CONFLICT.because(
-                        "key " + key.name() + " needs the provider. Move it first, with 'coseal key reshare'.");
             }
             if (!staying.containsAll(key.nodes())) {
                 throw Problem.CONFLICT.because("key " + key.name() + " is on nodes " + key.nodes()

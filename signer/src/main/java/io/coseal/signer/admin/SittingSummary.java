@@ -7,12 +7,11 @@ import io.coseal.node.sitting.Sitting;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
-import io.coseal.wire.crypto.PublicIdentity;
+import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.KeyTestMessage;
 import io.coseal.wire.statement.Proposal;
-import io.coseal.wire.statement.SignOptions;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
 import io.coseal.wire.x509.Names;
@@ -43,11 +42,11 @@ public final class SittingSummary {
             SignOptions options =
                     order.request().unverified(Statement.SignRequest.class).options();
             if (!options.equals(SignOptions.USUAL)) {
+                String context = "Context, in hexadecimal: " + options.context().hex();
                 lines.add(
                         options.externalMu()
                                 ? "Those bytes are FIPS 204's mu, of a message that is not shown"
-                                : "Context, in hexadecimal: "
-                                        + options.context().hex());
+                                : context);
             }
             lines.add("Asked for by " + roster.callerOf(order.request()).name());
             order.approval().ifPresent(approval -> lines.add(approvers(approval, roster)));
@@ -117,9 +116,6 @@ public final class SittingSummary {
     }
 
     private static String approvers(Signed approval, Roster roster) {
-        return "Approved by "
-                + approval.signersAmong(roster.administrators()).stream()
-                        .map(PublicIdentity::name)
-                        .collect(joining(", "));
+        return "Approved by " + String.join(", ", roster.approversOf(approval));
     }
 }

@@ -2,17 +2,16 @@ package io.coseal.signer.ca;
 
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.api.RevocationReason;
-import io.coseal.signer.store.CaRepository;
+import io.coseal.signer.store.CaGeneration;
 import io.coseal.signer.store.CertificateRepository;
-import io.coseal.signer.store.Database;
 import io.coseal.signer.x509.Certificates;
-import io.coseal.signer.x509.Profiles;
 import io.coseal.wire.crypto.Algorithm;
 import io.coseal.wire.x509.Der;
 import io.coseal.wire.x509.DerLimits;
 import io.coseal.wire.x509.Serials;
 import java.io.IOException;
 import java.math.BigInteger;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -21,7 +20,6 @@ import java.util.Collections;
 import java.util.Date;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.bouncycastle.asn1.DEROctetString;
 import org.bouncycastle.asn1.ocsp.OCSPObjectIdentifiers;
 import org.bouncycastle.asn1.ocsp.OCSPResponse;
@@ -46,9 +44,16 @@ import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.bc.BcDigestCalculatorProvider;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
 
-/** Answers OCSP (RFC 6960) from the records, with no help from the nodes. */
-public final class OcspResponder {
+/** Answers OCSP (RFC 6960) from the records, with no help from the CA's key. */
+@Component
+public record OcspResponder(
+        CaRegistry cas,
+        CertificateRepository certificates,
+        ResponderKeys responders,
+        CaSettings settings,
+        Clock clock) {
     public static final int LARGEST_REQUEST = 16 << 10;
 
     private static final int MOST_QUESTIONS = 32;
@@ -56,23 +61,11 @@ public final class OcspResponder {
     /** RFC 9654's 128 octets, in an OCTET STRING. */
     private static final int LONGEST_NONCE = 131;
 
-    private final CaRepository authorities;
-    private final CertificateRepository certificates;
-    private final ResponderKeys responders;
-    private final Supplier<Profiles> profiles;
-
-    public OcspResponder(Database database, ResponderKeys responders, Supplier<Profiles> profiles) {
-        this.authorities = new CaRepository(database);
-        this.certificates = new CertificateRepository(database);
-        this.responders = responders;
-        this.profiles = profiles;
-    }
-
     public static byte[] malformed() {
         return error(OCSPResponseStatus.MALFORMED_REQUEST);
     }
 
-    public byte[] answer(String ca, byte[] encoded) {
+    public byte[] answer(String address, byte[] encoded) {
         List<CertificateID> questions;
         Extension nonce;
         try {
@@ -89,25 +82,23 @@ public final class OcspResponder {
                 || (nonce != null && nonce.getExtnValue().getOctetsLength() > LONGEST_NONCE)) {
             return malformed();
         }
-        Optional<CaApi.Authority> authority = authorities
-                .find(ca)
-                .filter(found -> !found.chain().isEmpty())
+        Optional<CaGeneration> issuer = cas.find(address)
+                .filter(CaGeneration::isCertified)
                 .filter(found -> questions.stream().allMatch(id -> isAbout(id, found.certificate())));
-        if (authority.isEmpty()) {
+        if (issuer.isEmpty()) {
             return error(OCSPResponseStatus.UNAUTHORIZED);
         }
         return responders
-                .of(authority.get())
-                .map(responder -> sign(ca, questions, Optional.ofNullable(nonce), responder))
+                .of(issuer.get())
+                .map(responder -> sign(issuer.get().ca(), questions, Optional.ofNullable(nonce), responder))
                 .orElseGet(() -> error(OCSPResponseStatus.TRY_LATER));
     }
 
     private byte[] sign(
             String ca, List<CertificateID> questions, Optional<Extension> nonce, ResponderKeys.Responder responder) {
-        Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
-        Instant next = Collections.min(List.of(
-                now.plus(Duration.ofMinutes(profiles.get().ocspValidMinutes())),
-                responder.certificate().getNotAfter().toInstant()));
+        Instant now = clock.instant().truncatedTo(ChronoUnit.SECONDS);
+        Instant next = Collections.min(
+                List.of(now.plus(Duration.ofMinutes(settings.profiles().ocspValidMinutes())), responder.end()));
         byte[] keyHash = Certificates.keyIdentifier(responder.certificate()).getKeyIdentifier();
         BasicOCSPRespBuilder builder =
                 new BasicOCSPRespBuilder(new RespID(new ResponderID(new DEROctetString(keyHash))));
@@ -139,13 +130,13 @@ public final class OcspResponder {
             return new UnknownStatus();
         }
         RevocationReason reason = known.get().reason().orElse(RevocationReason.UNSPECIFIED);
-        return known.get()
-                .revokedAt()
-                .map(Date::from)
-                .map(time -> reason == RevocationReason.UNSPECIFIED
-                        ? new RevokedStatus(time)
-                        : new RevokedStatus(time, reason.code()))
-                .orElse(null);
+        Date time = known.get().revokedAt().map(Date::from).orElse(null);
+        if (time == null) {
+            return null;
+        }
+        return reason == RevocationReason.UNSPECIFIED
+                ? new RevokedStatus(time)
+                : new RevokedStatus(time, reason.code());
     }
 
     private static boolean isAbout(CertificateID id, X509CertificateHolder issuer) {

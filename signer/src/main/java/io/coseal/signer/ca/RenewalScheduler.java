@@ -1,36 +1,44 @@
 package io.coseal.signer.ca;
 
+import io.coseal.signer.store.CaGeneration;
 import io.coseal.wire.CosealException;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
 
 /** Renews responders and reissues CRLs when they are due. */
+@Component
 public final class RenewalScheduler {
     private static final Logger LOG = LoggerFactory.getLogger(RenewalScheduler.class);
     private static final Duration AFTER_FAILURE = Duration.ofSeconds(30);
 
-    private final CaRegistry authorities;
+    private final CaRegistry cas;
     private final ResponderKeys responders;
     private final CrlPublisher crls;
     private final Map<String, Instant> pausedUntil = new ConcurrentHashMap<>();
+    private final Clock clock;
 
-    public RenewalScheduler(CaRegistry authorities, ResponderKeys responders, CrlPublisher crls) {
-        this.authorities = authorities;
+    public RenewalScheduler(CaRegistry cas, ResponderKeys responders, CrlPublisher crls, Clock clock) {
+        this.cas = cas;
         this.responders = responders;
         this.crls = crls;
+        this.clock = clock;
     }
 
-    public void run() {
-        authorities.all().stream()
-                .filter(authority -> !authority.chain().isEmpty() && !authorities.isInCustody(authority))
-                .forEach(authority -> {
-                    attempt("the OCSP responder of " + authority.name(), () -> responders.renewIfDue(authority));
-                    attempt("the CRL of " + authority.name(), () -> crls.reissueIfDue(authority));
-                });
+    @Scheduled(initialDelay = 2000, fixedDelay = 2000)
+    public void renewDue() {
+        for (CaGeneration issuer : cas.certified()) {
+            if (!cas.signerOf(issuer).isOffline()) {
+                attempt("the OCSP responder of " + issuer.address(), () -> responders.renewIfDue(issuer));
+                attempt("the CRL of " + issuer.address(), () -> crls.reissueIfDue(issuer));
+            }
+        }
     }
 
     /** Something has changed that may let a failed renewal work. */
@@ -39,12 +47,12 @@ public final class RenewalScheduler {
     }
 
     private void attempt(String what, Runnable renewal) {
-        if (Instant.now().isAfter(pausedUntil.getOrDefault(what, Instant.MIN))) {
+        if (clock.instant().isAfter(pausedUntil.getOrDefault(what, Instant.MIN))) {
             try {
                 renewal.run();
             } catch (CosealException e) {
                 LOG.warn("Could not renew {}: {}", what, e.getMessage());
-                pausedUntil.put(what, Instant.now().plus(AFTER_FAILURE));
+                pausedUntil.put(what, clock.instant().plus(AFTER_FAILURE));
             }
         }
     }

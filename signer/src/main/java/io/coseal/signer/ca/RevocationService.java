@@ -2,9 +2,7 @@ package io.coseal.signer.ca;
 
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.api.RevocationReason;
-import io.coseal.signer.store.CaRepository;
 import io.coseal.signer.store.CertificateRepository;
-import io.coseal.signer.store.Database;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
@@ -13,29 +11,45 @@ import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.x509.Der;
 import io.coseal.wire.x509.Serials;
 import java.math.BigInteger;
-import java.time.Instant;
+import java.time.Clock;
 import java.util.Arrays;
 import java.util.List;
 import org.bouncycastle.asn1.x509.CRLNumber;
 import org.bouncycastle.asn1.x509.CRLReason;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.TBSCertList;
+import org.springframework.stereotype.Component;
 
-/** What a CA revoked before it moved here, which must stay revoked. */
-public final class RevocationService {
-    private final CaRegistry authorities;
-    private final CaRepository table;
-    private final CertificateRepository certificates;
+/** Records revocations, and those from before a CA moved here. */
+@Component
+public record RevocationService(
+        CaRegistry cas, CertificateRegistry issued, CertificateRepository repository, Clock clock) {
 
-    public RevocationService(CaRegistry authorities, Database database) {
-        this.authorities = authorities;
-        table = new CaRepository(database);
-        certificates = new CertificateRepository(database);
+    public CaApi.Detail revoke(String ca, String serial, RevocationReason reason, Principal principal) {
+        CaApi.Authority authority = cas.serving(ca, principal).authority();
+        // What an adopted CA issued before it moved here is not on record.
+        if (principal.administrator()
+                && authority.charter().unverified(Proposal.class).act() instanceof Act.AdoptCa) {
+            inherit(
+                    authority,
+                    List.of(new CertificateRepository.Revoked(Serials.parse(serial), clock.instant(), reason)));
+        }
+        CaApi.Detail target = issued.get(ca, serial);
+        if (target.summary().profile().equals(IssuanceService.CA_PROFILE)) {
+            principal.requireAdministrator("revoke a CA's certificate");
+        }
+        if (target.certificate().filter(authority.chain()::contains).isPresent()) {
+            throw Problem.REFUSED.because(
+                    "this is the root's own certificate, which a CRL cannot withdraw. Remove it from the trust stores.");
+        }
+        repository.revoke(ca, target.summary().serial(), reason);
+        return issued.get(ca, serial);
     }
 
-    /** Takes over a CRL's entries, and numbers later CRLs above it. */
-    public void takeOver(String ca, Bytes encoded) {
-        CaApi.Authority authority = authorities.get(ca);
+    /** Takes over the entries of a CRL from before the move, and numbers later CRLs above it. */
+    public void takeOver(String ca, Bytes encoded, Principal principal) {
+        principal.requireAdministrator("bring in a CRL");
+        CaApi.Authority authority = cas.current(ca).authority();
         TBSCertList crl = Certificates.readCrl(encoded.toArray(), authority.certificate())
                 .toASN1Structure()
                 .getTBSCertList();
@@ -54,18 +68,12 @@ public final class RevocationService {
         if (number.bitLength() > Long.SIZE - 2) {
             throw Problem.INVALID.because("the CRL's number is over 2^62, and cannot be continued");
         }
-        certificates.inherit(ca, entries, authority.certificate().getNotAfter().toInstant());
-        table.continueAfter(ca, number.longValue());
+        inherit(authority, entries);
+        cas.repository().continueAfter(ca, number.longValue());
     }
 
-    /** For a certificate that is not on record, since it was issued before the move. Other CAs have none. */
-    public void revokeIfUnknown(String ca, String serial, RevocationReason reason) {
-        CaApi.Authority authority = authorities.get(ca);
-        if (authority.charter().unverified(Proposal.class).act() instanceof Act.AdoptCa) {
-            certificates.inherit(
-                    ca,
-                    List.of(new CertificateRepository.Revoked(Serials.parse(serial), Instant.now(), reason)),
-                    authority.certificate().getNotAfter().toInstant());
-        }
+    private void inherit(CaApi.Authority authority, List<CertificateRepository.Revoked> entries) {
+        repository.inherit(
+                authority.name(), entries, authority.certificate().getNotAfter().toInstant());
     }
 }

@@ -1,6 +1,6 @@
 /**
- * The built-in CA. {@code IssuanceService} drafts, records and has the nodes sign; {@code CaRegistry} keeps the
- * CAs themselves; {@code CrlPublisher} and {@code OcspResponder} tell the world what is revoked; {@code RenewalScheduler} renews
- * what they publish.
+ * The built-in CA, which reaches its keys only through {@code KeySigner}. Every certificate comes from {@code
+ * IssuanceService}, and every revocation goes through {@code RevocationService}. {@code CrlPublisher} and {@code
+ * OcspResponder} publish what is revoked, and {@code RenewalScheduler} keeps that fresh.
  */
 package io.coseal.signer.ca;

@@ -6,11 +6,12 @@ import io.coseal.signer.admin.ProposalSummary;
 import io.coseal.signer.admin.Proposer;
 import io.coseal.signer.cluster.MemberCard;
 import io.coseal.signer.x509.Pem;
+import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
+import io.coseal.wire.Deadline;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.crypto.PublicIdentity;
-import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.Proposal;
@@ -23,11 +24,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "approval", description = "Read, approve and reject what waits for the administrators.")
-final class ApprovalCommand {
+record ApprovalCommand(Console console) {
     private record Listed(
             String id,
             Api.ProposalState state,
@@ -35,47 +37,32 @@ final class ApprovalCommand {
             int approvals,
             int needed,
             Optional<Instant> expires,
-            List<String> description) {}
-
-    private final Console console;
-
-    ApprovalCommand(Console console) {
-        this.console = console;
+            List<String> description) {
+        List<Object> cells() {
+            return List.of(id, state, approvals + " of " + needed, Text.brief(description.get(0)));
+        }
     }
 
     @Command(description = "List what is waiting.")
-    void list(
-            @Option(names = "--all", description = "Finished proposals too.") boolean all,
-            @Option(names = "--json", description = "For scripts.") boolean json) {
-        SignerClient client = console.home().client();
+    void list(@Option(names = "--all", description = "Finished proposals too.") boolean all, @Mixin JsonOption json) {
+        SignerClient client = console.client();
         List<Listed> found = client.proposals(!all).stream()
                 .map(entry -> describe(client.roster(), entry))
                 .toList();
-        if (json) {
-            console.out().print(Json.prettyWithNulls(found));
-        } else {
-            console.table(
-                    List.of("ID", "STATE", "APPROVALS", "WHAT"),
-                    found.stream()
-                            .map(each -> List.of(
-                                    each.id,
-                                    each.state,
-                                    each.approvals + " of " + each.needed,
-                                    Text.brief(each.description.get(0)))));
-        }
+        json.print(console, "ID, STATE, APPROVALS, WHAT", found, Listed::cells);
     }
 
     @Command(description = "Say in plain words what a proposal would do.")
     void show(@Parameters(paramLabel = "ID") String id) {
-        SignerClient client = console.home().client();
+        SignerClient client = console.client();
         print(client, client.proposal(id));
     }
 
     @Command(description = "Sign a proposal. Read it first with 'approval show'. The last approval carries it out.")
     void approve(@Parameters(paramLabel = "ID") String id) {
-        SignerClient client = console.home().client();
+        SignerClient client = console.client();
         Api.ProposalEntry entry = client.proposal(id);
-        if (!client.roster().administrators().contains(client.identity().publicPart())) {
+        if (!client.roster().isAdministrator(client.identity().publicPart())) {
             throw Problem.REFUSED.because(client.identity().name() + " is not an administrator");
         }
         if (entry.state() == Api.ProposalState.REJECTED || entry.state() == Api.ProposalState.EXPIRED) {
@@ -83,11 +70,11 @@ final class ApprovalCommand {
         }
         // Reading it first makes sure that only a proposal of this cluster is ever signed.
         Proposal proposal = client.roster().read(entry.proposal(), Proposal.class);
-        proposal.requireTimely();
+        proposal.requireTimely(console.now());
         ProposalSummary.of(proposal);
         Api.ProposalEntry after = client.submit(client.identity().countersign(entry.proposal()));
         if (!after.state().isOpen()) {
-            client.await(after, Duration.ZERO);
+            client.await(after, Deadline.after(Duration.ZERO));
         }
         print(client, after);
     }
@@ -96,7 +83,7 @@ final class ApprovalCommand {
     void reject(
             @Parameters(paramLabel = "ID") String id,
             @Option(names = "--reason", paramLabel = "TEXT", defaultValue = "") String reason) {
-        SignerClient client = console.home().client();
+        SignerClient client = console.client();
         print(client, client.reject(id, reason));
     }
 
@@ -105,11 +92,9 @@ final class ApprovalCommand {
         PrintWriter out = console.out();
         out.println(String.join(System.lineSeparator() + "  ", listed.description));
         out.printf(
-                "Signed by %s: %d of %d approvals.%s%n",
-                String.join(", ", listed.signedBy),
-                listed.approvals,
-                listed.needed,
-                listed.expires.map(time -> " Expires at " + time + ".").orElse(""));
+                "Signed by %s: %d of %d approvals.",
+                String.join(", ", listed.signedBy), listed.approvals, listed.needed);
+        out.println(listed.expires.map(time -> " Expires at " + time + ".").orElse(""));
         out.println(("State: " + entry.state() + ". " + Text.printable(entry.detail())).strip());
         if (listed.expires.isEmpty()) {
             return;
@@ -117,10 +102,9 @@ final class ApprovalCommand {
         Proposal proposal = entry.proposal().unverified(Proposal.class);
         if (entry.state() == Api.ProposalState.DONE && proposal.act() instanceof Act.SignForCa act) {
             boolean request = ToBeSigned.parse(act.toBeSigned().toArray()) instanceof ToBeSigned.Request;
-            out.print(Pem.of(
-                    request ? "CERTIFICATE REQUEST" : "CERTIFICATE",
-                    Proposer.signed(
-                            client.key(proposal.key().orElseThrow()), proposal, client.await(entry, Duration.ZERO))));
+            Api.Outcome outcome = client.await(entry, Deadline.after(Duration.ZERO));
+            Bytes signed = Proposer.signed(client.key(proposal.key().orElseThrow()), proposal, outcome);
+            out.print(Pem.of(request ? "CERTIFICATE REQUEST" : "CERTIFICATE", signed));
         }
     }
 
@@ -153,15 +137,10 @@ final class ApprovalCommand {
     private static Listed listed(
             Roster roster, Api.ProposalEntry entry, Optional<Instant> expires, List<String> description) {
         Signed signed = entry.proposal();
-        return new Listed(
-                signed.id(),
-                entry.state(),
-                signed.signersAmong(roster.callers()).stream()
-                        .map(PublicIdentity::name)
-                        .toList(),
-                signed.signersAmong(roster.administrators()).size(),
-                roster.quorum(),
-                expires,
-                description);
+        List<String> signedBy = signed.signersAmong(roster.callers()).stream()
+                .map(PublicIdentity::name)
+                .toList();
+        int approvals = roster.approversOf(signed).size();
+        return new Listed(signed.id(), entry.state(), signedBy, approvals, roster.quorum(), expires, description);
     }
 }

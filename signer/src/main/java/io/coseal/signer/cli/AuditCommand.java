@@ -7,30 +7,23 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(name = "audit", description = "Check the nodes' logs.")
-final class AuditCommand {
-    private final Console console;
-
-    AuditCommand(Console console) {
-        this.console = console;
-    }
+record AuditCommand(Console console) {
 
     @Command(
             description = "Find edited, removed or cut-off entries, and certificates that are not in the CA's records.")
     void verify(@Option(names = "--json", description = "For scripts.") boolean json) {
         console.progress("Reading the nodes' logs...");
-        Auditor.Report report = Auditor.run(console.home().client());
+        Auditor.Report report = Auditor.run(console.client());
         if (json) {
             console.out().print(Json.prettyWithNulls(report));
         } else {
-            report.findings().forEach(console.out()::println);
-            console.out()
-                    .printf(
-                            "Checked %d entries of nodes %s, and %d certificates against the CA's records.%n",
-                            report.entries(), report.nodesRead(), report.certificates());
+            report.findings().forEach(console::print);
+            console.print(
+                    "Checked %d entries of nodes %s, and %d certificates against the CA's records.",
+                    report.entries(), report.nodesRead(), report.certificates());
             if (report.outside() > 0) {
-                console.out()
-                        .println(report.outside()
-                                + " more were signed for outside CA software, whose records were not checked.");
+                console.print(report.outside()
+                        + " more were signed for outside CA software, whose records were not checked.");
             }
         }
         if (!report.findings().isEmpty()) {

@@ -6,7 +6,6 @@ import io.coseal.node.store.NodeFolder;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Secret;
-import io.coseal.wire.Text;
 import io.coseal.wire.crypto.Passphrase;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.json.FormatVersion;
@@ -15,6 +14,7 @@ import io.coseal.wire.roster.Keyring;
 import io.coseal.wire.statement.KeyRecord;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "backup", description = "Back up a node to an offline recovery key, and restore it.")
-final class BackupCommand {
+record BackupCommand(Console console) {
     private static final int LARGEST_BACKUP = 256 << 20;
 
     @FormatVersion(1)
@@ -47,7 +47,7 @@ final class BackupCommand {
         private Path key;
 
         NodeBackup backup() {
-            return Console.read(file, LARGEST_BACKUP, bytes -> Json.read(Text.decode(bytes), NodeBackup.class));
+            return Console.readJson(file, LARGEST_BACKUP, NodeBackup.class);
         }
 
         KemEnvelope.Opener opener() {
@@ -56,19 +56,10 @@ final class BackupCommand {
         }
     }
 
-    private final Console console;
-
-    BackupCommand(Console console) {
-        this.console = console;
-    }
-
-    @Command(description = "Make an ML-KEM recovery key, and print its public half. Give each node a key of its own.")
+    @Command(
+            description = "Make an ML-KEM recovery key, to keep offline, and print its public half. Make one per node.")
     void keygen(
-            @Option(
-                            names = "--recovery-key",
-                            paramLabel = "FILE",
-                            required = true,
-                            description = "For the secret half, to be kept offline.")
+            @Option(names = "--recovery-key", paramLabel = "FILE", required = true, description = "The secret half.")
                     Path file,
             @Mixin OutputOption output) {
         if (Files.exists(file)) {
@@ -85,20 +76,14 @@ final class BackupCommand {
     @Command(description = "Back up a node, running or not.")
     void create(
             @Option(names = "--dir", paramLabel = "FOLDER", required = true) Path path,
-            @Option(
-                            names = "--to",
-                            paramLabel = "FILE",
-                            required = true,
-                            description = "The recovery key's public half.")
+            @Option(names = "--to", paramLabel = "FILE", required = true, description = "From 'backup keygen'.")
                     Path to,
             @Option(names = "--out", paramLabel = "FILE", required = true) Path out,
             @Mixin UnlockOption unlocking) {
         NodeFolder folder = new NodeFolder(path);
         try (Keyring keyring = unlocking.keyringOf(folder)) {
-            DurableFiles.write(
-                    out,
-                    NodeBackup.of(folder, keyring, DurableFiles.read(to, RecoveryAddress.class).publicKey),
-                    LARGEST_BACKUP);
+            Bytes recipient = DurableFiles.read(to, RecoveryAddress.class).publicKey;
+            DurableFiles.write(out, NodeBackup.of(folder, keyring, recipient, console.now()), LARGEST_BACKUP);
         }
         console.progress("Wrote " + out + ". Prove it usable with 'coseal backup verify'.");
     }
@@ -108,9 +93,8 @@ final class BackupCommand {
         NodeBackup backup = source.backup();
         try (KemEnvelope.Opener opener = source.opener()) {
             list(backup, backup.verify(opener));
-            console.out()
-                    .println("Its roster's fingerprint must be one that you know: "
-                            + backup.roster(opener).fingerprint());
+            console.print("Its roster's fingerprint must be one that you know: "
+                    + backup.roster(opener).fingerprint());
         }
     }
 
@@ -130,18 +114,13 @@ final class BackupCommand {
     }
 
     private void list(NodeBackup backup, List<KeyRecord> keys) {
-        console.out()
-                .println("The backup of node " + backup.node() + " from "
-                        + backup.made().truncatedTo(ChronoUnit.SECONDS)
-                        + " is whole. Only shares of one epoch work together.");
-        console.table(
-                List.of("KEY", "EPOCH", "MADE", "NODES", "NEEDED"),
-                keys.stream()
-                        .map(key -> List.of(
-                                key.name(),
-                                key.epoch().number(),
-                                key.epoch().made(),
-                                key.nodes(),
-                                key.spec().signers())));
+        Instant made = backup.made().truncatedTo(ChronoUnit.SECONDS);
+        console.print(
+                "The backup of node %s from %s is whole. Only shares of one epoch work together.", backup.node(), made);
+        console.table("KEY, EPOCH, MADE, NODES, NEEDED", keys, key -> {
+            KeyRecord.Epoch epoch = key.epoch();
+            int needed = key.spec().signers();
+            return List.of(key.name(), epoch.number(), epoch.made(), key.nodes(), needed);
+        });
     }
 }

@@ -1,20 +1,22 @@
 package io.coseal.signer.cli;
 
-import io.coseal.core.ParameterSet;
+import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.bench.BenchResult;
 import io.coseal.mpc.bench.BenchSetting;
 import io.coseal.mpc.bench.Measurement;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.protocol.CircuitEvaluation;
 import io.coseal.mpc.protocol.Committee;
+import io.coseal.mpc.protocol.GroupPlan;
 import io.coseal.mpc.protocol.GroupTuning;
+import io.coseal.mpc.protocol.TrustScheme;
 import io.coseal.wire.Problem;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.TrustModel;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -67,65 +69,49 @@ final class BenchCommand implements Runnable {
 
     @Override
     public void run() {
-        KeySpec.Trust trust = options.trust().model(KeySpec.Trust.MAJORITY);
+        TrustModel trust = options.trust().model(TrustModel.MAJORITY);
         int tolerance = options.trust().tolerance(1);
         // The same limits as on a real key hold, with custodians counted as nodes.
-        KeySpec spec = new KeySpec(
-                options.algorithm(),
-                options.mode(),
-                purpose,
-                trust == KeySpec.Trust.CUSTODIAN ? KeySpec.Trust.THRESHOLD : trust,
-                tolerance);
+        TrustModel onNodes = trust.isOffline() ? TrustModel.THRESHOLD : trust;
+        KeySpec spec = new KeySpec(options.algorithm(), options.mode(), purpose, onNodes, tolerance);
         int count = nodes.orElse(spec.signers());
         if (count < spec.signers() || count > KeySpec.MOST_NODES || seconds < 1 || warmUp < 0) {
             throw Problem.INVALID.because("--nodes must be from " + spec.signers() + " to " + KeySpec.MOST_NODES
                     + ", and the times must be positive");
         }
-        GroupTuning tuning = tuning(trust);
-        console.progress(
-                "%s, %s mode, %s: %d of %d sign, and %d may be compromised. Warming up for %d s, then measuring for %d s..."
-                        .formatted(
-                                spec.algorithm(),
-                                spec.mode(),
-                                trust,
-                                spec.signers(),
-                                count,
-                                tolerance,
-                                warmUp,
-                                seconds));
-        BenchSetting setting = new BenchSetting(
-                ParameterSet.named(spec.algorithm().toString()),
-                spec.mode(),
-                new Committee(NodeSet.upTo(count), trust, tolerance),
-                tuning);
+        GroupTuning tuning = tuning(TrustSchemes.of(trust));
+        console.progress("%s, %s mode, %s: %d of %d sign, and %d may be compromised."
+                .formatted(spec.algorithm(), spec.mode(), trust, spec.signers(), count, tolerance));
+        console.progress("Warming up for %d s, then measuring for %d s...".formatted(warmUp, seconds));
+        Committee committee = new Committee(NodeSet.upTo(count), TrustSchemes.of(trust), tolerance);
+        BenchSetting setting = new BenchSetting(TrustSchemes.params(spec), spec.mode(), committee, tuning);
         BenchResult figures = Measurement.run(setting, Duration.ofSeconds(warmUp), Duration.ofSeconds(seconds));
         if (json) {
             console.out().print(Json.pretty(figures));
             return;
         }
-        console.table(
-                List.of("FIGURE", "VALUE"),
-                Stream.of(
-                        List.of("Signatures", figures.signatures()),
-                        List.of("Attempts per signature", figures.attemptsPerSignature()),
-                        List.of("CPU ms per signature, all parties", figures.cpuMsPerSignature()),
-                        List.of("  times one ordinary signature", Math.round(figures.timesBaseline())),
-                        List.of("Online CPU ms per party", figures.onlineCpuMsPerParty()),
-                        List.of("Online rounds per batch", figures.onlineRounds()),
-                        List.of("Attempts per batch", figures.width()),
-                        List.of("Elapsed ms per batch", figures.msPerBatch()),
-                        List.of("Online bytes per party and attempt", figures.onlineBytes()),
-                        List.of("Offline bytes per party and attempt", figures.offlineBytes()),
-                        List.of("Bytes from the provider per attempt", figures.providerBytes())));
+        List<List<Object>> rows = List.of(
+                List.of("Signatures", figures.signatures()),
+                List.of("Attempts per signature", figures.attemptsPerSignature()),
+                List.of("CPU ms per signature, all parties", figures.cpuMsPerSignature()),
+                List.of("  times one ordinary signature", Math.round(figures.timesBaseline())),
+                List.of("Online CPU ms per party", figures.onlineCpuMsPerParty()),
+                List.of("Online rounds per batch", figures.onlineRounds()),
+                List.of("Attempts per batch", figures.width()),
+                List.of("Elapsed ms per batch", figures.msPerBatch()),
+                List.of("Online bytes per party and attempt", figures.onlineBytes()),
+                List.of("Offline bytes per party and attempt", figures.offlineBytes()),
+                List.of("Bytes from the provider per attempt", figures.providerBytes()));
+        console.table("FIGURE, VALUE", rows, row -> row);
     }
 
-    private GroupTuning tuning(KeySpec.Trust trust) {
-        if (garbled && (options.mode() != KeySpec.SigningMode.STRICT || !trust.needsProvider())) {
+    private GroupTuning tuning(TrustScheme scheme) {
+        if (garbled && (options.mode() != KeySpec.SigningMode.STRICT || !scheme.canGarble())) {
             throw Problem.INVALID.because("--garbled goes with --mode strict and --trust threshold");
         }
         if (delay < 0
                 || delay > LONGEST_DELAY
-                || width.filter(given -> given < 1 || (trust.needsProvider() ? 4 : 8) % given != 0)
+                || width.filter(given -> given < 1 || GroupPlan.WIDEST / scheme.memoryFactor() % given != 0)
                         .isPresent()) {
             throw Problem.INVALID.because(
                     "--delay is from 0 to " + LONGEST_DELAY + ", and --width is 1, 2, 4, or with no provider 8");

@@ -14,7 +14,6 @@ import io.coseal.signer.x509.Profiles;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
-import io.coseal.wire.json.Json;
 import io.coseal.wire.policy.PolicyFile;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
@@ -24,8 +23,11 @@ import io.coseal.wire.x509.Names;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Date;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.bouncycastle.cert.X509CertificateHolder;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -33,7 +35,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "ca", description = "Create and look at certificate authorities.")
-final class CaCommand {
+record CaCommand(Console console) {
     /** What a CA certificate says, beyond its profile. */
     static final class Terms {
         @Option(names = "--profile", paramLabel = "NAME", description = "Default: root or intermediate.")
@@ -99,27 +101,42 @@ final class CaCommand {
 
         CaSetup.Plan plan(HomeFolder home, String usualProfile) {
             Roster roster = home.roster();
-            Optional<Act.CreateKey> newKey = key.isPresent()
-                    ? Optional.empty()
-                    : Optional.of(options.spec(options.algorithm(), KeySpec.Purpose.CA, roster))
-                            .map(spec ->
-                                    new Act.CreateKey(spec, KeyOptions.usualNodes(spec, roster), Optional.empty()));
+            Optional<Act.CreateKey> newKey = Optional.empty();
+            if (key.isEmpty()) {
+                KeySpec spec = options.spec(options.algorithm(), KeySpec.Purpose.CA, roster);
+                newKey = Optional.of(new Act.CreateKey(spec, KeyOptions.usualNodes(spec, roster), Optional.empty()));
+            }
+            Profile profile = terms.profile(home, usualProfile);
             return new CaSetup.Plan(
-                    name,
-                    Names.parse(subject),
-                    terms.profile(home, usualProfile),
-                    key.orElse(name),
-                    newKey,
-                    policy.map(PolicyFile::read));
+                    name, Names.parse(subject), profile, key.orElse(name), newKey, policy.map(PolicyFile::read));
         }
     }
 
-    private record Listed(String name, String key, Optional<String> subject, Optional<Instant> notAfter) {}
+    static final class ChainOption {
+        @Option(names = "--in", paramLabel = "FILE", required = true, description = "Its chain. May be repeated.")
+        private List<Path> files;
 
-    private final Console console;
+        List<X509CertificateHolder> certificates() {
+            return files.stream()
+                    .flatMap(file -> Console.read(file, Pem.LARGEST_FILE, Certificates::read).stream())
+                    .toList();
+        }
+    }
 
-    CaCommand(Console console) {
-        this.console = console;
+    private record Listed(String name, String key, Optional<String> subject, Optional<Instant> notAfter) {
+        static Listed of(CaApi.Authority ca) {
+            Optional<X509CertificateHolder> own =
+                    ca.chain().isEmpty() ? Optional.empty() : Optional.of(ca.certificate());
+            Optional<String> subject =
+                    own.map(X509CertificateHolder::getSubject).map(Names::format);
+            Optional<Date> end = own.map(X509CertificateHolder::getNotAfter);
+            return new Listed(ca.name(), ca.key(), subject, end.map(Date::toInstant));
+        }
+
+        List<Object> cells() {
+            String end = notAfter.map(Instant::toString).orElse("-");
+            return List.of(name, key, end, subject.orElse("(waits for its certificate)"));
+        }
     }
 
     @Command(
@@ -134,11 +151,10 @@ final class CaCommand {
         CaSetup.Plan plan = ca.plan(console.home(), parent.isPresent() ? "intermediate" : "root");
         CaSetup setup = setup(waiting);
         Bytes certificate = parent.map(above -> setup.intermediate(plan, above)).orElseGet(() -> setup.root(plan));
-        console.out().println("Created CA " + plan.name() + ": " + Text.printable(Names.format(plan.subject())));
-        console.out()
-                .println("Key " + plan.key() + ": "
-                        + console.home().client().key(plan.key()).describe());
-        console.out().println("Certificate's SHA-256: " + certificate.fingerprint());
+        console.print("Created CA " + plan.name() + ": " + Text.printable(Names.format(plan.subject())));
+        console.print(
+                "Key " + plan.key() + ": " + console.client().key(plan.key()).describe());
+        console.print("Certificate's SHA-256: " + certificate.fingerprint());
     }
 
     @Command(
@@ -146,23 +162,15 @@ final class CaCommand {
                     "Start an intermediate under an outside root, and print its request. 'ca install' finishes it.")
     void request(@Mixin NewCa ca, @Mixin OutputOption output, @Mixin WaitOption waiting) {
         output.requireWritable();
-        output.write(
-                console,
-                Pem.of("CERTIFICATE REQUEST", setup(waiting).request(ca.plan(console.home(), "intermediate"))));
+        Bytes request = setup(waiting).request(ca.plan(console.home(), "intermediate"));
+        output.write(console, Pem.of("CERTIFICATE REQUEST", request));
     }
 
     @Command(description = "Give a CA the certificate that an outside CA issued for it.")
-    void install(
-            @Parameters(paramLabel = "NAME") String name,
-            @Option(
-                            names = "--in",
-                            paramLabel = "FILE",
-                            required = true,
-                            description = "Its certificate, and those above it. May be repeated.")
-                    List<Path> files) {
-        List<X509CertificateHolder> certificates = certificates(files);
-        Instant start = Instant.now();
-        CaApi.Authority installed = console.cas().install(name, certificates);
+    void install(@Parameters(paramLabel = "NAME") String name, @Mixin ChainOption chain) {
+
+        Instant start = console.now();
+        CaApi.Authority installed = console.cas().install(name, chain.certificates());
         console.progress(
                 "CA " + name + " is ready, with a chain of " + installed.chain().size() + ".");
         List<Integer> unconfirmed = console.cas().unconfirmed(installed, start);
@@ -178,30 +186,15 @@ final class CaCommand {
     void adopt(
             @Parameters(paramLabel = "NAME") String name,
             @Option(names = "--key", paramLabel = "NAME", description = "Default: the CA's name.") Optional<String> key,
-            @Option(
-                            names = "--in",
-                            paramLabel = "FILE",
-                            required = true,
-                            description = "Its certificate, and those above it. May be repeated.")
-                    List<Path> files,
-            @Option(
-                            names = "--crl",
-                            paramLabel = "FILE",
-                            description = "Its last full CRL, so that what it revoked stays revoked.")
+            @Mixin ChainOption chain,
+            @Option(names = "--crl", paramLabel = "FILE", description = "Its last full CRL, to carry on.")
                     Optional<Path> crl,
             @Mixin WaitOption waiting) {
-        setup(waiting)
-                .adopt(
-                        name,
-                        key.orElse(name),
-                        certificates(files),
-                        crl.map(file -> Console.read(
-                                file,
-                                Statement.SignRequest.LARGEST_MESSAGE,
-                                bytes -> FileKind.select(bytes, FileKind.CRL)
-                                        .get(0)
-                                        .der())));
-        console.out().println("CA " + name + " is ready.");
+        Function<byte[], Bytes> firstCrl =
+                bytes -> FileKind.select(bytes, FileKind.CRL).get(0).der();
+        Optional<Bytes> last = crl.map(file -> Console.read(file, Statement.SignRequest.LARGEST_MESSAGE, firstCrl));
+        setup(waiting).adopt(name, key.orElse(name), chain.certificates(), last);
+        console.print("CA " + name + " is ready.");
         if (crl.isEmpty()) {
             console.progress(
                     "warning: its CRLs list no earlier revocation. If there are any, run this again with --crl.");
@@ -221,10 +214,8 @@ final class CaCommand {
             @Mixin WaitOption waiting) {
         output.requireWritable();
         Applicant applicant = Console.read(in, Pem.LARGEST_FILE, Applicant::ofOutsideCa);
-        output.write(
-                console,
-                Pem.certificate(
-                        setup(waiting).certifyOutside(ca, applicant, terms.profile(console.home(), "intermediate"))));
+        Profile profile = terms.profile(console.home(), "intermediate");
+        output.write(console, Pem.certificate(setup(waiting).certifyOutside(ca, applicant, profile)));
     }
 
     @Command(description = "Print a CA's certificate as PEM.")
@@ -232,47 +223,14 @@ final class CaCommand {
             @Parameters(paramLabel = "NAME") String name,
             @Option(names = "--chain", description = "Follow it with those above it.") boolean chain,
             @Mixin OutputOption output) {
-        List<X509CertificateHolder> certificates = console.cas().verified(name).certificates();
-        output.write(
-                console,
-                certificates.stream()
-                        .limit(chain ? certificates.size() : 1)
-                        .map(Certificates::encode)
-                        .map(Pem::certificate)
-                        .collect(joining()));
+        Stream<String> blocks = console.cas().verified(name).chain().stream().map(Pem::certificate);
+        output.write(console, (chain ? blocks : blocks.limit(1)).collect(joining()));
     }
 
     @Command(description = "List the CAs.")
-    void list(@Option(names = "--json", description = "For scripts.") boolean json) {
-        List<Listed> all = console.cas().authorities().stream()
-                .map(ca -> {
-                    Optional<X509CertificateHolder> own =
-                            ca.chain().isEmpty() ? Optional.empty() : Optional.of(ca.certificate());
-                    return new Listed(
-                            ca.name(),
-                            ca.key(),
-                            own.map(certificate -> Names.format(certificate.getSubject())),
-                            own.map(certificate -> certificate.getNotAfter().toInstant()));
-                })
-                .toList();
-        if (json) {
-            console.out().print(Json.prettyWithNulls(all));
-        } else {
-            console.table(
-                    List.of("NAME", "KEY", "EXPIRES", "SUBJECT"),
-                    all.stream()
-                            .map(ca -> List.of(
-                                    ca.name,
-                                    ca.key,
-                                    ca.notAfter.map(Instant::toString).orElse("-"),
-                                    ca.subject.orElse("(waits for its certificate)"))));
-        }
-    }
-
-    private static List<X509CertificateHolder> certificates(List<Path> files) {
-        return files.stream()
-                .flatMap(file -> Console.read(file, Pem.LARGEST_FILE, Certificates::read).stream())
-                .toList();
+    void list(@Mixin JsonOption json) {
+        List<Listed> all = console.cas().authorities().stream().map(Listed::of).toList();
+        json.print(console, "NAME, KEY, EXPIRES, SUBJECT", all, Listed::cells);
     }
 
     private CaSetup setup(WaitOption waiting) {

@@ -16,12 +16,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "cert", description = "Search what a CA has issued.")
-final class CertCommand {
-    private final Console console;
-
-    CertCommand(Console console) {
-        this.console = console;
-    }
+record CertCommand(Console console) {
 
     @Command(
             description = "List certificates, oldest first.",
@@ -41,31 +36,13 @@ final class CertCommand {
                             paramLabel = "DAYS",
                             description = "Those that end before so many days from now.")
                     Optional<Integer> days,
-            @Option(names = "--json", description = "For scripts.") boolean json) {
-        List<CaApi.Summary> found = console.cas()
-                .search(
-                        ca,
-                        new CaApi.Filter(
-                                serial,
-                                name,
-                                status,
-                                days.map(count -> Instant.now().plus(Duration.ofDays(count)))));
-        if (json) {
-            console.out().print(Json.prettyWithNulls(found));
-        } else {
-            console.table(
-                    List.of("SERIAL", "STATUS", "EXPIRES", "PROFILE", "NAME"),
-                    found.stream()
-                            .map(each -> List.of(
-                                    each.serial(),
-                                    each.status(),
-                                    each.notAfter(),
-                                    each.profile(),
-                                    Text.brief(
-                                            each.subject().isEmpty()
-                                                    ? String.join(", ", each.names())
-                                                    : each.subject()))));
-        }
+            @Mixin JsonOption json) {
+        Optional<Instant> end = days.map(Duration::ofDays).map(console.now()::plus);
+        List<CaApi.Summary> found = console.cas().search(ca, new CaApi.Filter(serial, name, status, end));
+        json.print(console, "SERIAL, STATUS, EXPIRES, PROFILE, NAME", found, each -> {
+            String holder = each.subject().isEmpty() ? String.join(", ", each.names()) : each.subject();
+            return List.of(each.serial(), each.status(), each.notAfter(), each.profile(), Text.brief(holder));
+        });
     }
 
     @Command(description = "Show one certificate, and its PEM.")
@@ -88,10 +65,7 @@ final class CertCommand {
                         "Valid:   " + summary.notBefore() + " to " + summary.notAfter())
                 .map(Text::printable)
                 .collect(joining("\n", "", "\n"));
-        output.write(
-                console,
-                json
-                        ? Json.prettyWithNulls(detail)
-                        : text + detail.certificate().map(Pem::certificate).orElse(""));
+        String pem = detail.certificate().map(Pem::certificate).orElse("");
+        output.write(console, json ? Json.prettyWithNulls(detail) : text + pem);
     }
 }

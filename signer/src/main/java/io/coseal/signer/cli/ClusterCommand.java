@@ -5,10 +5,10 @@ import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalCluster;
 import io.coseal.signer.cluster.LocalSetup;
 import io.coseal.wire.json.Json;
-import io.coseal.wire.roster.AccessToken;
-import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Helper;
 import io.coseal.wire.statement.Incidents;
 import io.coseal.wire.statement.ServiceAddress;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -18,42 +18,24 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "cluster", description = "Set up, start, stop and look at a cluster.")
-final class ClusterCommand {
-    private final Console console;
-
-    ClusterCommand(Console console) {
-        this.console = console;
-    }
+record ClusterCommand(Console console) {
 
     @Command(description = "Set up a cluster on this machine's free loopback ports.")
     void init(
             @Option(names = "--nodes", paramLabel = "N", defaultValue = "4", description = "3 to 64. Default: 4.")
                     int nodes,
-            @Option(
-                            names = "--admins",
-                            paramLabel = "N",
-                            defaultValue = "1",
-                            description = "How many administrators. Default: 1.")
-                    int admins,
-            @Option(
-                            names = "--approvals",
-                            paramLabel = "M",
-                            description = "How many of them an act needs. Default: a majority.")
+            @Option(names = "--admins", paramLabel = "N", defaultValue = "1", description = "Default: 1.") int admins,
+            @Option(names = "--approvals", paramLabel = "M", description = "Admins an act needs. Default: over half.")
                     Optional<Integer> approvals,
-            @Option(
-                            names = "--database",
-                            paramLabel = "URL",
-                            description = "A PostgreSQL JDBC URL, in place of embedded H2.")
+            @Option(names = "--database", paramLabel = "URL", description = "A PostgreSQL JDBC URL. Default: SQLite.")
                     Optional<String> database,
             @Option(names = "--compose", description = "For the hosts and ports of docker/compose.yaml.")
                     boolean compose,
-            @Option(
-                            names = "--provider",
-                            description = "Also a provider of correlated randomness, for threshold and custodian keys.")
+            @Option(names = "--provider", description = "Also a provider, for threshold and custodian keys.")
                     boolean provider,
             @Option(names = "--combiner", description = "Also a combiner, for combiner keys.") boolean combiner) {
-        List<Integer> helpers = Stream.of(Roster.NodeEntry.PROVIDER, Roster.NodeEntry.COMBINER)
-                .filter(id -> id == Roster.NodeEntry.PROVIDER ? provider : combiner)
+        List<Helper> helpers = Stream.of(Helper.values())
+                .filter(helper -> helper == Helper.PROVIDER ? provider : combiner)
                 .toList();
         HomeFolder home = console.home();
         new LocalSetup(nodes, admins, approvals.orElse(admins / 2 + 1), database, compose, helpers).create(home);
@@ -85,18 +67,11 @@ final class ClusterCommand {
             return;
         }
         LocalCluster.ServiceState service = state.service();
-        console.table(
-                List.of("PART", "STATE", "PID", "NOTE"),
-                Stream.of(
-                                Stream.of(row("service", service.up(), service.pid(), service.url())),
-                                state.provider().stream()
-                                        .map(provider -> row("provider", provider.up(), provider.pid(), "")),
-                                state.combiner().stream()
-                                        .map(combiner -> row("combiner", combiner.up(), combiner.pid(), "")),
-                                state.nodes().stream()
-                                        .map(node ->
-                                                row("node " + node.id(), node.up(), node.pid(), note(node, state))))
-                        .flatMap(rows -> rows));
+        List<List<Object>> rows = new ArrayList<>(List.of(row("service", service.up(), service.pid(), service.url())));
+        state.provider().ifPresent(helper -> rows.add(row("provider", helper.up(), helper.pid(), "")));
+        state.combiner().ifPresent(helper -> rows.add(row("combiner", helper.up(), helper.pid(), "")));
+        state.nodes().forEach(node -> rows.add(row("node " + node.id(), node.up(), node.pid(), note(node, state))));
+        console.table("PART, STATE, PID, NOTE", rows, row -> row);
     }
 
     @Command(
@@ -113,19 +88,17 @@ final class ClusterCommand {
         int id = Collections.max(console.home().roster().nodeIds()) + 1;
         RosterChange.addLocalNode(waiting.proposer(console), console.home(), id);
         up();
-        console.out().println("Added node " + id + ".");
+        console.print("Added node " + id + ".");
     }
 
     @Command(description = "Print a link to the status page. It lasts an hour, and can change nothing.")
     void page() {
         HomeFolder home = console.home();
-        Roster roster = home.roster();
+        String token = console.token(true);
         ServiceAddress service = home.settings().service();
         console.progress("The browser will not know the certificate. Its SHA-256 is "
                 + service.certificate().fingerprint());
-        console.out()
-                .println(service.urls().get(0) + "/status/index.html#"
-                        + AccessToken.issue(home.identity(), roster, AccessToken.LONGEST, true));
+        console.print(service.urls().get(0) + "/status/index.html#" + token);
     }
 
     private static String note(LocalCluster.NodeState node, LocalCluster.State state) {

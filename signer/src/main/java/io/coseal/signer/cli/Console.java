@@ -1,9 +1,9 @@
 package io.coseal.signer.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import io.coseal.client.SignerClient;
 import io.coseal.signer.admin.CaClient;
 import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.wire.CosealException;
@@ -12,16 +12,19 @@ import io.coseal.wire.Secret;
 import io.coseal.wire.Text;
 import io.coseal.wire.crypto.Passphrase;
 import io.coseal.wire.json.DurableFiles;
-import java.io.BufferedReader;
-import java.io.IOException;
-import java.io.InputStreamReader;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.roster.AccessToken;
+import io.coseal.wire.roster.Roster;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Scanner;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Where one run of the command finds its home, and where it writes. */
 public record Console(HomeFolder home, PrintWriter out, PrintWriter err) {
@@ -36,6 +39,28 @@ public record Console(HomeFolder home, PrintWriter out, PrintWriter err) {
                 new PrintWriter(System.err, true, UTF_8));
     }
 
+    Instant now() {
+        return home.clock().instant();
+    }
+
+    String token(boolean readOnly) {
+        Roster roster = home.roster();
+        return AccessToken.issue(home.identity(), roster, now().plus(AccessToken.LONGEST), readOnly);
+    }
+
+    SignerClient client() {
+        return home.client();
+    }
+
+    /** A line of the result. */
+    void print(String line) {
+        out.println(line);
+    }
+
+    void print(String format, Object... values) {
+        print(format.formatted(values));
+    }
+
     void progress(String message) {
         err.println(message);
     }
@@ -44,35 +69,29 @@ public record Console(HomeFolder home, PrintWriter out, PrintWriter err) {
     boolean confirms(String question) {
         err.print(question);
         err.flush();
-        try {
-            return "yes"
-                    .equalsIgnoreCase(requireNonNullElse(
-                                    new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine(), "")
-                            .strip());
-        } catch (IOException e) {
-            return false;
-        }
+        Scanner typed = new Scanner(System.in, UTF_8);
+        return typed.hasNextLine() && typed.nextLine().strip().equalsIgnoreCase("yes");
     }
 
     CaClient cas() {
         return new CaClient(home.client());
     }
 
-    void table(List<String> heads, Stream<List<Object>> rows) {
-        List<List<String>> lines = Stream.concat(
-                        Stream.of(heads),
-                        rows.map(row -> row.stream()
-                                .map(cell -> Text.printable(cell.toString()))
-                                .toList()))
-                .toList();
-        String format = IntStream.range(0, heads.size())
-                .mapToObj(column -> "%-"
-                        + lines.stream()
-                                .mapToInt(line -> line.get(column).length())
-                                .max()
-                                .orElseThrow() + "s")
-                .collect(joining("  "));
-        lines.forEach(line -> out.println(format.formatted(line.toArray()).stripTrailing()));
+    /** @param heads separated by commas */
+    <T> void table(String heads, List<T> items, Function<T, List<Object>> cells) {
+        List<List<String>> lines = new ArrayList<>(List.of(List.of(heads.split(", ", 0))));
+        for (T item : items) {
+            lines.add(cells.apply(item).stream()
+                    .map(String::valueOf)
+                    .map(Text::printable)
+                    .toList());
+        }
+        int[] widths = new int[lines.get(0).size()];
+        lines.forEach(line ->
+                Arrays.setAll(widths, i -> Math.max(widths[i], line.get(i).length())));
+        String format =
+                IntStream.of(widths).mapToObj(width -> "%-" + width + "s").collect(joining("  "));
+        lines.forEach(line -> print(format.formatted(line.toArray()).stripTrailing()));
     }
 
     /** From a file, or else from the terminal. Never from the command line, which other users can read. */
@@ -99,6 +118,10 @@ public record Console(HomeFolder home, PrintWriter out, PrintWriter err) {
         try (Secret contents = DurableFiles.readSecret(source(file), limit)) {
             return parse(file, contents.bytes(), parser);
         }
+    }
+
+    static <T> T readJson(Path file, int limit, Class<T> type) {
+        return read(file, limit, bytes -> Json.read(Text.decode(bytes), type));
     }
 
     private static Path source(Path file) {

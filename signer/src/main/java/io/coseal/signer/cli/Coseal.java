@@ -54,7 +54,7 @@ public final class Coseal {
                         new RosterCommand(console),
                         new BackupCommand(console))
                 .forEach(line::addSubcommand);
-        ServerCommand.all().forEach(line::addSubcommand);
+        ServerCommand.all(console).forEach(line::addSubcommand);
         line.getCommandSpec().usageMessage().footer(HINT);
         int status = line.setOut(console.out())
                 .setErr(console.err())

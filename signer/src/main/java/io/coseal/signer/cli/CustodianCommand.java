@@ -16,6 +16,7 @@ import io.coseal.wire.json.FormatVersion;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.Keyring;
 import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Signed;
 import java.nio.file.Path;
 import java.util.List;
@@ -29,12 +30,11 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "custodian",
         description = "Answer for a key of which you hold a share, or carry answers for those who are offline.")
-final class CustodianCommand {
+record CustodianCommand(Console console) {
     private static final int LARGEST_ANSWER = 1 << 20;
 
-    /** An answer, as a file. */
     @FormatVersion(1)
-    private record Letter(Signed answer) {}
+    private record AnswerFile(Signed answer) {}
 
     static final class PassphraseOption {
         @Option(
@@ -44,27 +44,15 @@ final class CustodianCommand {
         private Optional<Path> file = Optional.empty();
     }
 
-    private final Console console;
-
-    CustodianCommand(Console console) {
-        this.console = console;
-    }
-
     @Command(
             description = "Show what waits for you in plain words and, on a yes, send your one message.",
             footer = "%nWith no network: coseal custodian answer --in notice.json --out answer.json")
     void answer(
             @Parameters(paramLabel = "SITTING", arity = "0..1", description = "Default: the oldest that waits for you.")
                     Optional<String> id,
-            @Option(
-                            names = "--in",
-                            paramLabel = "FILE",
-                            description = "From 'custodian export', in place of the service.")
+            @Option(names = "--in", paramLabel = "FILE", description = "A notice, from 'custodian export'.")
                     Optional<Path> in,
-            @Option(
-                            names = "--out",
-                            paramLabel = "FILE",
-                            description = "Write the answer here, for 'custodian submit'.")
+            @Option(names = "--out", paramLabel = "FILE", description = "The answer, for 'custodian submit'.")
                     Optional<Path> out,
             @Option(names = "--yes", description = "Do not ask. It needs SITTING or --in.") boolean yes,
             @Mixin PassphraseOption passphrase) {
@@ -75,17 +63,15 @@ final class CustodianCommand {
         try (Custodian custodian = unlock(roster, passphrase)) {
             Supplier<Transport> service =
                     () -> console.home().clientAs(custodian.identity(), roster).transport();
-            SittingNotice notice = in.map(file -> Console.read(
-                            file, SittingNotice.LARGEST, bytes -> Json.read(Text.decode(bytes), SittingNotice.class)))
+            SittingNotice notice = in.map(file -> Console.readJson(file, SittingNotice.LARGEST, SittingNotice.class))
                     .orElseGet(() -> notice(service.get(), id.orElseGet(() -> oldestFor(custodian, service.get()))));
             if (id.filter(wanted -> !wanted.equals(notice.sitting().id())).isPresent()) {
                 throw Problem.REFUSED.because(
                         "this notice is of sitting " + notice.sitting().id() + ". Do not answer it.");
             }
             custodian.examine(notice);
-            console.out()
-                    .println("Sitting " + notice.sitting().id() + ": "
-                            + String.join(System.lineSeparator() + "  ", SittingSummary.of(notice, roster)));
+            console.print("Sitting " + notice.sitting().id() + ": "
+                    + String.join(System.lineSeparator() + "  ", SittingSummary.of(notice, roster)));
             if (notice.newShares().isEmpty() && custodian.knowsLaterEpochThan(notice.sitting())) {
                 console.progress(
                         "warning: you have collected a later share of this key. Answer only if the administrators say that that epoch failed.");
@@ -94,35 +80,24 @@ final class CustodianCommand {
                 throw Problem.REFUSED.because("you did not agree, so nothing was sent");
             }
             Signed answer = custodian.answer(notice);
-            out.ifPresentOrElse(
-                    file -> {
-                        OutputOption.write(file, Json.bytes(new Letter(answer)));
-                        console.progress("Wrote " + file
-                                + ". It is encrypted; anyone in the roster can run 'coseal custodian submit' on it.");
-                    },
-                    () -> send(service.get(), answer));
+            if (out.isEmpty()) {
+                send(service.get(), answer);
+            } else {
+                OutputOption.write(out.get(), Json.bytes(new AnswerFile(answer)));
+                console.progress("Wrote " + out.get()
+                        + ". It is encrypted; anyone in the roster can run 'coseal custodian submit' on it.");
+            }
         }
     }
 
     @Command(description = "List the sittings that wait, and who has answered.")
-    void list(
-            @Option(names = "--json", description = "For scripts.") boolean json, @Mixin PassphraseOption passphrase) {
+    void list(@Mixin JsonOption json, @Mixin PassphraseOption passphrase) {
         List<SittingApi.Entry> sittings = agenda(service(passphrase)).sittings();
-        if (json) {
-            console.out().print(Json.prettyWithNulls(sittings));
-        } else {
-            console.table(
-                    List.of("SITTING", "KEY", "STATE", "EXPIRES", "ANSWERED", "NOT YET", "NOTE"),
-                    sittings.stream()
-                            .map(each -> List.of(
-                                    each.id(),
-                                    each.key(),
-                                    each.state(),
-                                    each.expires(),
-                                    String.join(",", each.answered()),
-                                    String.join(",", each.silent()),
-                                    each.detail())));
-        }
+        json.print(console, "SITTING, KEY, STATE, EXPIRES, ANSWERED, NOT YET, NOTE", sittings, each -> {
+            String answered = String.join(",", each.answered());
+            String silent = String.join(",", each.silent());
+            return List.of(each.id(), each.key(), each.state(), each.expires(), answered, silent, each.detail());
+        });
     }
 
     @Command(description = "Write a sitting's notice, for a custodian with no network. Nothing in it is secret.")
@@ -135,40 +110,30 @@ final class CustodianCommand {
 
     @Command(description = "Bring the service an answer that was written to a file.")
     void submit(@Parameters(paramLabel = "FILE") Path file, @Mixin PassphraseOption passphrase) {
-        send(
-                service(passphrase),
-                Console.read(file, LARGEST_ANSWER, bytes -> Json.read(Text.decode(bytes), Letter.class)).answer);
+        send(service(passphrase), Console.readJson(file, LARGEST_ANSWER, AnswerFile.class).answer);
     }
 
     @Command(description = "Erase your shares of epochs that have been replaced, and list the rest.")
     void shares(
-            @Option(
-                            names = "--record",
-                            paramLabel = "FILE",
-                            description = "From 'coseal key record', in place of the service.")
+            @Option(names = "--record", paramLabel = "FILE", description = "From 'key record', if offline.")
                     Optional<Path> file,
             @Mixin PassphraseOption passphrase) {
         Roster roster = console.home().roster();
         try (Custodian custodian = unlock(roster, passphrase)) {
-            file.map(path -> DurableFiles.read(path, KeyEvidence.class))
-                    .ifPresentOrElse(
-                            evidence -> {
-                                roster.follow(evidence.roster());
-                                custodian.retireBefore(evidence.record(), evidence.charter());
-                            },
-                            () -> agenda(console.home()
-                                            .clientAs(custodian.identity(), roster)
-                                            .transport())
-                                    .keys()
-                                    .forEach(key -> custodian.retireBefore(key.record(), key.charter())));
-            console.table(
-                    List.of("KEY", "EPOCH", "MADE", "PUBLIC KEY'S SHA-256"),
-                    custodian.held().stream()
-                            .map(key -> List.of(
-                                    key.name(),
-                                    key.epoch().number(),
-                                    key.epoch().made(),
-                                    key.publicKey().fingerprint())));
+            if (file.isPresent()) {
+                KeyEvidence evidence = DurableFiles.read(file.get(), KeyEvidence.class);
+                roster.follow(evidence.roster());
+                custodian.retireBefore(evidence.record(), evidence.charter());
+            } else {
+                Transport service =
+                        console.home().clientAs(custodian.identity(), roster).transport();
+                agenda(service).keys().forEach(key -> custodian.retireBefore(key.record(), key.charter()));
+            }
+            console.table("KEY, EPOCH, MADE, PUBLIC KEY'S SHA-256", custodian.held(), key -> {
+                KeyRecord.Epoch epoch = key.epoch();
+                String fingerprint = key.publicKey().fingerprint();
+                return List.of(key.name(), epoch.number(), epoch.made(), fingerprint);
+            });
         }
     }
 
@@ -179,7 +144,8 @@ final class CustodianCommand {
                         home.path() + " is not a custodian's. Set COSEAL_HOME, or run 'coseal identity custodian'."));
         try (Passphrase secret = Console.passphrase(
                 passphrase.file, "custodian " + card.identity().name())) {
-            return new Custodian(home.custodianFolder(), Keyring.open(home.custodianKeyring(), secret.chars()), roster);
+            Keyring keyring = Keyring.open(home.custodianKeyring(), secret.chars());
+            return new Custodian(home.custodianFolder(), keyring, roster, home.clock());
         }
     }
 
@@ -223,9 +189,7 @@ final class CustodianCommand {
                 throw Problem.REFUSED.because(
                         "the answer was taken, but the sitting has " + after.state() + ": " + after.detail());
         };
-        console.out()
-                .println(Text.printable(("Took the answer of " + CustodianAnswer.claimedAuthor(answer) + ". " + next
-                                + " " + after.detail())
-                        .strip()));
+        String took = "Took the answer of " + CustodianAnswer.claimedAuthor(answer) + ". " + next;
+        console.print(Text.printable((took + " " + after.detail()).strip()));
     }
 }

@@ -18,7 +18,6 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
-import java.util.Arrays;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.bouncycastle.operator.ContentSigner;
@@ -58,7 +57,7 @@ final class DemoCommand implements Runnable {
             command(inner, "ca", "cert", "root", "--out", root.toString());
             writeRequest(request);
             issue(inner, request, root, home.path().resolve("first.pem"));
-            console.out().printf("%nKilling node 1, one of the three that have just signed.%n");
+            console.print(System.lineSeparator() + "Killing node 1, one of the three that have just signed.");
             cluster.node(1).kill();
             command(inner, "cluster", "status");
             issue(inner, request, root, home.path().resolve("second.pem"));
@@ -67,11 +66,10 @@ final class DemoCommand implements Runnable {
             cluster.down();
             Runtime.getRuntime().removeShutdownHook(cleanUp);
         }
-        console.out().printf("%nNo process ever held the CA's key. The files are in %s%n", home.path());
-        console.out()
-                .printf(
-                        "To check them with OpenSSL 3.5 or later:%n  openssl verify -CAfile %s %s%n",
-                        root, home.path().resolve("second.pem"));
+        console.print("%nNo process ever held the CA's key. The files are in %s", home.path());
+        console.print(
+                "To check them with OpenSSL 3.5 or later:%n  openssl verify -CAfile %s %s",
+                root, home.path().resolve("second.pem"));
     }
 
     private void issue(Console inner, Path request, Path root, Path certificate) {
@@ -81,25 +79,17 @@ final class DemoCommand implements Runnable {
                 Console.read(root, Pem.LARGEST_FILE, Certificates::read).get(0))) {
             throw Problem.INTERNAL.because(certificate + " does not verify");
         }
-        console.out().println("Bouncy Castle verifies it.");
-        if (openssl("list", "-signature-algorithms")
-                .filter(list -> list.contains("ML-DSA"))
-                .isPresent()) {
-            console.out()
-                    .print("OpenSSL verifies it: "
-                            + openssl("verify", "-CAfile", root.toString(), certificate.toString())
-                                    .orElseThrow(
-                                            () -> Problem.INTERNAL.because("OpenSSL does not verify " + certificate)));
+        console.print("Bouncy Castle verifies it.");
+        if (openssl("list", "-signature-algorithms").orElse("").contains("ML-DSA")) {
+            String verdict = openssl("verify", "-CAfile", root.toString(), certificate.toString())
+                    .orElseThrow(() -> Problem.INTERNAL.because("OpenSSL does not verify " + certificate));
+            console.print("OpenSSL verifies it: " + verdict.strip());
         }
     }
 
     private static void command(Console inner, String... words) {
-        inner.out()
-                .printf(
-                        "%n$ coseal %s%n",
-                        Arrays.stream(words)
-                                .map(word -> word.contains(" ") ? "'" + word + "'" : word)
-                                .collect(joining(" ")));
+        Stream<String> quoted = Stream.of(words).map(word -> word.contains(" ") ? "'" + word + "'" : word);
+        inner.print("%n$ coseal %s", quoted.collect(joining(" ")));
         if (Coseal.run(inner, words) != 0) {
             throw Problem.INTERNAL.because(
                     "the demo stopped. The logs are under " + inner.home().path());

@@ -11,24 +11,20 @@ import io.coseal.wire.crypto.Passphrase;
 import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.Keyring;
-import io.coseal.wire.roster.Roster;
 import io.coseal.wire.roster.ServerFolder;
+import io.coseal.wire.statement.Helper;
 import io.coseal.wire.statement.Membership;
 import io.coseal.wire.x509.Names;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.bouncycastle.util.IPAddress;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "identity", description = "Make a member's identity on its own machine, and print its public card.")
-final class IdentityCommand {
-    private final Console console;
-
-    IdentityCommand(Console console) {
-        this.console = console;
-    }
+record IdentityCommand(Console console) {
 
     @Command(
             description = "Set up a node's folder.",
@@ -36,19 +32,19 @@ final class IdentityCommand {
                     "%nExample: coseal identity node --dir /var/lib/coseal --id 1 --host n1.example.com --key-file /run/keys/coseal")
     void node(@Option(names = "--id", paramLabel = "N", required = true) int id, @Mixin ServerOptions server) {
         if (MemberCard.Role.ofId(id) != MemberCard.Role.NODE) {
-            throw Problem.INVALID.because("a node's id is from 1 to " + (Roster.NodeEntry.COMBINER - 1));
+            throw Problem.INVALID.because("a node's id is from 1 to " + (Helper.COMBINER.id() - 1));
         }
         create(id, server);
     }
 
     @Command(description = "Set up the folder of a provider of correlated randomness. Run it apart from every node.")
     void provider(@Mixin ServerOptions server) {
-        create(Roster.NodeEntry.PROVIDER, server);
+        create(Helper.PROVIDER.id(), server);
     }
 
     @Command(description = "Set up the folder of a combiner. It can compute its keys, so guard its host like an HSM.")
     void combiner(@Mixin ServerOptions server) {
-        create(Roster.NodeEntry.COMBINER, server);
+        create(Helper.COMBINER.id(), server);
     }
 
     @Command(description = "Set up the service's folder.")
@@ -58,18 +54,17 @@ final class IdentityCommand {
             @Mixin LockOptions locking,
             @Mixin OutputOption output) {
         output.requireWritable();
+        String url = options.publicUrl.orElse("http://" + options.host + ":" + options.publicPort);
         ServiceFolder.Settings settings = new ServiceFolder.Settings(
                 options.listen.orElse(options.host),
                 options.apiPort,
                 options.publicPort,
-                options.publicUrl
-                        .orElse("http://" + options.host + ":" + options.publicPort)
-                        .replaceFirst("/+$", ""),
+                url.replaceFirst("/+$", ""),
                 options.database,
                 "profiles.json",
                 locking.keyFile());
         MemberCard card = Ceremony.createService(
-                new ServiceFolder(folder), settings, requireHost(options.host), locking.secret());
+                new ServiceFolder(folder), settings, requireHost(options.host), locking.secret(), console.now());
         Profiles.writeDefaults(folder.resolve(settings.profiles()));
         print(card, output);
     }
@@ -93,13 +88,10 @@ final class IdentityCommand {
                     Optional<Path> passphraseFile,
             @Mixin OutputOption output) {
         output.requireWritable();
-        print(
-                Ceremony.createCustodian(
-                        console.home(),
-                        Text.requireName("a custodian", name),
-                        LockOptions.newPassphrase(
-                                passphraseFile, "a custodian needs a passphrase. Give --new-passphrase-file.")),
-                output);
+        Text.requireName("a custodian", name);
+        Passphrase secret = LockOptions.newPassphrase(
+                passphraseFile, "a custodian needs a passphrase. Give --new-passphrase-file.");
+        print(Ceremony.createCustodian(console.home(), name, secret), output);
     }
 
     @Command(
@@ -125,13 +117,11 @@ final class IdentityCommand {
                 })
                 .orElseGet(() -> console.home().renewIdentity())
                 .publicPart();
-        print(
-                MemberCard.allIn(members).stream()
-                        .filter(card -> card.identity().name().equals(next.name()))
-                        .findFirst()
-                        .orElseThrow(() -> Problem.NOT_FOUND.because(next.name() + " is not in the roster"))
-                        .with(next),
-                output);
+        MemberCard card = MemberCard.allIn(members).stream()
+                .filter(each -> each.identity().name().equals(next.name()))
+                .findFirst()
+                .orElseThrow(() -> Problem.NOT_FOUND.because(next.name() + " is not in the roster"));
+        print(card.with(next), output);
     }
 
     @Command(
@@ -154,14 +144,9 @@ final class IdentityCommand {
         server.output.requireWritable();
         NodeFolder.Settings settings =
                 new NodeFolder.Settings(id, server.listen.orElse(server.host), server.locking.keyFile());
-        print(
-                Ceremony.createNode(
-                        new NodeFolder(server.folder),
-                        settings,
-                        requireHost(server.host),
-                        server.port,
-                        server.locking.secret()),
-                server.output);
+        NodeFolder folder = new NodeFolder(server.folder);
+        String host = requireHost(server.host);
+        print(Ceremony.createNode(folder, settings, host, server.port, server.locking.secret()), server.output);
     }
 
     private void print(MemberCard card, OutputOption output) {
@@ -170,7 +155,7 @@ final class IdentityCommand {
     }
 
     private static String requireHost(String host) {
-        if (!Names.isHostName(host) && !org.bouncycastle.util.IPAddress.isValidIPv4(host)) {
+        if (!Names.isHostName(host) && !IPAddress.isValidIPv4(host)) {
             throw Problem.INVALID.because("'" + Text.brief(host) + "' is not a host name or an IPv4 address");
         }
         return host;
@@ -219,10 +204,7 @@ final class IdentityCommand {
                 description = "What certificates name, if a proxy stands in front.")
         private Optional<String> publicUrl = Optional.empty();
 
-        @Option(
-                names = "--database",
-                paramLabel = "URL",
-                description = "A PostgreSQL JDBC URL, in place of embedded H2.")
+        @Option(names = "--database", paramLabel = "URL", description = "A PostgreSQL JDBC URL. Default: SQLite.")
         private Optional<String> database = Optional.empty();
     }
 }

@@ -3,6 +3,7 @@ package io.coseal.signer.cli;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.x509.CertificateRequests;
 import io.coseal.signer.x509.Pem;
+import io.coseal.wire.Bytes;
 import io.coseal.wire.Text;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -53,11 +54,8 @@ final class IssueCommand implements Runnable {
     @Override
     public void run() {
         output.requireWritable();
-        CaApi.IssueOrder order = new CaApi.IssueOrder(
-                Console.read(request, Pem.LARGEST_FILE, CertificateRequests::extract)
-                        .toString(),
-                profile,
-                days);
+        Bytes csr = Console.read(request, Pem.LARGEST_FILE, CertificateRequests::extract);
+        CaApi.IssueOrder order = new CaApi.IssueOrder(csr.toString(), profile, days);
         CaApi.Detail issued = console.cas().issue(ca, order, idempotencyKey);
         CaApi.Summary summary = issued.summary();
         console.progress(Text.printable(

@@ -10,6 +10,7 @@ import io.coseal.signer.cluster.Ceremony;
 import io.coseal.signer.cluster.LocalCluster;
 import io.coseal.signer.x509.Pem;
 import io.coseal.signer.x509.PrivateKeys;
+import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.crypto.Algorithm;
@@ -27,6 +28,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -34,15 +36,20 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "key", description = "Create and look at keys.")
-final class KeyCommand {
+record KeyCommand(Console console) {
     private record Listed(
-            String name,
-            KeySpec spec,
-            List<Integer> nodes,
-            long epoch,
-            boolean imported,
-            String trust,
-            String sha256) {}
+            String name, KeySpec spec, List<Integer> nodes, long epoch, boolean imported, String trust, String sha256) {
+        static Listed of(KeyRecord key) {
+            String trust = key.spec().describeTrust(key.nodes().size());
+            String sha256 = key.publicKey().fingerprint();
+            return new Listed(key.name(), key.spec(), key.nodes(), key.epoch().number(), key.imported(), trust, sha256);
+        }
+
+        List<Object> cells() {
+            String origin = imported ? "imported" : "generated";
+            return List.of(name, spec.algorithm(), spec.mode(), spec.purpose(), origin, epoch, nodes, trust);
+        }
+    }
 
     static final class NewKey {
         @Parameters(paramLabel = "NAME")
@@ -76,20 +83,11 @@ final class KeyCommand {
 
         Act.CreateKey order(Roster roster, Algorithm algorithm, Optional<Act.Origin> imported) {
             KeySpec spec = options.spec(algorithm, purpose, roster);
-            return new Act.CreateKey(
-                    spec,
-                    nodes.isEmpty()
-                            ? KeyOptions.usualNodes(spec, roster)
-                            : nodes.stream().sorted().toList(),
-                    policy.map(PolicyFile::read),
-                    imported);
+            List<Integer> chosen = nodes.isEmpty()
+                    ? KeyOptions.usualNodes(spec, roster)
+                    : nodes.stream().sorted().toList();
+            return new Act.CreateKey(spec, chosen, policy.map(PolicyFile::read), imported);
         }
-    }
-
-    private final Console console;
-
-    KeyCommand(Console console) {
-        this.console = console;
     }
 
     @Command(
@@ -99,7 +97,7 @@ final class KeyCommand {
         Proposer proposer = waiting.proposer(console);
         KeyRecord key = proposer.createKey(
                 wanted.name(), wanted.order(proposer.client().roster(), wanted.options.algorithm(), Optional.empty()));
-        console.out().println("Created key " + key.name() + ": " + key.describe());
+        console.print("Created key " + key.name() + ": " + key.describe());
     }
 
     @Command(
@@ -111,29 +109,21 @@ final class KeyCommand {
             @Mixin NewKey wanted,
             @Option(names = "--in", paramLabel = "FILE", required = true, description = "PKCS#8, as PEM or DER.")
                     Path in,
-            @Option(
-                            names = "--passphrase-file",
-                            paramLabel = "FILE",
-                            description = "For an encrypted key. Default: ask on the terminal.")
+            @Option(names = "--passphrase-file", paramLabel = "FILE", description = "Default: ask, if it is encrypted.")
                     Optional<Path> passphraseFile,
             @Mixin WaitOption waiting) {
-        WholeKey whole = Console.readSecret(
-                in,
-                Pem.LARGEST_FILE,
-                file -> PrivateKeys.read(
-                        file,
-                        () -> Console.passphrase(passphraseFile, "the key").chars()));
+        Supplier<char[]> passphrase =
+                () -> Console.passphrase(passphraseFile, "the key").chars();
+        WholeKey whole = Console.readSecret(in, Pem.LARGEST_FILE, file -> PrivateKeys.read(file, passphrase));
         try {
             Algorithm algorithm = Algorithm.valueOf(whole.publicKey().params().name());
             Proposer proposer = waiting.proposer(console);
-            Act.CreateKey order = wanted.order(
-                    proposer.client().roster(),
-                    algorithm,
-                    Optional.of(new Act.Origin(
-                            algorithm.subjectPublicKeyInfo(whole.publicKey().encode()),
-                            proposer.client().identity().name())));
+            Bytes publicKey = algorithm.subjectPublicKeyInfo(whole.publicKey().encode());
+            Act.Origin origin =
+                    new Act.Origin(publicKey, proposer.client().identity().name());
+            Act.CreateKey order = wanted.order(proposer.client().roster(), algorithm, Optional.of(origin));
             KeyRecord key = KeyImport.run(proposer, wanted.name(), order, whole);
-            console.out().println("Imported key " + key.name() + ": " + key.describe());
+            console.print("Imported key " + key.name() + ": " + key.describe());
             console.progress("Any copy of " + in + " can still sign alone. Destroy them all.");
         } finally {
             whole.wipe();
@@ -142,8 +132,7 @@ final class KeyCommand {
 
     @Command(name = "public", description = "Print a public key as PEM, having checked its nodes' signatures on it.")
     void publicKey(@Parameters(paramLabel = "NAME") String name, @Mixin OutputOption output) {
-        output.write(
-                console, Pem.of("PUBLIC KEY", console.home().client().key(name).publicKey()));
+        output.write(console, Pem.of("PUBLIC KEY", console.client().key(name).publicKey()));
     }
 
     @Command(
@@ -162,9 +151,8 @@ final class KeyCommand {
         Proposer proposer = waiting.proposer(console);
         KeyRecord key = proposer.client().key(name);
         if (every.isPresent()) {
-            console.out()
-                    .println("The schedule of key " + name + " is set at nodes " + proposer.schedule(key, every.get())
-                            + ".");
+            console.print(
+                    "The schedule of key " + name + " is set at nodes " + proposer.schedule(key, every.get()) + ".");
         } else {
             report(proposer.advance(key, new Act.Refresh()));
         }
@@ -196,7 +184,7 @@ final class KeyCommand {
                 trust.appliedTo(key.spec(), proposer.client().roster().current().custodians());
         Act.Reshare act = Act.Reshare.of(
                 key, nodes == null ? key.nodes() : nodes.stream().sorted().toList(), spec);
-        if (spec.custody().isPresent() && spec.purpose() == KeySpec.Purpose.CA) {
+        if (spec.trust().isOffline() && spec.purpose() == KeySpec.Purpose.CA) {
             act = act.with(
                     policy.map(PolicyFile::read).or(() -> proposer.client().policy(name)));
         } else if (policy.isPresent()) {
@@ -213,18 +201,17 @@ final class KeyCommand {
     }
 
     private void report(KeyRecord key) {
-        console.out()
-                .println("Key %s is at epoch %d on nodes %s: %s"
-                        .formatted(key.name(), key.epoch().number(), key.nodes(), key.describe()));
+        console.print(
+                "Key %s is at epoch %d on nodes %s: %s", key.name(), key.epoch().number(), key.nodes(), key.describe());
         console.progress(
-                key.custodians().isEmpty()
-                        ? "Make new backups, then destroy the old ones: enough of those still hold the key."
-                        : "Have every earlier custodian run 'coseal custodian shares' and destroy their old copies: enough of those still hold the key.");
+                key.spec().trust().isOffline()
+                        ? "Have every earlier custodian run 'coseal custodian shares' and destroy their old copies: enough of those still hold the key."
+                        : "Make new backups, then destroy the old ones: enough of those still hold the key.");
     }
 
     @Command(description = "Print a key's record, with its nodes' and the administrators' signatures, for an auditor.")
     void record(@Parameters(paramLabel = "NAME") String name, @Mixin OutputOption output) {
-        SignerClient client = console.home().client();
+        SignerClient client = console.client();
         Api.KeyEntry entry = client.entry(name);
         output.write(console, Json.pretty(new KeyEvidence(client.roster().history(), entry.record(), entry.charter())));
     }
@@ -241,40 +228,15 @@ final class KeyCommand {
         KeyEvidence evidence = DurableFiles.read(file, KeyEvidence.class);
         Ceremony.requireFingerprint(evidence.roster().founding().unverified(Membership.class), fingerprint);
         KeyRecord key = Roster.verified(evidence.roster()).chartered(evidence.record(), evidence.charter());
-        console.out()
-                .printf(
-                        "Nodes %s all signed epoch %d of key %s, as the administrators approved it.%n%s%n",
-                        key.nodes(), key.epoch().number(), key.name(), key.describe());
+        console.print(
+                "Nodes %s all signed epoch %d of key %s, as the administrators approved it.%n%s",
+                key.nodes(), key.epoch().number(), key.name(), key.describe());
         console.out().print(Pem.of("PUBLIC KEY", key.publicKey()));
     }
 
     @Command(description = "List the keys.")
-    void list(@Option(names = "--json", description = "For scripts.") boolean json) {
-        List<Listed> keys = console.home().client().keys().stream()
-                .map(key -> new Listed(
-                        key.name(),
-                        key.spec(),
-                        key.nodes(),
-                        key.epoch().number(),
-                        key.imported(),
-                        key.spec().describeTrust(key.nodes().size()),
-                        key.publicKey().fingerprint()))
-                .toList();
-        if (json) {
-            console.out().print(Json.prettyWithNulls(keys));
-        } else {
-            console.table(
-                    List.of("NAME", "ALGORITHM", "MODE", "PURPOSE", "ORIGIN", "EPOCH", "NODES", "TRUST"),
-                    keys.stream()
-                            .map(key -> List.of(
-                                    key.name,
-                                    key.spec.algorithm(),
-                                    key.spec.mode(),
-                                    key.spec.purpose(),
-                                    key.imported ? "imported" : "generated",
-                                    key.epoch,
-                                    key.nodes,
-                                    key.trust)));
-        }
+    void list(@Mixin JsonOption json) {
+        List<Listed> keys = console.client().keys().stream().map(Listed::of).toList();
+        json.print(console, "NAME, ALGORITHM, MODE, PURPOSE, ORIGIN, EPOCH, NODES, TRUST", keys, Listed::cells);
     }
 }

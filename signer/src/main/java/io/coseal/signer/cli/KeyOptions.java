@@ -4,6 +4,7 @@ import io.coseal.wire.Problem;
 import io.coseal.wire.crypto.Algorithm;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.TrustModel;
 import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Mixin;
@@ -47,9 +48,9 @@ final class KeyOptions {
             throw Problem.INVALID.because("the key is " + actual + ", but --alg says " + algorithm.orElseThrow());
         }
         KeySpec spec = trust.appliedTo(
-                new KeySpec(actual, mode, purpose, KeySpec.Trust.MAJORITY, 1),
+                new KeySpec(actual, mode, purpose, TrustModel.MAJORITY, 1),
                 roster.current().custodians());
-        if (spec.trust() == KeySpec.Trust.COMBINER && !combinerAccepted) {
+        if (spec.trust().helperSeesKey() && !combinerAccepted) {
             throw Problem.REFUSED.because(
                     "the combiner can compute this key, so whoever breaks into its host has the key. If you trust that host like an HSM, add --accept-combiner-can-compute-key.");
         }
@@ -59,7 +60,7 @@ final class KeyOptions {
     /** All of the roster's, or the first two where custodians hold the shares. */
     static List<Integer> usualNodes(KeySpec spec, Roster roster) {
         return roster.nodeIds().stream()
-                .limit(spec.custody().isPresent() ? spec.signers() : KeySpec.MOST_NODES)
+                .limit(spec.trust().isOffline() ? spec.signers() : KeySpec.MOST_NODES)
                 .toList();
     }
 }

@@ -8,7 +8,7 @@ import io.coseal.node.policy.RateLimit;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Rule 11: a flood of refused calls must not fill a server's disk. One class's flood does not silence another. */
+/** Invariant "bounded cost": a flood of refused calls must not fill a server's disk. One class's flood does not silence another. */
 public final class LogRateFilter extends Filter<ILoggingEvent> {
     static final int LINES_A_MINUTE = 300;
 

@@ -18,14 +18,8 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(name = "plugin", description = "Connect EJBCA or another Java CA.")
-final class PluginCommand {
+record PluginCommand(Console console) {
     private static final int SHORTEST_PIN = 16;
-
-    private final Console console;
-
-    PluginCommand(Console console) {
-        this.console = console;
-    }
 
     @Command(
             description = "Write the plugin's properties file, and print the PIN that opens it.",
@@ -35,7 +29,7 @@ final class PluginCommand {
             @Option(
                             names = "--identity",
                             paramLabel = "FILE",
-                            description = "A requester's. Default: the one that 'cluster init' made.")
+                            description = "A requester's. Default: from 'cluster init'.")
                     Optional<Path> identity,
             @Option(
                             names = "--alias",
@@ -43,10 +37,7 @@ final class PluginCommand {
                             defaultValue = "signKey",
                             description = "The key for EJBCA's CA. Default: signKey.")
                     String alias,
-            @Option(
-                            names = "--pin-file",
-                            paramLabel = "FILE",
-                            description = "A PIN of your own, of 16 characters or more.")
+            @Option(names = "--pin-file", paramLabel = "FILE", description = "Your own PIN: 16 characters or more.")
                     Optional<Path> pinFile) {
         HomeFolder home = console.home();
         Roster roster = home.roster();
@@ -62,12 +53,8 @@ final class PluginCommand {
             String aliases = Stream.of("certSignKey", "crlSignKey", "defaultKey", "testKey")
                     .map(use -> use + "=" + Text.requireName("a key", alias) + "\n")
                     .collect(joining("", "# The key of EJBCA's CA.\n", ""));
-            DurableFiles.writeBytes(
-                    out,
-                    (aliases
-                                    + PluginSettings.of(home.settings().service(), roster, requester, pin.chars())
-                                            .toFile())
-                            .getBytes(UTF_8));
+            PluginSettings settings = PluginSettings.of(home.settings().service(), roster, requester, pin.chars());
+            DurableFiles.writeBytes(out, (aliases + settings.toFile()).getBytes(UTF_8));
             console.progress("Wrote " + out + " for requester " + requester.name()
                     + (pinFile.isEmpty() ? ". Its PIN is shown only now:" : "."));
             if (pinFile.isEmpty()) {

@@ -21,19 +21,13 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "policy", description = "Show and change what the nodes sign with a key.")
-final class PolicyCommand {
-    private final Console console;
-
-    PolicyCommand(Console console) {
-        this.console = console;
-    }
+record PolicyCommand(Console console) {
 
     @Command(
             description =
                     "Print a key's policy, having checked the administrators' signatures on it, and warn of what it leaves open.")
     void show(@Parameters(paramLabel = "KEY") String key, @Mixin OutputOption output) {
-        Policy policy = console.home()
-                .client()
+        Policy policy = console.client()
                 .policy(key)
                 .orElseThrow(() -> Problem.NOT_FOUND.because(
                         "key " + key + " has no policy. Start one with 'coseal policy template'."));
@@ -50,9 +44,8 @@ final class PolicyCommand {
             @Option(names = "--issuer", paramLabel = "DN", required = true, description = "The CA's subject.")
                     String issuer,
             @Mixin OutputOption output) {
-        output.write(
-                console,
-                Json.pretty(PolicyFile.inFull(Policy.standard(Names.format(Names.parse(issuer)), PermittedNames.ANY))));
+        Policy standard = Policy.standard(Names.format(Names.parse(issuer)), PermittedNames.ANY);
+        output.write(console, Json.pretty(PolicyFile.inFull(standard)));
     }
 
     @Command(
@@ -76,8 +69,6 @@ final class PolicyCommand {
             console.progress("warning: the built-in CA's OCSP will stop within days. Its responder needs key type "
                     + key.spec().algorithm() + ", digitalSignature and OCSPSigning.");
         }
-        console.out()
-                .println(
-                        "The policy of key " + name + " is in force at nodes " + proposer.setPolicy(key, policy) + ".");
+        console.print("The policy of key " + name + " is in force at nodes " + proposer.setPolicy(key, policy) + ".");
     }
 }

@@ -28,11 +28,8 @@ final class RevokeCommand implements Runnable {
     @Override
     public void run() {
         CaApi.Summary revoked = console.cas().revoke(ca, serial, reason).summary();
-        console.out()
-                .println(Text.printable("Revoked %s as of %s: %s"
-                        .formatted(
-                                revoked.serial(),
-                                revoked.revokedAt().orElseThrow(),
-                                revoked.reason().orElseThrow())));
+        String when =
+                revoked.revokedAt().orElseThrow() + ": " + revoked.reason().orElseThrow();
+        console.print(Text.printable("Revoked " + revoked.serial() + " as of " + when));
     }
 }

@@ -8,6 +8,7 @@ import io.coseal.signer.cluster.Ceremony;
 import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.MemberCard;
 import io.coseal.wire.Problem;
+import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.Identity;
@@ -24,7 +25,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "roster", description = "Found a cluster from its members' cards, and change who belongs to it.")
-final class RosterCommand {
+record RosterCommand(Console console) {
     /** Whose copy of the roster a command is about, and the fingerprint that they have heard. */
     static final class Holder {
         @Option(
@@ -52,22 +53,12 @@ final class RosterCommand {
         }
     }
 
-    private final Console console;
-
-    RosterCommand(Console console) {
-        this.console = console;
-    }
-
     @Command(
             description = "Draft the founding roster.",
             footer = "%nExample: coseal roster draft cards/*.json --approvals 2 --out draft.json")
     void draft(
             @Parameters(paramLabel = "CARD", arity = "1..*") List<Path> cards,
-            @Option(
-                            names = "--approvals",
-                            paramLabel = "M",
-                            required = true,
-                            description = "How many administrators an act needs.")
+            @Option(names = "--approvals", paramLabel = "M", required = true, description = "Admins an act needs.")
                     int approvals,
             @Mixin OutputOption output) {
         Roster.History draft = Ceremony.draft(cards(cards), approvals);
@@ -82,11 +73,10 @@ final class RosterCommand {
                 .map(Roster::of)
                 .orElseGet(() -> console.home().roster())
                 .current();
-        MemberCard.allIn(members).forEach(card -> console.out().println(card.describe()));
-        console.out()
-                .printf(
-                        "An act needs %d of %d administrators. Generation %d.%nFingerprint: %s%n",
-                        members.quorum(), members.administrators().size(), members.generation(), members.fingerprint());
+        MemberCard.allIn(members).forEach(card -> console.print(card.describe()));
+        console.print(
+                "An act needs %d of %d administrators. Generation %d.%nFingerprint: %s",
+                members.quorum(), members.administrators().size(), members.generation(), members.fingerprint());
     }
 
     @Command(description = "Sign the draft, as one of its nodes, services or administrators.")
@@ -103,20 +93,18 @@ final class RosterCommand {
         Roster roster =
                 Ceremony.assemble(files.stream().map(RosterCommand::history).toList());
         Ceremony.requireFingerprint(roster.current(), holder.fingerprint);
-        holder.path
-                .map(UnlockOption::folderAt)
-                .ifPresentOrElse(
-                        folder -> Ceremony.install(
-                                roster,
-                                folder.rosterFile(),
-                                holder.identityIn(roster, console.home()).publicPart()),
-                        () -> console.home().join(roster));
+        if (holder.path.isPresent()) {
+            PublicIdentity member = holder.identityIn(roster, console.home()).publicPart();
+            Ceremony.install(roster, UnlockOption.folderAt(holder.path.get()).rosterFile(), member);
+        } else {
+            console.home().join(roster);
+        }
         console.progress("Installed generation " + roster.generation() + " of the roster.");
     }
 
     @Command(description = "Print the current roster with its history, for a new member or an auditor.")
     void export(@Mixin OutputOption output) {
-        SignerClient client = console.home().client();
+        SignerClient client = console.client();
         client.status();
         output.write(console, Json.pretty(client.roster().history()));
         console.progress("Fingerprint: " + client.roster().current().fingerprint());

@@ -10,6 +10,7 @@ import io.coseal.signer.cluster.ServiceFolder;
 import io.coseal.wire.roster.LocalIdentity;
 import io.coseal.wire.roster.ServerFolder;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.function.BiFunction;
@@ -33,20 +34,24 @@ final class ServerCommand {
         this.start = start;
     }
 
-    static List<CommandLine> all() {
+    static List<CommandLine> all(Console console) {
+        Clock clock = console.home().clock();
+        ServerCommand node =
+                new ServerCommand(NodeFolder::new, (path, local) -> new Node(new NodeFolder(path), local, clock));
+        ServerCommand provider =
+                new ServerCommand(NodeFolder::new, (path, local) -> new ProviderServer(new NodeFolder(path), local));
+        ServerCommand combiner =
+                new ServerCommand(NodeFolder::new, (path, local) -> new CombinerServer(new NodeFolder(path), local));
+        ServerCommand service = new ServerCommand(
+                ServiceFolder::new, (path, local) -> SignerService.start(new ServiceFolder(path), local, clock));
         return List.of(
-                new ServerCommand(NodeFolder::new, (path, local) -> new Node(new NodeFolder(path), local))
-                        .as("node", "Run one node."),
-                new ServerCommand(NodeFolder::new, (path, local) -> new ProviderServer(new NodeFolder(path), local))
-                        .as(
-                                "provider",
-                                "Run the provider of correlated randomness, which threshold and custodian keys need."),
-                new ServerCommand(NodeFolder::new, (path, local) -> new CombinerServer(new NodeFolder(path), local))
-                        .as("combiner", "Run the combiner, which combiner keys need and trust."),
-                new ServerCommand(
-                                ServiceFolder::new,
-                                (path, local) -> SignerService.start(new ServiceFolder(path), local))
-                        .as("service", "Run the signer service, or one replica of it."));
+                node.as("node", "Run one node."),
+                provider.as(
+                        "provider",
+                        "Run the provider of correlated randomness, which threshold and custodian keys need."),
+                combiner.as("combiner", "Run the combiner, which combiner keys need and trust."),
+                service.as("service", "Run the signer service, or move its database.")
+                        .addSubcommand(new MoveDatabaseCommand(console)));
     }
 
     @Command(description = "Run it in the foreground.")

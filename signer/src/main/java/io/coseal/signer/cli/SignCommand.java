@@ -2,7 +2,7 @@ package io.coseal.signer.cli;
 
 import io.coseal.client.SignerClient;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.statement.SignOptions;
+import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.statement.Statement;
 import java.nio.file.Path;
 import java.util.HexFormat;
@@ -48,11 +48,9 @@ final class SignCommand implements Runnable {
     public void run() {
         byte[] message = Console.read(in, Statement.SignRequest.LARGEST_MESSAGE, bytes -> bytes);
         OutputOption.requireApart(in, out);
-        SignerClient client = console.home().client();
-        OutputOption.write(
-                out,
-                client.sign(client.key(key), message, new SignOptions(context, deterministic, externalMu))
-                        .toArray());
+        SignerClient client = console.client();
+        Bytes signature = client.sign(client.key(key), message, new SignOptions(context, deterministic, externalMu));
+        OutputOption.write(out, signature.toArray());
     }
 
     static final class Hex implements ITypeConverter<Bytes> {

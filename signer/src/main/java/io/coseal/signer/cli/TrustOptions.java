@@ -5,6 +5,7 @@ import io.coseal.wire.Text;
 import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.statement.Custody;
 import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.TrustModel;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +24,7 @@ final class TrustOptions {
                 "combiner: any T nodes and the combiner sign; safe while fewer than T are compromised and the combiner is honest, as it can compute the key.",
                 "If T is all of them, any one can destroy the key. Backups count as holders, and the administrators' quorum can take the key."
             })
-    private Optional<KeySpec.Trust> trust = Optional.empty();
+    private Optional<TrustModel> trust = Optional.empty();
 
     @Option(names = "--tolerate", paramLabel = "t", description = "For majority: 1 to 31. Default: 1.")
     private Optional<Integer> tolerance = Optional.empty();
@@ -51,14 +52,10 @@ final class TrustOptions {
      * @param known the roster's custodians
      */
     KeySpec appliedTo(KeySpec usual, List<PublicIdentity> known) {
-        KeySpec.Trust chosen = model(usual.trust());
-        if (chosen != KeySpec.Trust.CUSTODIAN) {
-            return new KeySpec(
-                    usual.algorithm(),
-                    usual.mode(),
-                    usual.purpose(),
-                    chosen,
-                    tolerance(chosen == usual.trust() ? usual.tolerance() : 1));
+        TrustModel chosen = model(usual.trust());
+        if (!chosen.isOffline()) {
+            int tolerated = tolerance(chosen == usual.trust() ? usual.tolerance() : 1);
+            return new KeySpec(usual.algorithm(), usual.mode(), usual.purpose(), chosen, tolerated);
         }
         Optional<Custody> before = usual.custody();
         Custody custody = new Custody(
@@ -72,14 +69,14 @@ final class TrustOptions {
         return new KeySpec(usual.algorithm(), usual.mode(), usual.purpose(), chosen, 1, Optional.of(custody));
     }
 
-    KeySpec.Trust model(KeySpec.Trust usual) {
-        KeySpec.Trust chosen = trust.orElse(
-                threshold.isPresent() && usual == KeySpec.Trust.MAJORITY ? KeySpec.Trust.THRESHOLD : usual);
-        if (chosen == KeySpec.Trust.MAJORITY ? threshold.isPresent() : tolerance.isPresent()) {
+    TrustModel model(TrustModel usual) {
+        TrustModel chosen =
+                trust.orElse(threshold.isPresent() && usual.needsHonestMajority() ? TrustModel.THRESHOLD : usual);
+        if (chosen.needsHonestMajority() ? threshold.isPresent() : tolerance.isPresent()) {
             throw Problem.INVALID.because(
                     "--tolerate goes with --trust majority, and --threshold with the other models");
         }
-        if (chosen != KeySpec.Trust.CUSTODIAN && (!custodians.isEmpty() || window.isPresent())) {
+        if (!chosen.isOffline() && (!custodians.isEmpty() || window.isPresent())) {
             throw Problem.INVALID.because("--custodians and --window go with --trust custodian");
         }
         return chosen;

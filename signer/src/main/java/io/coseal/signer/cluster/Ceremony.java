@@ -11,13 +11,16 @@ import io.coseal.wire.roster.Keyring;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.roster.ServerFolder;
 import io.coseal.wire.statement.Membership;
+import io.coseal.wire.statement.NodeEntry;
 import io.coseal.wire.statement.ServiceAddress;
 import io.coseal.wire.statement.Signed;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Each member's steps in founding a cluster. Only cards and the roster pass between them, and both are public. */
 public final class Ceremony {
@@ -31,8 +34,8 @@ public final class Ceremony {
                 Keyring keyring =
                         Keyring.generate(role == MemberCard.Role.NODE ? "node-" + settings.id() : role.toString())) {
             requireEmpty(folder);
-            MemberCard card = MemberCard.of(new Roster.NodeEntry(
-                    settings.id(), host, port, keyring.newest().publicPart()));
+            MemberCard card = MemberCard.of(
+                    new NodeEntry(settings.id(), host, port, keyring.newest().publicPart()));
             DurableFiles.write(folder.settingsFile(), settings);
             keyring.write(folder.keyringFile(), secret.chars());
             return card;
@@ -41,12 +44,12 @@ public final class Ceremony {
 
     /** @param host by which clients reach it */
     public static MemberCard createService(
-            ServiceFolder folder, ServiceFolder.Settings settings, String host, Passphrase secret) {
+            ServiceFolder folder, ServiceFolder.Settings settings, String host, Passphrase secret, Instant now) {
         try (secret;
                 Keyring keyring = Keyring.generate("service")) {
             requireEmpty(folder);
             ServiceAddress api = new ServiceAddress(
-                    List.of("https://" + host + ":" + settings.apiPort()), folder.create(settings, host));
+                    List.of("https://" + host + ":" + settings.apiPort()), folder.create(settings, host, now));
             keyring.write(folder.keyringFile(), secret.chars());
             return MemberCard.ofService(
                     keyring.newest().publicPart(), new Membership.ServiceEndpoints(api, settings.publicUrl()));
@@ -91,12 +94,9 @@ public final class Ceremony {
     public static Roster assemble(List<Roster.History> copies) {
         Roster.History longest = Collections.max(
                 copies, Comparator.comparing(copy -> copy.changes().size()));
-        return Roster.verified(new Roster.History(
-                copies.stream()
-                        .map(Roster.History::founding)
-                        .reduce(Signed::merge)
-                        .orElseThrow(),
-                longest.changes()));
+        Stream<Signed> foundings = copies.stream().map(Roster.History::founding);
+        return Roster.verified(
+                new Roster.History(foundings.reduce(Signed::merge).orElseThrow(), longest.changes()));
     }
 
     /** A folder that has a roster takes only later generations of that same one. */
@@ -104,10 +104,7 @@ public final class Ceremony {
         requireMember(roster, member);
         if (Files.exists(rosterFile)) {
             Roster own = Roster.read(rosterFile);
-            if (!own.history()
-                    .founding()
-                    .statement()
-                    .equals(roster.history().founding().statement())) {
+            if (!own.history().founding().saysTheSameAs(roster.history().founding())) {
                 throw Problem.CONFLICT.because(rosterFile + " is another cluster's roster");
             }
             own.follow(roster.history());

@@ -4,27 +4,34 @@ import io.coseal.client.SignerClient;
 import io.coseal.node.store.NodeFolder;
 import io.coseal.signer.x509.Profiles;
 import io.coseal.wire.Problem;
+import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.json.FormatVersion;
 import io.coseal.wire.roster.Identity;
 import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Helper;
 import io.coseal.wire.statement.Membership;
 import io.coseal.wire.statement.ServiceAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The folder with an operator's credentials and, for a local cluster, the nodes' and the service's folders. */
-public record HomeFolder(Path path) {
+public record HomeFolder(Path path, Clock clock) {
     /** Longer than the service takes to give up, so that its own account of a failure comes first. */
     private static final Duration DEADLINE = Duration.ofMinutes(2);
 
     /** @param publicUrl the service's, for the URLs in CA certificates */
     @FormatVersion(1)
     public record ClientSettings(ServiceAddress service, String publicUrl) {}
+
+    public HomeFolder(Path path) {
+        this(path, Clock.systemUTC());
+    }
 
     public HomeFolder {
         path = path.toAbsolutePath().normalize();
@@ -33,12 +40,10 @@ public record HomeFolder(Path path) {
     /** Takes a roster that names this home's identity. Settings and profiles that exist are kept. */
     public void join(Roster roster) {
         Membership.ServiceEndpoints frontage = roster.current().frontage();
-        Ceremony.install(
-                roster,
-                rosterFile(),
-                custodianCard()
-                        .map(MemberCard::identity)
-                        .orElseGet(() -> identityIn(roster).publicPart()));
+        PublicIdentity own = custodianCard()
+                .map(MemberCard::identity)
+                .orElseGet(() -> identityIn(roster).publicPart());
+        Ceremony.install(roster, rosterFile(), own);
         if (!Files.exists(settingsFile())) {
             DurableFiles.write(settingsFile(), new ClientSettings(frontage.api(), frontage.publicUrl()));
         }
@@ -97,12 +102,12 @@ public record HomeFolder(Path path) {
     }
 
     public SignerClient clientAs(Identity identity, Roster roster) {
-        return new SignerClient(settings().service(), roster, identity, DEADLINE);
+        return new SignerClient(settings().service(), roster, () -> identity, DEADLINE, clock);
     }
 
     public SignerClient client(Duration deadline) {
         Roster roster = roster();
-        return new SignerClient(settings().service(), roster, () -> identityIn(roster), deadline);
+        return new SignerClient(settings().service(), roster, () -> identityIn(roster), deadline, clock);
     }
 
     public Path settingsFile() {
@@ -132,9 +137,8 @@ public record HomeFolder(Path path) {
                 .toList();
     }
 
-    /** The folder of the provider or the combiner. */
-    public NodeFolder helper(MemberCard.Role role) {
-        return new NodeFolder(path.resolve(role.toString()));
+    public NodeFolder helper(Helper helper) {
+        return new NodeFolder(path.resolve(helper.toString()));
     }
 
     /** Present if this home is a custodian's. */
@@ -162,7 +166,7 @@ public record HomeFolder(Path path) {
 
     /** A home of its own for each further administrator, to be handed to them. */
     public HomeFolder administrator(String name) {
-        return new HomeFolder(path.resolve("administrators").resolve(name));
+        return new HomeFolder(path.resolve("administrators").resolve(name), clock);
     }
 
     private Path rosterFile() {

@@ -5,18 +5,20 @@ import static java.util.stream.Collectors.joining;
 import io.coseal.client.Api;
 import io.coseal.client.SignerClient;
 import io.coseal.wire.CosealException;
+import io.coseal.wire.Deadline;
 import io.coseal.wire.Pause;
 import io.coseal.wire.Problem;
 import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Helper;
 import io.coseal.wire.statement.Incidents;
 import java.nio.file.Files;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Starts, stops and looks at the processes whose folders are in a home. */
@@ -57,12 +59,9 @@ public final class LocalCluster {
         return ServerProcess.node(id, home.node(id));
     }
 
-    public ServerProcess provider() {
-        return ServerProcess.helper(MemberCard.Role.PROVIDER, home.helper(MemberCard.Role.PROVIDER));
-    }
-
-    public ServerProcess combiner() {
-        return ServerProcess.helper(MemberCard.Role.COMBINER, home.helper(MemberCard.Role.COMBINER));
+    public ServerProcess helper(Helper helper) {
+        return new ServerProcess(
+                "the " + helper, helper.toString(), home.helper(helper).path(), "1g");
     }
 
     public ServerProcess service() {
@@ -88,11 +87,8 @@ public final class LocalCluster {
             progress.accept("Starting "
                     + started.keySet().stream().map(ServerProcess::name).collect(joining(", ")) + "...");
         }
-        await(
-                started,
-                localNodes().stream()
-                        .filter(id -> nodes.contains(id) || node(id).pid().isPresent())
-                        .toList());
+        Predicate<Integer> running = id -> nodes.contains(id) || node(id).pid().isPresent();
+        await(started, localNodes().stream().filter(running).toList());
     }
 
     /** The same wait, for processes that something else has started. */
@@ -102,7 +98,7 @@ public final class LocalCluster {
 
     private void await(Map<ServerProcess, Process> started, List<Integer> nodes) {
         SignerClient client = home.client(Duration.ofSeconds(10));
-        Instant end = Instant.now().plus(START_TIME);
+        Deadline end = Deadline.after(START_TIME);
         while (!ask(client).filter(status -> isComplete(status, nodes)).isPresent()) {
             started.forEach((daemon, process) -> {
                 if (!process.isAlive() && daemon.pid().isEmpty()) {
@@ -110,11 +106,21 @@ public final class LocalCluster {
                             daemon.name() + " did not start: " + daemon.lastWords() + " (see " + daemon.log() + ")");
                 }
             });
-            if (Instant.now().isAfter(end)) {
+            if (end.hasPassed()) {
                 throw Problem.UNAVAILABLE.because(
                         "the cluster did not come up. See 'coseal cluster status', and the logs under " + home.path());
             }
             Pause.of(POLL);
+        }
+    }
+
+    public void withServiceStopped(Runnable work, Consumer<String> progress) {
+        service().askToStop();
+        service().awaitExit();
+        try {
+            work.run();
+        } finally {
+            up(List.of(), progress);
         }
     }
 
@@ -123,7 +129,8 @@ public final class LocalCluster {
         service().askToStop();
         service().awaitExit();
         List<ServerProcess> nodes = Stream.concat(
-                        home.nodeFolders().stream().map(this::node), Stream.of(provider(), combiner()))
+                        home.nodeFolders().stream().map(this::node),
+                        localHelpers().map(this::helper))
                 .toList();
         nodes.forEach(ServerProcess::askToStop);
         nodes.forEach(ServerProcess::awaitExit);
@@ -133,50 +140,44 @@ public final class LocalCluster {
     public State state() {
         Optional<Api.ClusterStatus> status = ask(home.client(Duration.ofSeconds(6)));
         HomeFolder.ClientSettings settings = home.settings();
+        ServiceState service = new ServiceState(
+                settings.publicUrl(), settings.service().urls(), service().pid(), status.isPresent());
         return new State(
-                new ServiceState(
-                        settings.publicUrl(),
-                        settings.service().urls(),
-                        service().pid(),
-                        status.isPresent()),
-                home.roster().nodeIds().stream()
-                        .map(id -> {
-                            Optional<Api.NodeStatus> seen = status.stream()
-                                    .flatMap(all -> all.nodes().stream())
-                                    .filter(node -> node.id() == id)
-                                    .findFirst();
-                            Optional<Long> pid = node(id).pid();
-                            return new NodeState(
-                                    id,
-                                    pid,
-                                    seen.map(Api.NodeStatus::up).orElse(pid.isPresent()),
-                                    seen.map(Api.NodeStatus::quarantinedSets).orElse(List.of()),
-                                    status.map(all -> all.accusersOf(id)).orElse(List.of()),
-                                    seen.flatMap(Api.NodeStatus::incidents)
-                                            .orElse(Incidents.NONE)
-                                            .earlyEnds());
-                        })
-                        .toList(),
-                roster.current().provider().map(entry -> state(provider(), status.map(Api.ClusterStatus::providerUp))),
-                roster.current().combiner().map(entry -> state(combiner(), status.map(Api.ClusterStatus::combinerUp))),
+                service,
+                home.roster().nodeIds().stream().map(id -> state(id, status)).toList(),
+                state(Helper.PROVIDER, status),
+                state(Helper.COMBINER, status),
                 status.map(Api.ClusterStatus::suspects).orElse(List.of()));
     }
 
-    private static HelperState state(ServerProcess helper, Optional<Boolean> reached) {
-        return new HelperState(helper.pid(), reached.orElse(helper.pid().isPresent()));
+    private NodeState state(int id, Optional<Api.ClusterStatus> status) {
+        Optional<Api.NodeStatus> seen =
+                status.flatMap(all -> all.among(List.of(id)).findFirst());
+        Optional<Long> pid = node(id).pid();
+        Incidents incidents = seen.flatMap(Api.NodeStatus::incidents).orElse(Incidents.NONE);
+        return new NodeState(
+                id,
+                pid,
+                seen.map(Api.NodeStatus::up).orElse(pid.isPresent()),
+                seen.map(Api.NodeStatus::quarantinedSets).orElse(List.of()),
+                status.map(all -> all.accusersOf(id)).orElse(List.of()),
+                incidents.earlyEnds());
+    }
+
+    private Optional<HelperState> state(Helper helper, Optional<Api.ClusterStatus> status) {
+        Optional<Long> pid = helper(helper).pid();
+        boolean up = status.map(all -> all.isUp(helper)).orElse(pid.isPresent());
+        return roster.current().entryOf(helper).map(entry -> new HelperState(pid, up));
+    }
+
+    private Stream<Helper> localHelpers() {
+        return Stream.of(Helper.values())
+                .filter(helper -> Files.isDirectory(home.helper(helper).path()));
     }
 
     private boolean isComplete(Api.ClusterStatus status, List<Integer> local) {
-        return status.nodes().stream()
-                .filter(node -> local.contains(node.id()))
-                .allMatch(node -> node.up()
-                        && (node.reachesProvider()
-                                || !Files.isDirectory(provider().folder()))
-                        && (node.connectedPeers().contains(Roster.NodeEntry.COMBINER)
-                                || !Files.isDirectory(combiner().folder()))
-                        && local.stream()
-                                .allMatch(peer -> peer == node.id()
-                                        || node.connectedPeers().contains(peer)));
+        return status.isMeshed(local)
+                && status.among(local).allMatch(node -> localHelpers().allMatch(node::reaches));
     }
 
     private List<Integer> localNodes() {
@@ -184,11 +185,10 @@ public final class LocalCluster {
     }
 
     private List<ServerProcess> daemons(List<Integer> nodes) {
-        return Stream.concat(
-                        Stream.of(service(), provider(), combiner())
-                                .filter(daemon -> Files.isDirectory(daemon.folder())),
-                        nodes.stream().map(this::node))
-                .toList();
+        Stream<ServerProcess> service = Stream.of(service()).filter(daemon -> Files.isDirectory(daemon.folder()));
+        Stream<ServerProcess> others =
+                Stream.concat(localHelpers().map(this::helper), nodes.stream().map(this::node));
+        return Stream.concat(service, others).toList();
     }
 
     private static Optional<Api.ClusterStatus> ask(SignerClient client) {

@@ -8,6 +8,7 @@ import io.coseal.wire.roster.Identity;
 import io.coseal.wire.roster.Keyring;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.roster.ServerFolder;
+import io.coseal.wire.statement.Helper;
 import io.coseal.wire.statement.Membership;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -25,9 +26,9 @@ import java.util.stream.Stream;
  * The whole {@link Ceremony} on one machine.
  *
  * @param approvals how many of the administrators an act needs
- * @param database a PostgreSQL JDBC URL, in place of H2
+ * @param database a PostgreSQL JDBC URL, in place of SQLite
  * @param compose for the hosts and ports of docker/compose.yaml, in place of free loopback ports
- * @param helpers the ids of the provider and the combiner, as far as they are wanted
+ *
  */
 public record LocalSetup(
         int nodes,
@@ -35,7 +36,7 @@ public record LocalSetup(
         int approvals,
         Optional<String> database,
         boolean compose,
-        List<Integer> helpers) {
+        List<Helper> helpers) {
     private static final String LOOPBACK = "127.0.0.1";
     private static final String ANY = "0.0.0.0";
     private static final List<Integer> COMPOSE_PORTS = List.of(8443, 8080, 7000);
@@ -68,18 +69,19 @@ public record LocalSetup(
         List<Integer> ports = compose ? COMPOSE_PORTS : freePorts(2 + nodes + helpers.size());
         List<MemberCard> cards = new ArrayList<>();
         for (int id = 1; id <= nodes; id++) {
-            cards.add(
-                    compose
-                            ? createNode(home, id, ANY, "node-" + id, ports.get(2))
-                            : createNode(home, id, LOOPBACK, LOOPBACK, ports.get(1 + id)));
+            cards.add(createNode(
+                    home,
+                    id,
+                    compose ? ANY : LOOPBACK,
+                    compose ? "node-" + id : LOOPBACK,
+                    ports.get(compose ? 2 : 1 + id)));
         }
-        for (int id : helpers) {
-            MemberCard.Role role = MemberCard.Role.ofId(id);
+        for (Helper role : helpers) {
             cards.add(Ceremony.createNode(
                     home.helper(role),
-                    new NodeFolder.Settings(id, LOOPBACK, Optional.of("../secrets/" + role + ".key")),
+                    new NodeFolder.Settings(role.id(), LOOPBACK, Optional.of("../secrets/" + role + ".key")),
                     LOOPBACK,
-                    ports.get(2 + nodes + helpers.indexOf(id)),
+                    ports.get(2 + nodes + helpers.indexOf(role)),
                     Passphrase.keyFile(home.keyFile(role.toString()))));
         }
         ServiceFolder.Settings settings = new ServiceFolder.Settings(
@@ -90,8 +92,9 @@ public record LocalSetup(
                 database,
                 "../profiles.json",
                 Optional.of("../secrets/service.key"));
+        Passphrase secret = Passphrase.keyFile(home.keyFile("service"));
         cards.add(Ceremony.createService(
-                home.service(), settings, LOOPBACK, Passphrase.keyFile(home.keyFile("service"))));
+                home.service(), settings, LOOPBACK, secret, home.clock().instant()));
         cards.add(Ceremony.createPerson(home.requesterFile(), MemberCard.Role.REQUESTER, "plugin"));
         List<HomeFolder> homes = IntStream.rangeClosed(1, administrators)
                 .mapToObj(i -> i == 1 ? home : home.administrator("admin-" + i))
@@ -102,12 +105,9 @@ public record LocalSetup(
         }
 
         Roster.History draft = Ceremony.draft(cards, approvals);
-        List<ServerFolder> servers = Stream.<ServerFolder>concat(
-                        IntStream.rangeClosed(1, nodes).mapToObj(home::node),
-                        Stream.concat(
-                                Stream.of(home.service()),
-                                helpers.stream().map(MemberCard.Role::ofId).map(home::helper)))
-                .toList();
+        List<ServerFolder> servers = new ArrayList<>(List.of(home.service()));
+        IntStream.rangeClosed(1, nodes).mapToObj(home::node).forEach(servers::add);
+        helpers.stream().map(home::helper).forEach(servers::add);
         Roster roster = Ceremony.assemble(Stream.concat(
                         servers.stream().map(LocalSetup::identityOf),
                         homes.stream().map(HomeFolder::identity))

@@ -5,8 +5,9 @@ import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.json.FormatVersion;
-import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Helper;
 import io.coseal.wire.statement.Membership;
+import io.coseal.wire.statement.NodeEntry;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -17,10 +18,7 @@ import java.util.stream.Stream;
 /** The public file by which a member makes itself known to those who draft the roster. */
 @FormatVersion(1)
 public record MemberCard(
-        Role role,
-        PublicIdentity identity,
-        Optional<Roster.NodeEntry> node,
-        Optional<Membership.ServiceEndpoints> frontage) {
+        Role role, PublicIdentity identity, Optional<NodeEntry> node, Optional<Membership.ServiceEndpoints> frontage) {
     public enum Role {
         NODE,
         PROVIDER,
@@ -32,11 +30,7 @@ public record MemberCard(
 
         /** Of a server that nodes connect to. */
         public static Role ofId(int id) {
-            return switch (id) {
-                case Roster.NodeEntry.PROVIDER -> PROVIDER;
-                case Roster.NodeEntry.COMBINER -> COMBINER;
-                default -> NODE;
-            };
+            return id == Helper.PROVIDER.id() ? PROVIDER : id == Helper.COMBINER.id() ? COMBINER : NODE;
         }
 
         @Override
@@ -55,7 +49,7 @@ public record MemberCard(
         }
     }
 
-    public static MemberCard of(Roster.NodeEntry node) {
+    public static MemberCard of(NodeEntry node) {
         return new MemberCard(Role.ofId(node.id()), node.identity(), Optional.of(node), Optional.empty());
     }
 
@@ -85,13 +79,13 @@ public record MemberCard(
                 .filter(card -> card.role == role)
                 .map(MemberCard::identity)
                 .toList();
-        Function<Role, Stream<Roster.NodeEntry>> servers =
+        Function<Role, Stream<NodeEntry>> servers =
                 role -> cards.stream().filter(card -> card.role == role).flatMap(card -> card.node.stream());
         return new Membership(
                 cluster,
                 generation,
                 servers.apply(Role.NODE)
-                        .sorted(Comparator.comparing(Roster.NodeEntry::id))
+                        .sorted(Comparator.comparing(NodeEntry::id))
                         .toList(),
                 servers.apply(Role.PROVIDER).findFirst(),
                 servers.apply(Role.COMBINER).findFirst(),
@@ -108,11 +102,8 @@ public record MemberCard(
 
     /** The same member, with another key. */
     public MemberCard with(PublicIdentity renewed) {
-        return new MemberCard(
-                role,
-                renewed,
-                node.map(entry -> new Roster.NodeEntry(entry.id(), entry.host(), entry.port(), renewed)),
-                frontage);
+        Optional<NodeEntry> entry = node.map(old -> new NodeEntry(old.id(), old.host(), old.port(), renewed));
+        return new MemberCard(role, renewed, entry, frontage);
     }
 
     public String describe() {
@@ -120,14 +111,8 @@ public record MemberCard(
                 .or(() -> frontage.map(front -> " at " + front.api().urls() + " and " + front.publicUrl() + ", TLS "
                         + front.api().certificate().fingerprint()))
                 .orElse("");
-        return Text.printable("%s%s %s%s, key %s"
-                .formatted(
-                        role,
-                        node.filter(entry -> role == Role.NODE)
-                                .map(entry -> " " + entry.id())
-                                .orElse(""),
-                        identity.name(),
-                        place,
-                        identity.publicKey().fingerprint()));
+        String title = role == Role.NODE ? "node " + node.orElseThrow().id() : role.toString();
+        return Text.printable(title + " " + identity.name() + place + ", key "
+                + identity.publicKey().fingerprint());
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.coseal.node.store.NodeFolder;
+import io.coseal.wire.Deadline;
 import io.coseal.wire.Pause;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
@@ -15,7 +16,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -40,10 +40,6 @@ public record ServerProcess(String name, String role, Path folder, String heap) 
         return new ServerProcess("the service", "service", folder.path(), "768m");
     }
 
-    public static ServerProcess helper(MemberCard.Role role, NodeFolder folder) {
-        return new ServerProcess("the " + role, role.toString(), folder.path(), "1g");
-    }
-
     public Optional<Long> pid() {
         return FolderLock.holder(folder);
     }
@@ -58,21 +54,10 @@ public record ServerProcess(String name, String role, Path folder, String heap) 
         String classPath = Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator, 0))
                 .map(entry -> Path.of(entry).toAbsolutePath().toString())
                 .collect(joining(File.pathSeparator));
-        command.addAll(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx" + heap,
-                "-Xmn128m",
-                "-XX:+UseSerialGC",
-                "-XX:MaxInlineLevel=5",
-                "-XX:InlineSmallCode=1000",
-                "-XX:+ExitOnOutOfMemoryError",
-                "-cp",
-                classPath,
-                MAIN_CLASS,
-                role,
-                "run",
-                "--dir",
-                folder.toString()));
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(List.of("-Xmx" + heap, "-Xmn128m", "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError"));
+        command.addAll(List.of("-XX:MaxInlineLevel=5", "-XX:InlineSmallCode=1000"));
+        command.addAll(List.of("-cp", classPath, MAIN_CLASS, role, "run", "--dir", folder.toString()));
         try {
             Process process = new ProcessBuilder(command)
                     .directory(folder.toFile())
@@ -97,10 +82,9 @@ public record ServerProcess(String name, String role, Path folder, String heap) 
 
     /** Kills it if it takes too long. */
     void awaitExit() {
-        Instant end = Instant.now().plus(GRACE);
+        Deadline end = Deadline.after(GRACE);
         while (pid().isPresent()) {
-            if (Instant.now().isAfter(end)
-                    && !handle().map(ProcessHandle::destroyForcibly).orElse(false)) {
+            if (end.hasPassed() && !handle().map(ProcessHandle::destroyForcibly).orElse(false)) {
                 throw Problem.INTERNAL.because("cannot stop " + name + ", which runs in " + folder);
             }
             Pause.of(POLL);
@@ -117,11 +101,8 @@ public record ServerProcess(String name, String role, Path folder, String heap) 
                     Channels.newInputStream(file.position(Math.max(0, file.size() - 2000)))
                             .readAllBytes(),
                     UTF_8);
-            return Text.printable(tail.strip()
-                    .lines()
-                    .reduce((earlier, later) -> later)
-                    .orElse("")
-                    .replaceFirst("^error: ", ""));
+            String last = tail.strip().lines().reduce("", (earlier, later) -> later);
+            return Text.printable(last.replaceFirst("^error: ", ""));
         } catch (IOException e) {
             throw DurableFiles.failure("read", log(), e);
         }

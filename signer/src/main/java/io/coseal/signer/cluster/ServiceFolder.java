@@ -34,7 +34,7 @@ public record ServiceFolder(Path path) implements ServerFolder {
      * @param apiPort TLS, for callers in the roster
      * @param publicPort plain HTTP, for CRLs, OCSP and CA certificates, which are signed
      * @param publicUrl how relying parties reach the public port; it goes into certificates
-     * @param database a PostgreSQL JDBC URL; without one, H2 in this folder
+     * @param database a PostgreSQL JDBC URL; without one, SQLite in this folder
      * @param profiles the file of profiles, relative to this folder
      */
     @FormatVersion(1)
@@ -48,7 +48,7 @@ public record ServiceFolder(Path path) implements ServerFolder {
             Optional<String> keyFile) {}
 
     /** Writes the settings and a TLS key, and gives that key's certificate. */
-    public Bytes create(Settings settings, String host) {
+    public Bytes create(Settings settings, String host, Instant now) {
         DurableFiles.write(settingsFile(), settings);
         try {
             KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
@@ -56,19 +56,14 @@ public record ServiceFolder(Path path) implements ServerFolder {
             KeyPair keys = generator.generateKeyPair();
             X500Name name = new X500Name("CN=Coseal signer service");
 
-            Instant now = Instant.now();
+            Date start = Date.from(now.minus(Duration.ofDays(1)));
+            Date end = Date.from(now.plus(Duration.ofDays(36_525)));
+            BigInteger serial = BigInteger.valueOf(now.toEpochMilli());
+            int kind = Names.isHostName(host) ? GeneralName.dNSName : GeneralName.iPAddress;
             Bytes certificate = Certificates.encode(new JcaX509v3CertificateBuilder(
-                            name,
-                            BigInteger.valueOf(now.toEpochMilli()),
-                            Date.from(now.minus(Duration.ofDays(1))),
-                            Date.from(now.plus(Duration.ofDays(36_525))),
-                            name,
-                            keys.getPublic())
+                            name, serial, start, end, name, keys.getPublic())
                     .addExtension(
-                            Extension.subjectAlternativeName,
-                            false,
-                            new GeneralNames(new GeneralName(
-                                    Names.isHostName(host) ? GeneralName.dNSName : GeneralName.iPAddress, host)))
+                            Extension.subjectAlternativeName, false, new GeneralNames(new GeneralName(kind, host)))
                     .build(new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate())));
             DurableFiles.writeBytes(
                     tlsKey(),
@@ -105,20 +100,17 @@ public record ServiceFolder(Path path) implements ServerFolder {
 
     @Override
     public void setKeyFile(Optional<String> keyFile) {
-        Settings old = settings();
-        DurableFiles.write(
-                settingsFile(),
-                new Settings(
-                        old.listenHost,
-                        old.apiPort,
-                        old.publicPort,
-                        old.publicUrl,
-                        old.database,
-                        old.profiles,
-                        keyFile));
+        update(settings().database, keyFile);
     }
 
-    public Path records() {
-        return path.resolve("records");
+    public void setDatabase(String url) {
+        update(Optional.of(url), keyFile());
+    }
+
+    private void update(Optional<String> database, Optional<String> keyFile) {
+        Settings old = settings();
+        Settings next = new Settings(
+                old.listenHost, old.apiPort, old.publicPort, old.publicUrl, database, old.profiles, keyFile);
+        DurableFiles.write(settingsFile(), next);
     }
 }

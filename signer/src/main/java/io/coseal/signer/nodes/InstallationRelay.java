@@ -8,14 +8,11 @@ import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
 import java.util.List;
 import java.util.Map;
+import org.springframework.stereotype.Component;
 
 /** Tells the nodes which chain each CA has, and passes on their word on it to clients. */
-public final class InstallationRelay {
-    private final NodeClient client;
-
-    public InstallationRelay(NodeClient client) {
-        this.client = client;
-    }
+@Component
+public record InstallationRelay(NodeClient client) {
 
     /** @throws CosealException if most nodes refuse it, as when they know of a later one */
     public void announce(Signed installation) {

@@ -15,10 +15,13 @@ import io.coseal.wire.json.Json;
 import io.coseal.wire.policy.Policy;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.NodeEntry;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -28,24 +31,16 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Component;
 
 /** Carries administrative acts to the nodes, and keeps the public record of each key. */
-public final class KeyRegistry {
+@Component
+public record KeyRegistry(NodeClient client, Roster roster, KeyRepository repository, Clock clock) {
     private static final Logger LOG = LoggerFactory.getLogger(KeyRegistry.class);
     private static final Duration CREATION_TIME = Duration.ofSeconds(100);
 
-    private final NodeClient client;
-    private final Roster roster;
-    private final KeyRepository table;
-
-    public KeyRegistry(NodeClient client, Roster roster, KeyRepository table) {
-        this.client = client;
-        this.roster = roster;
-        this.table = table;
-    }
-
     public List<Api.KeyEntry> all() {
-        return table.all();
+        return repository.all();
     }
 
     public List<KeyRecord> records() {
@@ -53,7 +48,8 @@ public final class KeyRegistry {
     }
 
     public Api.KeyEntry entry(String name) {
-        return table.find(name)
+        return repository
+                .find(name)
                 .filter(entry -> recordOf(entry).name().equals(name))
                 .orElseThrow(() ->
                         Problem.NOT_FOUND.because("there is no key " + Text.brief(name) + ". See 'coseal key list'."));
@@ -68,7 +64,7 @@ public final class KeyRegistry {
     }
 
     public void requireUnused(String name) {
-        if (table.find(name).isPresent()) {
+        if (repository.find(name).isPresent()) {
             throw Problem.CONFLICT.because("key " + name + " exists. Choose another name.");
         }
     }
@@ -85,7 +81,7 @@ public final class KeyRegistry {
     }
 
     private Act.CreateKey orderOf(Signed approval) {
-        if (roster.approved(approval).act() instanceof Act.CreateKey order) {
+        if (roster.approved(approval, clock.instant()).act() instanceof Act.CreateKey order) {
             return order;
         }
         throw Problem.REFUSED.because("the approval is not for creating a key");
@@ -96,7 +92,7 @@ public final class KeyRegistry {
         Act.CreateKey order = orderOf(approval);
         String name = approval.unverified(Proposal.class).key().orElseThrow();
         Optional<Api.KeyEntry> made =
-                table.find(name).filter(entry -> entry.charter().statement().equals(approval.statement()));
+                repository.find(name).filter(entry -> entry.charter().saysTheSameAs(approval));
         if (made.isPresent()) {
             return made.get().record();
         }
@@ -108,11 +104,8 @@ public final class KeyRegistry {
             throw Problem.UNAVAILABLE.because("a new key needs all of its nodes, and these are down: "
                     + NodeReplies.name(down) + ". Start them, and try again.");
         }
-        NodeReplies answers = NodeReplies.untilFailure(
-                client.ask(
-                        order.nodes(),
-                        CallEnvelope.of(new Call.CreateKey(Bytes.random(Call.RUN_ID_BYTES), approval, delivery))),
-                CREATION_TIME);
+        Call call = new Call.CreateKey(Bytes.random(Call.RUN_ID_BYTES), approval, delivery);
+        NodeReplies answers = client.runJointly(order.nodes(), CallEnvelope.of(call), CREATION_TIME);
         if (!answers.allAre(Reply.Attestation.class)) {
             throw answers.failure();
         }
@@ -125,7 +118,7 @@ public final class KeyRegistry {
 
     /** The record is stored first: a node that misses it gets it when it connects again. */
     Signed commit(Signed record, Signed charter, Signed terms) {
-        table.put(roster.chartered(record, charter), new Api.KeyEntry(record, charter, terms));
+        repository.put(roster.chartered(record, charter), new Api.KeyEntry(record, charter, terms));
         client.callAll(client.up(), new Call.CommitKey(record, Optional.of(charter)));
         return record;
     }
@@ -133,7 +126,7 @@ public final class KeyRegistry {
     public Signed schedule(Signed approval, String name) {
         NodeReplies answers = client.callAll(get(name).nodes(), new Call.Administer(approval));
         Signed receipts = receipts(approval, answers).orElseThrow(answers::failure);
-        table.setSchedule(name, approval);
+        repository.setSchedule(name, approval);
         return receipts;
     }
 
@@ -143,7 +136,7 @@ public final class KeyRegistry {
         KeyRecord key = recordOf(entry);
         NodeReplies answers = client.callAll(key.nodes(), new Call.Administer(approval));
         Optional<Signed> receipts = receipts(approval, answers);
-        receipts.ifPresent(some -> table.put(key, new Api.KeyEntry(entry.record(), entry.charter(), approval)));
+        receipts.ifPresent(some -> repository.put(key, new Api.KeyEntry(entry.record(), entry.charter(), approval)));
         return receipts.filter(signed -> key.bindsEverySigningSet(roster.nodesThatSigned(signed)))
                 .orElseThrow(() -> answers.failure().in("too few nodes took the policy"));
     }
@@ -174,21 +167,20 @@ public final class KeyRegistry {
 
     /** Learns what the database lacks, and then tells each node what it missed while it was away. */
     public void catchUp() {
-        Map<Integer, Reply.Keys> held =
-                client.callAll(client.up(), new Call.ListKeys()).of(Reply.Keys.class);
+        Map<Integer, Reply.Keys> held = client.heldKeys();
         held.forEach((node, reply) ->
                 reply.keys().forEach(key -> warnOnFailure("node " + node, () -> learn(key, held))));
         Reply.Keys.completeAmong(held.values(), roster)
                 .forEach(key -> warnOnFailure("a pending epoch", () -> learn(key, held)));
-        for (Api.KeyEntry entry : table.all()) {
+        for (Api.KeyEntry entry : repository.all()) {
             held.forEach((node, reply) -> warnOnFailure("node " + node, () -> tell(node, reply, entry)));
         }
     }
 
     /** A record proves itself. Which policy is in force does not, so that takes the word of an honest node. */
-    private void learn(Reply.HeldKey held, Map<Integer, Reply.Keys> all) {
+    private void learn(HeldKey held, Map<Integer, Reply.Keys> all) {
         Api.KeyEntry claim = new Api.KeyEntry(held.key(), held.charter(), held.terms());
-        Optional<Api.KeyEntry> known = table.find(recordOf(claim).name());
+        Optional<Api.KeyEntry> known = repository.find(recordOf(claim).name());
         if (!known.equals(Optional.of(claim))) {
             KeyRecord key = roster.chartered(held.key(), held.charter());
             List<Integer> witnesses = all.keySet().stream()
@@ -198,16 +190,16 @@ public final class KeyRegistry {
                     .toList();
             Optional<Signed> terms =
                     key.hasAnHonestNodeAmong(witnesses) ? Optional.of(held.terms()) : known.map(Api.KeyEntry::terms);
-            terms.ifPresent(trusted -> table.put(key, new Api.KeyEntry(held.key(), held.charter(), trusted)));
+            terms.ifPresent(trusted -> repository.put(key, new Api.KeyEntry(held.key(), held.charter(), trusted)));
         }
     }
 
     private void tell(int node, Reply.Keys reply, Api.KeyEntry entry) {
         KeyRecord key = recordOf(entry);
-        Optional<Reply.HeldKey> held = reply.keys().stream()
-                .filter(each -> each.key().unverified(KeyRecord.class).name().equals(key.name()))
+        Optional<HeldKey> held = reply.keys().stream()
+                .filter(each -> each.record().name().equals(key.name()))
                 .findFirst();
-        if (held.map(own -> !own.key().statement().equals(entry.record().statement()))
+        if (held.map(own -> !own.key().saysTheSameAs(entry.record()))
                 .orElse(key.nodes().contains(node))) {
             client.call(node, new Call.CommitKey(entry.record(), Optional.of(entry.charter())), Reply.Done.class);
         }
@@ -250,10 +242,10 @@ public final class KeyRegistry {
 
     private Signed byNodes(Signed signed) {
         return signed.verifiedAmong(
-                roster.nodes().stream().map(Roster.NodeEntry::identity).toList());
+                roster.nodes().stream().map(NodeEntry::identity).toList());
     }
 
-    private static KeyRecord recordOf(Api.KeyEntry entry) {
+    static KeyRecord recordOf(Api.KeyEntry entry) {
         return entry.record().unverified(KeyRecord.class);
     }
 }

@@ -6,12 +6,11 @@ import io.coseal.node.call.Call;
 import io.coseal.node.call.CallEnvelope;
 import io.coseal.node.call.Reply;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.Deadline;
 import io.coseal.wire.Pause;
 import io.coseal.wire.Problem;
 import io.coseal.wire.statement.KeyRecord;
-import io.coseal.wire.statement.KeySpec;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -46,22 +45,22 @@ final class KeySession {
         this.onAbort = onAbort;
     }
 
-    Bytes sign(SigningOrder order, Instant arrival, Runnable onDoubt) {
+    Bytes sign(SigningOrder order, Deadline arrival, Runnable onDoubt) {
         SigningSetSearch search = new SigningSetSearch(order.key());
-        Instant graceEnd = arrival.plus(GRACE);
-        Instant giveUp = arrival.plus(isLarge(order.key()) ? GIVE_UP_ON_LARGE_SET : GIVE_UP);
-        while (Instant.now().isBefore(giveUp)) {
+        Deadline graceEnd = arrival.plus(GRACE);
+        Deadline giveUp = arrival.plus(isLarge(order.key()) ? GIVE_UP_ON_LARGE_SET : GIVE_UP);
+        while (!giveUp.hasPassed()) {
             if (group == null) {
                 // A refresh ends the group, and the request then waits for the new epoch.
                 KeyRecord key = currentEpoch.get();
                 if (!key.equals(search.key())) {
                     search = new SigningSetSearch(key);
-                    graceEnd = Instant.now().plus(GRACE);
+                    graceEnd = Deadline.after(GRACE);
                 }
                 Optional<List<Integer>> signers = search.next(client.up(), accused(key));
                 if (signers.isPresent()) {
                     open(key, signers.get(), search, giveUp);
-                } else if (search.mayImprove() && Instant.now().isBefore(graceEnd)) {
+                } else if (search.mayImprove() && !graceEnd.hasPassed()) {
                     Pause.of(RETRY);
                     search.restart();
                 } else {
@@ -78,17 +77,17 @@ final class KeySession {
     }
 
     /** One that hangs is noticed sooner, by its peers. */
-    private static Duration callTime(KeyRecord key, Instant giveUp) {
-        return isLarge(key) ? Duration.between(Instant.now(), giveUp) : NodeClient.CALL_TIME;
+    private static Duration callTime(KeyRecord key, Deadline giveUp) {
+        return isLarge(key) ? giveUp.remaining() : NodeClient.CALL_TIME;
     }
 
     private static boolean isLarge(KeyRecord key) {
         return key.spec().signers() > GroupPlan.SMALL_SET;
     }
 
-    /** Only a combiner names anyone. */
+    /** Only a helper that sees the key names anyone. */
     private List<Integer> accused(KeyRecord key) {
-        if (key.spec().trust() != KeySpec.Trust.COMBINER) {
+        if (!key.spec().trust().helperSeesKey()) {
             return List.of();
         }
         Api.ClusterStatus status = client.status();
@@ -97,14 +96,10 @@ final class KeySession {
                 .toList();
     }
 
-    private void open(KeyRecord key, List<Integer> signers, SigningSetSearch search, Instant giveUp) {
+    private void open(KeyRecord key, List<Integer> signers, SigningSetSearch search, Deadline giveUp) {
         group = new Group(Bytes.random(Call.RUN_ID_BYTES), key, signers);
-        NodeReplies answers = NodeReplies.untilFailure(
-                client.ask(
-                        signers,
-                        CallEnvelope.of(new Call.OpenGroup(
-                                group.run, key.name(), key.epoch().transcript(), signers))),
-                callTime(key, giveUp));
+        Call call = new Call.OpenGroup(group.run, key.name(), key.epoch().transcript(), signers);
+        NodeReplies answers = client.runJointly(signers, CallEnvelope.of(call), callTime(key, giveUp));
         if (!answers.allAre(Reply.Done.class)) {
             close(group);
             search.failed(answers);
@@ -112,29 +107,23 @@ final class KeySession {
     }
 
     private Optional<Bytes> attempt(
-            Group open, SigningOrder order, SigningSetSearch search, Instant giveUp, Runnable onDoubt) {
+            Group open, SigningOrder order, SigningSetSearch search, Deadline giveUp, Runnable onDoubt) {
         if (!client.up().containsAll(open.signers) || open.key.precedes(order.key())) {
             close(open);
             return Optional.empty();
         }
         CallEnvelope envelope =
                 new CallEnvelope(new Call.Sign(open.run, order.request(), order.approval()), order.message());
-        NodeReplies answers = NodeReplies.untilFailure(client.ask(open.signers, envelope), callTime(open.key, giveUp));
-        Optional<Bytes> signature = answers.of(Reply.Result.class).values().stream()
-                .map(Reply.Result::bytes)
-                .filter(order::isMetBy)
-                .findFirst();
+        NodeReplies answers = client.runJointly(open.signers, envelope, callTime(open.key, giveUp));
+        Optional<Bytes> signature = answers.signatureFor(order);
         // If all refused, none has touched the group, and its presignatures are still good.
         boolean untouched = answers.refusals().values().stream()
                         .filter(refusal -> refusal.problem() != Problem.INTERNAL)
                         .count()
                 == open.signers.size();
         if (!untouched && !(signature.isPresent() && answers.allAre(Reply.Result.class))) {
-            LOG.info(
-                    "Leaving {} for key {}: {}",
-                    open.signers,
-                    order.key().name(),
-                    answers.failure().getMessage());
+            String why = answers.failure().getMessage();
+            LOG.info("Leaving {} for key {}: {}", open.signers, order.key().name(), why);
             onAbort.run();
             close(open);
         }

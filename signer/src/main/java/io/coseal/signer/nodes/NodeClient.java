@@ -25,11 +25,13 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Component;
 
 /** One connection to each node, with any number of calls in flight. */
+@Component
 public final class NodeClient implements AutoCloseable {
     /** Longer than a node waits for a peer, so that its own account of a failure comes first. */
     static final Duration CALL_TIME = Duration.ofSeconds(25);
@@ -48,7 +50,7 @@ public final class NodeClient implements AutoCloseable {
     private boolean closed;
     private final Map<Integer, Connection> connections = new ConcurrentHashMap<>();
     private final Map<UUID, Pending> pending = new ConcurrentHashMap<>();
-    private volatile IntConsumer onConnect = node -> {};
+    private volatile Runnable onConnect = () -> {};
 
     public NodeClient(LocalIdentity local) {
         this.local = local;
@@ -56,7 +58,7 @@ public final class NodeClient implements AutoCloseable {
     }
 
     /** @param onConnect must not block */
-    public void dial(IntConsumer onConnect) {
+    public void dial(Runnable onConnect) {
         this.onConnect = onConnect;
         redial();
     }
@@ -82,15 +84,7 @@ public final class NodeClient implements AutoCloseable {
 
     /** Waits a little for these nodes to be up and to reach each other. */
     public void awaitMesh(List<Integer> nodes) {
-        for (int tries = 0;
-                tries < MESH_POLLS
-                        && !status().nodes().stream()
-                                .filter(node -> nodes.contains(node.id()))
-                                .allMatch(node -> node.connectedPeers().stream()
-                                                .filter(nodes::contains)
-                                                .count()
-                                        == nodes.size() - 1);
-                tries++) {
+        for (int tries = 0; tries < MESH_POLLS && !status().isMeshed(nodes); tries++) {
             Pause.of(Duration.ofMillis(250));
         }
     }
@@ -113,19 +107,7 @@ public final class NodeClient implements AutoCloseable {
         NodeReplies answers = NodeReplies.all(ask(roster.nodeIds(), CallEnvelope.of(new Call.Status())), STATUS_TIME);
         Map<Integer, Reply.Health> healthy = answers.of(Reply.Health.class);
         return new Api.ClusterStatus(roster.nodeIds().stream()
-                .map(id -> Optional.ofNullable(healthy.get(id))
-                        .map(health -> new Api.NodeStatus(
-                                id,
-                                true,
-                                health.connectedPeers(),
-                                health.reachesProvider(),
-                                health.quarantinedSets(),
-                                health.stocks().stream()
-                                        .map(stock -> new Api.PoolLevel(stock.key(), stock.ready(), stock.spent()))
-                                        .toList(),
-                                health.incidents()))
-                        .orElse(new Api.NodeStatus(
-                                id, false, List.of(), false, List.of(), List.of(), Optional.empty())))
+                .map(id -> describe(id, healthy.get(id)))
                 .toList());
     }
 
@@ -135,8 +117,17 @@ public final class NodeClient implements AutoCloseable {
         return Optional.ofNullable(answers.of(kind).get(node)).orElseThrow(answers::failure);
     }
 
+    /** What each node that is up says that it holds. */
+    Map<Integer, Reply.Keys> heldKeys() {
+        return callAll(up(), new Call.ListKeys()).of(Reply.Keys.class);
+    }
+
     NodeReplies callAll(List<Integer> nodes, Call call) {
         return NodeReplies.all(ask(nodes, CallEnvelope.of(call)), CALL_TIME);
+    }
+
+    NodeReplies runJointly(List<Integer> nodes, CallEnvelope envelope, Duration time) {
+        return NodeReplies.untilFailure(ask(nodes, envelope), time);
     }
 
     /** The futures never fail: a lost node gives a {@link Reply.Failure}. */
@@ -169,6 +160,19 @@ public final class NodeClient implements AutoCloseable {
                 .whenComplete((answer, error) -> pending.remove(id));
     }
 
+    private static Api.NodeStatus describe(int id, Reply.@Nullable Health up) {
+        return up == null
+                ? new Api.NodeStatus(id, false, List.of(), false, List.of(), List.of(), Optional.empty())
+                : new Api.NodeStatus(
+                        id,
+                        true,
+                        up.connectedPeers(),
+                        up.reachesProvider(),
+                        up.quarantinedSets(),
+                        up.stocks(),
+                        up.incidents());
+    }
+
     private static Reply unavailable(String why) {
         return new Reply.Failure(Problem.UNAVAILABLE, why);
     }
@@ -183,7 +187,7 @@ public final class NodeClient implements AutoCloseable {
         @Override
         public void opened(Connection connection) {
             connections.put(idOf(connection), connection);
-            onConnect.accept(idOf(connection));
+            onConnect.run();
         }
 
         @Override

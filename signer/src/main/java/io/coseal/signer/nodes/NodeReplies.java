@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.coseal.node.call.Reply;
+import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
@@ -57,6 +58,13 @@ record NodeReplies(Map<Integer, Reply> replies, List<Integer> silent) {
         return of(Reply.Attestation.class).values().stream()
                 .map(Reply.Attestation::signed)
                 .toList();
+    }
+
+    Optional<Bytes> signatureFor(SigningOrder order) {
+        return of(Reply.Result.class).values().stream()
+                .map(Reply.Result::bytes)
+                .filter(order::isMetBy)
+                .findFirst();
     }
 
     boolean allAre(Class<? extends Reply> kind) {

@@ -2,26 +2,22 @@ package io.coseal.signer.nodes;
 
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
+import io.coseal.wire.Deadline;
 import io.coseal.wire.Problem;
-import io.coseal.wire.roster.LocalIdentity;
-import io.coseal.wire.statement.KeyRecord;
-import io.coseal.wire.statement.SignOptions;
-import io.coseal.wire.statement.Signed;
-import io.coseal.wire.statement.Statement;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Function;
+import org.springframework.stereotype.Component;
 
 /** Gets signatures from the nodes, one at a time for each key, and refuses quickly when too many wait. */
+@Component
 public final class SigningCoordinator {
     private static final int MOST_WAITING = 32;
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(15);
@@ -29,51 +25,25 @@ public final class SigningCoordinator {
     private record KeyQueue(Semaphore places, Lock turn, KeySession session) {}
 
     private final NodeClient client;
-    private final LocalIdentity local;
-    private final Function<String, KeyRecord> currentEpoch;
-    private final SittingRequests sittings;
+
     private final MeterRegistry metrics;
     private final Map<String, KeyQueue> queues = new ConcurrentHashMap<>();
+    private final KeyRegistry keys;
 
-    public SigningCoordinator(
-            NodeClient client,
-            LocalIdentity local,
-            Function<String, KeyRecord> currentEpoch,
-            SittingRequests sittings,
-            MeterRegistry metrics) {
-        this.sittings = sittings;
+    public SigningCoordinator(NodeClient client, KeyRegistry keys, MeterRegistry metrics) {
         this.client = client;
-        this.local = local;
-        this.currentEpoch = currentEpoch;
+        this.keys = keys;
         this.metrics = metrics;
     }
 
-    /** An order in the service's own name, which only a {@code ca} key takes. */
-    public SigningOrder order(KeyRecord key, byte[] message, Optional<Signed> approval) {
-        return new SigningOrder(
-                key,
-                local.sign(Statement.SignRequest.of(local.roster(), key.name(), message, SignOptions.USUAL)),
-                approval,
-                message);
-    }
-
-    /** Lets a caller refuse before it does any work for a request that would find no place. */
-    public void requireRoom(String key) {
+    void requireRoom(String key) {
         if (queueOf(key).places.availablePermits() == 0) {
             throw busy(key);
         }
     }
 
-    public Bytes sign(SigningOrder order) {
-        return sign(order, () -> {});
-    }
-
-    /** @param onDoubt runs if an attempt fails in a way that may have left some node with the signature */
-    public Bytes sign(SigningOrder order, Runnable onDoubt) {
-        if (order.key().spec().custody().isPresent()) {
-            return sittings.signature(order);
-        }
-        Instant arrival = Instant.now();
+    Bytes sign(SigningOrder order, Runnable onDoubt) {
+        long arrival = System.nanoTime();
         KeyQueue queue = queueOf(order.key().name());
         if (!queue.places.tryAcquire()) {
             throw busy(order.key().name());
@@ -83,13 +53,13 @@ public final class SigningCoordinator {
                 throw busy(order.key().name());
             }
             try {
-                Bytes signature = queue.session.sign(order, arrival, onDoubt);
+                Bytes signature = queue.session.sign(order, new Deadline(arrival), onDoubt);
                 Timer.builder("coseal.signing")
                         .tag("key", order.key().name())
                         .publishPercentileHistogram()
                         .minimumExpectedValue(Duration.ofMillis(5))
                         .register(metrics)
-                        .record(Duration.between(arrival, Instant.now()));
+                        .record(System.nanoTime() - arrival, TimeUnit.NANOSECONDS);
                 return signature;
             } finally {
                 queue.turn.unlock();
@@ -103,15 +73,11 @@ public final class SigningCoordinator {
     }
 
     private KeyQueue queueOf(String key) {
-        return queues.computeIfAbsent(
-                key,
-                name -> new KeyQueue(
-                        new Semaphore(MOST_WAITING),
-                        new ReentrantLock(true),
-                        new KeySession(
-                                client,
-                                () -> currentEpoch.apply(name),
-                                metrics.counter("coseal.aborts", "key", name)::increment)));
+        return queues.computeIfAbsent(key, name -> {
+            Counter aborts = metrics.counter("coseal.aborts", "key", name);
+            KeySession session = new KeySession(client, () -> keys.get(name), aborts::increment);
+            return new KeyQueue(new Semaphore(MOST_WAITING), new ReentrantLock(true), session);
+        });
     }
 
     private CosealException busy(String key) {

@@ -1,8 +1,8 @@
 package io.coseal.signer.nodes;
 
 import io.coseal.wire.Bytes;
+import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.statement.KeyRecord;
-import io.coseal.wire.statement.SignOptions;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
 import java.util.Optional;

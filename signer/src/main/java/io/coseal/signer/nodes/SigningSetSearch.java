@@ -63,13 +63,10 @@ final class SigningSetSearch {
         List<Integer> down =
                 key.nodes().stream().filter(node -> !up.contains(node)).toList();
         if (key.nodes().size() - down.size() < key.spec().signers()) {
-            return Problem.UNAVAILABLE.because(
-                    "no quorum: key %s needs %d of its %d nodes, and these are down: %s. Start them, and try again."
-                            .formatted(
-                                    key.name(),
-                                    key.spec().signers(),
-                                    key.nodes().size(),
-                                    NodeReplies.name(down)));
+            String need = "key %s needs %d of its %d nodes"
+                    .formatted(key.name(), key.spec().signers(), key.nodes().size());
+            return Problem.UNAVAILABLE.because("no quorum: " + need + ", and these are down: " + NodeReplies.name(down)
+                    + ". Start them, and try again.");
         }
         if (!refusals.isEmpty()) {
             return NodeReplies.describe(refusals);

@@ -1,5 +1,6 @@
 package io.coseal.signer.nodes;
 
+import io.coseal.client.Api;
 import io.coseal.custodian.SittingNotice;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.CallEnvelope;
@@ -18,6 +19,7 @@ import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -26,48 +28,37 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
 
 /** Takes the custodians' answers, and has the nodes do a sitting's task once there are enough. */
-public final class SittingCoordinator {
-    /** Whatever waits for sittings. A call may be repeated after a crash. */
-    public interface Listener {
-        void succeeded(SittingRepository.Row sitting);
-
-        void lapsed(SittingRepository.Row sitting);
-    }
+@Component
+public record SittingCoordinator(
+        NodeClient client,
+        Roster roster,
+        KeyRegistry keys,
+        SittingRepository repository,
+        ApplicationEventPublisher events,
+        Clock clock) {
+    /** Published for whatever waits for a sitting, and again after a crash. It has a result, or else it lapsed. */
+    public record Ended(SittingRepository.Row sitting) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(SittingCoordinator.class);
     private static final Duration RUN_TIME = Duration.ofSeconds(100);
     private static final Duration AFTER_FAILURE = Duration.ofSeconds(5);
 
-    private final NodeClient client;
-    private final Roster roster;
-    private final KeyRegistry keys;
-    private final SittingRepository table;
-    private final Listener listener;
-
-    public SittingCoordinator(
-            NodeClient client, Roster roster, KeyRegistry keys, SittingRepository table, Listener listener) {
-        this.client = client;
-        this.roster = roster;
-        this.keys = keys;
-        this.table = table;
-        this.listener = listener;
-    }
-
     public SittingApi.Agenda agenda() {
+        List<Api.KeyEntry> held = keys.all().stream()
+                .filter(entry -> KeyRegistry.recordOf(entry).spec().trust().isOffline())
+                .toList();
         return new SittingApi.Agenda(
-                table.unfinished().stream().map(this::describe).toList(),
-                keys.all().stream()
-                        .filter(entry -> !entry.record()
-                                .unverified(KeyRecord.class)
-                                .custodians()
-                                .isEmpty())
-                        .toList());
+                repository.unfinished().stream().map(this::describe).toList(), held);
     }
 
     public SittingNotice notice(String id) {
-        SittingRepository.Row row = table.find(id)
+        SittingRepository.Row row = repository
+                .find(id)
                 .orElseThrow(() ->
                         Problem.NOT_FOUND.because("there is no sitting " + id + ". See 'coseal custodian list'."));
         if (row.state() != SittingApi.State.OPEN && row.state() != SittingApi.State.COLLECTING) {
@@ -87,42 +78,44 @@ public final class SittingCoordinator {
         } else if (row.state() != SittingApi.State.COLLECTING
                 || row.notice()
                         .newShares()
-                        .filter(dealt -> dealt.record().statement().equals(answer.statement()))
+                        .filter(dealt -> dealt.record().saysTheSameAs(answer))
                         .isEmpty()) {
-            throw row.sitting().isOver()
+            throw row.sitting().isOver(clock.instant())
                     ? CustodianAnswer.late(name, row.sitting())
                     : CustodianAnswer.refusal(name, "is late: the sitting is " + row.state());
         } else if (answer.signersAmong(row.sitting().receivers()).stream()
                 .noneMatch(signer -> signer.name().equals(name))) {
             throw CustodianAnswer.altered(name);
         }
-        if (!table.addAnswer(row, name, answer)) {
+        if (!repository.addAnswer(row, name, answer)) {
             throw CustodianAnswer.repeated(name);
         }
         advance(row);
-        return describe(table.find(row.id()).orElseThrow());
+        return describe(repository.find(row.id()).orElseThrow());
     }
 
     /** Ends what has expired, and tries again what has enough answers. */
+    @Scheduled(initialDelay = 2000, fixedDelay = 2000)
     public void advanceAll() {
-        table.unfinished().forEach(this::advance);
+        repository.unfinished().forEach(this::advance);
     }
 
     public void withdraw(String subject) {
-        table.latestOn(subject)
+        repository
+                .latestOn(subject)
                 .filter(row -> row.result().isEmpty())
                 .ifPresent(row -> lapse(row, SittingApi.State.FAILED, "It was rejected."));
     }
 
     private Optional<SittingRepository.Row> addressee(Signed answer) {
-        Optional<SittingRepository.Row> collecting = table.unfinished().stream()
+        Optional<SittingRepository.Row> collecting = repository.unfinished().stream()
                 .filter(row -> row.notice()
                         .newShares()
-                        .filter(dealt -> dealt.record().statement().equals(answer.statement()))
+                        .filter(dealt -> dealt.record().saysTheSameAs(answer))
                         .isPresent())
                 .findFirst();
         try {
-            return collecting.or(() -> table.find(
+            return collecting.or(() -> repository.find(
                     Sitting.idOf(answer.unverified(Statement.Answer.class).sitting())));
         } catch (CosealException e) {
             return Optional.empty();
@@ -131,7 +124,7 @@ public final class SittingCoordinator {
 
     /** Only the nodes can tell whether the halves open. */
     private void vet(SittingRepository.Row row, Signed answer) {
-        CustodianAnswer.verified(answer, row.sitting(), roster);
+        CustodianAnswer.verified(answer, row.sitting(), roster, clock.instant());
         NodeReplies said = client.callAll(
                 row.sitting().nodes().ids(), new Call.VetAnswer(row.sitting().digest(), answer));
         if (!said.allAre(Reply.Done.class)) {
@@ -143,10 +136,10 @@ public final class SittingCoordinator {
     }
 
     private void advance(SittingRepository.Row row) {
-        List<Signed> answers = table.answers(row);
+        List<Signed> answers = repository.answers(row);
         boolean due = switch (row.state()) {
             case OPEN ->
-                row.sitting().isOver()
+                row.sitting().isOver(clock.instant())
                         || CustodianAnswer.areEnough(
                                 answers.stream()
                                         .map(CustodianAnswer::unverified)
@@ -154,32 +147,33 @@ public final class SittingCoordinator {
                                 row.sitting());
             case COLLECTING ->
                 answers.size() == row.sitting().receivers().size()
-                        || Instant.now().isAfter(expiry(row));
+                        || clock.instant().isAfter(expiry(row));
             case MADE -> true;
             case DONE, FAILED, EXPIRED -> false;
         };
-        if (!due || !table.claim(row)) {
+        if (!due || !repository.claim(row)) {
             return;
         }
         try {
             step(row, answers);
-            table.find(row.id())
+            repository
+                    .find(row.id())
                     .filter(next -> next.state() == SittingApi.State.MADE)
                     .ifPresent(this::advance);
         } catch (CosealException e) {
             LOG.warn("Sitting {} will be tried again: {}", row.id(), e.getMessage());
-            table.retryLater(row, AFTER_FAILURE, "It will be tried again, with no new answers: " + e.getMessage());
+            repository.retryLater(row, AFTER_FAILURE, "It will be tried again, with no new answers: " + e.getMessage());
         }
     }
 
     private void step(SittingRepository.Row row, List<Signed> answers) {
         if (row.state() == SittingApi.State.MADE) {
-            listener.succeeded(row);
-            table.move(row, row.in(SittingApi.State.DONE, ""));
+            events.publishEvent(new Ended(row));
+            repository.move(row, row.in(SittingApi.State.DONE, ""));
         } else if (row.state() == SittingApi.State.COLLECTING
                 && answers.size() == row.sitting().receivers().size()) {
             commit(row, answers);
-        } else if (Instant.now().isAfter(expiry(row))) {
+        } else if (clock.instant().isAfter(expiry(row))) {
             lapse(
                     row,
                     SittingApi.State.EXPIRED,
@@ -192,26 +186,22 @@ public final class SittingCoordinator {
     private void close(SittingRepository.Row row, List<Signed> answers) {
         Sitting sitting = row.sitting();
         Call call = new Call.CloseSitting(Bytes.random(Call.RUN_ID_BYTES), sitting.digest(), answers);
-        NodeReplies said = NodeReplies.untilFailure(client.ask(sitting.nodes().ids(), CallEnvelope.of(call)), RUN_TIME);
-        Optional<Bytes> signature = said.of(Reply.Result.class).values().stream()
-                .map(Reply.Result::bytes)
-                .filter(made -> sitting.business() instanceof Sitting.Signature wanted
-                        && new SigningOrder(
-                                        sitting.baseKey().orElseThrow(),
-                                        wanted.request(),
-                                        wanted.approval(),
-                                        wanted.message().toArray())
-                                .isMetBy(made))
-                .findFirst();
+        NodeReplies said = client.runJointly(sitting.nodes().ids(), CallEnvelope.of(call), RUN_TIME);
+        Optional<Bytes> signature = Optional.empty();
+        if (sitting.business() instanceof Sitting.Signature wanted) {
+            KeyRecord key = sitting.baseKey().orElseThrow();
+            byte[] message = wanted.message().toArray();
+            signature = said.signatureFor(new SigningOrder(key, wanted.request(), wanted.approval(), message));
+        }
         if (signature.isPresent()) {
-            table.move(row, row.madeWith(signature.get()));
+            repository.move(row, row.madeWith(signature.get()));
         } else if (said.allAre(Reply.NewShares.class)) {
             Collection<Reply.NewShares> dealt = said.of(Reply.NewShares.class).values();
             Signed record = dealt.stream()
                     .map(Reply.NewShares::record)
                     .reduce(Signed::merge)
                     .orElseThrow();
-            table.move(
+            repository.move(
                     row,
                     row.collecting(
                             new Reply.NewShares(record, dealt.iterator().next().handover())));
@@ -233,15 +223,15 @@ public final class SittingCoordinator {
                 record,
                 sitting.charter(),
                 sitting.terms().orElseGet(() -> sitting.base().orElseThrow().terms()));
-        table.move(row, row.madeWith(Bytes.of(Json.bytes(record))));
+        repository.move(row, row.madeWith(Bytes.of(Json.bytes(record))));
     }
 
     private void lapse(SittingRepository.Row row, SittingApi.State state, String why) {
         client.ask(
                 row.sitting().nodes().ids(),
                 CallEnvelope.of(new Call.CancelSitting(row.sitting().digest())));
-        if (table.move(row, row.in(state, why))) {
-            listener.lapsed(row.in(state, why));
+        if (repository.move(row, row.in(state, why))) {
+            events.publishEvent(new Ended(row.in(state, why)));
         }
     }
 
@@ -254,23 +244,19 @@ public final class SittingCoordinator {
 
     private SittingApi.Entry describe(SittingRepository.Row row) {
         Sitting sitting = row.sitting();
-        List<String> answered =
-                table.answers(row).stream().map(CustodianAnswer::claimedAuthor).toList();
+        List<String> answered = repository.answers(row).stream()
+                .map(CustodianAnswer::claimedAuthor)
+                .toList();
         Stream<PublicIdentity> asked = switch (row.state()) {
             case OPEN -> sitting.asked().stream();
             case COLLECTING -> sitting.receivers().stream();
             case MADE, DONE, FAILED, EXPIRED -> Stream.empty();
         };
+        List<String> silent = asked.map(PublicIdentity::name)
+                .distinct()
+                .filter(name -> !answered.contains(name))
+                .toList();
         return new SittingApi.Entry(
-                row.id(),
-                sitting.keyName(),
-                row.state(),
-                expiry(row),
-                answered,
-                asked.map(PublicIdentity::name)
-                        .distinct()
-                        .filter(name -> !answered.contains(name))
-                        .toList(),
-                row.detail());
+                row.id(), sitting.keyName(), row.state(), expiry(row), answered, silent, row.detail());
     }
 }

@@ -11,34 +11,27 @@ import io.coseal.signer.store.SittingRepository;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
+import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.Proposal;
-import io.coseal.wire.statement.SignOptions;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.springframework.stereotype.Component;
 
 /** Opens sittings at the computing nodes, and gives their results to requests that come again. */
-public final class SittingRequests {
-    public record Request(SigningOrder order, SittingRepository.Purpose errand) {}
-
-    private final NodeClient client;
-    private final Roster roster;
-    private final KeyRegistry keys;
-    private final SittingRepository table;
-
-    public SittingRequests(NodeClient client, Roster roster, KeyRegistry keys, SittingRepository table) {
-        this.client = client;
-        this.roster = roster;
-        this.keys = keys;
-        this.table = table;
-    }
+@Component
+public record SittingRequests(
+        NodeClient client, Roster roster, KeyRegistry keys, SittingRepository repository, Clock clock) {
+    public record Request(SigningOrder order, SittingRepository.Purpose purpose) {}
 
     /** @throws CosealException that says it waits, until the custodians have answered */
     public Bytes signature(SigningOrder order) {
@@ -57,14 +50,15 @@ public final class SittingRequests {
         return resultOf(subject, () -> sittingFor(order), new SittingRepository.ForCaller());
     }
 
-    /** Asks for a signature that only the errand takes, unless a sitting on the subject is under way. */
+    /** Asks for a signature that only the purpose takes, unless a sitting on the subject is under way. */
     public synchronized CosealException ask(String subject, Supplier<Request> draft) {
-        return table.latestOn(subject)
-                .filter(SittingRequests::isUnderWay)
+        return repository
+                .latestOn(subject)
+                .filter(this::isUnderWay)
                 .map(row -> waiting(row.sitting()))
                 .orElseGet(() -> {
                     Request drafted = draft.get();
-                    return open(subject, sittingFor(drafted.order), drafted.errand);
+                    return open(subject, sittingFor(drafted.order), drafted.purpose);
                 });
     }
 
@@ -76,68 +70,61 @@ public final class SittingRequests {
                 Signed.class);
     }
 
-    private synchronized Bytes resultOf(String subject, Supplier<Sitting> sitting, SittingRepository.Purpose errand) {
-        Optional<SittingRepository.Row> earlier = table.latestOn(subject);
+    private synchronized Bytes resultOf(String subject, Supplier<Sitting> sitting, SittingRepository.Purpose purpose) {
+        Optional<SittingRepository.Row> earlier = repository.latestOn(subject);
         return earlier.flatMap(SittingRepository.Row::result)
-                .orElseThrow(() -> earlier.filter(SittingRequests::isUnderWay)
+                .orElseThrow(() -> earlier.filter(this::isUnderWay)
                         .map(row -> waiting(row.sitting()))
-                        .orElseGet(() -> open(subject, sitting.get(), errand)));
+                        .orElseGet(() -> open(subject, sitting.get(), purpose)));
     }
 
     private Sitting sittingFor(SigningOrder order) {
         return Sitting.of(
                 roster,
                 Optional.of(held(order.key().name())),
-                new Sitting.Signature(order.request(), order.approval(), Bytes.of(order.message())));
+                new Sitting.Signature(order.request(), order.approval(), Bytes.of(order.message())),
+                clock.instant());
     }
 
     private Sitting sittingFor(Signed approval) {
         Proposal proposal = approval.unverified(Proposal.class);
         String name = proposal.key().orElseThrow();
-        Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+        Instant now = clock.instant().truncatedTo(ChronoUnit.SECONDS);
         if (proposal.act() instanceof Act.CreateKey) {
             keys.requireUnused(name);
-            return Sitting.of(roster, Optional.empty(), new Sitting.NewEpoch(approval, 1, now));
+            return Sitting.of(roster, Optional.empty(), new Sitting.NewEpoch(approval, 1, now), now);
         }
         long last = ReshareCoordinator.lastNumber(
-                keys.get(name),
-                proposal,
-                client.callAll(client.up(), new Call.ListKeys())
-                        .of(Reply.Keys.class)
-                        .values());
-        return Sitting.of(roster, Optional.of(held(name)), new Sitting.NewEpoch(approval, last + 1, now));
+                keys.get(name), proposal, client.heldKeys().values(), now);
+        return Sitting.of(roster, Optional.of(held(name)), new Sitting.NewEpoch(approval, last + 1, now), now);
     }
 
-    private Reply.HeldKey held(String name) {
+    private HeldKey held(String name) {
         Api.KeyEntry entry = keys.entry(name);
-        return new Reply.HeldKey(entry.record(), entry.charter(), entry.terms());
+        return new HeldKey(entry.record(), entry.charter(), entry.terms());
     }
 
-    private CosealException open(String subject, Sitting sitting, SittingRepository.Purpose errand) {
+    private CosealException open(String subject, Sitting sitting, SittingRepository.Purpose purpose) {
         NodeReplies answers = client.callAll(sitting.nodes().ids(), new Call.OpenSitting(sitting));
         if (!answers.allAre(Reply.Attestation.class)) {
             client.callAll(sitting.nodes().ids(), new Call.CancelSitting(sitting.digest()));
             return answers.failure();
         }
         List<Signed> inboxes = answers.attestations();
-        table.add(subject, new SittingNotice(roster.history(), sitting, inboxes, Optional.empty()), errand);
+        repository.add(subject, new SittingNotice(roster.history(), sitting, inboxes, Optional.empty()), purpose);
         return waiting(sitting);
     }
 
-    private static boolean isUnderWay(SittingRepository.Row row) {
-        return (row.state() == SittingApi.State.OPEN && !row.sitting().isOver())
+    private boolean isUnderWay(SittingRepository.Row row) {
+        return (row.state() == SittingApi.State.OPEN && !row.sitting().isOver(clock.instant()))
                 || row.state() == SittingApi.State.COLLECTING
                 || row.state() == SittingApi.State.MADE;
     }
 
     private static CosealException waiting(Sitting sitting) {
+        String again = sitting.receivers().isEmpty() ? "" : ", and once more to collect their share";
         return Problem.WAITING.because(
-                "sitting %s waits for the custodians of key %s until %s. Each runs 'coseal custodian answer %s'%s. Then run this again."
-                        .formatted(
-                                sitting.id(),
-                                sitting.keyName(),
-                                sitting.expires(),
-                                sitting.id(),
-                                sitting.receivers().isEmpty() ? "" : ", and once more to collect their share"));
+                "sitting %s waits for the custodians of key %s until %s. Each runs 'coseal custodian answer %1$s'%s. Then run this again."
+                        .formatted(sitting.id(), sitting.keyName(), sitting.expires(), again));
     }
 }

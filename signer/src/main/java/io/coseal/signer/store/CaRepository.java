@@ -1,5 +1,7 @@
 package io.coseal.signer.store;
 
+import static io.coseal.signer.store.Database.time;
+
 import io.coseal.signer.api.CaApi;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Text;
@@ -11,9 +13,11 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import org.springframework.stereotype.Component;
 
-/** The CAs, and what each last published. */
-public final class CaRepository {
+/** The CAs, and what each of their generations last published. A generation is known by its key. */
+@Component
+public record CaRepository(Database database) {
     /** @param revision how many revocations the CA had recorded when this was made */
     public record StoredCrl(long number, long revision, Instant thisUpdate, Instant nextUpdate) {}
 
@@ -21,137 +25,89 @@ public final class CaRepository {
 
     private record Chain(List<Bytes> certificates) {}
 
-    private final Database database;
-
-    public CaRepository(Database database) {
-        this.database = database;
+    public List<CaGeneration> all() {
+        return database.list(CaRepository::read, "SELECT * FROM ca_generation ORDER BY ca, generation");
     }
 
-    public List<CaApi.Authority> all() {
-        return database.sql()
-                .sql("SELECT * FROM authority ORDER BY name")
-                .query(CaRepository::read)
-                .list();
+    /** The newest first. */
+    public List<CaGeneration> generationsOf(String ca) {
+        String query = "SELECT * FROM ca_generation WHERE ca = ? ORDER BY generation DESC";
+        return database.list(CaRepository::read, query, Text.requireName("a CA", ca));
     }
 
-    public Optional<CaApi.Authority> find(String name) {
-        return database.sql()
-                .sql("SELECT * FROM authority WHERE name = ?")
-                .param(Text.requireName("a CA", name))
-                .query(CaRepository::read)
-                .optional();
+    public Optional<CaGeneration> findByKey(String key) {
+        return database.first(CaRepository::read, "SELECT * FROM ca_generation WHERE key_name = ?", key);
     }
 
-    public Optional<CaApi.Authority> findByKey(String key) {
-        return database.sql()
-                .sql("SELECT * FROM authority WHERE key_name = ?")
-                .param(key)
-                .query(CaRepository::read)
-                .optional();
-    }
-
-    /** Adds a CA with no certificate yet, unless its name or key is taken. */
-    public void reserve(String name, String key, Signed charter) {
-        database.write(
-                "INSERT INTO authority (name, key_name, charter, chain) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
-                name,
-                key,
-                Json.write(charter),
-                Json.write(new Chain(List.of())));
-        database.write(
-                "INSERT INTO crl (authority) SELECT name FROM authority WHERE name = ? ON CONFLICT DO NOTHING", name);
+    /** Adds a generation with no certificate yet, unless its number or its key is taken. */
+    public void reserve(String ca, int number, String key, Signed charter) {
+        database.write("INSERT INTO ca (name) VALUES (?) ON CONFLICT DO NOTHING", ca);
+        String statement = "INSERT INTO ca_generation VALUES (?, ?, ?, ?, NULL, ?, NULL) ON CONFLICT DO NOTHING";
+        database.write(statement, ca, number, key, charter, new Chain(List.of()));
     }
 
     public void update(CaApi.Authority authority) {
         database.write(
-                "UPDATE authority SET charter = ?, installation = ?, chain = ? WHERE name = ?",
-                Json.write(authority.charter()),
-                authority.installation().map(Json::write).orElse(null),
-                Json.write(new Chain(authority.chain())),
-                authority.name());
+                "UPDATE ca_generation SET charter = ?, installation = ?, chain = ? WHERE key_name = ?",
+                authority.charter(),
+                authority.installation(),
+                new Chain(authority.chain()),
+                authority.key());
     }
 
-    public long revision(String name) {
-        return database.sql()
-                .sql("SELECT revision FROM authority WHERE name = ?")
-                .param(name)
-                .query(Long.class)
-                .single();
+    public long revision(String ca) {
+        return database.number("SELECT revision FROM ca WHERE name = ?", ca);
     }
 
     /** Within a transaction. It holds off revocations until that ends, so a higher number never lists less. */
-    public long nextCrlNumber(String name) {
-        database.sql()
-                .sql("UPDATE authority SET crl_number = crl_number + 1 WHERE name = ?")
-                .param(name)
-                .update();
-        return database.sql()
-                .sql("SELECT crl_number FROM authority WHERE name = ?")
-                .param(name)
-                .query(Long.class)
-                .single();
+    public long nextCrlNumber(String ca) {
+        database.write("UPDATE ca SET crl_number = crl_number + 1 WHERE name = ?", ca);
+        return database.number("SELECT crl_number FROM ca WHERE name = ?", ca);
     }
 
     /** The next CRL is made at once, with a number above this one. */
-    public void continueAfter(String name, long number) {
-        database.write(
-                "UPDATE authority SET crl_number = GREATEST(crl_number, ?), revision = revision + 1 WHERE name = ?",
-                number,
-                name);
+    public void continueAfter(String ca, long number) {
+        database.write("UPDATE ca SET crl_number = ? WHERE name = ? AND crl_number < ?", number, ca, number);
+        database.write("UPDATE ca SET revision = revision + 1 WHERE name = ?", ca);
     }
 
-    public Optional<StoredCrl> crl(String name) {
-        return database.sql()
-                .sql("SELECT number, revision, this_update, next_update FROM crl WHERE authority = ? AND number > 0")
-                .param(name)
-                .query((row, number) -> new StoredCrl(
-                        row.getLong("number"),
-                        row.getLong("revision"),
-                        Database.time(row, "this_update"),
-                        Database.time(row, "next_update")))
-                .optional();
+    public Optional<StoredCrl> crl(String key) {
+        return database.first(
+                row -> new StoredCrl(
+                        row.getLong(1), row.getLong(2), time(row, "this_update"), time(row, "next_update")),
+                "SELECT number, revision, this_update, next_update FROM ca_crl WHERE key_name = ?",
+                key);
     }
 
-    public Bytes crlBytes(String name) {
-        return database.sql()
-                .sql("SELECT der FROM crl WHERE authority = ?")
-                .param(name)
-                .query((row, number) -> Bytes.of(row.getBytes("der")))
-                .single();
+    public Optional<Bytes> crlBytes(String key) {
+        return database.first(row -> Bytes.of(row.getBytes(1)), "SELECT der FROM ca_crl WHERE key_name = ?", key);
     }
 
     /** Does nothing if another replica has stored a later one. */
-    public void putCrl(String name, StoredCrl crl, Bytes der) {
-        database.write(
-                "UPDATE crl SET number = ?, revision = ?, this_update = ?, next_update = ?, der = ? WHERE authority = ? AND number < ?",
-                crl.number,
-                crl.revision,
-                crl.thisUpdate.getEpochSecond(),
-                crl.nextUpdate.getEpochSecond(),
-                der.toArray(),
-                name,
-                crl.number);
+    public void putCrl(String key, StoredCrl crl, Bytes der) {
+        String statement = """
+            INSERT INTO ca_crl VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (key_name) DO UPDATE
+            SET number = excluded.number, revision = excluded.revision, this_update = excluded.this_update,
+                next_update = excluded.next_update, der = excluded.der WHERE ca_crl.number < excluded.number""";
+        database.write(statement, key, crl.number, crl.revision, crl.thisUpdate, crl.nextUpdate, der);
     }
 
-    public Optional<StoredResponder> responder(String name) {
-        return database.sql()
-                .sql("SELECT responder FROM authority WHERE name = ? AND responder IS NOT NULL")
-                .param(name)
-                .query(String.class)
-                .optional()
-                .map(json -> Json.read(json, StoredResponder.class));
+    public Optional<StoredResponder> responder(String key) {
+        String query = "SELECT responder FROM ca_generation WHERE key_name = ? AND responder IS NOT NULL";
+        return database.first(row -> Json.read(row.getString(1), StoredResponder.class), query, key);
     }
 
-    public void putResponder(String name, StoredResponder responder) {
-        database.write("UPDATE authority SET responder = ? WHERE name = ?", Json.write(responder), name);
+    public void putResponder(String key, StoredResponder responder) {
+        database.write("UPDATE ca_generation SET responder = ? WHERE key_name = ?", responder, key);
     }
 
-    private static CaApi.Authority read(ResultSet row, int number) throws SQLException {
-        return new CaApi.Authority(
-                row.getString("name"),
+    private static CaGeneration read(ResultSet row) throws SQLException {
+        CaApi.Authority authority = new CaApi.Authority(
+                row.getString("ca"),
                 row.getString("key_name"),
                 Json.read(row.getString("charter"), Signed.class),
-                Optional.ofNullable(row.getString("installation")).map(json -> Json.read(json, Signed.class)),
+                Database.json(row, "installation", Signed.class),
                 Json.read(row.getString("chain"), Chain.class).certificates);
+        return new CaGeneration(row.getInt("generation"), authority);
     }
 }

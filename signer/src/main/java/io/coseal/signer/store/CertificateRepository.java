@@ -6,23 +6,28 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.Text;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.x509.Der;
-import io.coseal.wire.x509.GeneralNameText;
 import io.coseal.wire.x509.Names;
 import io.coseal.wire.x509.Serials;
 import io.coseal.wire.x509.ToBeSigned;
 import java.math.BigInteger;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Clock;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntSupplier;
+import java.util.function.ToIntFunction;
 import org.bouncycastle.asn1.x509.TBSCertificate;
+import org.bouncycastle.cert.X509CertificateHolder;
+import org.springframework.stereotype.Component;
 
 /** Every certificate that a CA has asked its nodes to sign. A row is written before they are asked. */
-public final class CertificateRepository {
-    private static final String SUMMARY =
-            "id, serial, subject, names, profile, not_before, not_after, digest, revoked_at, reason, signature IS NOT NULL AS signed";
+@Component
+public record CertificateRepository(Database database, Clock clock) {
 
     /** What makes a retry the same request: the caller's key, and a digest of all that was asked for. */
     public record Retry(String key, Bytes digest) {}
@@ -36,48 +41,38 @@ public final class CertificateRepository {
 
     private record AlternativeNames(List<String> names) {}
 
-    private final Database database;
-
-    public CertificateRepository(Database database) {
-        this.database = database;
-    }
-
     /** False if the CA has a row with this serial, or with this retry key, already. */
     public boolean add(String authority, ToBeSigned.Cert certificate, String profile, Optional<Retry> retry) {
         TBSCertificate tbs = certificate.tbs();
         byte[] encoded = Der.encode(tbs);
         String subject = Text.printable(Names.format(tbs.getSubject()));
-        List<String> names = certificate.alternativeNames().stream()
-                .map(GeneralNameText::of)
-                .map(Text::printable)
-                .toList();
-        return database.write(
-                        """
+        List<String> names =
+                certificate.alternativeNameTexts().stream().map(Text::printable).toList();
+        int added = database.write(
+                """
         INSERT INTO certificate (authority, serial, subject, names, search, profile, not_before, not_after,
             digest, to_be_signed, retry_key, retry_digest)
         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING""",
-                        authority,
-                        Serials.hex(tbs.getSerialNumber().getValue()),
-                        subject,
-                        Json.write(new AlternativeNames(names)),
-                        (subject + "\n" + String.join("\n", names)).toLowerCase(Locale.ROOT),
-                        profile,
-                        tbs.getStartDate().getDate().toInstant().getEpochSecond(),
-                        tbs.getEndDate().getDate().toInstant().getEpochSecond(),
-                        Bytes.digestOf(encoded).toArray(),
-                        encoded,
-                        retry.map(Retry::key).orElse(null),
-                        retry.map(same -> same.digest.toArray()).orElse(null))
-                == 1;
+                authority,
+                certificate.serial(),
+                subject,
+                new AlternativeNames(names),
+                (subject + "\n" + String.join("\n", names)).toLowerCase(Locale.ROOT),
+                profile,
+                certificate.notBefore(),
+                certificate.notAfter(),
+                Bytes.digestOf(encoded),
+                encoded,
+                retry.map(Retry::key),
+                retry.map(Retry::digest));
+        return added == 1;
     }
 
     /** The first signature stays, so that two callers with one retry key get the same bytes. */
     public void complete(String authority, String serial, Bytes signature) {
-        database.write(
-                "UPDATE certificate SET signature = ? WHERE authority = ? AND serial = ? AND signature IS NULL",
-                signature.toArray(),
-                authority,
-                serial);
+        String statement =
+                "UPDATE certificate SET signature = ? WHERE authority = ? AND serial = ? AND signature IS NULL";
+        database.write(statement, signature, authority, serial);
     }
 
     /** Marks a row that another caller is working on too, so that {@link #discard} leaves it. */
@@ -105,154 +100,115 @@ public final class CertificateRepository {
 
     /** In the order of issue. */
     public List<CaApi.Summary> search(String authority, CaApi.Filter filter, long after, int limit) {
-        StringBuilder where = new StringBuilder("authority = :authority AND id > :after");
-        filter.serial().ifPresent(serial -> where.append(" AND serial = :serial"));
-        filter.name().ifPresent(name -> where.append(" AND POSITION(:name IN search) > 0"));
-        filter.expiresBefore().ifPresent(time -> where.append(" AND not_after < :before"));
-        filter.status()
-                .ifPresent(status -> where.append(
-                        switch (status) {
-                            case REVOKED -> " AND revoked_at IS NOT NULL";
-                            case UNFINISHED -> " AND revoked_at IS NULL AND signature IS NULL";
-                            case EXPIRED -> " AND revoked_at IS NULL AND signature IS NOT NULL AND not_after < :now";
-                            case VALID -> " AND revoked_at IS NULL AND signature IS NOT NULL AND not_after >= :now";
-                        }));
-        return database.sql()
-                .sql("SELECT " + SUMMARY + " FROM certificate WHERE " + where + " ORDER BY id LIMIT :limit")
-                .param("authority", authority)
-                .param("after", after)
-                .param("limit", limit)
-                .param("now", Instant.now().getEpochSecond())
-                .param(
-                        "serial",
-                        filter.serial().map(Serials::parse).map(Serials::hex).orElse(""))
-                .param("name", Text.printable(filter.name().orElse("")).toLowerCase(Locale.ROOT))
-                .param("before", filter.expiresBefore().orElse(Instant.EPOCH).getEpochSecond())
-                .query(CertificateRepository::summary)
-                .list();
+        Map<String, Object> terms = new LinkedHashMap<>(Map.of("authority = ?", authority, "id > ?", after));
+        filter.serial().ifPresent(serial -> terms.put("serial = ?", Serials.hex(Serials.parse(serial))));
+        filter.name()
+                .filter(name -> !name.isEmpty())
+                .map(name -> Text.printable(name).toLowerCase(Locale.ROOT))
+                .ifPresent(name -> terms.put("REPLACE(search, ?, '') <> search", name));
+        filter.expiresBefore().ifPresent(time -> terms.put("not_after < ?", time));
+        filter.status().ifPresent(status -> terms.put(status() + " = ?", status.name()));
+        String query = select("WHERE " + String.join(" AND ", terms.keySet()) + " ORDER BY id LIMIT " + limit);
+        return database.list(
+                CertificateRepository::summary, query, terms.values().toArray());
     }
 
     /** Of all CAs, the newest first. */
     public List<Recent> recent(int limit) {
-        return database.sql()
-                .sql("SELECT authority, " + SUMMARY + " FROM certificate ORDER BY id DESC LIMIT ?")
-                .param(limit)
-                .query((row, number) -> new Recent(row.getString("authority"), summary(row, number)))
-                .list();
+        return database.list(
+                row -> new Recent(row.getString("authority"), summary(row)), select("ORDER BY id DESC LIMIT ?"), limit);
     }
 
     /** The first revocation stands, except that a later one may say that the key was compromised. */
     public void revoke(String authority, String serial, RevocationReason reason) {
-        database.durably(() -> {
-            // The CA's row first, as a CRL in the making locks it first too.
-            database.sql()
-                    .sql("SELECT name FROM authority WHERE name = ? FOR UPDATE")
-                    .param(authority)
-                    .query(String.class)
-                    .single();
-            int changed = database.sql()
-                    .sql("""
-        UPDATE certificate SET revoked_at = COALESCE(revoked_at, ?), reason = ?
-        WHERE authority = ? AND serial = ? AND (revoked_at IS NULL OR (? AND reason <> ?))""")
-                    .params(
-                            Instant.now().getEpochSecond(),
-                            reason.code(),
-                            authority,
-                            serial,
-                            reason == RevocationReason.KEY_COMPROMISE,
-                            reason.code())
-                    .update();
-            return database.sql()
-                    .sql("UPDATE authority SET revision = revision + ? WHERE name = ?")
-                    .params(changed, authority)
-                    .update();
-        });
+        String statement = """
+    UPDATE certificate SET revoked_at = COALESCE(revoked_at, ?), reason = ?
+    WHERE authority = ? AND serial = ? AND (revoked_at IS NULL OR (? AND reason <> ?))""";
+        boolean compromised = reason == RevocationReason.KEY_COMPROMISE;
+        changeRevocations(
+                authority,
+                () -> database.write(
+                        statement, clock.instant(), reason.code(), authority, serial, compromised, reason.code()));
     }
 
     /** Adds revoked serials of which nothing else is known. A serial that is on record is left as it is. */
     public void inherit(String authority, List<Revoked> entries, Instant latestExpiry) {
+        String statement = """
+    INSERT INTO certificate (authority, serial, subject, names, search, profile, not_before, not_after,
+        digest, to_be_signed, revoked_at, reason)
+    VALUES (?, ?, '', '{"names":[]}', '', 'inherited', 0, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING""";
+        ToIntFunction<Revoked> insert = entry -> {
+            String serial = Serials.hex(entry.serial);
+            return database.write(
+                    statement,
+                    authority,
+                    serial,
+                    latestExpiry,
+                    Bytes.EMPTY,
+                    Bytes.EMPTY,
+                    entry.time,
+                    entry.reason.code());
+        };
+        changeRevocations(authority, () -> entries.stream().mapToInt(insert).sum());
+    }
+
+    /** Locks the CA's row first, as a CRL in the making does. */
+    private void changeRevocations(String authority, IntSupplier change) {
         database.durably(() -> {
-            database.sql()
-                    .sql("UPDATE authority SET revision = revision + 1 WHERE name = ?")
-                    .param(authority)
-                    .update();
-            return entries.stream()
-                    .mapToInt(entry -> database.sql()
-                            .sql("""
-        INSERT INTO certificate (authority, serial, subject, names, search, profile, not_before, not_after,
-            digest, to_be_signed, revoked_at, reason)
-        VALUES (?, ?, '', ?, '', 'inherited', 0, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING""")
-                            .params(
-                                    authority,
-                                    Serials.hex(entry.serial),
-                                    Json.write(new AlternativeNames(List.of())),
-                                    latestExpiry.getEpochSecond(),
-                                    new byte[0],
-                                    new byte[0],
-                                    entry.time.getEpochSecond(),
-                                    entry.reason.code())
-                            .update())
-                    .sum();
+            database.write("UPDATE ca SET revision = revision WHERE name = ?", authority);
+            return database.write("UPDATE ca SET revision = revision + ? WHERE name = ?", change.getAsInt(), authority);
         });
     }
 
     public List<Revoked> revoked(String authority, Instant expiringAfter) {
-        return database.sql()
-                .sql(
-                        "SELECT serial, revoked_at, reason FROM certificate WHERE authority = ? AND revoked_at >= 0 AND not_after >= ?")
-                .params(authority, expiringAfter.getEpochSecond())
-                .query((row, number) -> new Revoked(
-                        new BigInteger(row.getString(1), 16),
-                        Instant.ofEpochSecond(row.getLong(2)),
-                        RevocationReason.ofCode(row.getInt(3))))
-                .list();
+        Database.RowReader<Revoked> reader = row -> new Revoked(
+                new BigInteger(row.getString(1), 16),
+                Database.time(row, "revoked_at"),
+                RevocationReason.ofCode(row.getInt(3)));
+        String where = "authority = ? AND revoked_at >= 0 AND not_after >= ?";
+        return database.list(
+                reader, "SELECT serial, revoked_at, reason FROM certificate WHERE " + where, authority, expiringAfter);
     }
 
     /** Whether some CA of this service issued the certificate, and has revoked it. */
-    public boolean isRevoked(TBSCertificate tbs) {
-        return database.sql()
-                        .sql(
-                                "SELECT COUNT(*) FROM certificate WHERE serial = ? AND digest = ? AND revoked_at IS NOT NULL")
-                        .params(
-                                Serials.hex(tbs.getSerialNumber().getValue()),
-                                Bytes.digestOf(Der.encode(tbs)).toArray())
-                        .query(Long.class)
-                        .single()
-                > 0;
+    public boolean isRevoked(X509CertificateHolder certificate) {
+        TBSCertificate tbs = certificate.toASN1Structure().getTBSCertificate();
+        String query = "SELECT COUNT(*) FROM certificate WHERE serial = ? AND digest = ? AND revoked_at IS NOT NULL";
+        String serial = Serials.hex(tbs.getSerialNumber().getValue());
+        return database.number(query, serial, Bytes.digestOf(Der.encode(tbs))) > 0;
     }
 
     private Optional<Row> findBy(String column, String authority, String value) {
-        return database.sql()
-                .sql("SELECT " + SUMMARY
-                        + ", to_be_signed, signature, retry_digest FROM certificate WHERE authority = ? AND " + column
-                        + " = ?")
-                .params(authority, value)
-                .query((row, number) -> new Row(
-                        summary(row, number),
-                        Bytes.of(row.getBytes("to_be_signed")),
-                        Database.bytes(row, "signature"),
-                        Database.bytes(row, "retry_digest")))
-                .optional();
+        Database.RowReader<Row> reader = row -> new Row(
+                summary(row),
+                Bytes.of(row.getBytes("to_be_signed")),
+                Database.bytes(row, "signature"),
+                Database.bytes(row, "retry_digest"));
+        String query =
+                "SELECT *, " + status() + " AS status FROM certificate WHERE authority = ? AND " + column + " = ?";
+        return database.first(reader, query, authority, value);
     }
 
-    private static CaApi.Summary summary(ResultSet row, int number) throws SQLException {
+    private String select(String rest) {
+        return "SELECT id, authority, serial, subject, names, profile, not_before, not_after, digest, revoked_at, reason, "
+                + status() + " AS status FROM certificate " + rest;
+    }
+
+    private String status() {
+        return "CASE WHEN revoked_at IS NOT NULL THEN 'REVOKED' WHEN signature IS NULL THEN 'UNFINISHED' WHEN not_after < "
+                + clock.instant().getEpochSecond() + " THEN 'EXPIRED' ELSE 'VALID' END";
+    }
+
+    private static CaApi.Summary summary(ResultSet row) throws SQLException {
         boolean revoked = row.getObject("revoked_at") != null;
-        Instant notAfter = Database.time(row, "not_after");
-        CaApi.Status status =
-                notAfter.getEpochSecond() < Instant.now().getEpochSecond() ? CaApi.Status.EXPIRED : CaApi.Status.VALID;
-        if (revoked) {
-            status = CaApi.Status.REVOKED;
-        } else if (!row.getBoolean("signed")) {
-            status = CaApi.Status.UNFINISHED;
-        }
         return new CaApi.Summary(
                 row.getString("serial"),
-                status,
+                CaApi.Status.valueOf(row.getString("status")),
                 row.getString("subject"),
                 Json.readLarge(row.getString("names"), AlternativeNames.class).names,
                 row.getString("profile"),
                 Database.time(row, "not_before"),
-                notAfter,
+                Database.time(row, "not_after"),
                 revoked ? Optional.of(Database.time(row, "revoked_at")) : Optional.empty(),
                 revoked ? Optional.of(RevocationReason.ofCode(row.getInt("reason"))) : Optional.empty(),
                 row.getLong("id"),

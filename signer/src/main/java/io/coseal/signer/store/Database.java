@@ -3,51 +3,59 @@ package io.coseal.signer.store;
 import static java.util.Objects.requireNonNull;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.coseal.signer.cluster.ServiceFolder;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
-import java.nio.file.Path;
+import io.coseal.wire.json.Json;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.MigrationVersion;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
-import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.transaction.TransactionSystemException;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** A migrated database. What {@link #durably} has written survives a power cut. */
+/** A pool of connections to SQLite or PostgreSQL. What {@link #durably} has written survives a power cut. */
 public final class Database implements AutoCloseable {
     private static final int CONNECTIONS = 10;
+    private static final int ROWS_PER_FETCH = 1000;
 
-    /**
-     * By default H2 loses checkpointed commits in a crash, in two ways. Its own writer thread may not be done,
-     * so there is no write delay. Recovery may miss chunks that went into freed space, so the file is only
-     * appended to, and is rewritten on closing.
-     */
-    private static final String H2_SETTINGS = ";MODE=PostgreSQL;DATABASE_TO_LOWER=TRUE;DB_CLOSE_ON_EXIT=FALSE"
-            + ";LOCK_TIMEOUT=20000;TRACE_LEVEL_FILE=0;WRITE_DELAY=0;REUSE_SPACE=FALSE;DEFRAG_ALWAYS=TRUE";
-
-    private final HikariDataSource source;
-    private final JdbcClient sql;
-    private final TransactionTemplate transactions;
-    private final boolean embedded;
-
-    private Database(HikariDataSource source, boolean embedded) {
-        this.source = source;
-        this.embedded = embedded;
-        sql = JdbcClient.create(source);
-        transactions = new TransactionTemplate(new DataSourceTransactionManager(source));
+    @FunctionalInterface
+    public interface RowReader<T> {
+        T read(ResultSet row) throws SQLException;
     }
 
-    public static Database embedded(Path file) {
-        if (file.toAbsolutePath().toString().contains(";")) {
-            throw Problem.INVALID.because("H2 cannot use a path with a semicolon: " + file);
-        }
-        return open("jdbc:h2:file:" + file.toAbsolutePath() + H2_SETTINGS, true);
+    private final HikariDataSource source = new HikariDataSource();
+    private final JdbcTemplate jdbc = new JdbcTemplate(source);
+    private final TransactionTemplate transactions = new TransactionTemplate(new DataSourceTransactionManager(source));
+    private final String product;
+
+    Database(String url, Properties properties) {
+        product = url.split(":", 3)[1];
+        source.setJdbcUrl(url);
+        source.setDataSourceProperties(properties);
+        source.setMaximumPoolSize(CONNECTIONS);
+        source.setConnectionTimeout(5000);
+        jdbc.setFetchSize(ROWS_PER_FETCH);
+    }
+
+    /** The one that a service's settings name, at today's schema. */
+    public static Database of(ServiceFolder folder) {
+        return folder.settings()
+                .database()
+                .map(Database::postgres)
+                .orElseGet(() -> EmbeddedDatabase.open(folder.path()));
     }
 
     public static Database postgres(String url) {
@@ -55,56 +63,73 @@ public final class Database implements AutoCloseable {
             throw Problem.INVALID.because(
                     "the database must be a URL such as jdbc:postgresql://host/coseal?user=coseal");
         }
-        return open(url, false);
+        return new Database(url, new Properties()).migratedTo(MigrationVersion.LATEST);
     }
 
-    private static Database open(String url, boolean embedded) {
-        HikariDataSource source = new HikariDataSource();
-        source.setJdbcUrl(url);
-        source.setMaximumPoolSize(CONNECTIONS);
-        source.setConnectionTimeout(5000);
+    Database migratedTo(MigrationVersion version) {
         try {
             Flyway.configure()
                     .dataSource(source)
+                    .locations("db/" + product, "db/migration")
                     .failOnMissingLocations(true)
                     .ignoreMigrationPatterns(new String[0])
+                    .target(version)
                     .load()
                     .migrate();
+            return this;
         } catch (RuntimeException e) {
-            source.close();
-            // The URL may hold a password, and some drivers repeat it.
-            String cause = String.valueOf(
-                            NestedExceptionUtils.getMostSpecificCause(e).getMessage())
-                    .replace(url, "the URL");
-            throw Problem.UNAVAILABLE.because("cannot open the database: " + Text.printable(cause));
+            close();
+            throw failure("open", e);
         }
-        return new Database(source, embedded);
     }
 
-    public JdbcClient sql() {
-        return sql;
+    /** Leaves out the URL, which may hold a password, and which some drivers repeat. */
+    CosealException failure(String verb, RuntimeException e) {
+        String cause =
+                String.valueOf(NestedExceptionUtils.getMostSpecificCause(e).getMessage());
+        return Problem.UNAVAILABLE.because(
+                "cannot " + verb + " the database: " + Text.printable(cause.replace(source.getJdbcUrl(), "the URL")));
     }
 
-    /** Runs the work as one transaction. */
+    /** Runs the work as one transaction, or as part of the one that is under way. */
     public <T> T durably(Supplier<T> work) {
-        if (!embedded) {
-            return commit(work);
+        // SQLite takes one writer at a time, and would have the others poll for their turn.
+        if (product.equals("sqlite")) {
+            synchronized (source) {
+                return commit(work);
+            }
         }
-        // H2 never forces a commit to the disk by itself. One writer at a time, so that the checkpoint covers it.
-        synchronized (source) {
-            T result = commit(work);
-            sql.sql("CHECKPOINT SYNC").update();
-            return result;
-        }
+        return commit(work);
     }
 
     private <T> T commit(Supplier<T> work) {
-        return requireNonNull(transactions.execute(status -> work.get()));
+        try {
+            return requireNonNull(transactions.execute(status -> work.get()));
+        } catch (TransactionSystemException e) {
+            // On a full disk SQLite rolls back by itself, and our own rollback's failure would hide why.
+            throw e.getApplicationException() instanceof RuntimeException cause ? cause : e;
+        }
     }
 
-    /** One statement, durably. Gives the number of rows that it changed. */
-    int write(String statement, @Nullable Object... values) {
-        return durably(() -> sql.sql(statement).params(values).update());
+    /** Gives the number of rows that the statement changed. */
+    public int write(String statement, @Nullable Object... values) {
+        return durably(() -> jdbc.update(statement, stored(values)));
+    }
+
+    public <T> List<T> list(RowReader<T> reader, String query, Object... values) {
+        return jdbc.query(query, (row, number) -> reader.read(row), stored(values));
+    }
+
+    <T> Optional<T> first(RowReader<T> reader, String query, Object... values) {
+        return list(reader, query, values).stream().findFirst();
+    }
+
+    long number(String query, Object... values) {
+        return first(row -> row.getLong(1), query, values).orElseThrow();
+    }
+
+    JdbcTemplate jdbc() {
+        return jdbc;
     }
 
     @Override
@@ -112,12 +137,26 @@ public final class Database implements AutoCloseable {
         source.close();
     }
 
-    /** Times are stored as seconds since 1970, which is all that X.509 keeps. */
+    /** Times are stored as seconds since 1970, which is all that X.509 keeps, and records as JSON. */
+    private static @Nullable Object[] stored(@Nullable Object... values) {
+        return Stream.of(values)
+                .map(value -> value instanceof Optional<?> maybe ? maybe.orElse(null) : value)
+                .map(value -> value instanceof Instant time ? (Object) time.getEpochSecond() : value)
+                .map(value -> value instanceof Bytes bytes ? bytes.toArray() : value)
+                .map(value -> value instanceof Record record ? Json.write(record) : value)
+                .map(value -> value instanceof Enum<?> constant ? constant.name() : value)
+                .toArray();
+    }
+
     static Instant time(ResultSet row, String column) throws SQLException {
         return Instant.ofEpochSecond(row.getLong(column));
     }
 
     static Optional<Bytes> bytes(ResultSet row, String column) throws SQLException {
         return Optional.ofNullable(row.getBytes(column)).map(Bytes::of);
+    }
+
+    static <T> Optional<T> json(ResultSet row, String column, Class<T> type) throws SQLException {
+        return Optional.ofNullable(row.getString(column)).map(json -> Json.read(json, type));
     }
 }

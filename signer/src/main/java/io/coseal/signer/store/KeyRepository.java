@@ -9,103 +9,69 @@ import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import org.springframework.stereotype.Component;
 
 /** The public records of keys. Names that differ only in case are the same name, as on the nodes. */
-public final class KeyRepository {
-    private final Database database;
-
-    public KeyRepository(Database database) {
-        this.database = database;
-    }
+@Component
+public record KeyRepository(Database database, Clock clock) {
 
     public List<Api.KeyEntry> all() {
-        return database.sql()
-                .sql("SELECT * FROM signing_key ORDER BY name")
-                .query(KeyRepository::read)
-                .list();
+        return database.list(KeyRepository::read, "SELECT * FROM signing_key ORDER BY name");
     }
 
     public Optional<Api.KeyEntry> find(String name) {
-        return database.sql()
-                .sql("SELECT * FROM signing_key WHERE name = ?")
-                .param(Text.requireName("a key", name).toLowerCase(Locale.ROOT))
-                .query(KeyRepository::read)
-                .optional();
+        return database.first(
+                KeyRepository::read,
+                "SELECT * FROM signing_key WHERE name = ?",
+                Text.requireName("a key", name).toLowerCase(Locale.ROOT));
     }
 
     /** Adds the key, or takes its epoch and its terms where they are newer. */
     public void put(KeyRecord key, Api.KeyEntry entry) {
         String name = key.name().toLowerCase(Locale.ROOT);
-        String terms = Json.write(entry.terms());
+
         long sequence = entry.terms().unverified(Proposal.class).sequence();
-        String record = Json.write(entry.record());
+
         long epoch = key.epoch().number();
-        database.write(
-                "INSERT INTO signing_key (name, record, charter, epoch, terms, terms_sequence) VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-                name,
-                record,
-                Json.write(entry.charter()),
-                epoch,
-                terms,
-                sequence);
+        String insert = "INSERT INTO signing_key VALUES (?, ?, ?, ?, ?, ?, NULL, 0) ON CONFLICT DO NOTHING";
+        database.write(insert, name, entry.record(), entry.charter(), epoch, entry.terms(), sequence);
         if (!find(name).orElseThrow().record().unverified(KeyRecord.class).isOfSameKeyAs(key)) {
             throw Problem.CONFLICT.because("another key " + key.name() + " exists");
         }
         // A schedule is for one committee.
-        database.write(
-                "UPDATE signing_key SET schedule = CASE WHEN ? > epoch THEN NULL ELSE schedule END, record = ?, charter = ?, epoch = ? WHERE name = ? AND epoch < ?",
-                key.epoch().since(),
-                record,
-                Json.write(entry.charter()),
-                epoch,
-                name,
-                epoch);
-        database.write(
-                "UPDATE signing_key SET terms = ?, terms_sequence = ? WHERE name = ? AND terms_sequence < ?",
-                terms,
-                sequence,
-                name,
-                sequence);
+        String newEpoch = "UPDATE signing_key SET schedule = CASE WHEN ? > epoch THEN NULL ELSE schedule END,"
+                + " record = ?, charter = ?, epoch = ? WHERE name = ? AND epoch < ?";
+        database.write(newEpoch, key.epoch().since(), entry.record(), entry.charter(), epoch, name, epoch);
+        String newTerms = "UPDATE signing_key SET terms = ?, terms_sequence = ? WHERE name = ? AND terms_sequence < ?";
+        database.write(newTerms, entry.terms(), sequence, name, sequence);
     }
 
     public List<Signed> schedules() {
-        return database.sql()
-                .sql("SELECT schedule FROM signing_key WHERE schedule IS NOT NULL")
-                .query((row, number) -> Json.read(row.getString(1), Signed.class))
-                .list();
+        return database.list(
+                row -> Json.read(row.getString(1), Signed.class),
+                "SELECT schedule FROM signing_key WHERE schedule IS NOT NULL");
     }
 
     public void setSchedule(String name, Signed approval) {
         database.write(
                 "UPDATE signing_key SET schedule = ?, refresh_claimed = 0 WHERE name = ?",
-                Json.write(approval),
+                approval,
                 name.toLowerCase(Locale.ROOT));
     }
 
     /** True for one replica at a time, and not again for a minute. */
     public boolean claimRefresh(String name) {
-        long now = Instant.now().getEpochSecond();
-        String key = name.toLowerCase(Locale.ROOT);
-        boolean free = database.sql()
-                        .sql("SELECT refresh_claimed FROM signing_key WHERE name = ?")
-                        .param(key)
-                        .query(Long.class)
-                        .single()
-                <= now - 60;
-        return free
-                && database.write(
-                                "UPDATE signing_key SET refresh_claimed = ? WHERE name = ? AND refresh_claimed <= ?",
-                                now,
-                                key,
-                                now - 60)
-                        == 1;
+        Instant now = clock.instant();
+        String statement = "UPDATE signing_key SET refresh_claimed = ? WHERE name = ? AND refresh_claimed <= ?";
+        return database.write(statement, now, name.toLowerCase(Locale.ROOT), now.minusSeconds(60)) == 1;
     }
 
-    private static Api.KeyEntry read(ResultSet row, int number) throws SQLException {
+    private static Api.KeyEntry read(ResultSet row) throws SQLException {
         return new Api.KeyEntry(
                 Json.read(row.getString("record"), Signed.class),
                 Json.read(row.getString("charter"), Signed.class),

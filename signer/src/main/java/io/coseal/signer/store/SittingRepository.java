@@ -11,13 +11,16 @@ import io.coseal.wire.json.TypeTag;
 import io.coseal.wire.statement.Signed;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import org.springframework.stereotype.Component;
 
 /** Sittings, and the custodians' answers to them. */
-public final class SittingRepository {
+@Component
+public record SittingRepository(Database database, Clock clock) {
     /** After this long, whoever began to work on a sitting must have died. */
     private static final Duration ABANDONED = Duration.ofMinutes(3);
 
@@ -39,7 +42,7 @@ public final class SittingRepository {
             String id,
             SittingApi.State state,
             SittingNotice notice,
-            Purpose errand,
+            Purpose purpose,
             Optional<Bytes> result,
             String detail) {
         public Sitting sitting() {
@@ -47,119 +50,80 @@ public final class SittingRepository {
         }
 
         public Row in(SittingApi.State next, String why) {
-            return new Row(id, next, notice, errand, result, why);
+            return new Row(id, next, notice, purpose, result, why);
         }
 
         public Row madeWith(Bytes made) {
-            return new Row(id, SittingApi.State.MADE, notice, errand, Optional.of(made), "");
+            return new Row(id, SittingApi.State.MADE, notice, purpose, Optional.of(made), "");
         }
 
         public Row collecting(Reply.NewShares dealt) {
-            return new Row(
-                    id,
-                    SittingApi.State.COLLECTING,
-                    new SittingNotice(notice.roster(), sitting(), notice.inboxes(), Optional.of(dealt)),
-                    errand,
-                    result,
-                    "");
+            SittingNotice next = new SittingNotice(notice.roster(), sitting(), notice.inboxes(), Optional.of(dealt));
+            return new Row(id, SittingApi.State.COLLECTING, next, purpose, result, "");
         }
     }
 
-    private final Database database;
-
-    public SittingRepository(Database database) {
-        this.database = database;
-    }
-
-    public void add(String subject, SittingNotice notice, Purpose errand) {
-        database.write(
-                "INSERT INTO sitting VALUES (?, ?, 'OPEN', ?, 0, ?, ?, NULL, '')",
-                notice.sitting().id(),
-                subject,
-                System.currentTimeMillis(),
-                Json.write(notice),
-                Json.write(errand));
+    public void add(String subject, SittingNotice notice, Purpose purpose) {
+        String statement = "INSERT INTO sitting VALUES (?, ?, 'OPEN', ?, 0, ?, ?, NULL, '')";
+        database.write(statement, notice.sitting().id(), subject, clock.millis(), notice, purpose);
     }
 
     public Optional<Row> find(String id) {
-        return database.sql()
-                .sql("SELECT * FROM sitting WHERE id = ?")
-                .param(Text.requireName("a sitting", id))
-                .query(SittingRepository::read)
-                .optional();
+        return database.first(
+                SittingRepository::read, "SELECT * FROM sitting WHERE id = ?", Text.requireName("a sitting", id));
     }
 
     public Optional<Row> latestOn(String subject) {
-        return database.sql()
-                .sql("SELECT * FROM sitting WHERE subject = ? ORDER BY opened DESC LIMIT 1")
-                .param(subject)
-                .query(SittingRepository::read)
-                .optional();
+        return database.first(
+                SittingRepository::read,
+                "SELECT * FROM sitting WHERE subject = ? ORDER BY opened DESC LIMIT 1",
+                subject);
     }
 
     /** The oldest first. */
     public List<Row> unfinished() {
-        return database.sql()
-                .sql("SELECT * FROM sitting WHERE state IN ('OPEN', 'COLLECTING', 'MADE') ORDER BY opened")
-                .query(SittingRepository::read)
-                .list();
+        return database.list(
+                SittingRepository::read,
+                "SELECT * FROM sitting WHERE state IN ('OPEN', 'COLLECTING', 'MADE') ORDER BY opened");
     }
 
     /** False if the custodian has answered at this step already. */
     public boolean addAnswer(Row row, String custodian, Signed answer) {
-        return database.write(
-                        "INSERT INTO sitting_answer VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
-                        row.id,
-                        row.state.name(),
-                        custodian,
-                        Json.write(answer))
-                == 1;
+        String statement = "INSERT INTO sitting_answer VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING";
+        return database.write(statement, row.id, row.state, custodian, answer) == 1;
     }
 
     /** Those of the step that the row is at. */
     public List<Signed> answers(Row row) {
-        return database.sql()
-                .sql("SELECT signed FROM sitting_answer WHERE sitting = ? AND state = ? ORDER BY custodian")
-                .params(row.id, row.state.name())
-                .query((found, number) -> Json.read(found.getString(1), Signed.class))
-                .list();
+        return database.list(
+                found -> Json.read(found.getString(1), Signed.class),
+                "SELECT signed FROM sitting_answer WHERE sitting = ? AND state = ? ORDER BY custodian",
+                row.id,
+                row.state.name());
     }
 
     /** True for just one of those who want to take it further. */
     public boolean claim(Row row) {
-        long now = Instant.now().getEpochSecond();
-        return database.write(
-                        "UPDATE sitting SET next_try = ? WHERE id = ? AND state = ? AND next_try <= ?",
-                        now + ABANDONED.toSeconds(),
-                        row.id,
-                        row.state.name(),
-                        now)
-                == 1;
+        Instant now = clock.instant();
+        String statement = "UPDATE sitting SET next_try = ? WHERE id = ? AND state = ? AND next_try <= ?";
+        return database.write(statement, now.plus(ABANDONED), row.id, row.state, now) == 1;
     }
 
     public void retryLater(Row row, Duration pause, String why) {
-        database.write(
-                "UPDATE sitting SET next_try = ?, detail = ? WHERE id = ?",
-                Instant.now().plus(pause).getEpochSecond(),
-                why,
-                row.id);
+        Instant next = clock.instant().plus(pause);
+        database.write("UPDATE sitting SET next_try = ?, detail = ? WHERE id = ?", next, why, row.id);
     }
 
     /** Takes the row to its next state, and says so, unless someone has changed that meanwhile. */
     public boolean move(Row from, Row to) {
-        int moved = database.write(
-                "UPDATE sitting SET state = ?, notice = ?, result = ?, detail = ?, next_try = 0 WHERE id = ? AND state = ?",
-                to.state.name(),
-                Json.write(to.notice),
-                to.result.map(Bytes::toArray).orElse(null),
-                to.detail,
-                from.id,
-                from.state.name());
+        String statement = "UPDATE sitting SET state = ?, notice = ?, result = ?, detail = ?, next_try = 0"
+                + " WHERE id = ? AND state = ?";
+        int moved = database.write(statement, to.state, to.notice, to.result, to.detail, from.id, from.state);
         database.write("DELETE FROM sitting_answer WHERE sitting = ? AND state = ?", from.id, from.state.name());
         return moved == 1;
     }
 
-    private static Row read(ResultSet row, int number) throws SQLException {
+    private static Row read(ResultSet row) throws SQLException {
         return new Row(
                 row.getString("id"),
                 SittingApi.State.valueOf(row.getString("state")),

@@ -1,2 +1,2 @@
-/** The service's database, H2 or PostgreSQL, with one class for each table. It holds no share. */
+/** The service's database, SQLite or PostgreSQL, with one repository for each kind of record. It holds no share. */
 package io.coseal.signer.store;

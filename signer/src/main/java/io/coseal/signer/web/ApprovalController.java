@@ -1,19 +1,15 @@
 package io.coseal.signer.web;
 
 import io.coseal.client.Api;
-import io.coseal.signer.SignerService;
 import io.coseal.signer.approval.ApprovalService;
-import io.coseal.signer.service.Backend;
-import io.coseal.wire.crypto.PublicIdentity;
-import io.coseal.wire.roster.Roster;
+import io.coseal.signer.ca.Principal;
 import io.coseal.wire.statement.Signed;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.security.SecurityRequirement;
-import jakarta.servlet.http.HttpServletResponse;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
-import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -21,16 +17,8 @@ import org.springframework.web.bind.annotation.RestController;
 
 @RestController
 @RequestMapping(Api.ROOT + "/proposals")
-@SecurityRequirement(name = SignerService.BEARER)
-public final class ApprovalController {
-    private final ApprovalService approvals;
-
-    private final Roster roster;
-
-    ApprovalController(Backend backend) {
-        roster = backend.roster();
-        approvals = backend.approvals();
-    }
+@SecurityRequirement(name = WebConfiguration.BEARER)
+record ApprovalController(ApprovalService approvals) {
 
     @Operation(summary = "The newest 200 proposals")
     @GetMapping
@@ -46,19 +34,14 @@ public final class ApprovalController {
 
     @Operation(summary = "File a proposal or add signatures to it; at the quorum it is carried out")
     @PostMapping
-    Api.ProposalEntry submit(@RequestBody Signed proposal, HttpServletResponse response) {
-        Api.ProposalEntry entry = approvals.submit(proposal);
-        // This very call may have changed the roster.
-        response.setIntHeader(Api.GENERATION, roster.generation());
-        return entry;
+    Api.ProposalEntry submit(@RequestBody Signed proposal) {
+        return approvals.submit(proposal);
     }
 
     @Operation(summary = "Reject a proposal")
     @PostMapping("/{id}/rejection")
     Api.ProposalEntry reject(
-            @PathVariable String id,
-            @RequestBody Api.Rejection rejection,
-            @RequestAttribute(Guard.CALLER) PublicIdentity caller) {
+            @PathVariable String id, @RequestBody Api.Rejection rejection, @AuthenticationPrincipal Principal caller) {
         return approvals.reject(id, caller, rejection.reason());
     }
 }

@@ -3,10 +3,8 @@ package io.coseal.signer.web;
 import io.coseal.client.Api;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.Reply;
-import io.coseal.signer.SignerService;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.nodes.NodeClient;
-import io.coseal.signer.service.Backend;
 import io.coseal.wire.statement.Signed;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.security.SecurityRequirement;
@@ -21,13 +19,8 @@ import org.springframework.web.bind.annotation.RestController;
 /** Relays the nodes' logs. Their signed checkpoints keep the service from altering them unseen. */
 @RestController
 @RequestMapping(Api.ROOT + "/nodes/{node}")
-@SecurityRequirement(name = SignerService.BEARER)
-public final class AuditController {
-    private final NodeClient client;
-
-    AuditController(Backend backend) {
-        client = backend.links();
-    }
+@SecurityRequirement(name = WebConfiguration.BEARER)
+record AuditController(NodeClient client) {
 
     @Operation(summary = "A node's signed word on where its log ends now")
     @PostMapping("/checkpoints")

@@ -13,13 +13,13 @@ import org.springframework.http.MediaType;
 import org.springframework.http.converter.AbstractHttpMessageConverter;
 
 /** Reads and writes our records with the same JSON rules as the nodes, within a limit. */
-public final class JsonConverter extends AbstractHttpMessageConverter<Record> {
+final class JsonConverter extends AbstractHttpMessageConverter<Record> {
     static final int LARGEST_BODY = 1 << 20;
 
     /** Room for the largest message in base64. */
     private static final int LARGEST_SIGN_ORDER = Statement.SignRequest.LARGEST_MESSAGE / 3 * 4 + LARGEST_BODY;
 
-    public JsonConverter() {
+    JsonConverter() {
         super(MediaType.APPLICATION_JSON, MediaType.APPLICATION_PROBLEM_JSON);
     }
 

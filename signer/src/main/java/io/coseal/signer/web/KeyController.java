@@ -1,10 +1,12 @@
 package io.coseal.signer.web;
 
 import io.coseal.client.Api;
-import io.coseal.signer.SignerService;
 import io.coseal.signer.api.CaApi;
-import io.coseal.signer.nodes.SigningOrder;
-import io.coseal.signer.service.Backend;
+import io.coseal.signer.ca.IssuanceService;
+import io.coseal.signer.ca.KeySigner;
+import io.coseal.signer.nodes.ClusterKeySigner;
+import io.coseal.signer.nodes.KeyRegistry;
+import io.coseal.signer.nodes.NodeClient;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.statement.Proposal;
@@ -21,48 +23,44 @@ import org.springframework.web.bind.annotation.RestController;
 
 @RestController
 @RequestMapping(Api.ROOT)
-@SecurityRequirement(name = SignerService.BEARER)
-public final class KeyController {
-    private final Backend backend;
-
-    KeyController(Backend backend) {
-        this.backend = backend;
-    }
+@SecurityRequirement(name = WebConfiguration.BEARER)
+record KeyController(
+        NodeClient nodes, KeyRegistry registry, ClusterKeySigner.Source signers, IssuanceService issuance) {
 
     @Operation(summary = "Which nodes are up")
     @GetMapping("/status")
     Api.ClusterStatus status() {
-        return backend.links().status();
+        return nodes.status();
     }
 
     @Operation(summary = "List the keys")
     @GetMapping("/keys")
     Api.KeyList keys() {
-        return new Api.KeyList(backend.keys().all());
+        return new Api.KeyList(registry.all());
     }
 
     @Operation(summary = "A key's record and policy")
     @GetMapping("/keys/{name}")
     Api.KeyEntry key(@PathVariable String name) {
-        return backend.keys().entry(name);
+        return registry.entry(name);
     }
 
     @Operation(summary = "Each node's fresh, signed word on its roster, and on the epoch and the policy that it holds")
     @PostMapping("/keys/{name}/terms")
     Api.Attestations terms(@PathVariable String name, @RequestBody Api.Challenge challenge) {
-        return new Api.Attestations(backend.keys().terms(Text.requireName("a key", name), challenge.nonce()));
+        return new Api.Attestations(registry.terms(Text.requireName("a key", name), challenge.nonce()));
     }
 
     @Operation(summary = "For an approved import, the nodes' one-time encryption keys")
     @PostMapping("/keys/{name}/inboxes")
     CaApi.Inboxes inboxes(@PathVariable String name, @RequestBody Signed approval) {
-        return new CaApi.Inboxes(backend.keys().inboxes(requireFor(name, approval)));
+        return new CaApi.Inboxes(registry.inboxes(requireFor(name, approval)));
     }
 
     @Operation(summary = "Deliver an imported key's encrypted shares, and get its record")
     @PostMapping("/keys/{name}/shares")
     Signed deliver(@PathVariable String name, @RequestBody CaApi.Import order) {
-        return backend.keys().create(requireFor(name, order.approval()), Optional.of(order.delivery()));
+        return registry.create(requireFor(name, order.approval()), Optional.of(order.delivery()));
     }
 
     private static Signed requireFor(String name, Signed approval) {
@@ -75,11 +73,7 @@ public final class KeyController {
     @Operation(summary = "Pass a requester's signed order to the nodes")
     @PostMapping("/keys/{name}/signatures")
     Api.SignatureResult sign(@PathVariable String name, @RequestBody Api.SignOrder order) {
-        return new Api.SignatureResult(backend.issuer()
-                .relay(new SigningOrder(
-                        backend.keys().get(name),
-                        order.request(),
-                        Optional.empty(),
-                        order.message().toArray())));
+        KeySigner signer = signers.signerOf(name, Optional.of(order.request()), Optional.empty());
+        return new Api.SignatureResult(issuance.issueDrafted(signer, order.message()));
     }
 }

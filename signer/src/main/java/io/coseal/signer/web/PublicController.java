@@ -2,9 +2,12 @@ package io.coseal.signer.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.coseal.signer.ca.CaRegistry;
+import io.coseal.signer.ca.CrlPublisher;
 import io.coseal.signer.ca.OcspResponder;
 import io.coseal.signer.cluster.ServiceFolder;
-import io.coseal.signer.service.Backend;
+import io.coseal.signer.nodes.ClusterMonitor;
+import io.coseal.signer.nodes.KeyRegistry;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.Problem;
 import io.coseal.wire.roster.Roster;
@@ -24,46 +27,45 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** What relying parties fetch, with no token. */
 @RestController
-public final class PublicController {
+record PublicController(
+        ServiceFolder.Settings settings,
+        Roster members,
+        ClusterMonitor monitor,
+        KeyRegistry keys,
+        MetricsCollector collector,
+        CaRegistry cas,
+        CrlPublisher crls,
+        OcspResponder ocsp) {
     private static final String OCSP_RESPONSE = "application/ocsp-response";
 
     /** @param keysWithoutQuorum how many keys have too few nodes up to sign */
     record Health(boolean healthy, int nodesUp, int nodes, long keysWithoutQuorum) {}
 
-    private final Backend backend;
-    private final int tlsPort;
-
-    PublicController(Backend backend, ServiceFolder.Settings settings) {
-        tlsPort = settings.apiPort();
-        this.backend = backend;
-    }
-
     @Operation(summary = "200 if every key can sign, and 503 if not")
     @GetMapping("/health")
     ResponseEntity<Health> health() {
-        List<Integer> up = backend.monitor().status().nodesUp();
-        long stuck = backend.keys().records().stream()
-                .filter(key -> !backend.monitor().canSign(key))
-                .count();
+        List<Integer> up = monitor.status().nodesUp();
+        long stuck =
+                keys.records().stream().filter(key -> !monitor.canSign(key)).count();
         boolean healthy = stuck == 0 && !up.isEmpty();
         return ResponseEntity.status(healthy ? 200 : 503)
-                .body(new Health(healthy, up.size(), backend.roster().nodes().size(), stuck));
+                .body(new Health(healthy, up.size(), members.nodes().size(), stuck));
     }
 
     @Operation(summary = "For Prometheus")
     @GetMapping(path = "/metrics", produces = "text/plain;version=0.0.4;charset=utf-8")
     String metrics() {
-        return backend.metrics().scrape();
+        return collector.scrape();
     }
 
     /** With no token, since a caller whose own identity has changed learns that from here. */
     @Operation(summary = "The roster and its signed history; only on the TLS port")
     @GetMapping("/roster")
     Roster.History roster(HttpServletRequest request) {
-        if (request.getLocalPort() != tlsPort) {
+        if (request.getLocalPort() != settings.apiPort()) {
             throw Problem.REFUSED.because("the roster is served only on the TLS port");
         }
-        return backend.roster().history();
+        return members.history();
     }
 
     @Operation(summary = "A CA's certificate, in DER")
@@ -71,13 +73,13 @@ public final class PublicController {
     ResponseEntity<byte[]> certificate(@PathVariable String ca) {
         return der(
                 "application/pkix-cert",
-                Certificates.encode(backend.authorities().get(ca).certificate()).toArray());
+                Certificates.encode(cas.at(ca).certificate()).toArray());
     }
 
     @Operation(summary = "A CA's latest CRL, in DER")
     @GetMapping("/crl/{ca}")
     ResponseEntity<byte[]> latestCrl(@PathVariable String ca) {
-        return der("application/pkix-crl", backend.crls().latest(ca).toArray());
+        return der("application/pkix-crl", crls.latest(cas.at(ca)).toArray());
     }
 
     @Operation(summary = "OCSP")
@@ -86,9 +88,7 @@ public final class PublicController {
         byte[] request = body.readNBytes(OcspResponder.LARGEST_REQUEST + 1);
         return der(
                 OCSP_RESPONSE,
-                request.length > OcspResponder.LARGEST_REQUEST
-                        ? OcspResponder.malformed()
-                        : backend.ocsp().answer(ca, request));
+                request.length > OcspResponder.LARGEST_REQUEST ? OcspResponder.malformed() : ocsp.answer(ca, request));
     }
 
     /** Clients differ on escaping the base64, so it is taken from the URL as it came. */
@@ -106,7 +106,7 @@ public final class PublicController {
         } catch (IllegalArgumentException e) {
             return der(OCSP_RESPONSE, OcspResponder.malformed());
         }
-        return der(OCSP_RESPONSE, backend.ocsp().answer(ca, request));
+        return der(OCSP_RESPONSE, ocsp.answer(ca, request));
     }
 
     private static ResponseEntity<byte[]> der(String type, byte[] body) {

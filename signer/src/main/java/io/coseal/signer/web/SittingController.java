@@ -2,10 +2,8 @@ package io.coseal.signer.web;
 
 import io.coseal.client.Api;
 import io.coseal.custodian.SittingNotice;
-import io.coseal.signer.SignerService;
 import io.coseal.signer.api.SittingApi;
 import io.coseal.signer.nodes.SittingCoordinator;
-import io.coseal.signer.service.Backend;
 import io.coseal.wire.statement.Signed;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.security.SecurityRequirement;
@@ -19,29 +17,24 @@ import org.springframework.web.bind.annotation.RestController;
 /** The only routes that custodians reach. An answer proves itself, so anyone in the roster may bring it. */
 @RestController
 @RequestMapping(Api.ROOT + "/sittings")
-@SecurityRequirement(name = SignerService.BEARER)
-public final class SittingController {
-    private final SittingCoordinator clerk;
-
-    SittingController(Backend backend) {
-        clerk = backend.clerk();
-    }
+@SecurityRequirement(name = WebConfiguration.BEARER)
+record SittingController(SittingCoordinator sittings) {
 
     @Operation(summary = "What waits for custodians")
     @GetMapping
     SittingApi.Agenda agenda() {
-        return clerk.agenda();
+        return sittings.agenda();
     }
 
     @Operation(summary = "All that a custodian needs to answer a sitting")
     @GetMapping("/{id}")
     SittingNotice notice(@PathVariable String id) {
-        return clerk.notice(id);
+        return sittings.notice(id);
     }
 
     @Operation(summary = "Bring a custodian's answer; the last one that is needed has the task done")
     @PostMapping("/answers")
     SittingApi.Entry answer(@RequestBody Signed answer) {
-        return clerk.take(answer);
+        return sittings.take(answer);
     }
 }

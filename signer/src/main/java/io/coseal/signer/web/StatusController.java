@@ -1,11 +1,13 @@
 package io.coseal.signer.web;
 
 import io.coseal.client.Api;
-import io.coseal.signer.SignerService;
 import io.coseal.signer.admin.ProposalSummary;
-import io.coseal.signer.service.Backend;
+import io.coseal.signer.approval.ApprovalService;
+import io.coseal.signer.nodes.ClusterMonitor;
+import io.coseal.signer.nodes.KeyRegistry;
 import io.coseal.signer.store.CertificateRepository;
 import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Proposal;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.security.SecurityRequirement;
@@ -18,8 +20,13 @@ import org.springframework.web.bind.annotation.RestController;
 /** What the status page shows. */
 @RestController
 @RequestMapping(Api.ROOT)
-@SecurityRequirement(name = SignerService.BEARER)
-public final class StatusController {
+@SecurityRequirement(name = WebConfiguration.BEARER)
+record StatusController(
+        Roster roster,
+        ClusterMonitor monitor,
+        KeyRegistry keys,
+        CertificateRepository certificates,
+        ApprovalService approvals) {
     private static final int RECENT = 10;
 
     record KeyLine(
@@ -34,39 +41,26 @@ public final class StatusController {
             List<CertificateRepository.Recent> certificates,
             List<Waiting> approvals) {}
 
-    private final Backend backend;
-
-    StatusController(Backend backend) {
-        this.backend = backend;
-    }
-
     @Operation(summary = "Nodes, keys, recent certificates and waiting approvals")
     @GetMapping("/overview")
     Overview overview() {
-        Api.ClusterStatus status = backend.monitor().status();
-        Roster roster = backend.roster();
+        Api.ClusterStatus status = monitor.status();
         return new Overview(
                 status.nodes(),
                 status.suspects(),
-                backend.keys().records().stream()
-                        .map(key -> new KeyLine(
-                                key.name(),
-                                key.describe(),
-                                key.nodes(),
-                                key.epoch().number(),
-                                key.epoch().made(),
-                                backend.monitor().canSign(key)))
-                        .toList(),
-                new CertificateRepository(backend.database()).recent(RECENT),
-                backend.approvals().list(true).stream()
-                        .map(entry -> new Waiting(
-                                entry.id(),
-                                ProposalSummary.orUnreadable(entry.proposal().unverified(Proposal.class))
-                                        .get(0),
-                                entry.proposal()
-                                        .signersAmong(roster.administrators())
-                                        .size(),
-                                roster.quorum()))
-                        .toList());
+                keys.records().stream().map(this::describe).toList(),
+                certificates.recent(RECENT),
+                approvals.list(true).stream().map(this::describe).toList());
+    }
+
+    private KeyLine describe(KeyRecord key) {
+        KeyRecord.Epoch epoch = key.epoch();
+        return new KeyLine(key.name(), key.describe(), key.nodes(), epoch.number(), epoch.made(), monitor.canSign(key));
+    }
+
+    private Waiting describe(Api.ProposalEntry entry) {
+        List<String> summary = ProposalSummary.orUnreadable(entry.proposal().unverified(Proposal.class));
+        return new Waiting(
+                entry.id(), summary.get(0), roster.approversOf(entry.proposal()).size(), roster.quorum());
     }
 }

@@ -1,2 +1,2 @@
-/** The service's HTTP face: Spring Boot, the routes, and the guard in front of them. */
+/** The service's HTTP face: thin controllers, and Spring Security in front of them. */
 package io.coseal.signer.web;

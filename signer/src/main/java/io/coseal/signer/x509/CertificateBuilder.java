@@ -1,5 +1,7 @@
 package io.coseal.signer.x509;
 
+import static io.coseal.signer.x509.Certificates.extension;
+
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.crypto.Algorithm;
@@ -43,6 +45,7 @@ import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.GeneralNames;
 import org.bouncycastle.asn1.x509.KeyPurposeId;
 import org.bouncycastle.asn1.x509.PolicyInformation;
+import org.bouncycastle.asn1.x509.SubjectKeyIdentifier;
 import org.bouncycastle.asn1.x509.Time;
 import org.bouncycastle.asn1.x509.V3TBSCertificateGenerator;
 import org.bouncycastle.cert.X509CertificateHolder;
@@ -59,24 +62,23 @@ public record CertificateBuilder(String ca, Algorithm algorithm, List<X509Certif
 
     private static final int SERIAL_BYTES = 20;
 
-    public ToBeSigned.Cert draft(Applicant applicant, Profile profile) {
+    public ToBeSigned.Cert draft(Applicant applicant, Profile profile, Instant now) {
         List<GeneralName> names = names(applicant, profile);
         CaConstraints.requireWithin(chain, applicant.subject(), names, profile.kind() == Profile.Kind.CA);
-        Instant start = Instant.now().minus(BACKDATING).truncatedTo(ChronoUnit.SECONDS);
+        Instant start = now.minus(BACKDATING).truncatedTo(ChronoUnit.SECONDS);
         V3TBSCertificateGenerator tbs = new V3TBSCertificateGenerator();
         tbs.setSerialNumber(new ASN1Integer(serial()));
         tbs.setSignature(algorithm.identifier());
         tbs.setIssuer(chain.isEmpty() ? applicant.subject() : chain.get(0).getSubject());
         tbs.setStartDate(time(start));
-        tbs.setEndDate(time(end(start, profile)));
+        tbs.setEndDate(time(end(start, profile, now)));
         tbs.setSubject(applicant.subject());
         tbs.setSubjectPublicKeyInfo(applicant.key());
         List<Extension> extensions = new ArrayList<>(powers(applicant, profile));
         if (!names.isEmpty()) {
-            extensions.add(Certificates.extension(
-                    Extension.subjectAlternativeName,
-                    applicant.subject().size() == 0,
-                    new GeneralNames(names.toArray(GeneralName[]::new))));
+            GeneralNames all = new GeneralNames(names.toArray(GeneralName[]::new));
+            extensions.add(extension(
+                    Extension.subjectAlternativeName, applicant.subject().size() == 0, all));
         }
         if (!chain.isEmpty()) {
             extensions.addAll(pointersToIssuer(profile));
@@ -106,14 +108,14 @@ public record CertificateBuilder(String ca, Algorithm algorithm, List<X509Certif
     }
 
     /** The period includes its last second, and ends no later than any above it. */
-    private Instant end(Instant start, Profile profile) {
+    private Instant end(Instant start, Profile profile, Instant now) {
         Instant wanted = start.plus(Duration.ofDays(profile.days())).minusSeconds(1);
         Instant end = Stream.concat(
                         Stream.of(wanted),
                         chain.stream().map(above -> above.getNotAfter().toInstant()))
                 .min(Comparator.naturalOrder())
                 .orElseThrow();
-        if (end.isBefore(Instant.now())) {
+        if (end.isBefore(now)) {
             throw Problem.CONFLICT.because(
                     "the chain of CA " + ca + " expired at " + end + ". Install a new certificate for it.");
         }
@@ -152,34 +154,27 @@ public record CertificateBuilder(String ca, Algorithm algorithm, List<X509Certif
                     "a key of type " + type + " can do none of the key usages of profile " + profile.name());
         }
         List<Extension> all = new ArrayList<>();
-        all.add(Certificates.extension(
-                Extension.basicConstraints,
-                true,
-                profile.pathLength().map(BasicConstraints::new).orElse(new BasicConstraints(forCa))));
-        all.add(Certificates.extension(Extension.keyUsage, true, KeyUsageBit.extension(usages)));
-        all.add(Certificates.extension(
-                Extension.subjectKeyIdentifier,
-                false,
-                applicant.keyIdentifier().filter(own -> forCa).orElse(Certificates.keyIdentifier(applicant.key()))));
-        profile.extendedKeyUsages()
-                .filter(list -> !list.isEmpty())
-                .ifPresent(list -> all.add(Certificates.extension(
-                        Extension.extendedKeyUsage,
-                        false,
-                        new ExtendedKeyUsage(list.stream().map(KeyPurposes::oid).toArray(KeyPurposeId[]::new)))));
-        profile.policies()
-                .filter(list -> !list.isEmpty())
-                .ifPresent(list -> all.add(Certificates.extension(
-                        Extension.certificatePolicies,
-                        false,
-                        new CertificatePolicies(list.stream()
-                                .map(oid -> new PolicyInformation(KeyPurposes.numericOid(oid)))
-                                .toArray(PolicyInformation[]::new)))));
-        CaConstraints.of(profile)
-                .ifPresent(
-                        constraints -> all.add(Certificates.extension(Extension.nameConstraints, true, constraints)));
+        BasicConstraints basic = profile.pathLength().map(BasicConstraints::new).orElse(new BasicConstraints(forCa));
+        all.add(extension(Extension.basicConstraints, true, basic));
+        all.add(extension(Extension.keyUsage, true, KeyUsageBit.extension(usages)));
+        SubjectKeyIdentifier identifier =
+                applicant.keyIdentifier().filter(own -> forCa).orElse(Certificates.keyIdentifier(applicant.key()));
+        all.add(extension(Extension.subjectKeyIdentifier, false, identifier));
+        KeyPurposeId[] purposes = profile.extendedKeyUsages().orElse(List.of()).stream()
+                .map(KeyPurposes::oid)
+                .toArray(KeyPurposeId[]::new);
+        if (purposes.length > 0) {
+            all.add(extension(Extension.extendedKeyUsage, false, new ExtendedKeyUsage(purposes)));
+        }
+        PolicyInformation[] policies = profile.policies().orElse(List.of()).stream()
+                .map(oid -> new PolicyInformation(KeyPurposes.numericOid(oid)))
+                .toArray(PolicyInformation[]::new);
+        if (policies.length > 0) {
+            all.add(extension(Extension.certificatePolicies, false, new CertificatePolicies(policies)));
+        }
+        CaConstraints.of(profile).ifPresent(names -> all.add(extension(Extension.nameConstraints, true, names)));
         if (profile.kind() == Profile.Kind.RESPONDER) {
-            all.add(Certificates.extension(OCSPObjectIdentifiers.id_pkix_ocsp_nocheck, false, DERNull.INSTANCE));
+            all.add(extension(OCSPObjectIdentifiers.id_pkix_ocsp_nocheck, false, DERNull.INSTANCE));
         }
         return all;
     }
@@ -189,7 +184,7 @@ public record CertificateBuilder(String ca, Algorithm algorithm, List<X509Certif
         all.add(authorityKeyIdentifier(chain.get(0)));
         profile.crlUrl()
                 .map(url -> new DistributionPoint(new DistributionPointName(new GeneralNames(uri(url))), null, null))
-                .ifPresent(point -> all.add(Certificates.extension(
+                .ifPresent(point -> all.add(extension(
                         Extension.cRLDistributionPoints, false, new CRLDistPoint(new DistributionPoint[] {point}))));
         AccessDescription[] access = Stream.of(
                         profile.ocspUrl().map(url -> new AccessDescription(AccessDescription.id_ad_ocsp, uri(url))),
@@ -198,17 +193,14 @@ public record CertificateBuilder(String ca, Algorithm algorithm, List<X509Certif
                 .flatMap(Optional::stream)
                 .toArray(AccessDescription[]::new);
         if (access.length > 0) {
-            all.add(Certificates.extension(
-                    Extension.authorityInfoAccess, false, new AuthorityInformationAccess(access)));
+            all.add(extension(Extension.authorityInfoAccess, false, new AuthorityInformationAccess(access)));
         }
         return all;
     }
 
     public static Extension authorityKeyIdentifier(X509CertificateHolder issuer) {
-        return Certificates.extension(
-                Extension.authorityKeyIdentifier,
-                false,
-                new AuthorityKeyIdentifier(Certificates.keyIdentifier(issuer).getKeyIdentifier()));
+        byte[] identifier = Certificates.keyIdentifier(issuer).getKeyIdentifier();
+        return extension(Extension.authorityKeyIdentifier, false, new AuthorityKeyIdentifier(identifier));
     }
 
     private GeneralName uri(String template) {

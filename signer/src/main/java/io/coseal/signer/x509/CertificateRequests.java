@@ -95,13 +95,10 @@ public final class CertificateRequests {
             }
             faults.addAll(nameFaults(info.getSubject(), names));
             refuse(faults);
-            return new Applicant(
-                    info.getSubject(),
-                    info.getSubjectPublicKeyInfo(),
-                    names,
-                    extensions
-                            .flatMap(all -> value(all, Extension.subjectKeyIdentifier))
-                            .map(SubjectKeyIdentifier::getInstance));
+            Optional<SubjectKeyIdentifier> identifier = extensions
+                    .flatMap(all -> value(all, Extension.subjectKeyIdentifier))
+                    .map(SubjectKeyIdentifier::getInstance);
+            return new Applicant(info.getSubject(), info.getSubjectPublicKeyInfo(), names, identifier);
         } catch (CosealException e) {
             throw e;
         } catch (RuntimeException e) {

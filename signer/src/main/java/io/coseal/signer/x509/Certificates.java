@@ -7,8 +7,8 @@ import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.crypto.Algorithm;
-import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.Statement;
 import io.coseal.wire.x509.Der;
 import io.coseal.wire.x509.Names;
 import java.io.IOException;
@@ -25,6 +25,7 @@ import org.bouncycastle.asn1.ASN1Sequence;
 import org.bouncycastle.asn1.DERBitString;
 import org.bouncycastle.asn1.pkcs.ContentInfo;
 import org.bouncycastle.asn1.pkcs.SignedData;
+import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.Certificate;
 import org.bouncycastle.asn1.x509.CertificateList;
@@ -34,6 +35,7 @@ import org.bouncycastle.asn1.x509.IssuingDistributionPoint;
 import org.bouncycastle.asn1.x509.KeyUsage;
 import org.bouncycastle.asn1.x509.SubjectKeyIdentifier;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
+import org.bouncycastle.asn1.x509.TBSCertificate;
 import org.bouncycastle.cert.CertException;
 import org.bouncycastle.cert.X509CRLHolder;
 import org.bouncycastle.cert.X509CertificateHolder;
@@ -71,17 +73,16 @@ public final class Certificates {
         }
     }
 
-    /** A certificate, CRL or request, which all have this shape. */
-    public static Bytes join(ASN1Encodable toBeSigned, Algorithm algorithm, Bytes signature) {
-        return join(Bytes.of(Der.encode(toBeSigned)), algorithm, signature);
+    /** A certificate, whose signed part names the algorithm. */
+    public static Bytes signed(Bytes toBeSigned, Bytes signature) {
+        TBSCertificate tbs = TBSCertificate.getInstance(Der.parse(toBeSigned.toArray()));
+        return join(toBeSigned, tbs.getSignature(), signature);
     }
 
-    /** Parses nothing, as a CRL may be long. */
-    public static Bytes join(Bytes toBeSigned, Algorithm algorithm, Bytes signature) {
+    /** A certificate, CRL or request, which all have this shape. Parses nothing, as a CRL may be long. */
+    public static Bytes join(Bytes toBeSigned, AlgorithmIdentifier algorithm, Bytes signature) {
         return Bytes.of(Der.sequence(
-                toBeSigned.toArray(),
-                Der.encode(algorithm.identifier()),
-                Der.encode(new DERBitString(signature.toArray()))));
+                toBeSigned.toArray(), Der.encode(algorithm), Der.encode(new DERBitString(signature.toArray()))));
     }
 
     /** The OIDs of the certificate policies that it claims. */
@@ -105,17 +106,17 @@ public final class Certificates {
     }
 
     /** For a CA of this service, which signs CRLs too. */
-    public static void requireUsableCa(X509CertificateHolder own) {
+    public static void requireUsableCa(X509CertificateHolder own, Instant now) {
         requireCa(own);
         KeyUsage usage = KeyUsage.fromExtensions(own.getExtensions());
         if (usage != null && !usage.hasUsages(KeyUsage.keyCertSign | KeyUsage.cRLSign)) {
             throw Problem.INVALID.because("the certificate's key usage must allow keyCertSign and cRLSign");
         }
-        if (own.getNotBefore().toInstant().isAfter(Instant.now().plus(Roster.CLOCK_SKEW))) {
+        if (own.getNotBefore().toInstant().isAfter(now.plus(Statement.CLOCK_SKEW))) {
             throw Problem.INVALID.because(
                     "the certificate is not valid until " + own.getNotBefore().toInstant() + ". Give it then.");
         }
-        if (own.getNotAfter().toInstant().isBefore(Instant.now())) {
+        if (own.getNotAfter().toInstant().isBefore(now)) {
             throw Problem.INVALID.because(
                     "the certificate expired at " + own.getNotAfter().toInstant());
         }
@@ -210,11 +211,11 @@ public final class Certificates {
 
     private static Stream<ASN1Encodable> unpack(Pem.Block block) {
         ASN1Sequence value = FileKind.sequence(block.der().toArray());
-        return FileKind.of(block) == FileKind.CERTIFICATE
-                ? Stream.of(value)
-                : Arrays.stream(
-                        SignedData.getInstance(ContentInfo.getInstance(value).getContent())
-                                .getCertificates()
-                                .toArray());
+        if (FileKind.of(block) == FileKind.CERTIFICATE) {
+            return Stream.of(value);
+        }
+        SignedData bundle =
+                SignedData.getInstance(ContentInfo.getInstance(value).getContent());
+        return Stream.of(bundle.getCertificates().toArray());
     }
 }

@@ -79,7 +79,7 @@ public record ChainConstraints(List<NameConstraints> levels) {
                 .toList();
     }
 
-    /** Rule 12: the nearest list closes the kinds that it leaves out, subjects aside. Those above narrow the rest. */
+    /** Invariant "unambiguous names": the nearest list closes the kinds that it leaves out, subjects aside. Those above narrow the rest. */
     private List<String> subtrees(NameKind kind) {
         if (kind != NameKind.SUBJECTS
                 && permitting().limit(1).anyMatch(nearest -> nearest.stream().noneMatch(kind::has))) {

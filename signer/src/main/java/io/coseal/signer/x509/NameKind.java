@@ -75,14 +75,12 @@ public enum NameKind {
         return switch (this) {
             case IP -> IpRange.parse(wide).covers(IpRange.parse(narrow));
             case SUBJECTS -> Names.isWithin(Names.parse(narrow), Names.parse(wide));
-            case DNS, EMAIL, URI ->
-                wide.contains("@")
+            case DNS, EMAIL, URI -> {
+                String host = narrow.contains("@") ? "=" + narrow.substring(narrow.lastIndexOf('@') + 1) : narrow;
+                yield wide.contains("@")
                         ? wide.equalsIgnoreCase(narrow)
-                        : HostPattern.parse(wide)
-                                .covers(HostPattern.parse(
-                                        narrow.contains("@")
-                                                ? "=" + narrow.substring(narrow.lastIndexOf('@') + 1)
-                                                : narrow));
+                        : HostPattern.parse(wide).covers(HostPattern.parse(host));
+            }
         };
     }
 

@@ -89,53 +89,35 @@ public record Profile(
     }
 
     public Profile lasting(int otherDays) {
-        return new Profile(
-                name,
-                kind,
-                otherDays,
-                keyUsages,
-                extendedKeyUsages,
-                pathLength,
-                permittedNames,
-                excludedNames,
-                policies,
-                crlUrl,
-                ocspUrl,
-                issuerUrl);
+        return with(otherDays, pathLength, permittedNames, excludedNames, policies, ocspUrl);
     }
 
     public Profile withoutOcsp() {
-        return new Profile(
-                name,
-                kind,
-                days,
-                keyUsages,
-                extendedKeyUsages,
-                pathLength,
-                permittedNames,
-                excludedNames,
-                policies,
-                crlUrl,
-                Optional.empty(),
-                issuerUrl);
+        return with(days, pathLength, permittedNames, excludedNames, policies, Optional.empty());
     }
 
     /** Adds to the lists, and replaces the path length if one is given. */
     public Profile constrained(
             Optional<Integer> otherPathLength, List<String> permit, List<String> exclude, List<String> morePolicies) {
-        return new Profile(
-                name,
-                kind,
+        Optional<Integer> depth = otherPathLength.or(() -> pathLength);
+        return with(
                 days,
-                keyUsages,
-                extendedKeyUsages,
-                otherPathLength.or(() -> pathLength),
+                depth,
                 plus(permittedNames, permit),
                 plus(excludedNames, exclude),
                 plus(policies, morePolicies),
-                crlUrl,
-                ocspUrl,
-                issuerUrl);
+                ocspUrl);
+    }
+
+    private Profile with(
+            int lasts,
+            Optional<Integer> depth,
+            Optional<List<String>> permit,
+            Optional<List<String>> exclude,
+            Optional<List<String>> oids,
+            Optional<String> ocsp) {
+        return new Profile(
+                name, kind, lasts, keyUsages, extendedKeyUsages, depth, permit, exclude, oids, crlUrl, ocsp, issuerUrl);
     }
 
     private static Optional<List<String>> plus(Optional<List<String>> list, List<String> more) {

@@ -18,8 +18,10 @@ import io.coseal.wire.policy.Policy;
 import io.coseal.wire.policy.Restrictions;
 import io.coseal.wire.roster.Identity;
 import io.coseal.wire.statement.Incidents;
+import io.coseal.wire.x509.Der;
 import io.coseal.wire.x509.Names;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -174,9 +176,9 @@ class InitialPolicyTest {
                                 .toList(),
                         List.of());
         TBSCertificate tbs = new CertificateBuilder("web", Algorithm.ML_DSA_65, List.of(), "http://pki")
-                .draft(Applicant.of(SUBJECT, KEY), profile)
+                .draft(Applicant.of(SUBJECT, KEY), profile, Instant.now())
                 .tbs();
-        return Certificates.read(Certificates.join(tbs, Algorithm.ML_DSA_65, Bytes.random(8))
+        return Certificates.read(Certificates.signed(Bytes.of(Der.encode(tbs)), Bytes.random(8))
                         .toArray())
                 .get(0);
     }

@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Rule 10, for passphrases, PINs and storage keys. */
+/** Invariant "secret hygiene", for passphrases, PINs and storage keys. */
 class SecretsInMemoryTest {
     private final Map<String, byte[]> sought = new HashMap<>();
 

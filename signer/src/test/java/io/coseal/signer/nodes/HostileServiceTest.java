@@ -11,10 +11,12 @@ import io.coseal.node.call.Reply;
 import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalSetup;
 import io.coseal.signer.store.Database;
+import io.coseal.signer.store.EmbeddedDatabase;
 import io.coseal.signer.store.KeyRepository;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Pause;
 import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.policy.PermittedNames;
 import io.coseal.wire.policy.Policy;
 import io.coseal.wire.roster.Identity;
@@ -24,9 +26,10 @@ import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Proposal;
-import io.coseal.wire.statement.SignOptions;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import io.coseal.wire.statement.TrustModel;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,7 +56,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Rules 4, 6 and 7, against real nodes. The service is the attacker, and holds a requester's key too. */
+/** Invariants "single-use presignatures", "fresh secrets" and "untrusted service", against real nodes. The service is the attacker, and holds a requester's key too. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class HostileServiceTest {
     private static final Algorithm ALGORITHM = Algorithm.ML_DSA_44;
@@ -69,6 +72,8 @@ class HostileServiceTest {
     private Identity first;
     private Identity second;
     private NodeClient client;
+    private Database database;
+    private KeyRegistry keys;
     private KeyRecord ca;
     private KeyRecord raw;
 
@@ -83,18 +88,18 @@ class HostileServiceTest {
         service = local.identity();
         SIGNERS.forEach(id -> nodes.put(id, new Node(home.node(id))));
         client = new NodeClient(local);
-        client.dial(node -> {});
+        client.dial(() -> {});
         awaitMesh();
-        try (Database database = Database.embedded(folder.resolve("records"))) {
-            KeyRegistry keys = new KeyRegistry(client, roster, new KeyRepository(database));
-            ca = create(keys, "ca", KeySpec.Purpose.CA, Optional.of(Policy.standard(Draft.ISSUER, NAMES)));
-            raw = create(keys, "raw", KeySpec.Purpose.RAW, Optional.empty());
-        }
+        database = EmbeddedDatabase.open(folder);
+        keys = new KeyRegistry(client, roster, new KeyRepository(database, home.clock()), home.clock());
+        ca = create("ca", KeySpec.Purpose.CA, Optional.of(Policy.standard(Draft.ISSUER, NAMES)));
+        raw = create("raw", KeySpec.Purpose.RAW, Optional.empty());
     }
 
     @AfterAll
     void stop() {
         client.close();
+        database.close();
         nodes.values().forEach(Node::close);
     }
 
@@ -120,18 +125,19 @@ class HostileServiceTest {
     @Test
     void itGetsNoCaCertificateWithoutAQuorumOnTheseVeryBytes() {
         byte[] wanted = caCertificate();
-        Proposal proposal = Proposal.on(ca, roster, new Act.SignForCa(Bytes.of(wanted), Optional.empty()));
+        Proposal proposal = Proposal.on(ca, new Act.SignForCa(Bytes.of(wanted), Optional.empty()), Instant.now());
         Map<Optional<Signed>, String> tries = Map.of(
                 Optional.empty(),
                 "needs the administrators' approval",
                 Optional.of(first.sign(proposal).merge(service.sign(proposal))),
                 "and has 1",
-                Optional.of(approve(
-                        Proposal.on(ca, roster, new Act.SignForCa(Bytes.of(caCertificate()), Optional.empty())))),
+                Optional.of(approve(Proposal.on(
+                        ca, new Act.SignForCa(Bytes.of(caCertificate()), Optional.empty()), Instant.now()))),
                 "not for these bytes",
-                Optional.of(approve(Proposal.on(raw, roster, proposal.act()))),
+                Optional.of(approve(Proposal.on(raw, proposal.act(), Instant.now()))),
                 "not for epoch 1 of key ca",
-                Optional.of(approve(Proposal.of(roster, Optional.of("ca"), 2, proposal.act()))),
+                Optional.of(
+                        approve(Proposal.of(roster.cluster(), Optional.of("ca"), 2, proposal.act(), Instant.now()))),
                 "not for epoch 1 of key ca");
         tries.forEach((approval, why) ->
                 assertThatThrownBy(() -> sign(ca, first, wanted, approval)).hasMessageContaining(why));
@@ -154,7 +160,10 @@ class HostileServiceTest {
     void aCaKeyTakesNoBareMuAndAFastKeyNoDeterministicRequest() {
         byte[] mu = new byte[64];
         BiConsumer<KeyRecord, SignOptions> send = (key, options) -> ask(new SigningOrder(
-                key, first.sign(Statement.SignRequest.of(roster, key.name(), mu, options)), Optional.empty(), mu));
+                key,
+                first.sign(Statement.SignRequest.of(roster.cluster(), key.name(), mu, options, Instant.now())),
+                Optional.empty(),
+                mu));
         assertThatThrownBy(() -> send.accept(ca, new SignOptions(Bytes.EMPTY, false, true)))
                 .hasMessageContainingAll("node 1", "bare μ");
         assertThatThrownBy(() -> send.accept(raw, new SignOptions(Bytes.EMPTY, true, false)))
@@ -184,11 +193,13 @@ class HostileServiceTest {
 
     @Test
     void itChangesNoPolicyAndCannotBringAnOldOneBack() {
-        Proposal loose = Proposal.on(ca, roster, new Act.SetPolicy(Policy.standard(Draft.ISSUER, PermittedNames.ANY)));
+        Proposal loose =
+                Proposal.on(ca, new Act.SetPolicy(Policy.standard(Draft.ISSUER, PermittedNames.ANY)), Instant.now());
         assertThat(client.callAll(SIGNERS, new Call.Administer(first.sign(loose).merge(service.sign(loose))))
                         .refusals())
                 .hasSize(3);
-        Signed strict = approve(Proposal.on(ca, roster, new Act.SetPolicy(Policy.standard(Draft.ISSUER, NAMES))));
+        Signed strict =
+                approve(Proposal.on(ca, new Act.SetPolicy(Policy.standard(Draft.ISSUER, NAMES)), Instant.now()));
         assertThat(client.callAll(SIGNERS, new Call.Administer(strict)).allAre(Reply.Attestation.class))
                 .isTrue();
         restart(2);
@@ -221,11 +232,7 @@ class HostileServiceTest {
                         SIGNERS,
                         new Call.CreateKey(
                                 Bytes.random(16),
-                                approve(Proposal.of(
-                                        roster,
-                                        Optional.of("held"),
-                                        0,
-                                        new Act.CreateKey(raw.spec(), SIGNERS, Optional.empty()))),
+                                approve(creation("held", new Act.CreateKey(raw.spec(), SIGNERS, Optional.empty()))),
                                 Optional.empty()))
                 .of(Reply.Attestation.class)
                 .values()
@@ -241,6 +248,7 @@ class HostileServiceTest {
         assertThat(client.callAll(SIGNERS, new Call.CommitKey(later, Optional.empty()))
                         .failure())
                 .hasMessageContaining("exists");
+        keys.catchUp();
         KeyRecord key = roster.acknowledged(heldBack);
         assertThat(ALGORITHM.verifies(key.publicKey(), new byte[1], sign(key, first, new byte[1], Optional.empty())))
                 .isTrue();
@@ -249,22 +257,10 @@ class HostileServiceTest {
     @Test
     void itCreatesNoKeyAndReplacesNone() {
         Act act = new Act.CreateKey(raw.spec(), SIGNERS, Optional.empty());
-        assertThat(client.callAll(
-                                SIGNERS,
-                                new Call.CreateKey(
-                                        Bytes.random(16),
-                                        first.sign(Proposal.of(roster, Optional.of("new"), 0, act)),
-                                        Optional.empty()))
-                        .failure())
-                .hasMessageContaining("and has 1");
-        assertThat(client.callAll(
-                                SIGNERS,
-                                new Call.CreateKey(
-                                        Bytes.random(16),
-                                        approve(Proposal.of(roster, Optional.of("CA"), 0, act)),
-                                        Optional.empty()))
-                        .failure())
-                .hasMessageContaining("exists");
+        Call alone = new Call.CreateKey(Bytes.random(16), first.sign(creation("new", act)), Optional.empty());
+        assertThat(client.callAll(SIGNERS, alone).failure()).hasMessageContaining("and has 1");
+        Call again = new Call.CreateKey(Bytes.random(16), approve(creation("CA", act)), Optional.empty());
+        assertThat(client.callAll(SIGNERS, again).failure()).hasMessageContaining("exists");
     }
 
     @Test
@@ -332,11 +328,10 @@ class HostileServiceTest {
         restart(1);
     }
 
-    private KeyRecord create(KeyRegistry keys, String name, KeySpec.Purpose purpose, Optional<Policy> policy) {
+    private KeyRecord create(String name, KeySpec.Purpose purpose, Optional<Policy> policy) {
         Act.CreateKey order = new Act.CreateKey(
-                new KeySpec(ALGORITHM, KeySpec.SigningMode.FAST, purpose, KeySpec.Trust.MAJORITY, 1), SIGNERS, policy);
-        return roster.acknowledged(
-                keys.create(approve(Proposal.of(roster, Optional.of(name), 0, order)), Optional.empty()));
+                new KeySpec(ALGORITHM, KeySpec.SigningMode.FAST, purpose, TrustModel.MAJORITY, 1), SIGNERS, policy);
+        return roster.acknowledged(keys.create(approve(creation(name, order)), Optional.empty()));
     }
 
     private Bytes sign(KeyRecord key, Identity requester, byte[] message, Optional<Signed> approval) {
@@ -344,13 +339,7 @@ class HostileServiceTest {
     }
 
     private Bytes ask(SigningOrder order) {
-        return new SigningCoordinator(
-                        client,
-                        local,
-                        name -> order.key(),
-                        null,
-                        new io.micrometer.core.instrument.simple.SimpleMeterRegistry())
-                .sign(order);
+        return new SigningCoordinator(client, keys, new SimpleMeterRegistry()).sign(order, () -> {});
     }
 
     private Bytes open(KeyRecord key) {
@@ -368,7 +357,12 @@ class HostileServiceTest {
     }
 
     private Signed request(Identity requester, KeyRecord key, byte[] message) {
-        return requester.sign(Statement.SignRequest.of(roster, key.name(), message, SignOptions.USUAL));
+        return requester.sign(
+                Statement.SignRequest.of(roster.cluster(), key.name(), message, SignOptions.USUAL, Instant.now()));
+    }
+
+    private Proposal creation(String name, Act act) {
+        return Proposal.of(roster.cluster(), Optional.of(name), 0, act, Instant.now());
     }
 
     private Signed approve(Proposal proposal) {

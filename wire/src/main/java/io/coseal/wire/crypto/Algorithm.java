@@ -2,7 +2,6 @@ package io.coseal.wire.crypto;
 
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
-import io.coseal.wire.statement.SignOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.GeneralSecurityException;

@@ -4,13 +4,17 @@ import io.coseal.wire.Problem;
 import io.coseal.wire.Secret;
 import io.coseal.wire.Text;
 import io.coseal.wire.json.DurableFiles;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HexFormat;
-import java.util.regex.Matcher;
+import java.util.List;
 import java.util.regex.Pattern;
+import org.apache.commons.io.input.XmlStreamReader;
 import org.bouncycastle.util.Strings;
 
 /** A passphrase, a PIN or a key file's line, which closing wipes. Methods that take its characters only borrow them. */
@@ -19,7 +23,7 @@ public final class Passphrase implements AutoCloseable {
     private static final int KEY_FILE_BYTES = 32;
     private static final int LARGEST_FILE = 64 << 10;
     private static final Pattern KEY_FILE = Pattern.compile(KEY_FILE_PREFIX + "[0-9a-f]{" + 2 * KEY_FILE_BYTES + "}");
-    private static final Pattern FIRST_LINE = Pattern.compile("[^\r\n]+");
+    private static final char BYTE_ORDER_MARK = 0xfeff;
 
     private final char[] chars;
     private volatile boolean wiped;
@@ -40,17 +44,23 @@ public final class Passphrase implements AutoCloseable {
 
     /** The first line of a file, however an editor saved it. */
     public static Passphrase read(Path file) {
-        try (Secret contents = DurableFiles.readSecret(file, LARGEST_FILE)) {
-            CharBuffer text = Text.decodeToBuffer(contents.bytes());
-            try {
-                Matcher line = FIRST_LINE.matcher(text);
-                if (!line.lookingAt()) {
-                    throw Problem.INVALID.because(file + " is empty. Put the secret on its first line.");
-                }
-                return new Passphrase(Arrays.copyOf(text.array(), line.end()));
-            } finally {
-                Arrays.fill(text.array(), '\0');
+        // A reader would leave copies in its buffers, so it sees only as much as a byte order mark takes.
+        try (Secret contents = DurableFiles.readSecret(file, LARGEST_FILE);
+                XmlStreamReader start = Text.reader(Arrays.copyOf(contents.bytes(), Math.min(4, contents.length())))) {
+            CharBuffer text = Charset.forName(start.getEncoding()).decode(ByteBuffer.wrap(contents.bytes()));
+            CharBuffer line = CharBuffer.allocate(text.length());
+            text.chars()
+                    .filter(c -> c != 0 && c != BYTE_ORDER_MARK)
+                    .takeWhile(c -> c != '\r' && c != '\n')
+                    .forEach(c -> line.put((char) c));
+            char[] chars = Arrays.copyOf(line.array(), line.position());
+            List.of(text, line).forEach(copy -> Arrays.fill(copy.array(), '\0'));
+            if (chars.length == 0) {
+                throw Problem.INVALID.because(file + " is empty. Put the secret on its first line.");
             }
+            return new Passphrase(chars);
+        } catch (IOException e) {
+            throw DurableFiles.failure("read", file, e);
         }
     }
 

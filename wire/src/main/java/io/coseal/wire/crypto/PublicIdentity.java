@@ -9,6 +9,8 @@ import io.coseal.wire.Text;
  * @param publicKey the SubjectPublicKeyInfo of an ML-DSA-65 key
  */
 public record PublicIdentity(String name, Bytes publicKey) {
+    public static final Algorithm ALGORITHM = Algorithm.ML_DSA_65;
+
     public PublicIdentity {
         Text.requireName("an identity", name);
     }

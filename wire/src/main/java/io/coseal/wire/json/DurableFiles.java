@@ -64,7 +64,7 @@ public final class DurableFiles {
         }
     }
 
-    /** Rule 11. Refuses, before it touches the disk, whatever {@link #read} would refuse. */
+    /** Invariant "bounded cost". Refuses, before it touches the disk, whatever {@link #read} would refuse. */
     public static void write(Path file, Record document) {
         write(file, document, LARGEST_DOCUMENT);
     }
@@ -84,11 +84,10 @@ public final class DurableFiles {
             Path temporary = Files.createTempFile(folder, ".", ".tmp");
             try {
                 Files.write(temporary, bytes, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-                Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
+                move(temporary, file);
             } finally {
                 Files.deleteIfExists(temporary);
             }
-            syncFolder(folder);
         } catch (IOException e) {
             throw failure("write", file, e);
         }
@@ -109,6 +108,16 @@ public final class DurableFiles {
             }
         }
         return folder;
+    }
+
+    /** Within one folder, in one step, and durably. */
+    public static void move(Path from, Path to) {
+        try {
+            Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+            syncFolder(parentOf(to));
+        } catch (IOException e) {
+            throw failure("write", to, e);
+        }
     }
 
     public static void delete(Path file) {

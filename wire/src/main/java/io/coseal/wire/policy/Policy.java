@@ -2,9 +2,7 @@ package io.coseal.wire.policy;
 
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
-import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.json.FormatVersion;
-import io.coseal.wire.roster.Roster;
 import io.coseal.wire.x509.KeyPurposes;
 import io.coseal.wire.x509.KeyType;
 import io.coseal.wire.x509.KeyUsageBit;
@@ -88,10 +86,8 @@ public record Policy(
     }
 
     /** Administrators need not be listed. */
-    public boolean serves(PublicIdentity requester, Roster roster) {
-        return requesters.contains(PermittedNames.WILDCARD)
-                || requesters.contains(requester.name())
-                || roster.administrators().contains(requester);
+    public boolean serves(String requester, boolean administrator) {
+        return administrator || requesters.contains(PermittedNames.WILDCARD) || requesters.contains(requester);
     }
 
     /** Allows all that the default profiles issue, for these names. */

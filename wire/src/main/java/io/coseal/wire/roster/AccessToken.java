@@ -22,24 +22,17 @@ public final class AccessToken {
 
     private AccessToken() {}
 
-    public static String issue(Identity caller, Roster roster, Duration lifetime) {
-        return issue(caller, roster, lifetime, false);
-    }
-
     /** @param readOnly for a browser, where a token is more easily lost */
-    public static String issue(Identity caller, Roster roster, Duration lifetime, boolean readOnly) {
-        Signed login =
-                caller.sign(new Statement.Login(roster.cluster(), Instant.now().plus(lifetime), readOnly));
-        return Stream.of(
-                        caller.name().getBytes(UTF_8),
-                        login.statement().toArray(),
-                        login.endorsements().get(0).signature().toArray())
+    public static String issue(Identity caller, Roster roster, Instant expires, boolean readOnly) {
+        Signed login = caller.sign(new Statement.Login(roster.cluster(), expires, readOnly));
+        byte[] signature = login.endorsements().get(0).signature().toArray();
+        return Stream.of(caller.name().getBytes(UTF_8), login.statement().toArray(), signature)
                 .map(Base64.getUrlEncoder().withoutPadding()::encodeToString)
                 .collect(joining("."));
     }
 
     /** @param toChange whether the request would change anything */
-    public static PublicIdentity verify(String token, Roster roster, boolean toChange) {
+    public static PublicIdentity verify(String token, Roster roster, boolean toChange, Instant now) {
         try {
             List<byte[]> parts = Arrays.stream(token.split("\\.", 3))
                     .map(Base64.getUrlDecoder()::decode)
@@ -49,7 +42,7 @@ public final class AccessToken {
                     List.of(new Signed.Endorsement(new String(parts.get(0), UTF_8), Bytes.of(parts.get(2)))));
             PublicIdentity caller = roster.callerOrCustodianOf(login);
             Statement.Login terms = roster.read(login, Statement.Login.class);
-            Roster.requireUnexpired("token", terms.expires(), LONGEST);
+            Statement.requireUnexpired("token", terms.expires(), LONGEST, now);
             if (terms.readOnly() && toChange) {
                 throw Problem.REFUSED.because("this token is only for reading. Get another from 'coseal token'.");
             }

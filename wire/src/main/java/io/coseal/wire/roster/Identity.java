@@ -23,8 +23,6 @@ import org.bouncycastle.crypto.prng.FixedSecureRandom;
 
 /** The ML-DSA-65 key of one administrator, requester, service or node. It is never a CA's key. */
 public final class Identity {
-    public static final Algorithm ALGORITHM = Algorithm.ML_DSA_65;
-
     static final int SEED_BYTES = 32;
 
     /** The seed, because Bouncy Castle's versions disagree on ML-DSA's PKCS#8 form. */
@@ -39,7 +37,8 @@ public final class Identity {
     Identity(String name, Secret seed) {
         this.seed = seed;
         try {
-            KeyPairGenerator generator = KeyPairGenerator.getInstance(ALGORITHM.toString(), Algorithm.provider());
+            KeyPairGenerator generator =
+                    KeyPairGenerator.getInstance(PublicIdentity.ALGORITHM.toString(), Algorithm.provider());
             generator.initialize(
                     org.bouncycastle.jcajce.spec.MLDSAParameterSpec.ml_dsa_65, new FixedSecureRandom(seed.bytes()));
             keys = generator.generateKeyPair();
@@ -98,7 +97,7 @@ public final class Identity {
     /** The same statement, with this identity's signature alone. */
     public Signed countersign(Signed signed) {
         try {
-            Signature signer = Signature.getInstance(ALGORITHM.toString(), Algorithm.provider());
+            Signature signer = Signature.getInstance(PublicIdentity.ALGORITHM.toString(), Algorithm.provider());
             signer.initSign(keys.getPrivate(), new SecureRandom());
             signer.update(signed.signedBytes());
             return new Signed(signed.statement(), List.of(new Signed.Endorsement(name(), Bytes.of(signer.sign()))));

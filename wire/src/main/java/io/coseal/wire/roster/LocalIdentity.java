@@ -1,6 +1,7 @@
 package io.coseal.wire.roster;
 
 import io.coseal.wire.Problem;
+import io.coseal.wire.crypto.Passphrase;
 import io.coseal.wire.statement.Membership;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
@@ -38,11 +39,9 @@ public final class LocalIdentity {
     }
 
     public static LocalIdentity in(ServerFolder folder) {
-        return in(
-                folder,
-                folder.secretFromKeyFile()
-                        .orElseThrow(() -> Problem.INVALID.because(folder.path() + " needs its passphrase"))
-                        .chars());
+        Passphrase secret = folder.secretFromKeyFile()
+                .orElseThrow(() -> Problem.INVALID.because(folder.path() + " needs its passphrase"));
+        return in(folder, secret.chars());
     }
 
     public Roster roster() {

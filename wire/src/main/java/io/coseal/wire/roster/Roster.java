@@ -10,11 +10,11 @@ import io.coseal.wire.json.Json;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Membership;
+import io.coseal.wire.statement.NodeEntry;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -29,26 +29,6 @@ import java.util.stream.Stream;
  * signatures by it alone. Thread-safe.
  */
 public final class Roster {
-    /** How far ahead of this machine's clock another's may be. */
-    public static final Duration CLOCK_SKEW = Duration.ofMinutes(5);
-
-    public record NodeEntry(int id, String host, int port, PublicIdentity identity) {
-        /** Ids that no node has. */
-        public static final int COMBINER = 998;
-
-        public static final int PROVIDER = 999;
-
-        public static String nameOf(int id) {
-            return id == COMBINER ? "the combiner" : "node " + id;
-        }
-
-        public NodeEntry {
-            if (id < 1 || id > 999 || port < 1 || port > 65535) {
-                throw Problem.INVALID.because("a node has an id from 1 to 999, and a port from 1 to 65535");
-            }
-        }
-    }
-
     /** @param changes approved proposals, each of an {@link Act.SetRoster} */
     @FormatVersion(1)
     public record History(Signed founding, List<Signed> changes) {
@@ -103,11 +83,7 @@ public final class Roster {
     /** Takes on the changes that are new, each on the word of the administrators before it. */
     public synchronized void follow(History other) {
         int shared = Math.min(history.changes.size(), other.changes.size());
-        if (!IntStream.range(0, shared)
-                .allMatch(i -> history.changes
-                        .get(i)
-                        .statement()
-                        .equals(other.changes.get(i).statement()))) {
+        if (!IntStream.range(0, shared).allMatch(i -> history.changes.get(i).saysTheSameAs(other.changes.get(i)))) {
             throw Problem.CONFLICT.because(
                     "two copies of the roster have different histories. Compare their fingerprints with the administrators.");
         }
@@ -157,6 +133,10 @@ public final class Roster {
         return current().administrators();
     }
 
+    public boolean isAdministrator(PublicIdentity caller) {
+        return administrators().contains(caller);
+    }
+
     public int quorum() {
         return current().quorum();
     }
@@ -172,7 +152,7 @@ public final class Roster {
 
     public NodeEntry node(int id) {
         return nodes().stream()
-                .filter(node -> node.id == id)
+                .filter(node -> node.id() == id)
                 .findFirst()
                 .orElseThrow(() ->
                         Problem.NOT_FOUND.because("there is no node " + id + " in the roster, only " + nodeIds()));
@@ -192,10 +172,16 @@ public final class Roster {
     }
 
     /** The proposal, if today's quorum has signed it and it has not expired. */
-    public Proposal approved(Signed signed) {
+    public Proposal approved(Signed signed, Instant now) {
         Proposal proposal = standing(signed);
-        proposal.requireTimely();
+        proposal.requireTimely(now);
         return proposal;
+    }
+
+    public List<String> approversOf(Signed signed) {
+        return signed.signersAmong(administrators()).stream()
+                .map(PublicIdentity::name)
+                .toList();
     }
 
     public boolean hasQuorumOn(Signed signed) {
@@ -218,7 +204,7 @@ public final class Roster {
                 : standing(signed);
     }
 
-    /** Rule 11: what is fit to store. Anyone who relays a statement can pad it with signatures that no member made. */
+    /** Invariant "bounded cost": what is fit to store. Anyone who relays a statement can pad it with signatures that no member made. */
     public Signed smallestForm(Signed signed) {
         return signed.verifiedAmong(generations.stream()
                 .flatMap(generation -> generation.members().stream())
@@ -275,6 +261,18 @@ public final class Roster {
         }
     }
 
+    /** The one-time key that this node has signed for an import or a sitting. */
+    public Bytes inboxOf(int node, Bytes task, List<Signed> inboxes) {
+        return inboxes.stream()
+                .filter(signed -> nodesThatSigned(signed).contains(node))
+                .map(signed -> read(signed, Statement.Inbox.class))
+                .filter(inbox -> inbox.proposalDigest().equals(task))
+                .findFirst()
+                .orElseThrow(() -> Problem.REFUSED.because(
+                        "node " + node + " has not signed for this task. Treat the service as faulty or compromised."))
+                .publicKey();
+    }
+
     public List<Integer> nodesThatSigned(Signed signed) {
         return current().nodesThatSigned(signed);
     }
@@ -286,18 +284,6 @@ public final class Roster {
             throw Problem.REFUSED.because("the statement is for another cluster");
         }
         return statement;
-    }
-
-    public static void requireUnexpired(String what, Instant expires, Duration longest) {
-        Instant now = Instant.now();
-        if (expires.isBefore(now)) {
-            throw Problem.REFUSED.because(
-                    "the " + what + " expired at " + expires + ". Make a new one, or check the clocks.");
-        }
-        if (expires.isAfter(now.plus(longest).plus(CLOCK_SKEW))) {
-            throw Problem.REFUSED.because(
-                    "the " + what + " expires too far ahead, at " + expires + ". Check the clocks.");
-        }
     }
 
     private static Membership membershipIn(Signed change) {

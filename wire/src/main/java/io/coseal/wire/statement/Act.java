@@ -25,7 +25,7 @@ public sealed interface Act {
 
         public CreateKey {
             spec.requireEnough(nodes);
-            if (imported.isPresent() && spec.custody().isPresent()) {
+            if (imported.isPresent() && spec.trust().isOffline()) {
                 throw Problem.INVALID.because(
                         "a custodian key is generated, never imported. Create one, and cross-certify it.");
             }

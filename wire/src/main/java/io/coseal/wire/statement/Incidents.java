@@ -10,10 +10,10 @@ public record Incidents(List<QuarantinedSet> quarantines, List<EarlyEnds> earlyE
      * @param nodes among which a check failed, or the one node that a combiner has named
      * @param trust of the key that they worked on
      */
-    public record QuarantinedSet(List<Integer> nodes, KeySpec.Trust trust) {
+    public record QuarantinedSet(List<Integer> nodes, TrustModel trust) {
         /** A provider, a combiner or a custodian can cause a failure too, and must stop only the keys that trust it. */
-        public boolean bars(List<Integer> set, KeySpec.Trust model) {
-            return (trust == model || trust == KeySpec.Trust.MAJORITY)
+        public boolean bars(List<Integer> set, TrustModel model) {
+            return (trust == model || trust.helper().isEmpty())
                     && (nodes.equals(set) || (isOfOneNode() && set.containsAll(nodes)));
         }
 
@@ -23,5 +23,5 @@ public record Incidents(List<QuarantinedSet> quarantines, List<EarlyEnds> earlyE
     }
 
     /** How many of a set's runs have ended early, ever. */
-    public record EarlyEnds(List<Integer> nodes, KeySpec.Trust trust, long count) {}
+    public record EarlyEnds(List<Integer> nodes, TrustModel trust, long count) {}
 }

@@ -1,8 +1,10 @@
 package io.coseal.wire.statement;
 
 import io.coseal.wire.Bytes;
+import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.crypto.PublicIdentity;
+import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.json.TypeTag;
 import java.time.Instant;
 import java.util.List;
@@ -29,6 +31,9 @@ public record KeyRecord(
         boolean imported,
         Bytes publicKey)
         implements Statement {
+    public static final long FIRST_EPOCH = 1;
+    private static final int MU_BYTES = 64;
+
     /**
      * @param number rises with each refresh or reshare; those that failed leave gaps
      * @param since the number of the first epoch under this charter
@@ -44,17 +49,19 @@ public record KeyRecord(
         spec.requireEnough(nodes);
     }
 
+    public boolean verifies(byte[] message, Bytes signature) {
+        return spec.algorithm().verifies(publicKey, message, signature);
+    }
+
     public boolean canSignWith(List<Integer> up) {
         return nodes.stream().filter(up::contains).count() >= spec.signers();
     }
 
     /** Whether every signing set holds more of these nodes than can be compromised, and so an honest one. */
     public boolean bindsEverySigningSet(List<Integer> informed) {
-        return spec.signers()
-                        - nodes.stream()
-                                .filter(node -> !informed.contains(node))
-                                .count()
-                > spec.tolerance();
+        long uninformed =
+                nodes.stream().filter(node -> !informed.contains(node)).count();
+        return spec.signers() - uninformed > spec.tolerance();
     }
 
     /** Whether more of its nodes are among these than can be compromised. */
@@ -64,7 +71,22 @@ public record KeyRecord(
 
     /** Duolithium's setting: the first of two nodes is a client, and the server learns neither message nor signature. */
     public boolean hasClient() {
-        return spec.purpose() == KeySpec.Purpose.RAW && spec.trust() == KeySpec.Trust.THRESHOLD && nodes.size() == 2;
+        return spec.purpose() == KeySpec.Purpose.RAW && spec.trust() == TrustModel.THRESHOLD && nodes.size() == 2;
+    }
+
+    public void requireTakes(SignOptions options, byte[] message) {
+        if (options.deterministic() && spec.mode() != KeySpec.SigningMode.STRICT) {
+            throw Problem.REFUSED.because("only a key in strict mode signs deterministically");
+        }
+        if (options.externalMu() && spec.purpose() != KeySpec.Purpose.RAW) {
+            throw Problem.REFUSED.because("a ca key never signs a bare μ");
+        }
+        if (hasClient() && !options.externalMu()) {
+            throw Problem.REFUSED.because("the server of this key must see only μ, so send that and not the message");
+        }
+        if (options.externalMu() && message.length != MU_BYTES) {
+            throw Problem.INVALID.because("μ has " + MU_BYTES + " bytes, not " + message.length);
+        }
     }
 
     public boolean isOfSameKeyAs(KeyRecord other) {
@@ -76,18 +98,14 @@ public record KeyRecord(
     }
 
     public String describe() {
-        return "%s, %s mode, purpose %s; %s%s"
-                .formatted(
-                        spec.algorithm(),
-                        spec.mode(),
-                        spec.purpose(),
-                        spec.describeTrust(nodes.size()),
-                        imported ? "; imported, so it once existed whole" : "");
+        String kind = "%s, %s mode, purpose %s; ".formatted(spec.algorithm(), spec.mode(), spec.purpose());
+        return kind + spec.describeTrust(nodes.size()) + (imported ? "; imported, so it once existed whole" : "");
     }
 
-    /** For a combiner key. */
+    /** Empty if the epoch has none. */
     public List<Bytes> shareDigestsOf(List<Integer> some) {
         return some.stream()
+                .filter(any -> !epoch.shareDigests.isEmpty())
                 .map(node -> epoch.shareDigests.get(nodes.indexOf(node)))
                 .toList();
     }

@@ -5,7 +5,6 @@ import io.coseal.wire.crypto.Algorithm;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * What kind of key it is. Only a reshare changes its trust model.
@@ -14,7 +13,12 @@ import java.util.stream.Stream;
  * @param custody present if people hold the shares. The key's nodes are then the two that compute.
  */
 public record KeySpec(
-        Algorithm algorithm, SigningMode mode, Purpose purpose, Trust trust, int tolerance, Optional<Custody> custody) {
+        Algorithm algorithm,
+        SigningMode mode,
+        Purpose purpose,
+        TrustModel trust,
+        int tolerance,
+        Optional<Custody> custody) {
     public static final int MOST_NODES = 63;
 
     private static final int LARGEST_TOLERANCE = MOST_NODES / 2;
@@ -43,44 +47,21 @@ public record KeySpec(
         }
     }
 
-    public enum Trust {
-        MAJORITY,
-        /** Any T of N, with a provider of correlated randomness. It tolerates T − 1. */
-        THRESHOLD,
-        /** Custodians lend their shares to two nodes, which sign once as under {@link #THRESHOLD}. */
-        CUSTODIAN,
-        /** Any T of N, with a combiner that can compute the key. */
-        COMBINER;
-
-        public boolean needsProvider() {
-            return this == THRESHOLD || this == CUSTODIAN;
-        }
-
-        public int signers(int tolerance) {
-            return this == MAJORITY ? 2 * tolerance + 1 : tolerance + 1;
-        }
-
-        @Override
-        public String toString() {
-            return name().toLowerCase(Locale.ROOT);
-        }
-    }
-
-    public KeySpec(Algorithm algorithm, SigningMode mode, Purpose purpose, Trust trust, int tolerance) {
+    public KeySpec(Algorithm algorithm, SigningMode mode, Purpose purpose, TrustModel trust, int tolerance) {
         this(algorithm, mode, purpose, trust, tolerance, Optional.empty());
     }
 
     public KeySpec {
-        if (custody.isPresent() != (trust == Trust.CUSTODIAN) || (custody.isPresent() && tolerance != 1)) {
+        if (custody.isPresent() != trust.isOffline() || (custody.isPresent() && tolerance != 1)) {
             throw Problem.INVALID.because("only a custodian key has custodians, and it has two computing nodes");
         }
-        if (trust == Trust.COMBINER && mode == SigningMode.STRICT) {
+        if (trust.helperSeesKey() && mode == SigningMode.STRICT) {
             throw Problem.INVALID.because("a combiner key signs in fast mode only. Leave out --mode.");
         }
-        if (trust != Trust.MAJORITY && (tolerance < 1 || tolerance >= MOST_NODES)) {
+        if (!trust.needsHonestMajority() && (tolerance < 1 || tolerance >= MOST_NODES)) {
             throw Problem.INVALID.because("a threshold is from 2 to " + MOST_NODES + ", not " + (tolerance + 1));
         }
-        if (trust == Trust.MAJORITY && (tolerance < 1 || tolerance > LARGEST_TOLERANCE)) {
+        if (trust.needsHonestMajority() && (tolerance < 1 || tolerance > LARGEST_TOLERANCE)) {
             throw Problem.INVALID.because(
                     "a key tolerates 1 to " + LARGEST_TOLERANCE + " compromised nodes, not " + tolerance);
         }
@@ -92,9 +73,7 @@ public record KeySpec(
 
     /** The same kind of key under the other's trust model. */
     public KeySpec withTrustOf(KeySpec other) {
-        boolean bothOnEngines =
-                Stream.of(trust, other.trust).allMatch(model -> model == Trust.MAJORITY || model == Trust.THRESHOLD);
-        if (trust != other.trust && !bothOnEngines) {
+        if (!trust.canMoveTo(other.trust)) {
             throw Problem.INVALID.because("a key moves only between majority and threshold, not from " + trust + " to "
                     + other.trust + ". Create a new key.");
         }
@@ -108,14 +87,9 @@ public record KeySpec(
         }
         String counts = "any %d of %d nodes sign; safe against %d compromised node%s"
                 .formatted(signers(), nodes, tolerance, tolerance == 1 ? "" : "s");
-        if (trust == Trust.MAJORITY) {
-            return counts;
-        }
         return counts
-                + (trust == Trust.COMBINER
-                        ? " while the combiner is honest. The combiner must be up, and CAN COMPUTE THE KEY"
-                        : " while the provider is honest. The provider must be up, and can expose the key by dealing wrongly or by colluding with one node")
-                + (signers() == nodes ? ". Any one node can destroy the key" : "");
+                + trust.helper().map(Helper::describeTrust).orElse("")
+                + (signers() == nodes && !trust.needsHonestMajority() ? ". Any one node can destroy the key" : "");
     }
 
     void requireEnough(List<Integer> nodes) {

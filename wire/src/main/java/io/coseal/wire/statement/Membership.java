@@ -24,9 +24,9 @@ import java.util.stream.Stream;
 public record Membership(
         Bytes cluster,
         int generation,
-        List<Roster.NodeEntry> nodes,
-        Optional<Roster.NodeEntry> provider,
-        Optional<Roster.NodeEntry> combiner,
+        List<NodeEntry> nodes,
+        Optional<NodeEntry> provider,
+        Optional<NodeEntry> combiner,
         List<PublicIdentity> services,
         List<PublicIdentity> requesters,
         List<PublicIdentity> administrators,
@@ -53,24 +53,29 @@ public record Membership(
             throw Problem.INVALID.because("a cluster has a service and 1 to " + MOST_ADMINISTRATORS
                     + " administrators, and an act needs from 1 to all of them");
         }
-        if (nodes.stream().anyMatch(node -> node.id() >= Roster.NodeEntry.COMBINER) || custodians.size() > MOST_NODES) {
-            throw Problem.INVALID.because("a node's id is below " + Roster.NodeEntry.COMBINER
-                    + ", and there are at most " + MOST_NODES + " custodians");
+        if (nodes.stream().anyMatch(node -> node.id() >= Helper.COMBINER.id()) || custodians.size() > MOST_NODES) {
+            throw Problem.INVALID.because("a node's id is below " + Helper.COMBINER.id() + ", and there are at most "
+                    + MOST_NODES + " custodians");
         }
         // One key under two names would count twice towards a quorum.
-        List<Roster.NodeEntry> servers = servers(nodes, provider, combiner);
+        List<NodeEntry> servers = servers(nodes, provider, combiner);
         List<PublicIdentity> all = join(
-                servers.stream().map(Roster.NodeEntry::identity).toList(),
-                services,
-                requesters,
-                administrators,
-                custodians);
+                servers.stream().map(NodeEntry::identity).toList(), services, requesters, administrators, custodians);
         if (!distinct(all, PublicIdentity::name)
                 || !distinct(all, PublicIdentity::publicKey)
-                || !distinct(servers, Roster.NodeEntry::id)
+                || !distinct(servers, NodeEntry::id)
                 || !distinct(servers, node -> node.host() + " " + node.port())) {
             throw Problem.INVALID.because("a name, key, node id or address appears twice in the roster");
         }
+    }
+
+    public Optional<NodeEntry> entryOf(Helper helper) {
+        return helper == Helper.PROVIDER ? provider : combiner;
+    }
+
+    /** The helper that such a key needs, if there is none here. */
+    public Optional<Helper> missingFor(KeySpec spec) {
+        return spec.trust().helper().filter(helper -> entryOf(helper).isEmpty());
     }
 
     public List<PublicIdentity> callers() {
@@ -79,12 +84,9 @@ public record Membership(
 
     /** Those who sign the founding roster. */
     public List<PublicIdentity> founders() {
-        return join(
-                servers(nodes, provider, combiner).stream()
-                        .map(Roster.NodeEntry::identity)
-                        .toList(),
-                services,
-                administrators);
+        Stream<PublicIdentity> servers =
+                servers(nodes, provider, combiner).stream().map(NodeEntry::identity);
+        return join(servers.toList(), services, administrators);
     }
 
     public List<PublicIdentity> members() {
@@ -95,7 +97,7 @@ public record Membership(
     public Optional<Integer> nodeWith(PublicIdentity identity) {
         return nodes.stream()
                 .filter(node -> node.identity().equals(identity))
-                .map(Roster.NodeEntry::id)
+                .map(NodeEntry::id)
                 .findFirst();
     }
 
@@ -107,7 +109,7 @@ public record Membership(
     public List<Integer> nodesThatSigned(Signed signed) {
         return nodes.stream()
                 .filter(node -> !signed.signersAmong(List.of(node.identity())).isEmpty())
-                .map(Roster.NodeEntry::id)
+                .map(NodeEntry::id)
                 .sorted()
                 .toList();
     }
@@ -116,8 +118,8 @@ public record Membership(
         return signed.signersAmong(administrators).size() >= quorum;
     }
 
-    private static List<Roster.NodeEntry> servers(
-            List<Roster.NodeEntry> nodes, Optional<Roster.NodeEntry> provider, Optional<Roster.NodeEntry> combiner) {
+    private static List<NodeEntry> servers(
+            List<NodeEntry> nodes, Optional<NodeEntry> provider, Optional<NodeEntry> combiner) {
         return Stream.of(nodes.stream(), provider.stream(), combiner.stream())
                 .flatMap(entries -> entries)
                 .toList();

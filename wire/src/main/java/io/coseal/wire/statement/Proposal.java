@@ -1,11 +1,11 @@
 package io.coseal.wire.statement;
 
 import io.coseal.wire.Bytes;
+import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.json.TypeTag;
 import io.coseal.wire.policy.Policy;
-import io.coseal.wire.roster.Roster;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -34,17 +34,15 @@ public record Proposal(Bytes cluster, Optional<String> key, long epoch, long seq
         }
     }
 
-    public static Proposal of(Roster roster, Optional<String> key, long epoch, Act act) {
-        Instant now = Instant.now();
+    public static Proposal of(Bytes cluster, Optional<String> key, long epoch, Act act, Instant now) {
         long sequence = LAST_SEQUENCE.updateAndGet(last -> Math.max(last + 1, now.toEpochMilli()));
-        return new Proposal(
-                roster.cluster(), key, epoch, sequence, now.plus(LIFETIME).truncatedTo(ChronoUnit.SECONDS), act);
+        return new Proposal(cluster, key, epoch, sequence, now.plus(LIFETIME).truncatedTo(ChronoUnit.SECONDS), act);
     }
 
     /** One that is dated ahead would overtake acts that are approved after it. */
-    public void requireTimely() {
-        Roster.requireUnexpired("approval", expires, LIFETIME);
-        if (sequence > Instant.now().plus(Roster.CLOCK_SKEW).toEpochMilli()) {
+    public void requireTimely(Instant now) {
+        Statement.requireUnexpired("approval", expires, LIFETIME, now);
+        if (sequence > now.plus(CLOCK_SKEW).toEpochMilli()) {
             throw Problem.REFUSED.because("the approval is dated in the future. Check the clocks.");
         }
     }
@@ -66,7 +64,11 @@ public record Proposal(Bytes cluster, Optional<String> key, long epoch, long seq
         return act instanceof Act.SetPolicy change ? Optional.of(change.policy()) : Optional.empty();
     }
 
-    public static Proposal on(KeyRecord key, Roster roster, Act act) {
-        return of(roster, Optional.of(key.name()), key.epoch().number(), act);
+    public static Proposal on(KeyRecord key, Act act, Instant now) {
+        return of(key.cluster(), Optional.of(key.name()), key.epoch().number(), act, now);
+    }
+
+    public static CosealException overtaken() {
+        return Problem.CONFLICT.because("a later act has overtaken this approval. Propose it again.");
     }
 }

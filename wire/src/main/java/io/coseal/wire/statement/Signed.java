@@ -6,7 +6,6 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.json.Json;
-import io.coseal.wire.roster.Identity;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -53,7 +52,7 @@ public record Signed(Bytes statement, List<Endorsement> endorsements) {
                 .filter(candidate -> endorsements.stream()
                         .filter(endorsement -> endorsement.signer.equals(candidate.name()))
                         .limit(1)
-                        .anyMatch(e -> Identity.ALGORITHM.verifies(candidate.publicKey(), signed, e.signature)))
+                        .anyMatch(e -> PublicIdentity.ALGORITHM.verifies(candidate.publicKey(), signed, e.signature)))
                 .toList();
     }
 
@@ -80,5 +79,9 @@ public record Signed(Bytes statement, List<Endorsement> endorsements) {
 
     public byte[] signedBytes() {
         return org.bouncycastle.util.Arrays.concatenate(DOMAIN, statement.toArray());
+    }
+
+    public boolean saysTheSameAs(Signed other) {
+        return statement.equals(other.statement);
     }
 }

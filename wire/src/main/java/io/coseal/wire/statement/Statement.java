@@ -2,8 +2,8 @@ package io.coseal.wire.statement;
 
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
+import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.json.TypeTag;
-import io.coseal.wire.roster.Roster;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -25,7 +25,22 @@ public sealed interface Statement
                 Proposal,
                 KeyRecord,
                 Membership {
+    /** How far ahead of this machine's clock another's may be. */
+    Duration CLOCK_SKEW = Duration.ofMinutes(5);
+
     Bytes cluster();
+
+    static void requireUnexpired(String what, Instant expires, Duration longest, Instant now) {
+
+        if (expires.isBefore(now)) {
+            throw Problem.REFUSED.because(
+                    "the " + what + " expired at " + expires + ". Make a new one, or check the clocks.");
+        }
+        if (expires.isAfter(now.plus(longest).plus(CLOCK_SKEW))) {
+            throw Problem.REFUSED.because(
+                    "the " + what + " expires too far ahead, at " + expires + ". Check the clocks.");
+        }
+    }
 
     /** Lets its bearer call the service as the signer. It is worth nothing at a node. */
     @TypeTag("Login")
@@ -43,16 +58,11 @@ public sealed interface Statement
 
         private static final Duration LIFETIME = Duration.ofMinutes(5);
 
-        public static SignRequest of(Roster roster, String key, byte[] message, SignOptions options) {
+        public static SignRequest of(Bytes cluster, String key, byte[] message, SignOptions options, Instant now) {
             if (message.length > LARGEST_MESSAGE) {
                 throw Problem.TOO_LARGE.because("a message has at most 16 MiB");
             }
-            return new SignRequest(
-                    roster.cluster(),
-                    key,
-                    Bytes.digestOf(message),
-                    options,
-                    Instant.now().plus(LIFETIME));
+            return new SignRequest(cluster, key, Bytes.digestOf(message), options, now.plus(LIFETIME));
         }
     }
 

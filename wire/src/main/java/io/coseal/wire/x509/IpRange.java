@@ -36,11 +36,8 @@ public record IpRange(Bytes address, Bytes mask) {
 
     /** Whether every address of the other is one of these. */
     public boolean covers(IpRange other) {
-        return contains(other.address.toArray())
-                && new BigInteger(1, mask.toArray())
-                                .andNot(new BigInteger(1, other.mask.toArray()))
-                                .signum()
-                        == 0;
+        BigInteger narrower = new BigInteger(1, mask.toArray()).andNot(new BigInteger(1, other.mask.toArray()));
+        return contains(other.address.toArray()) && narrower.signum() == 0;
     }
 
     /** What {@link #parse} reads. */

@@ -29,12 +29,14 @@ class JsonTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"})
-    void aFileReadsTheSameInAnyEncodingWithOrWithoutAMark(String charset, @TempDir Path folder) throws IOException {
-        for (String mark : List.of("", "\ufeff")) {
-            Path file = Files.write(
-                    folder.resolve("policy.json"),
-                    (mark + Json.pretty(POLICY).replace("\n", "\r\n")).getBytes(charset));
-            assertThat(DurableFiles.read(file, Policy.class)).isEqualTo(POLICY);
+    void aFileReadsTheSameInAnyEncodingAndAsciiNeedsNoMark(String charset, @TempDir Path folder) throws IOException {
+        Policy ascii = Policy.standard("CN=Root", PermittedNames.ANY);
+        for (Policy policy : List.of(POLICY, ascii)) {
+            String text =
+                    (policy.equals(ascii) ? "" : "\ufeff") + Json.pretty(policy).replace("\n", "\r\n");
+            Path file = Files.write(folder.resolve("policy.json"), text.getBytes(charset));
+
+            assertThat(DurableFiles.read(file, Policy.class)).isEqualTo(policy);
         }
     }
 

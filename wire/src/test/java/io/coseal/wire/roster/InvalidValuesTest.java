@@ -9,6 +9,7 @@ import io.coseal.wire.CosealException;
 import io.coseal.wire.Pause;
 import io.coseal.wire.crypto.Algorithm;
 import io.coseal.wire.crypto.PublicIdentity;
+import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.policy.PermittedNames;
 import io.coseal.wire.policy.Policy;
 import io.coseal.wire.statement.Act;
@@ -16,11 +17,12 @@ import io.coseal.wire.statement.Custody;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Membership;
+import io.coseal.wire.statement.NodeEntry;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.ServiceAddress;
-import io.coseal.wire.statement.SignOptions;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import io.coseal.wire.statement.TrustModel;
 import io.coseal.wire.x509.Names;
 import io.coseal.wire.x509.Serials;
 import java.time.Duration;
@@ -46,13 +48,13 @@ class InvalidValuesTest {
     private static final Algorithm ALGORITHM = Algorithm.ML_DSA_44;
     private static final List<Integer> TWO = List.of(1, 2);
     private static final List<PublicIdentity> PEOPLE = List.of(named("ann"), named("bob"));
-    private static final KeySpec MAJORITY = spec(KeySpec.Trust.MAJORITY, 1);
-    private static final KeySpec THRESHOLD = spec(KeySpec.Trust.THRESHOLD, 1);
+    private static final KeySpec MAJORITY = spec(TrustModel.MAJORITY, 1);
+    private static final KeySpec THRESHOLD = spec(TrustModel.THRESHOLD, 1);
     private static final KeySpec CUSTODIAN = new KeySpec(
             ALGORITHM,
             KeySpec.SigningMode.FAST,
             KeySpec.Purpose.RAW,
-            KeySpec.Trust.CUSTODIAN,
+            TrustModel.CUSTODIAN,
             1,
             Optional.of(new Custody(PEOPLE, 2, 60)));
     private static final SignOptions MU = new SignOptions(Bytes.EMPTY, false, true);
@@ -62,16 +64,16 @@ class InvalidValuesTest {
         Optional<Policy> policy = Optional.of(Policy.standard("CN=CA", PermittedNames.ANY));
         Optional<Act.Origin> imported = Optional.of(new Act.Origin(Bytes.EMPTY, "ann"));
         return Stream.of(
-                refused("only a custodian key has custodians", () -> spec(KeySpec.Trust.CUSTODIAN, 1)),
+                refused("only a custodian key has custodians", () -> spec(TrustModel.CUSTODIAN, 1)),
                 refused(
                         "fast mode only",
                         () -> new KeySpec(
-                                ALGORITHM, KeySpec.SigningMode.STRICT, KeySpec.Purpose.CA, KeySpec.Trust.COMBINER, 1)),
-                refused("a threshold is from 2 to 63, not 1", () -> spec(KeySpec.Trust.THRESHOLD, 0)),
-                refused("a threshold is from 2 to 63, not 64", () -> spec(KeySpec.Trust.THRESHOLD, 63)),
-                refused("1 to 31 compromised nodes, not 0", () -> spec(KeySpec.Trust.MAJORITY, 0)),
-                refused("1 to 31 compromised nodes, not 32", () -> spec(KeySpec.Trust.MAJORITY, 32)),
-                refused("moves only between", () -> MAJORITY.withTrustOf(spec(KeySpec.Trust.COMBINER, 1))),
+                                ALGORITHM, KeySpec.SigningMode.STRICT, KeySpec.Purpose.CA, TrustModel.COMBINER, 1)),
+                refused("a threshold is from 2 to 63, not 1", () -> spec(TrustModel.THRESHOLD, 0)),
+                refused("a threshold is from 2 to 63, not 64", () -> spec(TrustModel.THRESHOLD, 63)),
+                refused("1 to 31 compromised nodes, not 0", () -> spec(TrustModel.MAJORITY, 0)),
+                refused("1 to 31 compromised nodes, not 32", () -> spec(TrustModel.MAJORITY, 32)),
+                refused("moves only between", () -> MAJORITY.withTrustOf(spec(TrustModel.COMBINER, 1))),
                 refused("each node once", () -> creation(MAJORITY, List.of(1, 2, 2))),
                 refused("exactly two computing nodes", () -> creation(CUSTODIAN, upTo(3))),
                 refused("at most 63 nodes", () -> creation(MAJORITY, upTo(64))),
@@ -88,19 +90,25 @@ class InvalidValuesTest {
     }
 
     static Stream<Arguments> requests() {
-        KeySpec ca = new KeySpec(ALGORITHM, KeySpec.SigningMode.FAST, KeySpec.Purpose.CA, KeySpec.Trust.THRESHOLD, 1);
+        KeySpec ca = new KeySpec(ALGORITHM, KeySpec.SigningMode.FAST, KeySpec.Purpose.CA, TrustModel.THRESHOLD, 1);
         Signed.Endorsement junk = new Signed.Endorsement("ann", Bytes.EMPTY);
         return Stream.of(
                 refused("at most 255 bytes", () -> new SignOptions(Bytes.random(256), false, false)),
                 refused("covers the context", () -> new SignOptions(Bytes.random(1), false, true)),
-                refused("never signs a bare", () -> MU.requireFit(key(ca), new byte[64])),
-                refused("must see only", () -> SignOptions.USUAL.requireFit(key(THRESHOLD), new byte[64])),
-                refused("64 bytes, not 63", () -> MU.requireFit(key(THRESHOLD), new byte[63])),
+                refused("never signs a bare", () -> key(ca).requireTakes(MU, new byte[64])),
+                refused("must see only", () -> key(THRESHOLD).requireTakes(SignOptions.USUAL, new byte[64])),
+                refused("64 bytes, not 63", () -> key(THRESHOLD).requireTakes(MU, new byte[63])),
                 refused(
                         "at most 16 MiB",
-                        () -> Statement.SignRequest.of(ROSTER, "k", new byte[(16 << 20) + 1], SignOptions.USUAL)),
-                refused("names a key", () -> Proposal.of(ROSTER, Optional.empty(), 0, new Act.Refresh())),
-                refused("name", () -> Proposal.of(ROSTER, Optional.of("../keyring"), 0, new Act.Refresh())),
+                        () -> Statement.SignRequest.of(
+                                ROSTER.cluster(), "k", new byte[(16 << 20) + 1], SignOptions.USUAL, Instant.now())),
+                refused(
+                        "names a key",
+                        () -> Proposal.of(ROSTER.cluster(), Optional.empty(), 0, new Act.Refresh(), Instant.now())),
+                refused(
+                        "name",
+                        () -> Proposal.of(
+                                ROSTER.cluster(), Optional.of("../keyring"), 0, new Act.Refresh(), Instant.now())),
                 refused("at most 128 signatures", () -> new Signed(Bytes.EMPTY, Collections.nCopies(129, junk))),
                 refused(
                         "different statements",
@@ -145,7 +153,7 @@ class InvalidValuesTest {
         return arguments(why, making);
     }
 
-    private static KeySpec spec(KeySpec.Trust trust, int tolerance) {
+    private static KeySpec spec(TrustModel trust, int tolerance) {
         return new KeySpec(ALGORITHM, KeySpec.SigningMode.FAST, KeySpec.Purpose.RAW, trust, tolerance);
     }
 
@@ -163,7 +171,7 @@ class InvalidValuesTest {
                 Bytes.EMPTY,
                 0,
                 nodes.stream()
-                        .map(id -> new Roster.NodeEntry(id, "localhost", 1000 + id, named("n" + id)))
+                        .map(id -> new NodeEntry(id, "localhost", 1000 + id, named("n" + id)))
                         .toList(),
                 Optional.empty(),
                 Optional.empty(),

@@ -16,10 +16,12 @@ import io.coseal.wire.statement.Custody;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Membership;
+import io.coseal.wire.statement.NodeEntry;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.ServiceAddress;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import io.coseal.wire.statement.TrustModel;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -43,11 +45,13 @@ class RosterTest {
             .collect(Collectors.toMap(name -> name, Identity::generate));
     private static final Roster ROSTER = Roster.of(Roster.History.draft(members(0, "ann", "bob", "cy")));
 
-    private final Proposal proposal = Proposal.of(ROSTER, Optional.empty(), 0, new Act.ClearQuarantine());
+    private final Proposal proposal =
+            Proposal.of(ROSTER.cluster(), Optional.empty(), 0, new Act.ClearQuarantine(), Instant.now());
 
     @Test
     void twoAdministratorsMakeAQuorum() {
-        assertThat(ROSTER.approved(signed(proposal, "ann", "cy"))).isEqualTo(proposal);
+        assertThat(ROSTER.approved(signed(proposal, "ann", "cy"), Instant.now()))
+                .isEqualTo(proposal);
     }
 
     @Test
@@ -60,7 +64,7 @@ class RosterTest {
                 twice,
                 signed(proposal, "ann", "ejbca", "n1"),
                 byAnn.merge(Identity.generate("bob").sign(proposal)))) {
-            assertThatThrownBy(() -> ROSTER.approved(tooFew)).hasMessageContaining("and has 1");
+            assertThatThrownBy(() -> ROSTER.approved(tooFew, Instant.now())).hasMessageContaining("and has 1");
         }
     }
 
@@ -70,7 +74,7 @@ class RosterTest {
         Signed moved = new Signed(
                 Bytes.of(Json.bytes(like(ROSTER.cluster(), 5, proposal.expires()))),
                 signed(proposal, "ann", "bob").endorsements());
-        assertThatThrownBy(() -> ROSTER.approved(moved)).hasMessageContaining("and has 0");
+        assertThatThrownBy(() -> ROSTER.approved(moved, Instant.now())).hasMessageContaining("and has 0");
         Map.of(
                         like(Bytes.random(16), 1, proposal.expires()),
                         "another cluster",
@@ -80,21 +84,28 @@ class RosterTest {
                         "too far ahead",
                         like(ROSTER.cluster(), Long.MAX_VALUE, proposal.expires()),
                         "in the future")
-                .forEach((wrong, why) -> assertThatThrownBy(() -> ROSTER.approved(signed(wrong, "ann", "bob")))
+                .forEach((wrong, why) -> assertThatThrownBy(
+                                () -> ROSTER.approved(signed(wrong, "ann", "bob"), Instant.now()))
                         .hasMessageContaining(why));
     }
 
     @Test
     void aTokenNamesItsCallerAndOnlyCallersHaveOne() {
-        assertThat(AccessToken.verify(AccessToken.issue(ALL.get("ejbca"), ROSTER, Duration.ofMinutes(1)), ROSTER, true))
+        assertThat(AccessToken.verify(
+                        AccessToken.issue(
+                                ALL.get("ejbca"), ROSTER, Instant.now().plus(Duration.ofMinutes(1)), false),
+                        ROSTER,
+                        true,
+                        Instant.now()))
                 .isEqualTo(known("ejbca"));
         for (String bad : List.of(
                 "",
                 "a.b",
                 "a.b.!",
-                AccessToken.issue(ALL.get("n1"), ROSTER, Duration.ofMinutes(1)),
-                AccessToken.issue(ALL.get("ann"), ROSTER, Duration.ofSeconds(-1)))) {
-            assertThat(catchThrowableOfType(CosealException.class, () -> AccessToken.verify(bad, ROSTER, false))
+                AccessToken.issue(ALL.get("n1"), ROSTER, Instant.now().plus(Duration.ofMinutes(1)), false),
+                AccessToken.issue(ALL.get("ann"), ROSTER, Instant.now().plus(Duration.ofSeconds(-1)), false))) {
+            assertThat(catchThrowableOfType(
+                                    CosealException.class, () -> AccessToken.verify(bad, ROSTER, false, Instant.now()))
                             .problem())
                     .isEqualTo(Problem.UNAUTHENTICATED);
         }
@@ -106,8 +117,7 @@ class RosterTest {
                 ROSTER.cluster(),
                 0,
                 "k",
-                new KeySpec(
-                        Algorithm.ML_DSA_44, KeySpec.SigningMode.FAST, KeySpec.Purpose.CA, KeySpec.Trust.MAJORITY, 1),
+                new KeySpec(Algorithm.ML_DSA_44, KeySpec.SigningMode.FAST, KeySpec.Purpose.CA, TrustModel.MAJORITY, 1),
                 List.of(1, 2, 3),
                 Bytes.EMPTY,
                 new KeyRecord.Epoch(1, 1, Instant.EPOCH, Bytes.EMPTY, Bytes.EMPTY, List.of()),
@@ -123,13 +133,14 @@ class RosterTest {
     @Test
     void aRecordMustBeOfTheVeryKeyThatWasApproved() {
         Function<Algorithm, KeySpec> spec = algorithm ->
-                new KeySpec(algorithm, KeySpec.SigningMode.FAST, KeySpec.Purpose.CA, KeySpec.Trust.MAJORITY, 1);
+                new KeySpec(algorithm, KeySpec.SigningMode.FAST, KeySpec.Purpose.CA, TrustModel.MAJORITY, 1);
         Supplier<Signed> approval = () -> signed(
                 Proposal.of(
-                        ROSTER,
+                        ROSTER.cluster(),
                         Optional.of("k"),
                         0,
-                        new Act.CreateKey(spec.apply(Algorithm.ML_DSA_65), List.of(1, 2, 3), Optional.empty())),
+                        new Act.CreateKey(spec.apply(Algorithm.ML_DSA_65), List.of(1, 2, 3), Optional.empty()),
+                        Instant.now()),
                 "ann",
                 "bob");
         Signed charter = approval.get();
@@ -162,7 +173,8 @@ class RosterTest {
         assertThatThrownBy(() -> Roster.verified(new Roster.History(
                         signed(members(0, "ann", "bob", "cy"), "n1", "n3", "service", "ann", "bob", "cy"), List.of())))
                 .hasMessageContaining("not signed by n2");
-        Proposal change = Proposal.of(ROSTER, Optional.empty(), 0, new Act.SetRoster(members(1, "cy", "dee")));
+        Proposal change = Proposal.of(
+                ROSTER.cluster(), Optional.empty(), 0, new Act.SetRoster(members(1, "cy", "dee")), Instant.now());
         assertThatThrownBy(() -> Roster.verified(founded.then(signed(change, "cy", "dee"))))
                 .hasMessageContaining("not approved");
         Roster.History changed = founded.then(signed(change, "ann", "cy"));
@@ -170,23 +182,30 @@ class RosterTest {
                 .hasMessageContaining("overtaken");
 
         Roster later = Roster.verified(changed);
-        assertThat(later.approved(signed(proposal, "cy", "dee"))).isEqualTo(proposal);
+        assertThat(later.approved(signed(proposal, "cy", "dee"), Instant.now())).isEqualTo(proposal);
         assertThat(later.approvedOnce(signed(proposal, "ann", "bob"))).isEqualTo(proposal);
-        assertThatThrownBy(() -> later.approved(signed(proposal, "ann", "bob"))).hasMessageContaining("and has 0");
+        assertThatThrownBy(() -> later.approved(signed(proposal, "ann", "bob"), Instant.now()))
+                .hasMessageContaining("and has 0");
     }
 
     @Test
     void aTokenForReadingChangesNothing() {
-        String token = AccessToken.issue(ALL.get("ann"), ROSTER, Duration.ofMinutes(1), true);
-        assertThat(AccessToken.verify(token, ROSTER, false)).isEqualTo(known("ann"));
-        assertThatThrownBy(() -> AccessToken.verify(token, ROSTER, true)).hasMessageContaining("only for reading");
+        String token = AccessToken.issue(ALL.get("ann"), ROSTER, Instant.now().plus(Duration.ofMinutes(1)), true);
+        assertThat(AccessToken.verify(token, ROSTER, false, Instant.now())).isEqualTo(known("ann"));
+        assertThatThrownBy(() -> AccessToken.verify(token, ROSTER, true, Instant.now()))
+                .hasMessageContaining("only for reading");
     }
 
     @Test
     void aHistoryThatForksOrHoldsAnotherActIsNotFollowed() {
         Function<String, Roster.History> adding = name -> ROSTER.history()
                 .then(signed(
-                        Proposal.of(ROSTER, Optional.empty(), 0, new Act.SetRoster(members(1, "ann", name))),
+                        Proposal.of(
+                                ROSTER.cluster(),
+                                Optional.empty(),
+                                0,
+                                new Act.SetRoster(members(1, "ann", name)),
+                                Instant.now()),
                         "ann",
                         "bob"));
         Roster roster = Roster.of(ROSTER.history());
@@ -207,7 +226,14 @@ class RosterTest {
         Consumer<Membership> follow = members -> Roster.read(file)
                 .follow(ROSTER.history()
                         .then(signed(
-                                Proposal.of(ROSTER, Optional.empty(), 0, new Act.SetRoster(members)), "ann", "bob")));
+                                Proposal.of(
+                                        ROSTER.cluster(),
+                                        Optional.empty(),
+                                        0,
+                                        new Act.SetRoster(members),
+                                        Instant.now()),
+                                "ann",
+                                "bob")));
 
         assertThatThrownBy(() -> follow.accept(foreign)).hasMessageContaining("not approved");
         follow.accept(next);
@@ -227,11 +253,16 @@ class RosterTest {
                 Algorithm.ML_DSA_44,
                 KeySpec.SigningMode.FAST,
                 KeySpec.Purpose.CA,
-                KeySpec.Trust.CUSTODIAN,
+                TrustModel.CUSTODIAN,
                 1,
                 Optional.of(new Custody(List.of(known("dee"), known("ejbca")), 2, 60)));
         Signed charter = signed(
-                Proposal.of(ROSTER, Optional.of("k"), 0, new Act.CreateKey(spec, List.of(1, 2), Optional.empty())),
+                Proposal.of(
+                        ROSTER.cluster(),
+                        Optional.of("k"),
+                        0,
+                        new Act.CreateKey(spec, List.of(1, 2), Optional.empty()),
+                        Instant.now()),
                 "ann",
                 "bob");
         KeyRecord.Epoch epoch = new KeyRecord.Epoch(1, 1, Instant.EPOCH, Bytes.EMPTY, Bytes.EMPTY, List.of());
@@ -251,7 +282,7 @@ class RosterTest {
                 CLUSTER,
                 generation,
                 IntStream.rangeClosed(1, 3)
-                        .mapToObj(id -> new Roster.NodeEntry(id, "localhost", id, known("n" + id)))
+                        .mapToObj(id -> new NodeEntry(id, "localhost", id, known("n" + id)))
                         .toList(),
                 Optional.empty(),
                 Optional.empty(),

@@ -1,0 +1,46 @@
+package io.coseal.mpc.threshold;
+
+import io.coseal.core.Wipeable;
+import io.coseal.mpc.circuit.StageEvaluator;
+import io.coseal.mpc.engine.Bits;
+import io.coseal.mpc.engine.FieldTriples;
+import io.coseal.mpc.engine.Mask;
+import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.engine.Triples;
+import io.coseal.mpc.link.Links;
+import io.coseal.mpc.link.MessageRounds;
+
+/** One lane's supply of random values with MACs, each piece once. Whoever made them may know them. */
+public interface PreprocessingSource {
+    interface Factory {
+        /** @param groupId the same at all members, and to be kept from anyone else */
+        Session open(MessageRounds members, Links links, byte[] groupId);
+    }
+
+    /** A group's supply, all under the same MAC keys. */
+    interface Session extends StageEvaluator.Garbling, Wipeable {
+        PreprocessingSource lane(Links links, String name);
+    }
+
+    /** This party's share of them, as a copy that the caller wipes. */
+    MacKeys macKeys();
+
+    Bits bits(int words);
+
+    Shares residues(int count);
+
+    Triples triples(int words);
+
+    FieldTriples products(int count);
+
+    Mask mask(int words);
+
+    /** Random bits in both domains. */
+    Mask dualBits(int words);
+
+    /** Whether this party can still get more. */
+    boolean isAvailable();
+
+    /** Wipes what is left, and ends the session. */
+    void close();
+}

@@ -1,0 +1,43 @@
+package io.coseal.signer.approval;
+
+import io.coseal.signer.ca.CaRegistry;
+import io.coseal.signer.ca.RenewalScheduler;
+import io.coseal.signer.nodes.InstallationRelay;
+import io.coseal.signer.nodes.KeyRegistry;
+import io.coseal.signer.nodes.NodeClient;
+import io.coseal.wire.roster.Roster;
+import jakarta.annotation.PostConstruct;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.springframework.scheduling.TaskScheduler;
+import org.springframework.stereotype.Component;
+
+/** Connects to the nodes, and tells each that comes back what the administrators approved meanwhile. */
+@Component
+record NodeCatchUp(
+        NodeClient nodes,
+        Roster roster,
+        KeyRegistry keys,
+        CaRegistry cas,
+        InstallationRelay installations,
+        RenewalScheduler renewals,
+        TaskScheduler scheduler) {
+    @PostConstruct
+    @SuppressWarnings("FutureReturnValueIgnored") // The scheduler logs failures.
+    void connect() {
+        AtomicBoolean queued = new AtomicBoolean();
+        nodes.dial(() -> {
+            if (!queued.getAndSet(true)) {
+                scheduler.schedule(() -> catchUp(queued), scheduler.getClock().instant());
+            }
+        });
+    }
+
+    /** With all nodes each time, since one that is behind needs others to vouch for what it missed. */
+    private void catchUp(AtomicBoolean queued) {
+        queued.set(false);
+        nodes.syncRoster(roster.history());
+        keys.catchUp();
+        cas.all().forEach(ca -> ca.installation().ifPresent(installations::repeat));
+        renewals.forgetFailures();
+    }
+}

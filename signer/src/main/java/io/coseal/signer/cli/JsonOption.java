@@ -1,0 +1,20 @@
+package io.coseal.signer.cli;
+
+import io.coseal.wire.json.Json;
+import java.util.List;
+import java.util.function.Function;
+import picocli.CommandLine.Option;
+
+/** The option of commands that print a table for people, or JSON for scripts. */
+final class JsonOption {
+    @Option(names = "--json", description = "For scripts.")
+    private boolean wanted;
+
+    <T> void print(Console console, String heads, List<T> items, Function<T, List<Object>> cells) {
+        if (wanted) {
+            console.out().print(Json.prettyWithNulls(items));
+        } else {
+            console.table(heads, items, cells);
+        }
+    }
+}

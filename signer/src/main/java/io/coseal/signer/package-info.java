@@ -1,0 +1,2 @@
+/** The signer service, its built-in CA, and the coseal command. */
+package io.coseal.signer;

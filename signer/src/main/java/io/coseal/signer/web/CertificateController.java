@@ -1,0 +1,73 @@
+package io.coseal.signer.web;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.coseal.client.Api;
+import io.coseal.signer.api.CaApi;
+import io.coseal.signer.api.RevocationReason;
+import io.coseal.signer.ca.CertificateRegistry;
+import io.coseal.signer.ca.IssuanceRequest;
+import io.coseal.signer.ca.IssuanceService;
+import io.coseal.signer.ca.Principal;
+import io.coseal.signer.ca.RevocationService;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.json.Json;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.security.SecurityRequirement;
+import java.time.Instant;
+import java.util.Optional;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestHeader;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping(Api.ROOT + "/cas/{ca}/certificates")
+@SecurityRequirement(name = WebConfiguration.BEARER)
+record CertificateController(IssuanceService issuance, CertificateRegistry issued, RevocationService revocations) {
+    @Operation(summary = "Issue a certificate; a retry with the same Idempotency-Key gives the same one")
+    @PostMapping
+    CaApi.Detail issue(
+            @PathVariable String ca,
+            @RequestBody CaApi.IssueOrder order,
+            @RequestHeader(CaApi.IDEMPOTENCY_KEY) Optional<String> retryKey,
+            @AuthenticationPrincipal Principal caller) {
+        Bytes file = Bytes.of(order.request().getBytes(UTF_8));
+        Optional<String> key = retryKey.map(CaApi::requireIdempotencyKey);
+        return issuance.issue(new IssuanceRequest(ca, file, order.profile(), order.days(), key), caller);
+    }
+
+    @Operation(summary = "Search a CA's certificates, 1,000 to a page")
+    @GetMapping
+    CaApi.Page search(
+            @PathVariable String ca,
+            @RequestParam Optional<String> serial,
+            @RequestParam Optional<String> name,
+            @RequestParam Optional<String> status,
+            @RequestParam Optional<Instant> expiresBefore,
+            @RequestParam(defaultValue = "0") long after) {
+        Optional<CaApi.Status> wanted = status.map(text -> Json.read(Json.write(text), CaApi.Status.class));
+        return issued.search(ca, new CaApi.Filter(serial, name, wanted, expiresBefore), after);
+    }
+
+    @Operation(summary = "One certificate")
+    @GetMapping("/{serial}")
+    CaApi.Detail certificate(@PathVariable String ca, @PathVariable String serial) {
+        return issued.get(ca, serial);
+    }
+
+    @Operation(summary = "Revoke a certificate")
+    @PostMapping("/{serial}/revocation")
+    CaApi.Detail revoke(
+            @PathVariable String ca,
+            @PathVariable String serial,
+            @RequestBody CaApi.Revocation revocation,
+            @AuthenticationPrincipal Principal caller) {
+        return revocations.revoke(ca, serial, revocation.reason().orElse(RevocationReason.UNSPECIFIED), caller);
+    }
+}

@@ -1,0 +1,114 @@
+package io.coseal.signer.ca;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.coseal.signer.api.RevocationReason;
+import io.coseal.wire.crypto.Algorithm;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import org.bouncycastle.asn1.x509.CRLNumber;
+import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.cert.X509CRLHolder;
+import org.bouncycastle.cert.X509CertificateHolder;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CrlPublisherTest {
+    private TestCa ca;
+
+    @BeforeEach
+    void create(@TempDir Path folder) {
+        ca = new TestCa(folder);
+    }
+
+    @AfterEach
+    void close() {
+        ca.close();
+    }
+
+    @Test
+    void aCrlIsReissuedWhenItIsDueOrIncompleteAndNotOtherwise() {
+        ca.renewals.renewDue();
+        ca.clock.advance(Duration.ofHours(23));
+        ca.renewals.renewDue();
+        assertThat(numberOf(ca.crlAt("web"))).isEqualTo(1);
+
+        ca.clock.advance(Duration.ofHours(1));
+        ca.renewals.renewDue();
+        assertThat(numberOf(ca.crlAt("web"))).isEqualTo(2);
+
+        X509CertificateHolder leaf = ca.issue("a.example.com");
+        ca.revoke(leaf, RevocationReason.SUPERSEDED);
+        assertThat(ca.crlAt("web").getRevokedCertificate(leaf.getSerialNumber()))
+                .isNotNull();
+        ca.revoke(leaf, RevocationReason.SUPERSEDED);
+        assertThat(numberOf(ca.crlAt("web"))).isEqualTo(3);
+    }
+
+    @Test
+    void anEntryStaysUntilItHasBeenOnACrlAfterItsCertificateExpired() {
+        X509CertificateHolder leaf = ca.issue("a.example.com");
+        ca.revoke(leaf, RevocationReason.SUPERSEDED);
+        ca.renewals.renewDue();
+
+        ca.clock.advance(Duration.ofDays(200));
+        assertThat(ca.crlAt("web").getRevokedCertificate(leaf.getSerialNumber()))
+                .isNotNull();
+        ca.clock.advance(Duration.ofDays(8));
+        assertThat(ca.crlAt("web").getRevokedCertificate(leaf.getSerialNumber()))
+                .isNull();
+    }
+
+    @Test
+    void whileTheKeyCannotSignThePublicGetsTheLastCrlAndEachTrySpendsANumber() {
+        X509CRLHolder last = ca.crlAt("web");
+        ca.revoke(ca.issue("a.example.com"), RevocationReason.SUPERSEDED);
+        ca.key.fault = LocalKeySigner.Fault.LOSES_THE_ANSWER;
+
+        assertThat(ca.crlAt("web")).isEqualTo(last);
+        assertThatThrownBy(() -> ca.crls.current(ca.cas.current("web"))).hasMessage("no quorum");
+        ca.key.fault = LocalKeySigner.Fault.NONE;
+        assertThat(numberOf(ca.crlAt("web"))).isEqualTo(4);
+    }
+
+    @Test
+    void eachGenerationSignsAllRevocationsInOneSeriesOfNumbers() {
+        X509CertificateHolder old = ca.issue("a.example.com");
+        ca.addGeneration(2, Algorithm.ML_DSA_44);
+        ca.revoke(old, RevocationReason.SUPERSEDED);
+        ca.revoke(ca.issue("b.example.com"), RevocationReason.SUPERSEDED);
+
+        List<X509CRLHolder> both = List.of(ca.crlAt("web"), ca.crlAt("web~2"));
+
+        assertThat(both).allMatch(crl -> crl.getRevokedCertificates().size() == 2);
+        assertThat(both).map(CrlPublisherTest::numberOf).containsExactly(1, 2);
+        assertThatThrownBy(() -> ca.crlAt("web~3")).hasMessageContaining("there is no CA web~3");
+    }
+
+    @Test
+    void onlyACallerAsksAnOfflineKeyAndALateAnswerReplacesNoNewerCrl() {
+        ca.key.offline = true;
+        ca.renewals.renewDue();
+        assertThatThrownBy(() -> ca.crlAt("web")).hasMessageContaining("signed no CRL yet");
+        assertThat(ca.key.requestedCrls).isEmpty();
+
+        for (int asked = 0; asked < 2; asked++) {
+            assertThatThrownBy(() -> ca.crls.current(ca.cas.current("web"))).hasMessageContaining("have been asked");
+        }
+        Collections.reverse(ca.key.requestedCrls);
+        ca.key.requestedCrls.forEach(draft -> ca.crls.complete(draft, ca.key.sign(draft.toBeSigned(), () -> {})));
+
+        assertThat(numberOf(ca.crlAt("web"))).isEqualTo(2);
+    }
+
+    private static int numberOf(X509CRLHolder crl) {
+        return CRLNumber.getInstance(crl.getExtension(Extension.cRLNumber).getParsedValue())
+                .getCRLNumber()
+                .intValueExact();
+    }
+}

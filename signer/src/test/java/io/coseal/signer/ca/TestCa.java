@@ -1,0 +1,128 @@
+package io.coseal.signer.ca;
+
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+
+import io.coseal.core.MovableClock;
+import io.coseal.mpc.testing.Founding;
+import io.coseal.signer.api.CaApi;
+import io.coseal.signer.api.RevocationReason;
+import io.coseal.signer.store.CaRepository;
+import io.coseal.signer.store.CertificateRepository;
+import io.coseal.signer.store.Database;
+import io.coseal.signer.store.EmbeddedDatabase;
+import io.coseal.signer.x509.Applicant;
+import io.coseal.signer.x509.CertificateBuilder;
+import io.coseal.signer.x509.Certificates;
+import io.coseal.signer.x509.Profiles;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.Signed;
+import io.coseal.wire.x509.Der;
+import io.coseal.wire.x509.Names;
+import io.coseal.wire.x509.Serials;
+import java.nio.file.Path;
+import java.security.KeyPair;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.bouncycastle.cert.X509CRLHolder;
+import org.bouncycastle.cert.X509CertificateHolder;
+import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
+import org.bouncycastle.pkcs.jcajce.JcaPKCS10CertificationRequestBuilder;
+
+/** The built-in CA on SQLite, with no node, no Spring and a clock that tests move. It has one root, "web". */
+final class TestCa implements AutoCloseable {
+    static final String NAME = "web";
+    static final String SUBJECT = "CN=Web CA";
+    static final Principal ADMINISTRATOR = new Principal("admin", true);
+    static final Principal REQUESTER = new Principal("requester", false);
+
+    private static final Founding CLUSTER = Founding.of(2);
+    private static final KeyPair SUBSCRIBER = LocalKeySigner.generate(Algorithm.ML_DSA_65);
+
+    final MovableClock clock = new MovableClock();
+    final CaRegistry cas;
+    final CertificateRegistry issued;
+    final IssuanceService issuance;
+    final RevocationService revocations;
+    final CrlPublisher crls;
+    final OcspResponder ocsp;
+    final RenewalScheduler renewals;
+    final LocalKeySigner key;
+
+    private final Map<String, KeySigner> keys = new HashMap<>();
+    private final CaSettings settings;
+    private final Database database;
+
+    TestCa(Path folder) {
+        settings = new CaSettings(folder.resolve("profiles.json"), "http://pki.example");
+        Profiles.writeDefaults(settings.profilesFile());
+        database = EmbeddedDatabase.open(folder);
+        CertificateRepository certificates = new CertificateRepository(database, clock);
+        cas = new CaRegistry(new CaRepository(database), keys::get, clock);
+        issued = new CertificateRegistry(cas, certificates);
+        issuance = new IssuanceService(cas, issued, certificates, settings, clock);
+        revocations = new RevocationService(cas, issued, certificates, clock);
+        crls = new CrlPublisher(cas, certificates, settings, clock);
+        ResponderKeys responders = new ResponderKeys(cas, issuance, CLUSTER.localIdentity(1), clock);
+        ocsp = new OcspResponder(cas, certificates, responders, settings, clock);
+        renewals = new RenewalScheduler(cas, responders, crls, clock);
+        key = addGeneration(1, Algorithm.ML_DSA_65);
+    }
+
+    LocalKeySigner addGeneration(int number, Algorithm algorithm) {
+        String name = "key-" + number;
+        LocalKeySigner signer = new LocalKeySigner(name, algorithm);
+        keys.put(name, signer);
+        Applicant self = Applicant.of(Names.parse(SUBJECT), signer.key().publicKey());
+        Bytes draft = Bytes.of(Der.encode(new CertificateBuilder(NAME, algorithm, List.of(), "")
+                .draft(self, settings.profiles().named("root"), clock.instant())
+                .tbs()));
+        Signed charter = CLUSTER.approve(name, 1, new Act.SignForCa(draft, Optional.empty()));
+        cas.repository().reserve(NAME, number, name, charter);
+        Bytes certificate = Certificates.signed(draft, issuance.issueDrafted(signer, draft));
+        cas.repository().update(new CaApi.Authority(NAME, name, charter, Optional.empty(), List.of(certificate)));
+        return signer;
+    }
+
+    static IssuanceRequest request(String host, Optional<String> profile, Optional<String> idempotencyKey) {
+        byte[] csr = assertDoesNotThrow(
+                () -> new JcaPKCS10CertificationRequestBuilder(Names.parse("CN=" + host), SUBSCRIBER.getPublic())
+                        .build(new JcaContentSignerBuilder("ML-DSA-65")
+                                .setProvider(Algorithm.provider())
+                                .build(SUBSCRIBER.getPrivate()))
+                        .getEncoded());
+        return new IssuanceRequest(NAME, Bytes.of(csr), profile, Optional.empty(), idempotencyKey);
+    }
+
+    X509CertificateHolder issue(String host) {
+        return certificateOf(issuance.issue(request(host, Optional.empty(), Optional.empty()), REQUESTER));
+    }
+
+    static X509CertificateHolder certificateOf(CaApi.Detail detail) {
+        return Certificates.read(detail.certificate().orElseThrow().toArray()).get(0);
+    }
+
+    void revoke(X509CertificateHolder certificate, RevocationReason reason) {
+        revocations.revoke(NAME, Serials.hex(certificate.getSerialNumber()), reason, REQUESTER);
+    }
+
+    /** What the public gets, checked against that generation's certificate. */
+    X509CRLHolder crlAt(String address) {
+        return Certificates.readCrl(
+                crls.latest(cas.at(address)).toArray(), cas.at(address).certificate());
+    }
+
+    List<CaApi.Summary> withStatus(CaApi.Status status) {
+        CaApi.Filter filter =
+                new CaApi.Filter(Optional.empty(), Optional.empty(), Optional.of(status), Optional.empty());
+        return issued.search(NAME, filter, 0).certificates();
+    }
+
+    @Override
+    public void close() {
+        database.close();
+    }
+}
