@@ -89,8 +89,7 @@ class DatabaseTest {
                             .run("crl -noout -text -in", operator.save("crl --ca root"))
                             .ok())
                     .containsIgnoringCase(serial);
-            operator.run("key refresh root").ok();
-            operator.run("audit verify").ok();
+            operator.run("key refresh root --every 30d").ok();
             try (Database database = Database.postgres(postgres.url())) {
                 assertThat(new CertificateRepository(database, Clock.systemUTC()).find("root", serial))
                         .isPresent();

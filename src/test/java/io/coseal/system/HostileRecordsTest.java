@@ -11,7 +11,7 @@ import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.nodes.NodeClient;
 import io.coseal.signer.store.CaRepository;
 import io.coseal.signer.store.Database;
-import io.coseal.wire.roster.DatedInstallation;
+import io.coseal.wire.roster.InstallationTimestamp;
 import io.coseal.wire.roster.LocalIdentity;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
@@ -145,7 +145,7 @@ class HostileRecordsTest {
         }
 
         operator.run("ca install sub --in", certificates.get(0), "--in", root).ok();
-        Signed datedAhead = DatedInstallation.sign(
+        Signed datedAhead = InstallationTimestamp.sign(
                 operator.home().identity(),
                 earlier.installation().orElseThrow().unverified(Statement.Installation.class),
                 Instant.now().plusSeconds(3600));

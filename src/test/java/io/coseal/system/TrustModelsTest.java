@@ -36,7 +36,8 @@ class TrustModelsTest {
     @ParameterizedTest
     @ValueSource(strings = {"threshold", "combiner"})
     void aCaIssuesWhatOpenSslVerifies(String trust) {
-        Path root = operator.createCa(trust, "--alg", "ML-DSA-44", "--trust", trust, "--threshold", 2);
+        Path root =
+                operator.createCa(trust, "--alg", "ML-DSA-44", "--trust", trust, "--accept-combiner-can-compute-key");
 
         Path leaf = operator.save("issue --ca " + trust + " --csr", operator.request("/CN=www.example.com"));
 

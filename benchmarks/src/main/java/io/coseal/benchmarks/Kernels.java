@@ -6,9 +6,9 @@ import io.coseal.core.Matrix;
 import io.coseal.core.NttVector;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.PolyVector;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Prg;
+import io.coseal.mpc.engine.WordArrays;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
@@ -50,7 +50,7 @@ public class Kernels {
 
     @Benchmark
     public long[][] bitSlice() {
-        return BitSlices.slice(y, Field.BITS);
+        return WordArrays.slice(y, Field.BITS);
     }
 
     @Benchmark
@@ -71,7 +71,7 @@ public class Kernels {
 
     @Benchmark
     public long[] xorAnd32KiB() {
-        BitSlices.xorAndInto(target, left, right);
+        WordArrays.xorAndInto(target, left, right);
         return target;
     }
 }

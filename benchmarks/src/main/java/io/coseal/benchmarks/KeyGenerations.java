@@ -26,7 +26,7 @@ public class KeyGenerations {
     public ParameterSet params = ParameterSet.ML_DSA_65;
 
     @Param({"MAJORITY_FAST", "MAJORITY_STRICT", "THRESHOLD_FAST", "THRESHOLD_STRICT", "COMBINER_FAST"})
-    public Model model = Model.MAJORITY_FAST;
+    public SigningScenario model = SigningScenario.MAJORITY_FAST;
 
     @Benchmark
     public InProcessKey generate() {

@@ -31,7 +31,7 @@ public class Signatures {
     public ParameterSet params = ParameterSet.ML_DSA_65;
 
     @Param
-    public Model model = Model.MAJORITY_FAST;
+    public SigningScenario model = SigningScenario.MAJORITY_FAST;
 
     private InProcessSigner signer;
     private BaselineSigner baseline;

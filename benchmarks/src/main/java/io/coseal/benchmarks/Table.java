@@ -19,10 +19,8 @@ final class Table {
 
     /** To three figures. */
     static String number(double value) {
-        return String.format(
-                Locale.ROOT,
-                value >= 100 ? "%,.0f" : value >= 10 ? "%.1f" : "%.2f",
-                new BigDecimal(value).round(new MathContext(3)));
+        String format = value >= 100 ? "%,.0f" : value >= 10 ? "%.1f" : "%.2f";
+        return String.format(Locale.ROOT, format, new BigDecimal(value).round(new MathContext(3)));
     }
 
     static String time(double millis) {

@@ -84,11 +84,8 @@ public final class Transport {
             // A replica that hangs must leave time for the next one.
             long patience = (end - System.nanoTime()) / (turn + 1 < urls.size() ? 2 : 1);
             try {
-                HttpResponse<byte[]> response = send(
-                        request.setHeader("Authorization", "Bearer " + token())
-                                .uri(URI.create(url + Api.ROOT + path))
-                                .build(),
-                        patience);
+                request.setHeader("Authorization", "Bearer " + token()).uri(URI.create(url + Api.ROOT + path));
+                HttpResponse<byte[]> response = send(request.build(), patience);
                 preferred.set(index);
                 if (response.headers()
                         .firstValue(Api.GENERATION)
@@ -99,10 +96,8 @@ public final class Transport {
                     roster.follow(read(url, send(get, patience), Roster.History.class));
                     // Our own identity may be among what has changed.
                     if (response.statusCode() == Problem.UNAUTHENTICATED.status()) {
-                        response = send(
-                                request.setHeader("Authorization", "Bearer " + token())
-                                        .build(),
-                                patience);
+                        request.setHeader("Authorization", "Bearer " + token());
+                        response = send(request.build(), patience);
                     }
                 }
                 return read(url, response, answer);

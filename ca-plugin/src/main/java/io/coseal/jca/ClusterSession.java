@@ -116,7 +116,7 @@ public final class ClusterSession {
         SignerClient client = clients().signing;
         KeySpec spec =
                 new KeySpec(algorithm, settings.mode(), KeySpec.Purpose.CA, TrustModel.MAJORITY, settings.tolerance());
-        return pin(new ApprovedActs(client, settings.approvalWait())
+        return pin(new ProposalClient(client, settings.approvalWait())
                 .createKey(
                         Text.requireName("a key", alias),
                         new Act.CreateKey(spec, client.roster().nodeIds(), Optional.empty())));
@@ -128,7 +128,7 @@ public final class ClusterSession {
         Optional<X500Name> issuer =
                 key.spec().purpose() == KeySpec.Purpose.CA ? ToBeSigned.issuerIfForCa(message) : Optional.empty();
         Bytes signature = issuer.isPresent()
-                ? new ApprovedActs(client, settings.approvalWait()).signForCa(key, issuer.get(), message)
+                ? new ProposalClient(client, settings.approvalWait()).signForCa(key, issuer.get(), message)
                 : client.sign(key, message, SignOptions.USUAL);
         return signature.toArray();
     }

@@ -16,11 +16,8 @@ public final class CosealProvider extends Provider {
         offer("Signature", "ML-DSA", List.of("MLDSA"), () -> new ClusterSignature(Optional.empty()));
         for (Algorithm algorithm : Algorithm.values()) {
             String oid = algorithm.identifier().getAlgorithm().getId();
-            offer(
-                    "Signature",
-                    algorithm.toString(),
-                    List.of(oid, "OID." + oid),
-                    () -> new ClusterSignature(Optional.of(algorithm)));
+            List<String> aliases = List.of(oid, "OID." + oid);
+            offer("Signature", algorithm.toString(), aliases, () -> new ClusterSignature(Optional.of(algorithm)));
         }
     }
 

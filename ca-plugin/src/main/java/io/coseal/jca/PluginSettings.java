@@ -4,7 +4,7 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
-import io.coseal.wire.crypto.LockedSecret;
+import io.coseal.wire.crypto.PassphraseSealedSecret;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.Identity;
 import io.coseal.wire.roster.Roster;
@@ -28,7 +28,7 @@ import java.util.function.Function;
 public record PluginSettings(
         ServiceAddress service,
         Roster roster,
-        LockedSecret credential,
+        PassphraseSealedSecret credential,
         Duration approvalWait,
         KeySpec.SigningMode mode,
         int tolerance) {
@@ -51,7 +51,7 @@ public record PluginSettings(
                         setting(properties, "urls", urls -> List.of(urls.split("[,\\s]+"))),
                         setting(properties, "certificate", text -> Bytes.of(decode(text)))),
                 setting(properties, "roster", text -> Roster.of(Json.read(decode(text), Roster.History.class))),
-                setting(properties, "credential", text -> Json.read(decode(text), LockedSecret.class)),
+                setting(properties, "credential", text -> Json.read(decode(text), PassphraseSealedSecret.class)),
                 Duration.ofSeconds(setting(properties, "approvalSeconds", Integer::valueOf)),
                 setting(properties, "mode", text -> Json.read(Json.write(text), KeySpec.SigningMode.class)),
                 setting(properties, "tolerate", Integer::valueOf));

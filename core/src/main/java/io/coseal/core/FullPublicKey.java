@@ -99,7 +99,7 @@ public final class FullPublicKey {
     /** Asks Bouncy Castle, so that the last check on a signature is not made by our own code. */
     public boolean verifies(byte[] mu, byte[] signature) {
         MLDSASigner verifier = new MLDSASigner();
-        verifier.init(false, new MLDSAPublicKeyParameters(BouncyCastle.parameters(params), encoded));
+        verifier.init(false, new MLDSAPublicKeyParameters(BouncyCastleMlDsa.parameters(params), encoded));
         return verifier.verifyMuSignature(mu, signature);
     }
 }

@@ -18,7 +18,8 @@ class BouncyCastleDifferentialTest {
             byte[] seed = bytes(random, 32);
             byte[] context = bytes(random, random.nextInt(256));
             byte[] message = bytes(random, random.nextInt(500));
-            MLDSAPrivateKeyParameters theirKey = new MLDSAPrivateKeyParameters(BouncyCastle.parameters(params), seed);
+            MLDSAPrivateKeyParameters theirKey =
+                    new MLDSAPrivateKeyParameters(BouncyCastleMlDsa.parameters(params), seed);
             MLDSASigner theirs = new MLDSASigner();
             theirs.init(true, new ParametersWithContext(theirKey, context));
             theirs.update(message, 0, message.length);

@@ -87,10 +87,8 @@ final class CustodianStore {
                 DurableFiles.write(file, new StoredInbox(SealedSecret.of(sealingKey, seed.bytes(), boundTo)));
             }
         }
-        return new KemEnvelope.Opener(DurableFiles.read(file, StoredInbox.class)
-                .seed
-                .open(sealingKey, boundTo)
-                .orElseThrow(() -> damaged(file)));
+        SealedSecret seed = DurableFiles.read(file, StoredInbox.class).seed;
+        return new KemEnvelope.Opener(seed.open(sealingKey, boundTo).orElseThrow(() -> damaged(file)));
     }
 
     /** The service has kept the share's ciphertext, which must be of no use to whoever steals this folder later. */

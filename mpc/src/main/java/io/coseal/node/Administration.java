@@ -4,7 +4,7 @@ import io.coseal.node.audit.AuditEvent;
 import io.coseal.node.audit.AuditLog;
 import io.coseal.node.run.Quarantine;
 import io.coseal.node.store.PolicyStore;
-import io.coseal.node.store.ScheduleStore;
+import io.coseal.node.store.RefreshScheduleStore;
 import io.coseal.node.store.ShareStore;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
@@ -26,7 +26,7 @@ record Administration(
         Roster roster,
         ShareStore shares,
         PolicyStore policies,
-        ScheduleStore schedules,
+        RefreshScheduleStore schedules,
         Quarantine quarantine,
         AuditLog audit,
         Clock clock) {

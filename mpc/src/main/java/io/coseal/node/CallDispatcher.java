@@ -10,20 +10,20 @@ import io.coseal.node.policy.RateLimit;
 import io.coseal.node.run.EarlyEndThrottle;
 import io.coseal.node.run.Quarantine;
 import io.coseal.node.run.RunAdmission;
-import io.coseal.node.store.InstallationStore;
+import io.coseal.node.store.InstalledChainStore;
 import io.coseal.node.store.NodeFolder;
 import io.coseal.node.store.PolicyStore;
-import io.coseal.node.store.ScheduleStore;
+import io.coseal.node.store.RefreshScheduleStore;
 import io.coseal.node.store.ShareStore;
 import io.coseal.wire.roster.LocalIdentity;
 import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.Incidents;
 import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.PoolLevel;
 import io.coseal.wire.statement.Signed;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** All of a node but its sockets. It hands each of a service's calls to the part that judges it. */
 final class CallDispatcher {
@@ -35,7 +35,7 @@ final class CallDispatcher {
     private final PolicyStore policies;
     private final Quarantine quarantine;
     private final EarlyEndThrottle earlyEnds;
-    private final InstallationStore installations;
+    private final InstalledChainStore installations;
     private final RunAdmission runs;
     private final SigningGroups groups;
     private final KeyCreator creator;
@@ -54,8 +54,8 @@ final class CallDispatcher {
         policies = new PolicyStore(folder.policies(), local.roster(), clock);
         quarantine = new Quarantine(folder.quarantine(), audit, clock);
         earlyEnds = new EarlyEndThrottle(folder.earlyEnds(), local.roster(), audit, clock);
-        installations = new InstallationStore(folder.installations(), local, clock);
-        ScheduleStore schedules = new ScheduleStore(folder.schedules(), local.roster(), audit);
+        installations = new InstalledChainStore(folder.installations(), local, clock);
+        RefreshScheduleStore schedules = new RefreshScheduleStore(folder.schedules(), local.roster(), audit);
         runs = new RunAdmission(settings, network, quarantine, earlyEnds);
         groups = new SigningGroups(shares, runs);
         creator = new KeyCreator(local, shares, runs, audit, clock);
@@ -117,14 +117,13 @@ final class CallDispatcher {
 
     private Reply.Health health() {
         Incidents incidents = new Incidents(quarantine.sets(), earlyEnds.counts());
-        Stream<List<Integer>> sets = incidents.quarantines().stream().map(Incidents.QuarantinedSet::nodes);
+        List<List<Integer>> sets = incidents.quarantines().stream()
+                .map(Incidents.QuarantinedSet::nodes)
+                .distinct()
+                .toList();
         List<Integer> peers = network.connectedPeers().ids();
-        return new Reply.Health(
-                peers,
-                network.reachesProvider(),
-                sets.distinct().toList(),
-                groups.poolLevels(),
-                Optional.of(incidents));
+        List<PoolLevel> pools = groups.poolLevels();
+        return new Reply.Health(peers, network.reachesProvider(), sets, pools, Optional.of(incidents));
     }
 
     private List<HeldKey> describe(List<ShareStore.Stored> held) {

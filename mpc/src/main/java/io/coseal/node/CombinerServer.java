@@ -67,8 +67,8 @@ public final class CombinerServer implements AutoCloseable {
         }
     }
 
-    private static void leave(Connection connection, Frame summons) {
-        connection.send(Frame.of(Frame.Kind.LEAVE, summons.id(), new byte[0]));
+    private static void leave(Connection connection, Frame frame) {
+        connection.send(Frame.of(Frame.Kind.LEAVE, frame.id(), new byte[0]));
     }
 
     private final class Nodes implements HelperEndpoint.Listener {
@@ -79,7 +79,7 @@ public final class CombinerServer implements AutoCloseable {
 
         @Override
         public void received(int node, Connection connection, Frame frame) {
-            if (frame.kind() != Frame.Kind.MESSAGE || frame.topic() != Step.SUMMONS.code()) {
+            if (frame.kind() != Frame.Kind.MESSAGE || frame.topic() != Step.TASK.code()) {
                 multiplexer.received(node, frame);
                 return;
             }

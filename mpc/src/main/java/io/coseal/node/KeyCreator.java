@@ -40,7 +40,7 @@ public final class KeyCreator {
     private final ShareStore shares;
     private final RunAdmission runs;
     private final AuditLog audit;
-    private final ImportInboxes inboxes;
+    private final ImportKemKeys inboxes;
     private final Clock clock;
     private final Set<String> underWay = new ConcurrentSkipListSet<>(String.CASE_INSENSITIVE_ORDER);
 
@@ -51,10 +51,10 @@ public final class KeyCreator {
         this.shares = shares;
         this.runs = runs;
         this.audit = audit;
-        inboxes = new ImportInboxes(local, clock);
+        inboxes = new ImportKemKeys(local, clock);
     }
 
-    ImportInboxes inboxes() {
+    ImportKemKeys inboxes() {
         return inboxes;
     }
 

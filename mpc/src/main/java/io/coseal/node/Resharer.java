@@ -16,7 +16,7 @@ import io.coseal.node.policy.RateLimit;
 import io.coseal.node.run.RunAdmission;
 import io.coseal.node.run.RunSubject;
 import io.coseal.node.store.PolicyStore;
-import io.coseal.node.store.ScheduleStore;
+import io.coseal.node.store.RefreshScheduleStore;
 import io.coseal.node.store.ShareStore;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
@@ -44,7 +44,7 @@ record Resharer(
         Roster roster,
         ShareStore shares,
         PolicyStore policies,
-        ScheduleStore schedules,
+        RefreshScheduleStore schedules,
         RunAdmission runs,
         AuditLog audit,
         RateLimit tries,

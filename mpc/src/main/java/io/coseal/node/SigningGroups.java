@@ -10,9 +10,9 @@ import io.coseal.mpc.protocol.SigningGroup;
 import io.coseal.mpc.protocol.SigningProtocol;
 import io.coseal.node.call.Call;
 import io.coseal.node.net.ServiceLink;
+import io.coseal.node.run.EarlyEndDetector;
 import io.coseal.node.run.RunAdmission;
 import io.coseal.node.run.RunSubject;
-import io.coseal.node.run.WatchedRun;
 import io.coseal.node.store.ShareStore;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
@@ -47,7 +47,7 @@ final class SigningGroups {
 
     private final ShareStore shares;
     private final RunAdmission runs;
-    private final ClosingGroups closing = new ClosingGroups();
+    private final DrainingGroups closing = new DrainingGroups();
 
     /** In order of use. */
     private final Map<Bytes, Live> live = new LinkedHashMap<>(MOST, 1, true);
@@ -80,7 +80,7 @@ final class SigningGroups {
         }
     }
 
-    private void start(ServiceLink owner, Bytes id, ShareStore.Stored stored, KeyShare share, WatchedRun run) {
+    private void start(ServiceLink owner, Bytes id, ShareStore.Stored stored, KeyShare share, EarlyEndDetector run) {
         KeyRecord key = stored.key();
         NodeSet signers = run.subject().members();
         try {

@@ -35,7 +35,7 @@ import io.coseal.wire.Problem;
 import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.LocalIdentity;
-import io.coseal.wire.statement.Custody;
+import io.coseal.wire.statement.CustodianCommittee;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
@@ -268,7 +268,7 @@ final class SittingHandler {
         }
 
         /** Those who stay come first, as one who is being replaced may be hostile. t0 is on the word of the honest one among them. */
-        private KeyShare join(List<CustodianAnswer> answers, Custody custody) {
+        private KeyShare join(List<CustodianAnswer> answers, CustodianCommittee custody) {
             List<CustodianAnswer> lenders = answers.stream()
                     .filter(answer -> answer.halves().isPresent())
                     .sorted(Comparator.comparing(answer -> answer.inbox().isEmpty()))

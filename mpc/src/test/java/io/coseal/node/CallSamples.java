@@ -10,7 +10,7 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.policy.PermittedNames;
 import io.coseal.wire.policy.Policy;
-import io.coseal.wire.roster.DatedInstallation;
+import io.coseal.wire.roster.InstallationTimestamp;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.HeldKey;
@@ -96,7 +96,7 @@ final class CallSamples {
                 () -> to(ONE, new Call.Administer(CLUSTER.approve(new Act.ClearQuarantine()))),
                 () -> to(
                         ONE,
-                        new Call.Install(DatedInstallation.sign(
+                        new Call.Install(InstallationTimestamp.sign(
                                 CLUSTER.administrator(),
                                 new Statement.Installation(ROSTER.cluster(), "ca", List.of(Bytes.random(99))),
                                 Instant.now()))),

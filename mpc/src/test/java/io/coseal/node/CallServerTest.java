@@ -25,7 +25,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** The server in front of a desk that does whatever the test says. */
+/** The server in front of a dispatcher that does whatever the test says. */
 @Timeout(180)
 class CallServerTest {
     private static final Identity NODE = Identity.generate("node");

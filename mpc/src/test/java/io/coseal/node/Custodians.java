@@ -14,7 +14,7 @@ import io.coseal.wire.crypto.Algorithm;
 import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.roster.Roster;
-import io.coseal.wire.statement.Custody;
+import io.coseal.wire.statement.CustodianCommittee;
 import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Signed;
@@ -63,7 +63,7 @@ public final class Custodians {
                 purpose,
                 TrustModel.CUSTODIAN,
                 1,
-                Optional.of(new Custody(identities, 2, 600)));
+                Optional.of(new CustodianCommittee(identities, 2, 600)));
     }
 
     HeldKey newEpoch(Optional<HeldKey> base, Signed approval, long number, List<Integer> answering) {

@@ -122,20 +122,15 @@ class HelperServersTest {
     void theCombinerAnswersOnlyASoundSummonsFromTheRunsLowestNode() throws IOException {
         try (CombinerServer combiner = new CombinerServer(site.folder(COMBINER), site.localIdentity(COMBINER));
                 Peer two = site.connect(Site.identity(2), COMBINER)) {
-            assertThat(joins(two, "%-65536s".formatted(summons(2)))).isTrue();
-            assertThat(List.of(
-                            "%-65537s".formatted(summons(2)),
-                            summons(2, 3),
-                            summons(),
-                            "{",
-                            summons(2).replace("[2]", "[0]")))
-                    .noneMatch(summons -> joins(two, summons));
+            assertThat(joins(two, "%-65536s".formatted(task(2)))).isTrue();
+            assertThat(List.of("%-65537s".formatted(task(2)), task(2, 3), task(), "{", task(2).replace("[2]", "[0]")))
+                    .noneMatch(task -> joins(two, task));
 
             try (Peer one = site.connect(Site.identity(1), COMBINER)) {
                 UUID id = UUID.randomUUID();
                 one.send(disagreement(id));
                 assertThat(one.isServed()).isTrue();
-                two.send(message(id, Step.SUMMONS, summons(1, 2)));
+                two.send(message(id, Step.TASK, task(1, 2)));
                 assertThat(joins(two, id)).isFalse();
             }
         }
@@ -146,20 +141,20 @@ class HelperServersTest {
         try (CombinerServer combiner = new CombinerServer(site.folder(COMBINER), site.localIdentity(COMBINER));
                 Peer one = site.connect(Site.identity(1), COMBINER);
                 Peer two = site.connect(Site.identity(2), COMBINER)) {
-            IntStream.range(0, 16).forEach(i -> one.send(message(new UUID(0, i), Step.SUMMONS, summons(1))));
+            IntStream.range(0, 16).forEach(i -> one.send(message(new UUID(0, i), Step.TASK, task(1))));
 
-            assertThat(joins(one, summons(1))).isFalse();
-            assertThat(joins(two, summons(2))).isTrue();
+            assertThat(joins(one, task(1))).isFalse();
+            assertThat(joins(two, task(2))).isTrue();
             assertThat(joins(one, new UUID(0, 15))).isTrue();
-            while (!joins(one, summons(1))) {
+            while (!joins(one, task(1))) {
                 Pause.of(Duration.ofMillis(20));
             }
         }
     }
 
-    private static boolean joins(Peer node, String summons) {
+    private static boolean joins(Peer node, String task) {
         UUID id = UUID.randomUUID();
-        node.send(message(id, Step.SUMMONS, summons));
+        node.send(message(id, Step.TASK, task));
         return joins(node, id);
     }
 
@@ -173,7 +168,7 @@ class HelperServersTest {
         return answer.kind() == Frame.Kind.MESSAGE && answer.topic() == Step.RULING.code();
     }
 
-    private static String summons(Integer... signers) {
+    private static String task(Integer... signers) {
         return Json.write(new CombinerTask.Sign(
                 Bytes.EMPTY,
                 Algorithm.ML_DSA_44,

@@ -35,7 +35,7 @@ import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.Keyring;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
-import io.coseal.wire.statement.Custody;
+import io.coseal.wire.statement.CustodianCommittee;
 import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
@@ -261,7 +261,7 @@ class SittingHandlerTest {
     void theServiceAndTwoOtherNodesCannotMakeANodeForgetTheKey() {
         KeyRecord real = Lab.recordOf(key.key());
         List<Keyring> strangers = List.of(Keyring.generate("x"), Keyring.generate("y"));
-        Custody theirs = new Custody(
+        CustodianCommittee theirs = new CustodianCommittee(
                 strangers.stream().map(each -> each.newest().publicPart()).toList(), 2, 600);
         KeySpec spec = new KeySpec(
                 real.spec().algorithm(),

@@ -1,6 +1,7 @@
 package io.coseal.wire;
 
 import java.io.IOException;
+import java.io.Reader;
 import java.util.regex.Pattern;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.XmlStreamReader;
@@ -45,15 +46,11 @@ public final class Text {
 
     /** UTF-8, or what a byte order mark says. NULs are dropped: ASCII in UTF-16 or UTF-32 is full of them. */
     public static String decode(byte[] bytes) {
-        try {
-            return IOUtils.toString(reader(bytes)).replaceAll("[\\x00\\ufeff]", "");
+        // Despite its name, the library's reader goes by the byte order mark of any text.
+        try (Reader text = XmlStreamReader.builder().setByteArray(bytes).get()) {
+            return IOUtils.toString(text).replaceAll("[\\x00\\ufeff]", "");
         } catch (IOException e) {
             throw Problem.INVALID.because("it is not text. Save it as UTF-8.", e);
         }
-    }
-
-    /** Despite its name, the library's reader goes by the byte order mark of any text. */
-    public static XmlStreamReader reader(byte[] bytes) throws IOException {
-        return XmlStreamReader.builder().setByteArray(bytes).get();
     }
 }

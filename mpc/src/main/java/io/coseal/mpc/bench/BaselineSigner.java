@@ -1,6 +1,6 @@
 package io.coseal.mpc.bench;
 
-import io.coseal.core.BouncyCastle;
+import io.coseal.core.BouncyCastleMlDsa;
 import io.coseal.core.ParameterSet;
 import java.security.SecureRandom;
 import org.bouncycastle.crypto.CryptoException;
@@ -16,7 +16,7 @@ public final class BaselineSigner {
     public BaselineSigner(ParameterSet params) {
         SecureRandom random = new SecureRandom();
         MLDSAKeyPairGenerator generator = new MLDSAKeyPairGenerator();
-        generator.init(new MLDSAKeyGenerationParameters(random, BouncyCastle.parameters(params)));
+        generator.init(new MLDSAKeyGenerationParameters(random, BouncyCastleMlDsa.parameters(params)));
         signer.init(true, new ParametersWithRandom(generator.generateKeyPair().getPrivate(), random));
     }
 

@@ -1,8 +1,8 @@
 package io.coseal.mpc.circuit;
 
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.SharedInts;
+import io.coseal.mpc.engine.WordArrays;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -22,13 +22,13 @@ public interface BooleanGates {
     Bits and(Bits x, Bits y);
 
     default SharedInts constant(int[] values, int width) {
-        return new SharedInts(Arrays.stream(BitSlices.slice(values, width))
+        return new SharedInts(Arrays.stream(WordArrays.slice(values, width))
                 .map(this::constant)
                 .toList());
     }
 
     default Bits not(Bits x) {
-        return addConstant(x.copy(), BitSlices.filled(x.words(), -1L));
+        return addConstant(x.copy(), WordArrays.filled(x.words(), -1L));
     }
 
     /** Many gates on vectors of one length, side by side. */

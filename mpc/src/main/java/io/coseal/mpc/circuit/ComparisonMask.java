@@ -1,10 +1,10 @@
 package io.coseal.mpc.circuit;
 
 import io.coseal.core.Field;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.engine.WordArrays;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -48,7 +48,7 @@ public final class ComparisonMask {
     SharedInts byDigit(List<int[]> publicValues) {
         return OneHotDigits.compare(
                 digits,
-                publicValues.stream().map(a -> BitSlices.slice(a, Field.BITS)).toList());
+                publicValues.stream().map(a -> WordArrays.slice(a, Field.BITS)).toList());
     }
 
     /** [r > a], from {@link #byDigit}. The last row enters it linearly. */

@@ -1,11 +1,11 @@
 package io.coseal.mpc.circuit;
 
 import io.coseal.core.Field;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Mask;
 import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.Opening;
 import java.util.Arrays;
 
@@ -32,7 +32,7 @@ record DaBits(Bits bits, Shares values) implements BitsToField {
             return Arrays.stream(sums).mapToInt(Field::reduce).toArray();
         });
         wipe();
-        int[] opened = Arrays.stream(BitSlices.unslice(d)).map(Field::reduce).toArray();
+        int[] opened = Arrays.stream(WordArrays.unslice(d)).map(Field::reduce).toArray();
         return flipped.plus(gates.engine().constant(opened));
     }
 

@@ -10,7 +10,7 @@ public final class GateCounter implements BooleanGates {
 
     private GateCounter() {}
 
-    /** Of a batch with no provider, at 64 gates to a word: all stages, and the nonce's {@link FieldConversion}. */
+    /** Of a batch with no provider, at 64 gates to a word: all stages, and the nonce's {@link PreparedBitsToField}. */
     public static int andWords(BatchShape shape) {
         GateCounter zeros = new GateCounter();
         for (StrictStage stage : StrictStage.values()) {
@@ -18,7 +18,7 @@ public final class GateCounter implements BooleanGates {
             stage.apply(zeros, shape, inputs.map(zeros::constant).toList());
         }
         int[] nonce = new int[shape.count(shape.params().l())];
-        FieldConversion.masked(
+        PreparedBitsToField.masked(
                 zeros,
                 zeros.constant(nonce, shape.params().maskBits()),
                 zeros.constant(nonce, Field.BITS),

@@ -1,8 +1,8 @@
 package io.coseal.mpc.circuit;
 
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.SharedInts;
+import io.coseal.mpc.engine.WordArrays;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -98,7 +98,7 @@ record OneHotDigits(SharedInts entries) {
         Bits result = entries.bit(0).zeros();
         long[] smaller = new long[result.words()];
         for (int v = 1; v < entries.width(); v++) {
-            BitSlices.xorInto(smaller, lanesWith(v - 1, publicDigit));
+            WordArrays.xorInto(smaller, lanesWith(v - 1, publicDigit));
             result.accumulate(entries.bit(v), smaller);
         }
         return result;
@@ -109,7 +109,7 @@ record OneHotDigits(SharedInts entries) {
     }
 
     private static long[] lanesWith(int value, long[][] digit) {
-        long[] lanes = BitSlices.filled(digit[0].length, -1L);
+        long[] lanes = WordArrays.filled(digit[0].length, -1L);
         for (int bit = 0; bit < digit.length; bit++) {
             long flip = (value >> bit & 1) - 1L;
             long[] slice = digit[bit];

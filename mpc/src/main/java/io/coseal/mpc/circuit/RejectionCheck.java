@@ -3,7 +3,6 @@ package io.coseal.mpc.circuit;
 import io.coseal.core.BitPacking;
 import io.coseal.core.Field;
 import io.coseal.core.ParameterSet;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Mask;
@@ -11,6 +10,7 @@ import io.coseal.mpc.engine.PreprocessingPool;
 import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Triples;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.Opening;
 import java.util.List;
 import java.util.function.BinaryOperator;
@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * The preprocessing for, and the single use of, {@code fast} mode's checks on z = y + c·s1 and r0 = w0 − c·s2. It
  * takes seven rounds, and yields one shared bit for each attempt: nothing shows which coefficients failed, or how many.
  *
- * <p>y and w0 are on bits ahead of time, and c·s is short, so only a dozen low bits of it are needed (see {@link IntervalEndCheck}).
+ * <p>y and w0 are on bits ahead of time, and c·s is short, so only a dozen low bits of it are needed (see {@link ShortSumRangeCheck}).
  * With a = x − r open for a short x, and r the sum of summands r_j, x = a + Σ r_j − k·q. Since q ≡ 1 mod 2^13, the low
  * bits of x are those of a + Σ r_j − k. And since q ≈ 2^23, the top p bits of a and of each r_j add up to 2^p·k, less a
  * small ε. So with g(v) = 2^p·v − top(v), g(a) + Σ g(r_j) is 2^p·x + ε in its low bits, and r is never reduced mod q.
@@ -111,11 +111,11 @@ public final class RejectionCheck {
         Format format = new Format(params, mask.summands().size());
         int p = format.fractionBits();
         int beta = params.beta();
-        IntervalEndCheck z =
-                IntervalEndCheck.of(gates, distance, format.lowBits(), 2 * params.gamma1(), format.lowest(0), beta);
+        ShortSumRangeCheck z =
+                ShortSumRangeCheck.of(gates, distance, format.lowBits(), 2 * params.gamma1(), format.lowest(0), beta);
         SharedInts high = scaledW.range(format.twos(), Field.BITS);
         int end = (Field.Q - 1) >> format.twos();
-        IntervalEndCheck r0 = IntervalEndCheck.of(
+        ShortSumRangeCheck r0 = ShortSumRangeCheck.of(
                 gates, high, format.lowBits(), end, format.lowest(format.zLength()), format.oddFactor() * beta);
         BinaryOperator<Bits> byAttempt = (ofZ, ofR0) -> Bits.concat(IntStream.range(0, attempts)
                 .boxed()
@@ -167,9 +167,9 @@ public final class RejectionCheck {
 
         // The carry into the sign is 1 exactly where the sum's low bits are above the complement of the public part.
         int width = format.width();
-        long[][] slices = BitSlices.slice(complementOfPublicPart(masked), width);
+        long[][] slices = WordArrays.slice(complementOfPublicPart(masked), width);
         SharedInts rows = OneHotDigits.compare(digits, List.<long[][]>of(slices));
-        fails.accumulate(near, BitSlices.not(slices[width - 1]));
+        fails.accumulate(near, WordArrays.not(slices[width - 1]));
         Bits failed = ComparisonMask.greater(
                 gates,
                 rows.range(0, DIGITS - 1)

@@ -1,8 +1,8 @@
 package io.coseal.mpc.circuit;
 
 import io.coseal.core.ParameterSet;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
+import io.coseal.mpc.engine.WordArrays;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -53,13 +53,14 @@ public final class SampleInBall {
     }
 
     private Result sample(Bits streams) {
-        Bits byWord = BitLayout.transpose(streams, count);
+        Bits byWord = BitRearrangement.transpose(streams, count);
         Bits signs = byWord.slice(0, count);
         Bits blocks = byWord.slice(count, BLOCKS * count);
         // Each byte has a word to itself: byte 0 of all blocks, then byte 1, and so on.
         List<Bits> bytes = each(
                 Byte.SIZE,
-                bit -> Bits.concat(each(Long.BYTES, place -> BitLayout.spread(blocks, Byte.SIZE * place + bit))));
+                bit -> Bits.concat(each(
+                        Long.BYTES, place -> BitRearrangement.spread(blocks, Byte.SIZE * place + bit))));
         List<Bits> fits = fitsStep(bytes).split(Long.BYTES);
 
         List<Bits> taken = new ArrayList<>();
@@ -67,14 +68,14 @@ public final class SampleInBall {
         for (Bits fit : fits) {
             Bits moving = gates.and(step, fit);
             taken.add(moving);
-            step = step.xor(moving).xor(BitLayout.shiftUp(moving, 1));
+            step = step.xor(moving).xor(BitRearrangement.shiftUp(moving, 1));
         }
-        Bits ranOut = gates.not(BitLayout.shiftDown(step.part(BLOCKS - 1, BLOCKS), tau))
-                .and(BitSlices.filled(count, 1));
+        Bits ranOut = gates.not(BitRearrangement.shiftDown(step.part(BLOCKS - 1, BLOCKS), tau))
+                .and(WordArrays.filled(count, 1));
 
         // Lane m of these is the byte j of step m.
         List<Bits> positions = gates.and(bytes, Collections.nCopies(Byte.SIZE, Bits.concat(taken))).stream()
-                .map(bit -> BitLayout.fold(bit, BLOCKS * Long.BYTES))
+                .map(bit -> BitRearrangement.fold(bit, BLOCKS * Long.BYTES))
                 .toList();
         return shuffle(positions, signs, ranOut);
     }
@@ -84,8 +85,8 @@ public final class SampleInBall {
         // As τ ≤ 64, only a byte 192 + v can be too large.
         List<Bits> factors = new ArrayList<>(laneMatches(bytes));
         factors.addAll(bytes.subList(LANE_BITS, Byte.SIZE));
-        Bits tooLarge = BitLayout.eachWord(gates.all(factors), SampleInBall::lanesBelow);
-        return BitLayout.shiftDown(gates.not(tooLarge), Long.SIZE - tau);
+        Bits tooLarge = BitRearrangement.eachWord(gates.all(factors), SampleInBall::lanesBelow);
+        return BitRearrangement.shiftDown(gates.not(tooLarge), Long.SIZE - tau);
     }
 
     /** Runs each block from every step at once, so that the blocks can then be chained in a round each. */
@@ -93,7 +94,7 @@ public final class SampleInBall {
         // Lane m of entry d: starting from step m, exactly d bytes have been accepted.
         List<Bits> advance = List.of(gates.not(fits.get(0)), fits.get(0));
         for (Bits fit : fits.subList(1, fits.size())) {
-            List<Bits> moving = gates.and(advance, each(advance.size(), d -> BitLayout.shiftDown(fit, d)));
+            List<Bits> moving = gates.and(advance, each(advance.size(), d -> BitRearrangement.shiftDown(fit, d)));
             List<Bits> next = new ArrayList<>(advance);
             next.add(fit.zeros());
             for (int d = 0; d < moving.size(); d++) {
@@ -102,13 +103,13 @@ public final class SampleInBall {
             }
             advance = next;
         }
-        List<Bits> starts = new ArrayList<>(List.of(gates.constant(BitSlices.filled(count, 1))));
+        List<Bits> starts = new ArrayList<>(List.of(gates.constant(WordArrays.filled(count, 1))));
         for (int block = 0; block < BLOCKS - 1; block++) {
             int current = block;
             List<Bits> ways = gates.and(
                     advance.stream().map(entry -> entry.part(current, BLOCKS)).toList(),
                     Collections.nCopies(advance.size(), starts.get(block)));
-            starts.add(each(ways.size(), d -> BitLayout.shiftUp(ways.get(d), d)).stream()
+            starts.add(each(ways.size(), d -> BitRearrangement.shiftUp(ways.get(d), d)).stream()
                     .reduce(Bits::xor)
                     .orElseThrow());
         }
@@ -138,7 +139,9 @@ public final class SampleInBall {
                     .xor(Bits.concat(List.of(place, ofStep(signed, m))));
         }
         return new Result(
-                BitLayout.transpose(c.part(0, 2), QUARTERS), BitLayout.transpose(c.part(1, 2), QUARTERS), ranOut);
+                BitRearrangement.transpose(c.part(0, 2), QUARTERS),
+                BitRearrangement.transpose(c.part(1, 2), QUARTERS),
+                ranOut);
     }
 
     /** Moves the one bit that each half of each polynomial may have to coefficient i. */
@@ -156,12 +159,12 @@ public final class SampleInBall {
         return each(
                 LANE_BITS,
                 bit -> bits.get(bit)
-                        .xor(gates.constant(BitSlices.filled(
+                        .xor(gates.constant(WordArrays.filled(
                                 bits.get(bit).words(), Long.divideUnsigned(-1L, (1L << (1 << bit)) + 1)))));
     }
 
     private Bits byStep(Bits lanes) {
-        return Bits.concat(each(tau, m -> BitLayout.spread(lanes, m)));
+        return Bits.concat(each(tau, m -> BitRearrangement.spread(lanes, m)));
     }
 
     private Bits ofStep(List<Bits> quarters, int m) {

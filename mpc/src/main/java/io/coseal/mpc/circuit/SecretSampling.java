@@ -2,11 +2,11 @@ package io.coseal.mpc.circuit;
 
 import io.coseal.core.BitPacking;
 import io.coseal.core.ParameterSet;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Mask;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.Opening;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -63,7 +63,7 @@ public final class SecretSampling {
                 .add(candidates)
                 .add((1 << width) - bound)
                 .sum();
-        return BitSet.valueOf(BitSlices.not(gates.engine().open(Opening.DISCARD_FLAGS, shifted.bit(width)))).stream()
+        return BitSet.valueOf(WordArrays.not(gates.engine().open(Opening.DISCARD_FLAGS, shifted.bit(width)))).stream()
                 .toArray();
     }
 

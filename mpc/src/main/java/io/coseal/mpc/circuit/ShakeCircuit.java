@@ -31,8 +31,8 @@ public final class ShakeCircuit implements Wipeable {
                     DOMAIN_AND_FIRST_PAD_BIT << (Byte.SIZE * (bytes % Long.BYTES));
             padding[padding.length - messages + message] ^= Long.MIN_VALUE;
         }
-        Bits padded =
-                widened(BitLayout.transpose(input, messages), padding.length).xor(gates.constant(padding));
+        Bits padded = widened(BitRearrangement.transpose(input, messages), padding.length)
+                .xor(gates.constant(padding));
         state = gates.constant(new long[KeccakCircuit.LANES * messages]);
         for (Bits block : padded.split(blocks)) {
             state = KeccakCircuit.permute(gates, state.xor(widened(block, state.words())));
@@ -53,7 +53,7 @@ public final class ShakeCircuit implements Wipeable {
             squeezed += taken;
             missing -= taken;
         }
-        return BitLayout.transpose(Bits.concat(parts), words);
+        return BitRearrangement.transpose(Bits.concat(parts), words);
     }
 
     /** For one use: gives that many words of each output, and wipes the state. */

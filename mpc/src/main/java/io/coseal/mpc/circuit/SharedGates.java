@@ -1,11 +1,11 @@
 package io.coseal.mpc.circuit;
 
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.PreprocessingPool;
 import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Triples;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.Opening;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -49,11 +49,11 @@ public final class SharedGates implements BooleanGates {
     }
 
     long[][] openSlices(Opening kind, SharedInts x) {
-        return BitSlices.split(engine.open(kind, Bits.concat(x.bits())), x.width());
+        return WordArrays.split(engine.open(kind, Bits.concat(x.bits())), x.width());
     }
 
     public int[] open(Opening kind, SharedInts x) {
-        return BitSlices.unslice(openSlices(kind, x));
+        return WordArrays.unslice(openSlices(kind, x));
     }
 
     @Override
@@ -66,7 +66,7 @@ public final class SharedGates implements BooleanGates {
         }
         Triples triple = triples.apply(x.words());
         Bits masked = Bits.concat(List.of(triple.a().add(x), triple.b().add(y)));
-        long[][] de = BitSlices.split(engine.open(Opening.MASKED, masked), 2);
+        long[][] de = WordArrays.split(engine.open(Opening.MASKED, masked), 2);
         return triple.product(engine, x, y, de[0], de[1]);
     }
 }

@@ -61,7 +61,7 @@ public enum StrictStage {
         public List<Bits> apply(BooleanGates gates, BatchShape shape, List<Bits> inputs) {
             ParameterSet params = shape.params();
             SharedInts w1 = RemainderToBits.of(gates, inputs.get(1), params.delta());
-            Bits committed = Bits.concat(BitLayout.pack(w1).split(shape.attempts()).stream()
+            Bits committed = Bits.concat(BitRearrangement.pack(w1).split(shape.attempts()).stream()
                     .flatMap(encoded -> Stream.of(inputs.get(0), encoded))
                     .toList());
             Bits hashes = new ShakeCircuit(gates, committed, committed.words() / shape.attempts() * Long.BYTES)

@@ -1,10 +1,10 @@
 package io.coseal.mpc.circuit;
 
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Prg;
 import io.coseal.mpc.engine.SharedInts;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.Opening;
 import java.util.ArrayList;
@@ -51,13 +51,13 @@ final class ZeroTest {
         for (int level = 0, lanes = Long.SIZE / FAN_IN; level < LEVELS; level++, lanes /= FAN_IN) {
             List<Bits> digit = new ArrayList<>();
             for (int i = 0; i < FAN_IN; i++) {
-                digit.add(BitLayout.shiftDown(nonZero, i * lanes));
+                digit.add(BitRearrangement.shiftDown(nonZero, i * lanes));
             }
             long[][] masked = gates.openSlices(Opening.MASKED, new SharedInts(digit).xor(masks.get(level)));
             nonZero = gates.not(tables.get(level).equalTo(masked));
         }
         // The other lanes hold partial results, which must not be opened.
-        return gates.not(nonZero).and(BitSlices.filled(vectors, 1));
+        return gates.not(nonZero).and(WordArrays.filled(vectors, 1));
     }
 
     /** Values under fresh masks are uniform whatever they hide, and nobody knew them before. */

@@ -43,16 +43,16 @@ final class BlameProtocol {
 
     private final SignerLinks nodeLinks;
     private final NodeSet signers;
-    private final CombinerTask.Sign summons;
+    private final CombinerTask.Sign task;
     private final byte[] groupId;
 
     /** By signer, and then by peer, for the pairs that agree. */
     private final Map<Integer, Map<Integer, byte[]>> seedDigests = new TreeMap<>();
 
     /** Takes the signers' digests of their seeds, and tells each which of its peers agree. */
-    BlameProtocol(SignerLinks nodeLinks, CombinerTask.Sign summons, byte[] groupId) {
+    BlameProtocol(SignerLinks nodeLinks, CombinerTask.Sign task, byte[] groupId) {
         this.nodeLinks = nodeLinks;
-        this.summons = summons;
+        this.task = task;
         this.groupId = groupId;
         signers = nodeLinks.nodes();
         for (int signer : signers) {
@@ -98,10 +98,10 @@ final class BlameProtocol {
         int place = signers.indexOf(signer);
         try (WipeScope scratch = new WipeScope()) {
             KeyShare share = scratch.add(new KeyShare(
-                    summons.publicKey(),
+                    task.publicKey(),
                     SignerLinks.residues(
-                            signer, evidence.apply(SharedKey.length(summons.params()) * Packing.RESIDUE_BYTES))));
-            Bytes onRecord = summons.shareDigests().get(place);
+                            signer, evidence.apply(SharedKey.length(task.params()) * Packing.RESIDUE_BYTES))));
+            Bytes onRecord = task.shareDigests().get(place);
             require(KeyDealing.digestOf(signer, share).equals(onRecord), signer, "used a wrong share of the key");
             int[] pad = scratch.add(SignerLinks.residues(
                     signer, evidence.apply(batch.maskedPads.get(place).length * Packing.RESIDUE_BYTES)));

@@ -44,11 +44,11 @@ final class SignatureCombiner {
     private final BlameProtocol blame;
     private final Prg random = Prg.fresh();
 
-    SignatureCombiner(SignerLinks nodeLinks, CombinerTask.Sign summons, byte[] groupId) {
+    SignatureCombiner(SignerLinks nodeLinks, CombinerTask.Sign task, byte[] groupId) {
         this.nodeLinks = nodeLinks;
         this.groupId = groupId;
         signers = nodeLinks.nodes();
-        key = summons.publicKey();
+        key = task.publicKey();
         params = key.params();
         tHat = key.t().ntt();
         zLength = params.l() * ParameterSet.N;
@@ -60,7 +60,7 @@ final class SignatureCombiner {
                 .mapToInt(body -> body[0] & 0xff)
                 .reduce(1, Math::max);
         width = Integer.highestOneBit(Math.min(WIDEST, proposed));
-        blame = new BlameProtocol(nodeLinks, summons, groupId);
+        blame = new BlameProtocol(nodeLinks, task, groupId);
         nodeLinks.announce(Step.WIDTH, new byte[] {(byte) width});
     }
 

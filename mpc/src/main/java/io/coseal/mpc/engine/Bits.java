@@ -29,7 +29,7 @@ public final class Bits implements Wipeable {
         for (Bits part : parts) {
             words += part.words();
         }
-        long[][] planes = BitSlices.zeros(parts.get(0).planes.length, words);
+        long[][] planes = WordArrays.zeros(parts.get(0).planes.length, words);
         int offset = 0;
         for (Bits part : parts) {
             for (int p = 0; p < planes.length; p++) {
@@ -61,7 +61,7 @@ public final class Bits implements Wipeable {
     public Bits xor(Bits other) {
         long[][] result = new long[planes.length][];
         for (int p = 0; p < result.length; p++) {
-            result[p] = BitSlices.xor(planes[p], other.planes[p]);
+            result[p] = WordArrays.xor(planes[p], other.planes[p]);
         }
         return new Bits(result);
     }
@@ -69,7 +69,7 @@ public final class Bits implements Wipeable {
     /** XORs the other into this share in place, which must not be in use elsewhere. */
     public Bits add(Bits other) {
         for (int p = 0; p < planes.length; p++) {
-            BitSlices.xorInto(planes[p], other.planes[p]);
+            WordArrays.xorInto(planes[p], other.planes[p]);
         }
         return this;
     }
@@ -83,13 +83,13 @@ public final class Bits implements Wipeable {
     }
 
     public Bits and(long[] publicWords) {
-        return map(plane -> BitSlices.and(plane, publicWords));
+        return map(plane -> WordArrays.and(plane, publicWords));
     }
 
     /** Adds other ∧ publicWords to this share in place, which must not be in use elsewhere. */
     public void accumulate(Bits other, long[] publicWords) {
         for (int p = 0; p < planes.length; p++) {
-            BitSlices.xorAndInto(planes[p], other.planes[p], publicWords);
+            WordArrays.xorAndInto(planes[p], other.planes[p], publicWords);
         }
     }
 

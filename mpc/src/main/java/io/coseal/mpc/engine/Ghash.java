@@ -44,7 +44,7 @@ public final class Ghash {
         long[] offset =
                 Packing.words(new Ghash(key).next(new long[vectors.get(0).words()]));
         return Bits.concat(vectors.stream()
-                .map(bits -> bits.map(plane -> BitSlices.xor(Packing.words(new Ghash(key).next(plane)), offset)))
+                .map(bits -> bits.map(plane -> WordArrays.xor(Packing.words(new Ghash(key).next(plane)), offset)))
                 .toList());
     }
 

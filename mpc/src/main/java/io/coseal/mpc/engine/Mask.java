@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 public record Mask(Shares value, List<SharedInts> summands) implements PreprocessingPool.Item<Mask> {
     /** Spends this mask on {@link Engine#summandsOf}: x is r plus the x − r that is opened. */
     public List<SharedInts> summandsOf(Engine engine, Shares x) {
-        long[][] masked = BitSlices.slice(engine.open(Opening.MASKED, x.minus(value)), Field.BITS);
+        long[][] masked = WordArrays.slice(engine.open(Opening.MASKED, x.minus(value)), Field.BITS);
         SharedInts opened =
                 new SharedInts(Arrays.stream(masked).map(engine::constant).toList());
         return Stream.concat(summands.stream(), Stream.of(opened)).toList();

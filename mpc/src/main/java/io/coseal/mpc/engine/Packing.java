@@ -34,7 +34,7 @@ public final class Packing {
     }
 
     public static long[][] planes(byte[] bytes, int count) {
-        long[][] planes = BitSlices.zeros(count, bytes.length / Long.BYTES / count);
+        long[][] planes = WordArrays.zeros(count, bytes.length / Long.BYTES / count);
         LongBuffer view = view(bytes);
         for (long[] plane : planes) {
             view.get(plane);

@@ -26,7 +26,7 @@ public final class PreprocessingPool<T extends PreprocessingPool.Item<T>> {
         this.supplier = supplier;
     }
 
-    /** A stock of just these, for rounds that must not stop for preprocessing. */
+    /** A pool of just these, for rounds that must not stop for preprocessing. */
     public static <T extends Item<T>> PreprocessingPool<T> of(T reserved) {
         PreprocessingPool<T> pool = new PreprocessingPool<>(() -> {
             throw new IllegalStateException("too little was reserved");

@@ -28,7 +28,7 @@ public final class ZeroSharing {
         long[] part = streams.get(0).words(count);
         for (Prg stream : streams.subList(1, streams.size())) {
             stream.fill(scratch);
-            BitSlices.xorInto(part, scratch);
+            WordArrays.xorInto(part, scratch);
         }
         return part;
     }

@@ -1,8 +1,8 @@
 package io.coseal.mpc.garble;
 
 import io.coseal.mpc.circuit.BooleanGates;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
+import io.coseal.mpc.engine.WordArrays;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -41,8 +41,8 @@ public final class Evaluator implements BooleanGates {
         });
         long[][] result = Arrays.copyOf(pads.planes(), planes);
         for (long[] plane : result) {
-            BitSlices.xorInto(plane, tables.apply(plane.length));
-            BitSlices.xorAndInto(plane, tables.apply(plane.length), labels.planes()[0]);
+            WordArrays.xorInto(plane, tables.apply(plane.length));
+            WordArrays.xorAndInto(plane, tables.apply(plane.length), labels.planes()[0]);
         }
         return Bits.ofPlanes(result);
     }

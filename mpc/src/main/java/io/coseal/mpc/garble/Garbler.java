@@ -1,8 +1,8 @@
 package io.coseal.mpc.garble;
 
 import io.coseal.mpc.circuit.BooleanGates;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
+import io.coseal.mpc.engine.WordArrays;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -28,7 +28,7 @@ public final class Garbler implements BooleanGates {
     public static Bits shift(Bits labels, long[] words, long[] offset) {
         for (int plane = 0; plane < Labels.PLANES; plane++) {
             long[] target = labels.planes()[plane];
-            BitSlices.xorMasked(target, target, words, -(offset[plane / Long.SIZE] >>> plane & 1));
+            WordArrays.xorMasked(target, target, words, -(offset[plane / Long.SIZE] >>> plane & 1));
         }
         return labels;
     }
@@ -61,9 +61,9 @@ public final class Garbler implements BooleanGates {
         Bits onePads = Labels.inChunks(List.of(labels), blocks -> next.next());
         long[] colours = labels.planes()[0];
         for (int plane = 0; plane < ifZero.planes().length; plane++) {
-            long[] first = BitSlices.xor(zeroPads.planes()[plane], ifZero.planes()[plane]);
-            long[] difference = BitSlices.xor(first, BitSlices.xor(onePads.planes()[plane], ifOne.planes()[plane]));
-            BitSlices.xorAndInto(first, difference, colours);
+            long[] first = WordArrays.xor(zeroPads.planes()[plane], ifZero.planes()[plane]);
+            long[] difference = WordArrays.xor(first, WordArrays.xor(onePads.planes()[plane], ifOne.planes()[plane]));
+            WordArrays.xorAndInto(first, difference, colours);
             tables.accept(first);
             tables.accept(difference);
         }

@@ -1,8 +1,8 @@
 package io.coseal.mpc.garble;
 
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Prg;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.LabelledHash;
 import java.nio.LongBuffer;
 import java.security.GeneralSecurityException;
@@ -55,7 +55,7 @@ final class LabelHash {
                 twice[i + 1] = once[i + 1];
             }
             permute(twice, 0, length, twice);
-            BitSlices.xorInto(twice, once);
+            WordArrays.xorInto(twice, once);
             System.arraycopy(twice, 0, hashes, from, length);
         }
         return hashes;

@@ -1,10 +1,10 @@
 package io.coseal.mpc.majority;
 
 import io.coseal.core.BitPacking;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Prg;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.NodeSet;
 import java.util.Arrays;
 import java.util.List;
@@ -63,7 +63,7 @@ final class BinaryField implements VectorField<long[][]> {
             int column = multiply(factor, 1 << from);
             for (int to = 0; to < target.length; to++) {
                 if ((column >> to & 1) == 1) {
-                    BitSlices.xorInto(target[to], x[from]);
+                    WordArrays.xorInto(target[to], x[from]);
                 }
             }
         }
@@ -76,7 +76,7 @@ final class BinaryField implements VectorField<long[][]> {
 
     @Override
     public long[][] zeros(int length) {
-        return BitSlices.zeros(degree, length);
+        return WordArrays.zeros(degree, length);
     }
 
     @Override
@@ -129,7 +129,7 @@ final class BinaryField implements VectorField<long[][]> {
         for (int i = 0; i < degree; i++) {
             for (int j = 0; j < degree; j++) {
                 if ((multiply(factor, multiply(1 << i, 1 << j)) & 1) == 1) {
-                    BitSlices.xorAndInto(target, x[i], y[j]);
+                    WordArrays.xorAndInto(target, x[i], y[j]);
                 }
             }
         }

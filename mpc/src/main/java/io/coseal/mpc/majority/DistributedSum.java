@@ -1,8 +1,8 @@
 package io.coseal.mpc.majority;
 
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Ghash;
 import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.MessageRounds;
@@ -50,7 +50,7 @@ final class DistributedSum {
         Arrays.setAll(
                 tags,
                 plane -> Packing.words(
-                        new Ghash(key).next(plane == 0 ? BitSlices.xor(share[0], opened) : share[plane])));
+                        new Ghash(key).next(plane == 0 ? WordArrays.xor(share[0], opened) : share[plane])));
         List<byte[]> all = rounds.exchange(kind, org.bouncycastle.util.Arrays.concatenate(key, field.encode(tags)));
         long[][] difference = polynomials.secret(
                 kind,
@@ -78,7 +78,7 @@ final class DistributedSum {
         int self = rounds.self();
         long[] own = Arrays.copyOfRange(part, start(part, self), start(part, self) + length(part, self));
         for (int peer : rounds.peers()) {
-            BitSlices.xorInto(own, Packing.words(rounds.receive(peer, toKings, own.length * Long.BYTES)));
+            WordArrays.xorInto(own, Packing.words(rounds.receive(peer, toKings, own.length * Long.BYTES)));
         }
         byte[] ownSums = Packing.bytes(own);
         rounds.peers().forEach(peer -> rounds.send(peer, fromKings, ownSums));

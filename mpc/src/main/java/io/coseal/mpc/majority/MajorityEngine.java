@@ -1,6 +1,5 @@
 package io.coseal.mpc.majority;
 
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.EngineGroup;
@@ -11,6 +10,7 @@ import io.coseal.mpc.engine.PreprocessingPool;
 import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Triples;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.engine.ZeroSharing;
 import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.Links;
@@ -29,7 +29,7 @@ public final class MajorityEngine implements Engine {
     private final BiFunction<Opening, int[], int[]> residueOpener;
 
     private final PreprocessingPool<Triples> pool;
-    private final ProductFactory productFactory;
+    private final FieldTripleFactory productFactory;
     private OpeningObserver observer = OpeningObserver.NONE;
 
     /** @param lane names one thread's work within the group. Each lane needs links of its own. */
@@ -58,7 +58,7 @@ public final class MajorityEngine implements Engine {
             residueOpener = new DelegatedOpener<>(rounds, new PrimeField())::open;
         }
         pool = new PreprocessingPool<>(() -> TripleFactory.batch(this, sharing, random));
-        productFactory = new ProductFactory(this, rounds, random, zeros);
+        productFactory = new FieldTripleFactory(this, rounds, random, zeros);
     }
 
     /** Sets up a group that has one lane, for a task that is run once. */
@@ -73,7 +73,7 @@ public final class MajorityEngine implements Engine {
 
     @Override
     public Bits constant(long[] words) {
-        return addConstant(Bits.ofPlanes(BitSlices.zeros(sharing.planes(), words.length)), words);
+        return addConstant(Bits.ofPlanes(WordArrays.zeros(sharing.planes(), words.length)), words);
     }
 
     @Override

@@ -1,7 +1,6 @@
 package io.coseal.mpc.majority;
 
 import io.coseal.core.Field;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Mask;
 import io.coseal.mpc.engine.Prg;
@@ -9,6 +8,7 @@ import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.Shamir;
 import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.MessageRounds;
 import io.coseal.mpc.link.NodeSet;
@@ -91,7 +91,7 @@ final class Prss implements RandomSharings {
     }
 
     private SharedInts onBits(NodeSet holders, int[] summand) {
-        return new SharedInts(Arrays.stream(BitSlices.slice(summand, Field.BITS))
+        return new SharedInts(Arrays.stream(WordArrays.slice(summand, Field.BITS))
                 .map(slice -> sharing.sumOf(
                         Map.of(holders, target -> System.arraycopy(slice, 0, target, 0, slice.length)), slice.length))
                 .toList());

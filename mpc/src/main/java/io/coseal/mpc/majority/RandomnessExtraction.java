@@ -3,7 +3,6 @@ package io.coseal.mpc.majority;
 import io.coseal.core.Field;
 import io.coseal.mpc.circuit.MaskCheck;
 import io.coseal.mpc.circuit.SharedGates;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.CoinToss;
 import io.coseal.mpc.engine.Engine;
@@ -13,6 +12,7 @@ import io.coseal.mpc.engine.PreprocessingPool;
 import io.coseal.mpc.engine.Prg;
 import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.MessageRounds;
@@ -110,9 +110,9 @@ final class RandomnessExtraction implements RandomSharings {
         long[][] planes = new long[m][];
         Arrays.setAll(planes, plane -> {
             List<long[][]> elements = dealt.stream()
-                    .map(share -> BitSlices.split(share[plane], m))
+                    .map(share -> WordArrays.split(share[plane], m))
                     .toList();
-            return BitSlices.join(binary.join(mixed(bitMixer, elements)));
+            return WordArrays.join(binary.join(mixed(bitMixer, elements)));
         });
         return Bits.ofPlanes(planes);
     }
@@ -128,7 +128,7 @@ final class RandomnessExtraction implements RandomSharings {
                 .orElseThrow();
         List<Bits> summands = bitInputs
                 .from(dealers, Field.BITS * words, () ->
-                        new long[][] {BitSlices.join(BitSlices.slice(summand, Field.BITS))})
+                        new long[][] {WordArrays.join(WordArrays.slice(summand, Field.BITS))})
                 .stream()
                 .map(Bits::ofPlanes)
                 .toList();

@@ -1,9 +1,9 @@
 package io.coseal.mpc.majority;
 
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Triples;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.engine.ZeroSharing;
 import io.coseal.mpc.link.MessageRounds;
 import io.coseal.mpc.link.NodeSet;
@@ -45,7 +45,7 @@ final class ReplicatedBits implements BitSharing {
     @Override
     public void addConstant(long[][] share, long[] words) {
         if (place < share.length) {
-            BitSlices.xorInto(share[place], words);
+            WordArrays.xorInto(share[place], words);
         }
     }
 
@@ -63,7 +63,7 @@ final class ReplicatedBits implements BitSharing {
                 .get(0);
         ring.check(kind, 0, tagger -> tagger.next(third));
         long[] secret = Packing.words(third);
-        BitSlices.xorInto(secret, share[0], share[1]);
+        WordArrays.xorInto(secret, share[0], share[1]);
         return secret;
     }
 

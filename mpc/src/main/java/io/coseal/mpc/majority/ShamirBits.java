@@ -1,8 +1,8 @@
 package io.coseal.mpc.majority;
 
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Triples;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.engine.ZeroSharing;
 import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.MessageRounds;
@@ -55,7 +55,7 @@ final class ShamirBits implements BitSharing {
 
     @Override
     public void addConstant(long[][] share, long[] words) {
-        BitSlices.xorInto(share[0], words);
+        WordArrays.xorInto(share[0], words);
     }
 
     /** A summand is shared on the polynomial that vanishes outside its holders, so nobody else needs it. */

@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A bounded stock of secret items, filled by one thread and spent by another. Closing it wipes them. */
+/** A bounded pool of secret items, filled by one thread and spent by another. Closing it wipes them. */
 final class BatchPool<T> {
     private final Deque<T> items = new ArrayDeque<>();
     private final int refillAt;

@@ -18,11 +18,11 @@ public record GroupPlan(
     private static final Duration GARBLED_FROM = Duration.ofMillis(6);
 
     boolean isGarbled() {
-        CircuitEvaluation byDistance =
-                tuning.roundTrip().compareTo(GARBLED_FROM) < 0 ? CircuitEvaluation.SHARED : CircuitEvaluation.GARBLED;
+        EvaluationMode byDistance =
+                tuning.roundTrip().compareTo(GARBLED_FROM) < 0 ? EvaluationMode.SHARED : EvaluationMode.GARBLED;
         return isStrict()
                 && signers.scheme().canGarble()
-                && tuning.evaluation().orElse(byDistance) == CircuitEvaluation.GARBLED;
+                && tuning.evaluation().orElse(byDistance) == EvaluationMode.GARBLED;
     }
 
     /** A wider batch wastes attempts, and saves batches of rounds. */

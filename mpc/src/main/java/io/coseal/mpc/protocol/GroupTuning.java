@@ -8,13 +8,13 @@ import java.util.Optional;
 import java.util.function.IntUnaryOperator;
 
 /**
- * What one member brings to the choice of a group's batch width and {@link CircuitEvaluation}, or what all have settled on.
+ * What one member brings to the choice of a group's batch width and {@link EvaluationMode}, or what all have settled on.
  *
  * @param roundTrip of its slowest link
  * @param evaluation if its operator has fixed that
  * @param width if a benchmark has fixed that
  */
-public record GroupTuning(Duration roundTrip, Optional<CircuitEvaluation> evaluation, Optional<Integer> width) {
+public record GroupTuning(Duration roundTrip, Optional<EvaluationMode> evaluation, Optional<Integer> width) {
     public static final GroupTuning NEARBY = new GroupTuning(Duration.ZERO, Optional.empty(), Optional.empty());
 
     private static final int LONGEST_MILLIS = 127;
@@ -24,22 +24,22 @@ public record GroupTuning(Duration roundTrip, Optional<CircuitEvaluation> evalua
         byte[] own = {
             (byte) Math.min(LONGEST_MILLIS, roundTrip.toMillis()),
             (byte) (int) width.orElse(0),
-            flag(CircuitEvaluation.SHARED),
-            flag(CircuitEvaluation.GARBLED)
+            flag(EvaluationMode.SHARED),
+            flag(EvaluationMode.GARBLED)
         };
         List<byte[]> all = rounds.exchange(Step.WIDTH, own);
         IntUnaryOperator most =
                 field -> all.stream().mapToInt(body -> body[field] & 0xff).max().orElseThrow();
-        Optional<CircuitEvaluation> fixed = most.applyAsInt(2) > 0
-                ? Optional.of(CircuitEvaluation.SHARED)
-                : Optional.of(CircuitEvaluation.GARBLED).filter(any -> most.applyAsInt(3) > 0);
+        Optional<EvaluationMode> fixed = most.applyAsInt(2) > 0
+                ? Optional.of(EvaluationMode.SHARED)
+                : Optional.of(EvaluationMode.GARBLED).filter(any -> most.applyAsInt(3) > 0);
         return new GroupTuning(
                 Duration.ofMillis(most.applyAsInt(0)),
                 fixed,
                 Optional.of(most.applyAsInt(1)).filter(given -> given > 0));
     }
 
-    private byte flag(CircuitEvaluation which) {
+    private byte flag(EvaluationMode which) {
         return (byte) (evaluation.equals(Optional.of(which)) ? 1 : 0);
     }
 }

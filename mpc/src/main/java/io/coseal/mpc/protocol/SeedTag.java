@@ -4,7 +4,7 @@ import io.coseal.core.BitPacking;
 import io.coseal.core.Field;
 import io.coseal.core.Shake;
 import io.coseal.core.WipeScope;
-import io.coseal.mpc.circuit.BitLayout;
+import io.coseal.mpc.circuit.BitRearrangement;
 import io.coseal.mpc.circuit.ShakeCircuit;
 import io.coseal.mpc.circuit.ShareConversions;
 import io.coseal.mpc.circuit.SharedGates;
@@ -26,9 +26,9 @@ final class SeedTag {
     static Shares of(SharedGates gates, Shares k) {
         try (WipeScope scratch = new WipeScope()) {
             SharedInts bits = scratch.add(ShareConversions.toBits(gates, k, Field.BITS));
-            Bits input = scratch.add(BitLayout.pack(bits));
+            Bits input = scratch.add(BitRearrangement.pack(bits));
             Bits hash = scratch.add(new ShakeCircuit(gates, input, input.words() * Long.BYTES).finish(WORDS));
-            return ShareConversions.toField(gates, BitLayout.unpack(hash, SharedKey.K_VALUE_BITS));
+            return ShareConversions.toField(gates, BitRearrangement.unpack(hash, SharedKey.K_VALUE_BITS));
         }
     }
 

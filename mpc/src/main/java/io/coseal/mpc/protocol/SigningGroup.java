@@ -129,7 +129,7 @@ public final class SigningGroup implements PartySigner, AutoCloseable {
                     beforeRelease);
         }
 
-        private void stock(List<B> batches) {
+        private void keep(List<B> batches) {
             attemptsMade.addAndGet(sizes.refill());
             pool.addAll(batches);
         }
@@ -140,7 +140,7 @@ public final class SigningGroup implements PartySigner, AutoCloseable {
                     pool.awaitRoom();
                     Optional<List<B>> batches = protocol.prepare(attemptsMade() / sizes.width());
                     completed(Run.PREPROCESSING);
-                    batches.ifPresentOrElse(this::stock, () -> pool.drain(SigningGroup::unsupplied));
+                    batches.ifPresentOrElse(this::keep, () -> pool.drain(SigningGroup::unsupplied));
                 }
             } catch (RuntimeException e) {
                 fail(e);

@@ -6,19 +6,19 @@ import io.coseal.core.Field;
 import io.coseal.core.Matrix;
 import io.coseal.core.ParameterSet;
 import io.coseal.mpc.circuit.BatchShape;
-import io.coseal.mpc.circuit.BitLayout;
+import io.coseal.mpc.circuit.BitRearrangement;
 import io.coseal.mpc.circuit.Decompose;
 import io.coseal.mpc.circuit.ShakeCircuit;
 import io.coseal.mpc.circuit.SharedGates;
 import io.coseal.mpc.circuit.StageEvaluator;
 import io.coseal.mpc.circuit.StrictStage;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.Opening;
 import java.util.Arrays;
 import java.util.List;
@@ -84,7 +84,7 @@ final class StrictAttempts {
         Bits counters = engine.constant(ShakeCircuit.counters(first * params.l(), attempts * params.l()));
         Bits stream = stages.run(StrictStage.NONCE, List.of(keyed, counters)).get(0);
         Shares y = engine.constant(Residues.filled(attempts * params.l() * N, params.gamma1()))
-                .minus(batch.nonce().toField(gates, BitLayout.unpack(stream, params.maskBits())));
+                .minus(batch.nonce().toField(gates, BitRearrangement.unpack(stream, params.maskBits())));
         Shares w = each(attempts, i -> y.part(i, attempts).multipliedBy(a));
 
         // Lines 13 to 17.
@@ -125,11 +125,12 @@ final class StrictAttempts {
 
         List.of(y, w, halves, cHat, cs, r, ct0, scaled, checked).forEach(Shares::wipe);
         List.of(keyed, stream, lowW1, challenge.get(2), ranges, hint).forEach(Bits::wipe);
-        long[] lowestLane = BitSlices.filled(attempts, 1);
+        long[] lowestLane = WordArrays.filled(attempts, 1);
         return new Result(
                 challenge.get(1),
                 z,
-                passed.and(lowestLane).xor(BitLayout.shiftUp(challenge.get(3).and(lowestLane), 1)));
+                passed.and(lowestLane)
+                        .xor(BitRearrangement.shiftUp(challenge.get(3).and(lowestLane), 1)));
     }
 
     void wipe() {

@@ -61,14 +61,8 @@ record StrictBatch(
 
     @Override
     public void wipe() {
-        Stream.<Runnable>of(
-                        nonce::wipe,
-                        commitment::wipe,
-                        challenge::wipe,
-                        products::wipe,
-                        ranges::wipe,
-                        hint::wipe,
-                        triples::wipe)
+        Stream.<Runnable>of(nonce::wipe, commitment::wipe, challenge::wipe, products::wipe, ranges::wipe, hint::wipe)
                 .forEach(Runnable::run);
+        triples.wipe();
     }
 }

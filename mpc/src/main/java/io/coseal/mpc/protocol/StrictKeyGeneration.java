@@ -4,7 +4,7 @@ import static io.coseal.core.ParameterSet.N;
 
 import io.coseal.core.ParameterSet;
 import io.coseal.core.WipeScope;
-import io.coseal.mpc.circuit.BitLayout;
+import io.coseal.mpc.circuit.BitRearrangement;
 import io.coseal.mpc.circuit.ModularReduction;
 import io.coseal.mpc.circuit.SecretSampling;
 import io.coseal.mpc.circuit.ShakeCircuit;
@@ -47,7 +47,7 @@ final class StrictKeyGeneration {
             Bits expanded = scratch.add(new ShakeCircuit(gates, input, SEED_WORDS * Long.BYTES + 2).finish(16));
             byte[] rho = Packing.bytes(engine.open(Opening.PUBLIC_KEY, expanded.slice(0, 4)));
             SharedInts kBits =
-                    scratch.add(BitLayout.unpack(scratch.add(expanded.slice(12, 4)), SharedKey.K_VALUE_BITS));
+                    scratch.add(BitRearrangement.unpack(scratch.add(expanded.slice(12, 4)), SharedKey.K_VALUE_BITS));
             Shares k = scratch.add(ShareConversions.toField(gates, kBits));
 
             // Line 4.
@@ -68,14 +68,14 @@ final class StrictKeyGeneration {
         while (Arrays.stream(filled).anyMatch(count -> count < N)) {
             int offset = drawn.size() * polynomials * N;
             drawn.add(scratch.add(streams.squeeze(SQUEEZE_WORDS)));
-            SharedInts candidates = scratch.add(BitLayout.unpack(drawn.get(drawn.size() - 1), CANDIDATE_BITS));
+            SharedInts candidates = scratch.add(BitRearrangement.unpack(drawn.get(drawn.size() - 1), CANDIDATE_BITS));
             for (int lane : SecretSampling.keptBelow(gates, candidates, (1 << CANDIDATE_BITS) / values * values)) {
                 if (filled[lane / N] < N) {
                     chosen[lane / N * N + filled[lane / N]++] = offset + lane;
                 }
             }
         }
-        SharedInts all = scratch.add(BitLayout.unpack(scratch.add(Bits.concat(drawn)), CANDIDATE_BITS));
+        SharedInts all = scratch.add(BitRearrangement.unpack(scratch.add(Bits.concat(drawn)), CANDIDATE_BITS));
         SharedInts kept = scratch.add(SecretSampling.gather(all, chosen));
         SharedInts reduced = scratch.add(
                 ModularReduction.reduceBelow(gates, kept, (1 << CANDIDATE_BITS) / values * values - 1, values));

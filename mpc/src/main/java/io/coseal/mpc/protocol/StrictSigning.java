@@ -5,7 +5,7 @@ import io.coseal.core.FullPublicKey;
 import io.coseal.core.PolyVector;
 import io.coseal.core.WipeScope;
 import io.coseal.mpc.circuit.BatchShape;
-import io.coseal.mpc.circuit.BitLayout;
+import io.coseal.mpc.circuit.BitRearrangement;
 import io.coseal.mpc.circuit.GateCounter;
 import io.coseal.mpc.circuit.ShareConversions;
 import io.coseal.mpc.circuit.SharedGates;
@@ -62,7 +62,7 @@ final class StrictSigning implements SigningAlgorithm<StrictBatch> {
         publicKey = key.publicKey();
         attempts = new StrictAttempts(key);
         try (WipeScope scratch = new WipeScope()) {
-            k = BitLayout.pack(scratch.add(
+            k = BitRearrangement.pack(scratch.add(
                     ShareConversions.toBits(new SharedGates(producer), scratch.add(key.k()), SharedKey.K_VALUE_BITS)));
         }
     }

@@ -1,12 +1,12 @@
 package io.coseal.mpc.provider;
 
 import io.coseal.core.Field;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Prg;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.PeerLostException;
 import io.coseal.mpc.threshold.MacKeys;
@@ -53,7 +53,7 @@ record ChunkShare(long[][] bits, int[][] residues) {
         long[] share = new long[bits[0].length];
         for (long[] plane : bits) {
             stream.fill(share);
-            BitSlices.xorInto(plane, share);
+            WordArrays.xorInto(plane, share);
         }
         for (int[] plane : residues) {
             Residues.addInto(plane, Field.Q - 1, stream.residues(plane.length));

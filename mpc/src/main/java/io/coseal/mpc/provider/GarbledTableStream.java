@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.coseal.mpc.circuit.BatchShape;
 import io.coseal.mpc.circuit.StrictStage;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.garble.Garbler;
 import io.coseal.mpc.threshold.MacKeys;
 import java.nio.LongBuffer;
@@ -93,7 +93,7 @@ final class GarbledTableStream {
         Garbler garbler = new Garbler(sum.delta(), StageShare.circuit(session, shape, serial), this::write);
         Bits outputs = Bits.concat(stage.apply(
                 garbler, shape, garbler.addConstant(sum.labels(), mask).cut(stage.inputWords(shape))));
-        Bits ones = Bits.ofPlanes(keys.authenticate(BitSlices.filled(outputs.words(), -1L), true));
+        Bits ones = Bits.ofPlanes(keys.authenticate(WordArrays.filled(outputs.words(), -1L), true));
         garbler.translate(outputs, sum.outputs(), ones.add(sum.outputs()));
         sum.wipe();
     }

@@ -2,8 +2,8 @@ package io.coseal.mpc.provider;
 
 import io.coseal.core.Field;
 import io.coseal.core.WipeScope;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Prg;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.threshold.MacKeys;
 import io.coseal.wire.Bytes;
@@ -83,7 +83,7 @@ public class ProviderDealer {
     ChunkShare values(Prg stream, ChunkKind kind) {
         long[] words = stream.words(kind == ChunkKind.MASKS ? 0 : kind.words());
         int[] values = kind == ChunkKind.DUAL_BITS
-                ? BitSlices.unslice(new long[][] {words})
+                ? WordArrays.unslice(new long[][] {words})
                 : stream.residues(kind.residues());
         switch (kind) {
             case TRIPLES ->
@@ -95,7 +95,7 @@ public class ProviderDealer {
                                 Field.multiply(values[i], values[ChunkKind.VALUES + i]));
             case MASKS -> {
                 return new ChunkShare(
-                        new long[][] {BitSlices.join(BitSlices.slice(values, Field.BITS))}, new int[][] {values});
+                        new long[][] {WordArrays.join(WordArrays.slice(values, Field.BITS))}, new int[][] {values});
             }
             case BITS, DUAL_BITS, RESIDUES -> {}
         }

@@ -27,7 +27,7 @@ public final class ProviderSession implements PreprocessingSource.Session {
                 Bytes.of(LabelledHash.of("provider session").with(id).digest()),
                 rounds.members().ids(),
                 Bytes.EMPTY);
-        byte[] ticket = ProviderSource.await(links.askProvider(Json.bytes(new ProviderRequest.Join(session))));
+        byte[] ticket = ProviderPreprocessing.await(links.askProvider(Json.bytes(new ProviderRequest.Join(session))));
         if (ticket.length != ProviderDealer.TOKEN_BYTES + LabelledHash.BYTES) {
             throw providerDown();
         }
@@ -46,12 +46,12 @@ public final class ProviderSession implements PreprocessingSource.Session {
 
     @Override
     public PreprocessingSource lane(Links links, String name) {
-        return new ProviderSource(links, session, seed, name);
+        return new ProviderPreprocessing(links, session, seed, name);
     }
 
     @Override
     public StageEvaluator garbled(Engine engine, Links links, BatchShape shape) {
-        return new GarbledStages(engine, links, session, seed.clone(), shape);
+        return new GarbledEvaluator(engine, links, session, seed.clone(), shape);
     }
 
     @Override

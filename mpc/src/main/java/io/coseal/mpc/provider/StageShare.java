@@ -2,9 +2,9 @@ package io.coseal.mpc.provider;
 
 import io.coseal.mpc.circuit.BatchShape;
 import io.coseal.mpc.circuit.StrictStage;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Prg;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.garble.Labels;
 import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.threshold.MacKeys;
@@ -60,7 +60,7 @@ record StageShare(long[] delta, Bits mask, Bits labels, Bits outputs) {
 
     /** In place. It wipes the other. */
     StageShare add(StageShare other) {
-        BitSlices.xorInto(delta, other.delta);
+        WordArrays.xorInto(delta, other.delta);
         mask.add(other.mask);
         labels.add(other.labels);
         outputs.add(other.outputs);

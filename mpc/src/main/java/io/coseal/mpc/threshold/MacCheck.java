@@ -1,11 +1,11 @@
 package io.coseal.mpc.threshold;
 
 import io.coseal.core.Field;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Ghash;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Prg;
 import io.coseal.mpc.engine.Residues;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.MessageRounds;
@@ -54,16 +54,16 @@ final class MacCheck {
     void note(long[] opened, long[][] share) {
         note(Packing.bytes(opened));
         long[] scratch = new long[opened.length];
-        BitSlices.xorInto(
+        WordArrays.xorInto(
                 bitSum,
                 Packing.words(new Ghash(transcript)
                         .next(
                                 MacKeys.BIT_KEYS,
-                                key -> BitSlices.xorMasked(scratch, share[1 + key], opened, keys.bitKey(1 + key)))));
+                                key -> WordArrays.xorMasked(scratch, share[1 + key], opened, keys.bitKey(1 + key)))));
         // A tag is GHASH plus a public offset, which an even number of parties cancel by themselves.
         if (leader && rounds.members().size() % 2 == 1) {
             Arrays.fill(scratch, 0);
-            BitSlices.xorInto(bitSum, Packing.words(new Ghash(transcript).next(MacKeys.BIT_KEYS, key -> scratch)));
+            WordArrays.xorInto(bitSum, Packing.words(new Ghash(transcript).next(MacKeys.BIT_KEYS, key -> scratch)));
         }
     }
 
@@ -134,7 +134,7 @@ final class MacCheck {
             if (!MessageDigest.isEqual(commitments.get(i), commitment(author, reveals.get(i)))) {
                 throw new CheatingException("node " + author + " revealed a check value that it had not committed to");
             }
-            BitSlices.xorInto(bits, Packing.words(Arrays.copyOf(reveals.get(i), Ghash.BYTES)));
+            WordArrays.xorInto(bits, Packing.words(Arrays.copyOf(reveals.get(i), Ghash.BYTES)));
             Residues.addInto(
                     residues, 1, Packing.residues(Arrays.copyOfRange(reveals.get(i), Ghash.BYTES, VALUE_BYTES)));
         }

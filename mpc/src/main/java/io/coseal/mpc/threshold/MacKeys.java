@@ -1,9 +1,9 @@
 package io.coseal.mpc.threshold;
 
 import io.coseal.core.Field;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Prg;
 import io.coseal.mpc.engine.Residues;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.LabelledHash;
 import java.util.Arrays;
 import java.util.List;
@@ -41,7 +41,7 @@ public record MacKeys(long bits, int[] residues) {
     /** @param withValue whether plane 0 gets the words, which is so at just one party */
     public long[][] authenticate(long[] words, boolean withValue) {
         long[][] planes = new long[1 + BIT_KEYS][];
-        Arrays.setAll(planes, plane -> BitSlices.masked(words, plane > 0 ? bitKey(plane) : withValue ? -1L : 0));
+        Arrays.setAll(planes, plane -> WordArrays.masked(words, plane > 0 ? bitKey(plane) : withValue ? -1L : 0));
         return planes;
     }
 

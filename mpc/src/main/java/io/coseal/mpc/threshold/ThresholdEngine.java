@@ -1,7 +1,6 @@
 package io.coseal.mpc.threshold;
 
 import io.coseal.core.Field;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.FieldTriples;
@@ -14,6 +13,7 @@ import io.coseal.mpc.engine.Shamir;
 import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Triples;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.MessageRounds;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
@@ -97,14 +97,15 @@ final class ThresholdEngine implements Engine {
         Shares unflipped = Shares.ofPlanes(Arrays.stream(sums)
                 .map(plane -> Arrays.stream(plane).mapToInt(Field::reduce).toArray())
                 .toArray(int[][]::new));
-        return Optional.of(new Mask(unflipped.plus(constant(BitSlices.unslice(flips))), List.of(new SharedInts(bits))));
+        return Optional.of(
+                new Mask(unflipped.plus(constant(WordArrays.unslice(flips))), List.of(new SharedInts(bits))));
     }
 
     @Override
     public Bits addConstant(Bits target, long[] words) {
         long[][] planes = target.planes();
         for (int plane = leader ? 0 : 1; plane < planes.length; plane++) {
-            BitSlices.xorMasked(planes[plane], planes[plane], words, plane == 0 ? -1L : keys.bitKey(plane));
+            WordArrays.xorMasked(planes[plane], planes[plane], words, plane == 0 ? -1L : keys.bitKey(plane));
         }
         return target;
     }
@@ -138,7 +139,7 @@ final class ThresholdEngine implements Engine {
         return checked(kind, () -> {
             long[] words = new long[bits.words()];
             rounds.exchange(kind, Packing.bytes(bits.planes()[0]))
-                    .forEach(share -> BitSlices.xorInto(words, Packing.words(share)));
+                    .forEach(share -> WordArrays.xorInto(words, Packing.words(share)));
             check.note(words, bits.planes());
             observer.opened(kind, words);
             return words;

@@ -75,10 +75,9 @@ public final class Endpoint implements AutoCloseable {
                 .awaitUninterruptibly();
         channels.add(bound.channel());
         if (!bound.isSuccess()) {
+            Throwable cause = bound.cause();
             throw Problem.UNAVAILABLE.because(
-                    "cannot listen on " + host + ":" + port + ": "
-                            + bound.cause().getMessage(),
-                    bound.cause());
+                    "cannot listen on " + host + ":" + port + ": " + cause.getMessage(), cause);
         }
     }
 

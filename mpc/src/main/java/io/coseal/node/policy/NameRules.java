@@ -22,14 +22,14 @@ import org.bouncycastle.asn1.x509.OtherName;
 final class NameRules {
     private static final IpRange IPV4_MAPPED = IpRange.parse("::ffff:0:0/96");
 
-    private final PermittedLists permitted;
-    private final ExcludedLists excluded;
+    private final PermittedNameMatcher permitted;
+    private final ExcludedNameMatcher excluded;
     private final boolean otherKinds;
     private final boolean directoryNames;
 
     NameRules(PermittedNames permitted, Restrictions restrictions) {
-        this.permitted = new PermittedLists(permitted);
-        this.excluded = new ExcludedLists(restrictions.excludedNames());
+        this.permitted = new PermittedNameMatcher(permitted);
+        this.excluded = new ExcludedNameMatcher(restrictions.excludedNames());
         directoryNames = restrictions.directoryNames();
         otherKinds = permitted.other();
     }

@@ -91,10 +91,8 @@ public final class PolicyCheck {
         if (rules == null) {
             Restrictions restrictions = policy.restrictions();
             OidAndUrlRules pointers = new OidAndUrlRules(restrictions);
-            rules = new Rules(
-                    new CertificateRules(policy, restrictions),
-                    pointers,
-                    restrictions.exemptService() ? OidAndUrlRules.NONE : pointers);
+            OidAndUrlRules forService = restrictions.exemptService() ? OidAndUrlRules.NONE : pointers;
+            rules = new Rules(new CertificateRules(policy, restrictions), pointers, forService);
         }
         return rules;
     }

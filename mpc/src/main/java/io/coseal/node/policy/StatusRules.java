@@ -72,11 +72,8 @@ final class StatusRules {
                             || single.getCertStatus().getTagNo() != 0,
                     "a response that says \"good\" must have a nextUpdate");
             Date from = date(single.getThisUpdate());
-            PolicyRule.STATUS_VALIDITY.requirePeriod(
-                    from,
-                    single.getNextUpdate() == null ? from : date(single.getNextUpdate()),
-                    policy.longestStatusDays(),
-                    now);
+            Date until = single.getNextUpdate() == null ? from : date(single.getNextUpdate());
+            PolicyRule.STATUS_VALIDITY.requirePeriod(from, until, policy.longestStatusDays(), now);
         }
     }
 

@@ -29,7 +29,7 @@ public final class RunAdmission {
     private final Quarantine quarantine;
     private final EarlyEndThrottle earlyEnds;
     private final Semaphore starting = new Semaphore(MOST_STARTING);
-    private final List<WatchedRun> joined = new ArrayList<>();
+    private final List<EarlyEndDetector> joined = new ArrayList<>();
     private boolean closed;
 
     public RunAdmission(
@@ -52,7 +52,7 @@ public final class RunAdmission {
         quarantine.requireClear(members, trust);
     }
 
-    public WatchedRun join(Bytes id, RunSubject subject) {
+    public EarlyEndDetector join(Bytes id, RunSubject subject) {
         NodeSet members = subject.members();
         if (id.length() != Call.RUN_ID_BYTES || !members.contains(self())) {
             throw Problem.INVALID.because("the run's id is malformed, or this node has no part in the run");
@@ -77,11 +77,11 @@ public final class RunAdmission {
     /** Returns once every run's end is on disk, so that a stopped node writes nothing more. */
     public synchronized void close() {
         closed = true;
-        joined.forEach(WatchedRun::close);
+        joined.forEach(EarlyEndDetector::close);
     }
 
     /** Call it before the run is closed. */
-    public void failed(WatchedRun run, RuntimeException failure) {
+    public void failed(EarlyEndDetector run, RuntimeException failure) {
         run.failed(failure);
         quarantine.judge(run.subject(), run.subject().members(), failure);
     }
@@ -89,7 +89,7 @@ public final class RunAdmission {
     /** @param signingSets those that work on shares within the run, and so are quarantined along with it */
     public <T> T once(Bytes id, RunSubject subject, List<NodeSet> signingSets, Function<Run, T> protocol) {
         signingSets.forEach(set -> requireClear(set, subject.trust()));
-        WatchedRun run = join(id, subject);
+        EarlyEndDetector run = join(id, subject);
         try {
             T result = protocol.apply(run);
             IntStream.range(0, Run.LANES).forEach(run::completed);
@@ -103,13 +103,13 @@ public final class RunAdmission {
         }
     }
 
-    private synchronized WatchedRun watched(Run run, RunSubject subject) {
+    private synchronized EarlyEndDetector watched(Run run, RunSubject subject) {
         if (closed) {
             run.close();
             throw Problem.UNAVAILABLE.because("it is stopping");
         }
-        joined.removeIf(WatchedRun::isClosed);
-        WatchedRun watched = new WatchedRun(run, subject, earlyEnds, starting::release);
+        joined.removeIf(EarlyEndDetector::isClosed);
+        EarlyEndDetector watched = new EarlyEndDetector(run, subject, earlyEnds, starting::release);
         joined.add(watched);
         return watched;
     }

@@ -8,7 +8,7 @@ import io.coseal.wire.Text;
 import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.Roster;
-import io.coseal.wire.statement.Custody;
+import io.coseal.wire.statement.CustodianCommittee;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
 import java.time.Instant;
@@ -59,7 +59,7 @@ public record CustodianAnswer(PublicIdentity custodian, Optional<SplitShare> hal
     /** Whether enough lend their shares, and all who are to get one have an inbox. */
     public static boolean areEnough(List<CustodianAnswer> answers, Sitting sitting) {
         return answers.stream().filter(answer -> answer.halves.isPresent()).count()
-                        >= sitting.lenders().map(Custody::threshold).orElse(0)
+                        >= sitting.lenders().map(CustodianCommittee::threshold).orElse(0)
                 && answers.stream().map(CustodianAnswer::custodian).toList().containsAll(sitting.receivers());
     }
 

@@ -11,7 +11,7 @@ import io.coseal.wire.json.Json;
 import io.coseal.wire.json.TypeTag;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
-import io.coseal.wire.statement.Custody;
+import io.coseal.wire.statement.CustodianCommittee;
 import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
@@ -99,7 +99,7 @@ public record Sitting(Bytes cluster, Bytes nonce, Instant expires, Optional<Held
     }
 
     /** Those who may lend their shares. */
-    public Optional<Custody> lenders() {
+    public Optional<CustodianCommittee> lenders() {
         return baseKey().flatMap(key -> key.spec().custody());
     }
 
@@ -215,7 +215,7 @@ public record Sitting(Bytes cluster, Bytes nonce, Instant expires, Optional<Held
 
     private static Duration window(Optional<HeldKey> base) {
         return base.flatMap(held -> held.record().spec().custody())
-                .map(Custody::window)
+                .map(CustodianCommittee::window)
                 .orElse(Proposal.LIFETIME);
     }
 }

@@ -1,6 +1,6 @@
 package io.coseal.node.store;
 
-import io.coseal.mpc.protocol.CircuitEvaluation;
+import io.coseal.mpc.protocol.EvaluationMode;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.json.FormatVersion;
 import io.coseal.wire.roster.ServerFolder;
@@ -14,8 +14,7 @@ public record NodeFolder(Path path) implements ServerFolder {
      * @param evaluation in place of the one that the links' round-trip time suggests
      */
     @FormatVersion(1)
-    public record Settings(
-            int id, String listenHost, Optional<String> keyFile, Optional<CircuitEvaluation> evaluation) {
+    public record Settings(int id, String listenHost, Optional<String> keyFile, Optional<EvaluationMode> evaluation) {
         public Settings(int id, String listenHost, Optional<String> keyFile) {
             this(id, listenHost, keyFile, Optional.empty());
         }

@@ -7,10 +7,10 @@ import io.coseal.core.Field;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.Rounding;
 import io.coseal.core.Shake;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.testing.ClearEngine;
 import java.util.Arrays;
@@ -63,8 +63,8 @@ class StrictCircuitsTest {
                 .flatMapToInt(hash -> Arrays.stream(
                         Challenge.ofHash(params, hash).polynomial().coefficients()))
                 .toArray();
-        int[] nonzero = BitSlices.unslice(new long[][] {open(result.nonzero())});
-        int[] negative = BitSlices.unslice(new long[][] {open(result.negative())});
+        int[] nonzero = WordArrays.unslice(new long[][] {open(result.nonzero())});
+        int[] negative = WordArrays.unslice(new long[][] {open(result.negative())});
         assertThat(IntStream.range(0, expected.length)
                         .map(i -> Field.fromSigned(nonzero[i] - 2 * negative[i]))
                         .toArray())
@@ -106,7 +106,7 @@ class StrictCircuitsTest {
         int[] x = edgy();
         SharedGates forced = new SharedGates(withEdgyMasks());
         assertThat(engine.unload(
-                        FieldConversion.prepare(forced, x.length).toField(forced, forced.constant(x, Field.BITS))))
+                        PreparedBitsToField.prepare(forced, x.length).toField(forced, forced.constant(x, Field.BITS))))
                 .isEqualTo(x);
         assertThat(engine.unload(
                         DaBits.prepare(gates, x.length * Field.BITS).toField(gates, gates.constant(x, Field.BITS))))

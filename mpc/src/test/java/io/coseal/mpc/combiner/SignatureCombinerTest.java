@@ -44,7 +44,7 @@ class SignatureCombinerTest {
     private static final int HALF = 4 * N;
     private static final NodeSet SIGNERS = Signers.COMMITTEE.members();
     private static final Matrix A = Signers.KEY.publicKey().a();
-    private static final CombinerTask.Sign SUMMONS = new CombinerTask.Sign(
+    private static final CombinerTask.Sign TASK = new CombinerTask.Sign(
             Bytes.EMPTY,
             Algorithm.ML_DSA_44,
             Bytes.of(Signers.KEY.publicKey().encodeInFull()),
@@ -111,8 +111,12 @@ class SignatureCombinerTest {
     void noSignerCanWidenABatchPastEight(int asked, int width) {
         List<Message> announced = new ArrayList<>();
         new SignatureCombiner(
-                hub(announced, new Message(Step.WIDTH, new byte[] {(byte) asked}), zeros(Step.ECHO), zeros(Step.ECHO)),
-                SUMMONS,
+                signerLinks(
+                        announced,
+                        new Message(Step.WIDTH, new byte[] {(byte) asked}),
+                        zeros(Step.ECHO),
+                        zeros(Step.ECHO)),
+                TASK,
                 new byte[1]);
 
         assertThat(announced.get(announced.size() - 1).body()).containsExactly(width);
@@ -123,8 +127,8 @@ class SignatureCombinerTest {
     void aSignatureThatDoesNotVerifyIsNotAnnounced() {
         List<Message> announced = new ArrayList<>();
         SignatureCombiner combining = new SignatureCombiner(
-                hub(announced, new Message(Step.WIDTH, new byte[1]), zeros(Step.ECHO), zeros(Step.ECHO)),
-                SUMMONS,
+                signerLinks(announced, new Message(Step.WIDTH, new byte[1]), zeros(Step.ECHO), zeros(Step.ECHO)),
+                TASK,
                 new byte[1]);
         announced.clear();
 
@@ -137,12 +141,12 @@ class SignatureCombinerTest {
     void theCombinersNoncesAreItsOwnWhateverTheSignersSend() {
         Supplier<Long> first = () -> Internals.<Prg>read(
                         new SignatureCombiner(
-                                hub(
+                                signerLinks(
                                         new ArrayList<>(),
                                         new Message(Step.WIDTH, new byte[1]),
                                         zeros(Step.ECHO),
                                         zeros(Step.ECHO)),
-                                SUMMONS,
+                                TASK,
                                 new byte[1]),
                         "random")
                 .words(1)[0];
@@ -152,29 +156,28 @@ class SignatureCombinerTest {
 
     @Test
     void aRunStartsOnlyIfAllNameItsSummonsAndItsIdentifierIsFresh() {
-        Supplier<byte[]> id = () -> hub(
-                        new ArrayList<>(),
-                        new Message(Step.AGREEMENT, SignerLinks.digestOf(SUMMONS)),
-                        zeros(Step.SEEDS))
-                .convene(SUMMONS);
+        Supplier<byte[]> id = () -> signerLinks(
+                        new ArrayList<>(), new Message(Step.AGREEMENT, SignerLinks.digestOf(TASK)), zeros(Step.SEEDS))
+                .convene(TASK);
 
         assertThat(id.get()).isNotEqualTo(id.get());
         for (Step step : List.of(Step.AGREEMENT, Step.SEEDS)) {
-            assertThatThrownBy(() -> hub(new ArrayList<>(), zeros(step)).convene(SUMMONS))
+            assertThatThrownBy(() -> signerLinks(new ArrayList<>(), zeros(step)).convene(TASK))
                     .isInstanceOf(DisagreementException.class);
         }
-        assertThat(SignerLinks.digestOf(SUMMONS))
+        assertThat(SignerLinks.digestOf(TASK))
                 .isNotEqualTo(SignerLinks.digestOf(new CombinerTask.Sign(
                         Bytes.of(new byte[1]),
-                        SUMMONS.algorithm(),
-                        SUMMONS.fullPublicKey(),
-                        SUMMONS.signers(),
-                        SUMMONS.shareDigests())));
+                        TASK.algorithm(),
+                        TASK.fullPublicKey(),
+                        TASK.signers(),
+                        TASK.shareDigests())));
     }
 
     @Test
     void aMessageOfTheRightLengthAndAnotherTopicNamesItsSender() {
-        assertThatThrownBy(() -> hub(new ArrayList<>(), zeros(Step.ECHO)).receive(2, Step.SEEDS, LabelledHash.BYTES))
+        assertThatThrownBy(() ->
+                        signerLinks(new ArrayList<>(), zeros(Step.ECHO)).receive(2, Step.SEEDS, LabelledHash.BYTES))
                 .isInstanceOfSatisfying(
                         CheatingException.class, e -> assertThat(e.culprits()).containsExactly(2));
     }
@@ -194,7 +197,7 @@ class SignatureCombinerTest {
     void aSummonsThatDoesNotAddUpIsInvalid() {
         for (List<Integer> signers : List.of(List.of(1, 2), List.of(2, 1, 3), List.of(1, 2, 2))) {
             assertThatThrownBy(() -> new CombinerTask.Sign(
-                            Bytes.EMPTY, Algorithm.ML_DSA_44, Bytes.EMPTY, signers, SUMMONS.shareDigests()))
+                            Bytes.EMPTY, Algorithm.ML_DSA_44, Bytes.EMPTY, signers, TASK.shareDigests()))
                     .hasMessageContaining("do not match");
         }
         for (int tolerance : List.of(0, 2)) {
@@ -209,7 +212,7 @@ class SignatureCombinerTest {
     }
 
     /** Every signer sends these messages, and nothing more. */
-    private static SignerLinks hub(List<Message> announced, Message... fromEach) {
+    private static SignerLinks signerLinks(List<Message> announced, Message... fromEach) {
         Map<Integer, Integer> read = new HashMap<>();
         return new SignerLinks(
                 new Links() {

@@ -61,7 +61,7 @@ class EngineContractTest {
             int words = engine.isDealt() ? 6000 : 40_000;
             Bits x = engine.randomBits(words);
             Bits y = engine.randomBits(words);
-            long[] expected = BitSlices.and(engine.open(Opening.MASKED, x), engine.open(Opening.MASKED, y));
+            long[] expected = WordArrays.and(engine.open(Opening.MASKED, x), engine.open(Opening.MASKED, y));
             assertThat(engine.open(Opening.CHECK, new SharedGates(engine).and(x, y)))
                     .isEqualTo(expected);
             assertThat(Arrays.stream(expected).map(Long::bitCount).average().orElseThrow())

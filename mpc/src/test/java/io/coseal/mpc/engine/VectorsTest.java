@@ -26,13 +26,13 @@ class VectorsTest {
     @Test
     void slicingPutsBitJOfValueIInLaneIOfSliceJ() {
         int[] values = random.ints(192, 0, Field.Q).toArray();
-        long[][] slices = BitSlices.slice(values, Field.BITS);
+        long[][] slices = WordArrays.slice(values, Field.BITS);
         for (int i = 0; i < values.length; i++) {
             for (int j = 0; j < Field.BITS; j++) {
                 assertThat(slices[j][i / 64] >>> i & 1).isEqualTo(values[i] >> j & 1);
             }
         }
-        assertThat(BitSlices.unslice(slices)).isEqualTo(values);
+        assertThat(WordArrays.unslice(slices)).isEqualTo(values);
     }
 
     @Test
@@ -100,7 +100,7 @@ class VectorsTest {
                         .collect(joining(" ")))
                 .isEqualTo("0=AGREEMENT 1=ECHO 2=SEEDS 3=PRODUCT_SHARES 4=PRODUCTS 5=DEAL 6=COIN_COMMITMENT"
                         + " 7=COIN_REVEAL 8=ANNOUNCEMENT 9=WIDTH 10=MAC_COMMITMENT 11=MAC_REVEAL 12=SUPPLY 13=RECEIPT"
-                        + " 14=SUMMONS 15=NONCE_COMMITMENT 16=MASKED_PAD 17=CHALLENGES 18=RESPONSE_SHARES 19=EVIDENCE"
+                        + " 14=TASK 15=NONCE_COMMITMENT 16=MASKED_PAD 17=CHALLENGES 18=RESPONSE_SHARES 19=EVIDENCE"
                         + " 20=RULING 21=LABELS 64=MASKED 65=COIN 66=CHECK 67=SACRIFICE"
                         + " 68=DISCARD_FLAGS 69=PUBLIC_KEY 70=COMMITMENT 71=VERDICT 72=RESPONSE");
     }

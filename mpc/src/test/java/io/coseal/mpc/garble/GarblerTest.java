@@ -2,10 +2,10 @@ package io.coseal.mpc.garble;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Prg;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.testing.Uniformity;
 import java.security.GeneralSecurityException;
@@ -39,7 +39,7 @@ class GarblerTest {
             hash.nextChunk();
 
             assertThat(hash.of(blocks, half))
-                    .isEqualTo(BitSlices.xor(Packing.words(aes.doFinal(Packing.bytes(tweaked))), once));
+                    .isEqualTo(WordArrays.xor(Packing.words(aes.doFinal(Packing.bytes(tweaked))), once));
         }
     }
 

@@ -3,7 +3,6 @@ package io.coseal.mpc.majority;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coseal.core.Field;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.FieldTriples;
@@ -11,6 +10,7 @@ import io.coseal.mpc.engine.Mask;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
@@ -60,7 +60,7 @@ class MultiplicationTest {
         assertThat(first.get(0)).isNotEqualTo(first.get(1));
         for (int array = 0; array < 2; array++) {
             assertThat(Uniformity.ofWords(
-                            BitSlices.xor(Packing.words(first.get(array)), Packing.words(second.get(array)))))
+                            WordArrays.xor(Packing.words(first.get(array)), Packing.words(second.get(array)))))
                     .isTrue();
         }
         assertThat(Uniformity.ofResidues(
@@ -130,7 +130,7 @@ class MultiplicationTest {
     void eachSacrificedProductHasAFreshCoefficient() {
         int[] opened = Simulation.onEngines(THREE, plain -> {
                     RecordingEngine engine = new RecordingEngine(plain);
-                    ProductFactory factory = productsFrom(repeating(plain, 1), plain);
+                    FieldTripleFactory factory = productsFrom(repeating(plain, 1), plain);
                     factory.make(64);
                     factory.make(64);
                     return engine.only(Opening.SACRIFICE).stream()
@@ -155,8 +155,8 @@ class MultiplicationTest {
     }
 
     /** The engine's own factory, on other factors. */
-    private static ProductFactory productsFrom(RandomSharings random, Engine engine) {
-        ProductFactory factory = Internals.read(engine, "productFactory");
+    private static FieldTripleFactory productsFrom(RandomSharings random, Engine engine) {
+        FieldTripleFactory factory = Internals.read(engine, "productFactory");
         Internals.write(factory, "random", random);
         return factory;
     }
@@ -170,7 +170,7 @@ class MultiplicationTest {
 
             @Override
             public Bits bits(int words) {
-                return engine.constant(BitSlices.filled(words, value));
+                return engine.constant(WordArrays.filled(words, value));
             }
 
             @Override

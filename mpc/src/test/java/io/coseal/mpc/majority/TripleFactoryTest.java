@@ -3,12 +3,12 @@ package io.coseal.mpc.majority;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Ghash;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Triples;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.InMemoryLinks;
 import io.coseal.mpc.link.Links;
@@ -92,7 +92,7 @@ class TripleFactoryTest {
     @ValueSource(booleans = {false, true})
     void aConsistentErrorAmongThreeIsCaught(boolean everywhere) {
         long[] error = everywhere
-                ? BitSlices.filled(TripleFactory.WORDS, -1)
+                ? WordArrays.filled(TripleFactory.WORDS, -1)
                 : Arrays.copyOf(new long[] {0, 0, 4}, TripleFactory.WORDS);
         assertCaught(Simulation.withCheater(THREE, 0, Wiretap.Tamper.NONE, links -> {
             Engine engine = MajorityEngine.start(links, THREE, Simulation.TASK);
@@ -166,7 +166,7 @@ class TripleFactoryTest {
 
         private static Message complement(Message message) {
             return message.topic() == Step.PRODUCT_SHARES
-                    ? new Message(message.topic(), Packing.bytes(BitSlices.not(Packing.words(message.body()))))
+                    ? new Message(message.topic(), Packing.bytes(WordArrays.not(Packing.words(message.body()))))
                     : message;
         }
     }

@@ -7,10 +7,10 @@ import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
 import io.coseal.mpc.circuit.SecretSampling;
 import io.coseal.mpc.circuit.SharedGates;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Shares;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.testing.ClearEngine;
@@ -81,7 +81,7 @@ class DistributionsTest {
             Engine engine = new ClearEngine(1, 1) {
                 @Override
                 public Bits randomBits(int words) {
-                    return constant(BitSlices.filled(words, bits));
+                    return constant(WordArrays.filled(words, bits));
                 }
             };
             assertThat(centered(engine.open(
@@ -98,7 +98,7 @@ class DistributionsTest {
         Simulation.onEngines(THREE, engine -> {
             Bits bits = engine.randomBits(1000);
             long[][] view = {bits.planes()[0], bits.planes()[1], engine.open(Opening.CHECK, bits)};
-            assertThat(Uniformity.holds(BitSlices.unslice(view), 0, 7, 8)).isTrue();
+            assertThat(Uniformity.holds(WordArrays.unslice(view), 0, 7, 8)).isTrue();
             return null;
         });
     }

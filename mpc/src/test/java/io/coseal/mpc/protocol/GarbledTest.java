@@ -178,7 +178,7 @@ class GarbledTest {
     @CsvSource({"0, , , false", "40, , , true", "0, GARBLED, , true", "40, SHARED, , false", "0, GARBLED, SHARED, false"
     })
     void theSlowestLinkChoosesUnlessAnOperatorHas(
-            int millis, CircuitEvaluation first, CircuitEvaluation second, boolean garbled) {
+            int millis, EvaluationMode first, EvaluationMode second, boolean garbled) {
         Committee set = Simulation.allOf(NodeSet.upTo(2));
         assertThat(Simulation.honest(set.members(), links -> {
                     GroupTuning own = new GroupTuning(

@@ -12,7 +12,6 @@ import io.coseal.mpc.circuit.RejectionCheck;
 import io.coseal.mpc.circuit.RemainderToBits;
 import io.coseal.mpc.circuit.ShareConversions;
 import io.coseal.mpc.circuit.SharedGates;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.FieldTriples;
@@ -21,6 +20,7 @@ import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Triples;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.testing.Coalition;
@@ -116,7 +116,7 @@ class SecrecyTest {
         List<byte[]> second = heard.get();
 
         assertThat(first).hasSize(3);
-        assertThat(Uniformity.ofWords(BitSlices.xor(Packing.words(first.get(0)), Packing.words(second.get(0)))))
+        assertThat(Uniformity.ofWords(WordArrays.xor(Packing.words(first.get(0)), Packing.words(second.get(0)))))
                 .isTrue();
         for (int i = 1; i < 3; i++) {
             assertThat(Uniformity.ofResidues(Residues.plus(
@@ -181,9 +181,9 @@ class SecrecyTest {
     private static Map<String, Held> held(Engine engine) {
         Function<Bits, Held> ofBits = bits -> new Held(
                 2,
-                BitSlices.unslice(new long[][] {engine.open(Opening.CHECK, bits)}),
+                WordArrays.unslice(new long[][] {engine.open(Opening.CHECK, bits)}),
                 Arrays.stream(bits.planes())
-                        .map(plane -> BitSlices.unslice(new long[][] {plane}))
+                        .map(plane -> WordArrays.unslice(new long[][] {plane}))
                         .toList());
         Function<Shares, Held> ofValues =
                 shares -> new Held(Field.Q, engine.open(Opening.CHECK, shares), List.of(shares.planes()));
@@ -231,7 +231,7 @@ class SecrecyTest {
                         residues.stream().flatMapToLong(Uniformity::fingerprints))))
                 .as("repeats in %s", step)
                 .isZero();
-        assertThat(words.get(0).length < 32 || Uniformity.ofWords(BitSlices.xor(words.get(0), words.get(1))))
+        assertThat(words.get(0).length < 32 || Uniformity.ofWords(WordArrays.xor(words.get(0), words.get(1))))
                 .as("bits of %s", step)
                 .isTrue();
         assertThat(residues.get(0).length == 0

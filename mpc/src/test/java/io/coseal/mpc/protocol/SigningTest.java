@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
-import io.coseal.core.BouncyCastle;
+import io.coseal.core.BouncyCastleMlDsa;
 import io.coseal.core.FullPublicKey;
 import io.coseal.core.ParameterSet;
 import io.coseal.mpc.TrustSchemes;
@@ -142,7 +142,7 @@ class SigningTest {
 
     private static boolean verifies(FullPublicKey key, byte[] message, byte[] signature) {
         MLDSASigner verifier = new MLDSASigner();
-        verifier.init(false, new MLDSAPublicKeyParameters(BouncyCastle.parameters(key.params()), key.encode()));
+        verifier.init(false, new MLDSAPublicKeyParameters(BouncyCastleMlDsa.parameters(key.params()), key.encode()));
         verifier.update(message, 0, message.length);
         return verifier.verifySignature(signature);
     }

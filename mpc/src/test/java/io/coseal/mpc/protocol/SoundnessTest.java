@@ -25,7 +25,7 @@ class SoundnessTest {
                 arguments(
                         "masks",
                         bits(number("circuit.MaskCheck", "PRIME"), number("circuit.MaskCheck", "REPETITIONS"))),
-                arguments("products", bits(Field.Q, number("majority.ProductFactory", "SACRIFICES"))),
+                arguments("products", bits(Field.Q, number("majority.FieldTripleFactory", "SACRIFICES"))),
                 arguments("MACs on bits", bits(2, number("threshold.MacKeys", "BIT_KEYS"))),
                 arguments("MACs mod q", bits(Field.Q, number("threshold.MacKeys", "RESIDUE_KEYS"))),
                 arguments(

@@ -4,18 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coseal.core.Acvp;
-import io.coseal.core.BouncyCastle;
+import io.coseal.core.BouncyCastleMlDsa;
 import io.coseal.core.ParameterSet;
 import io.coseal.core.SingleSigner;
 import io.coseal.core.WholeKey;
 import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.bench.PartyThreads;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.FieldTriples;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Residues;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.AbortException;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.DisagreementException;
@@ -140,7 +140,7 @@ class StrictTest {
         byte[] seed = new byte[32];
         new Random(signers).nextBytes(seed);
         NodeSet members = NodeSet.upTo(signers);
-        MLDSAPrivateKeyParameters theirs = new MLDSAPrivateKeyParameters(BouncyCastle.parameters(params), seed);
+        MLDSAPrivateKeyParameters theirs = new MLDSAPrivateKeyParameters(BouncyCastleMlDsa.parameters(params), seed);
         MLDSASigner signer = new MLDSASigner();
         signer.init(true, theirs);
         signer.update(seed, 0, 32);
@@ -348,7 +348,7 @@ class StrictTest {
     /** On a random polynomial, as a real seed's shares would be. */
     static Bits shared(Engine engine, byte[] bytes) {
         Bits pad = engine.randomBits(bytes.length / Long.BYTES);
-        return pad.xor(engine.constant(BitSlices.xor(engine.open(Opening.MASKED, pad), Packing.words(bytes))));
+        return pad.xor(engine.constant(WordArrays.xor(engine.open(Opening.MASKED, pad), Packing.words(bytes))));
     }
 
     private static byte[] sign(NodeSet members, WholeKey key, byte[] mu, byte[] rnd) {

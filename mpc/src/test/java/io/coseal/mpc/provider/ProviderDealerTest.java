@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coseal.core.ParameterSet;
 import io.coseal.mpc.circuit.BatchShape;
-import io.coseal.mpc.engine.BitSlices;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.InMemoryLinks;
 import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.NodeSet;
@@ -68,9 +68,9 @@ class ProviderDealerTest {
             Links links = InMemoryLinks.connect(new NodeSet(MEMBERS), dealer::serve, Duration.ZERO)
                     .get(member - 1);
             assertThat(seed).isNotEqualTo(secret);
-            BitSlices.xorInto(
+            WordArrays.xorInto(
                     dealt,
-                    new ProviderSource(links, session, seed, "")
+                    new ProviderPreprocessing(links, session, seed, "")
                             .bits(dealt.length)
                             .planes()[0]);
         }
@@ -163,7 +163,7 @@ class ProviderDealerTest {
                 .get(member - 1);
 
         assertThat(Uniformity.repeats(Stream.of("one", "other")
-                        .map(lane -> new ProviderSource(links, session, new byte[32], lane))
+                        .map(lane -> new ProviderPreprocessing(links, session, new byte[32], lane))
                         .flatMap(source -> Collections.nCopies(4, source).stream())
                         .flatMap(source -> Stream.of(
                                 Arrays.stream(source.bits(200).planes()[0]),

@@ -8,11 +8,11 @@ import io.coseal.core.ParameterSet;
 import io.coseal.mpc.circuit.BatchShape;
 import io.coseal.mpc.circuit.StageEvaluator;
 import io.coseal.mpc.circuit.StrictStage;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Prg;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.InMemoryLinks;
 import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.Links;
@@ -114,7 +114,7 @@ class ThresholdGroupTest {
             assertThat(engine.open(
                             Opening.CHECK,
                             engine.randomIntegers(1, 2).orElseThrow().value()))
-                    .isEqualTo(BitSlices.unslice(new long[][] {coin.words(1), coin.words(1)}));
+                    .isEqualTo(WordArrays.unslice(new long[][] {coin.words(1), coin.words(1)}));
             assertThat(((ProviderRequest.Join) heard.get(0)).session().name()).isNotEqualTo(Bytes.of(group.id()));
             return true;
         });
@@ -161,7 +161,7 @@ class ThresholdGroupTest {
     @Test
     void anInterruptEndsTheWaitForTheProvider() {
         Thread.currentThread().interrupt();
-        Throwable ended = catchThrowable(() -> ProviderSource.await(new CompletableFuture<>()));
+        Throwable ended = catchThrowable(() -> ProviderPreprocessing.await(new CompletableFuture<>()));
 
         assertThat(Thread.interrupted()).isTrue();
         assertThat(ended).isInstanceOf(PeerLostException.class);
@@ -175,7 +175,7 @@ class ThresholdGroupTest {
             Mirror mirror = new Mirror(1);
             Links links = served(mirror, new ProviderDealer()::serve);
             Engine engine = agree(links).only(links);
-            StageEvaluator stages = new GarbledStages(
+            StageEvaluator stages = new GarbledEvaluator(
                     engine,
                     links,
                     new ProviderRequest.Session(Bytes.EMPTY, TWO.ids(), Bytes.EMPTY),

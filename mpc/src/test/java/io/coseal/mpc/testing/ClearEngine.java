@@ -2,7 +2,6 @@ package io.coseal.mpc.testing;
 
 import io.coseal.core.Field;
 import io.coseal.mpc.circuit.SharedGates;
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.FieldTriples;
@@ -11,6 +10,7 @@ import io.coseal.mpc.engine.OpeningObserver;
 import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Triples;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.Opening;
 import java.util.List;
 import java.util.Random;
@@ -56,8 +56,8 @@ public class ClearEngine implements Engine {
     @Override
     public Triples triples(int words) {
         andGates += 64L * words;
-        Bits a = Bits.ofPlanes(BitSlices.filled(words, random.nextLong()));
-        long[] b = BitSlices.filled(words, random.nextLong());
+        Bits a = Bits.ofPlanes(WordArrays.filled(words, random.nextLong()));
+        long[] b = WordArrays.filled(words, random.nextLong());
         return new Triples(a, Bits.ofPlanes(b), a.and(b));
     }
 

@@ -1,9 +1,9 @@
 package io.coseal.mpc.testing;
 
-import io.coseal.mpc.engine.BitSlices;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.ForwardingEngine;
 import io.coseal.mpc.engine.OpeningObserver;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.Opening;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +18,7 @@ public final class RecordingEngine extends ForwardingEngine {
 
         /** Bits come as 0 and 1. */
         public int[] values() {
-            return bits() ? BitSlices.unslice(new long[][] {words}) : residues;
+            return bits() ? WordArrays.unslice(new long[][] {words}) : residues;
         }
     }
 

@@ -28,7 +28,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Node 1's switchboard, with nodes 2 and 3 connected. Its runs are with node 2 alone. */
+/** Node 1's multiplexer, with nodes 2 and 3 connected. Its runs are with node 2 alone. */
 @Timeout(120)
 class RunMultiplexerTest {
     private static final int LIMIT = 24 << 20;

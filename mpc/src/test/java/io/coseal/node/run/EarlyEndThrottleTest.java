@@ -106,12 +106,12 @@ class EarlyEndThrottleTest {
     @Test
     void aRunThatTheServiceClosesInTheMiddleOfAStepCountsAndOneBetweenStepsDoesNot() {
         EarlyEndThrottle record = open();
-        WatchedRun finished = watched(record, Opening.COIN);
+        EarlyEndDetector finished = watched(record, Opening.COIN);
         finished.completed(Run.PREPROCESSING);
         finished.close();
         assertThat(open().counts()).isEmpty();
 
-        WatchedRun cut = watched(record, Opening.COIN);
+        EarlyEndDetector cut = watched(record, Opening.COIN);
         cut.completed(Run.SIGNING);
         cut.close();
         cut.close();
@@ -137,7 +137,7 @@ class EarlyEndThrottleTest {
     void aCheckThatWasPassedDoesNotCountAgainstALaterStep() {
         EarlyEndThrottle record = open();
         for (int i = 0; i < 20; i++) {
-            try (WatchedRun run = watched(record, Opening.COIN)) {
+            try (EarlyEndDetector run = watched(record, Opening.COIN)) {
                 run.completed(Run.PREPROCESSING);
                 run.lane(Run.PREPROCESSING).send(2, new Message(Step.AGREEMENT, new byte[0]));
             }
@@ -239,8 +239,8 @@ class EarlyEndThrottleTest {
                 () -> now);
     }
 
-    private static WatchedRun watched(EarlyEndThrottle record, Topic sent) {
-        WatchedRun run = new WatchedRun(
+    private static EarlyEndDetector watched(EarlyEndThrottle record, Topic sent) {
+        EarlyEndDetector run = new EarlyEndDetector(
                 InMemoryRun.connect(new NodeSet(THREE), new ProviderDealer()::serve, Duration.ZERO)
                         .get(0),
                 SUBJECT,

@@ -61,7 +61,7 @@ class RunAdmissionTest {
 
     @Test
     void aNodeThatHasStoppedHasRecordedTheEndOfEveryRunAndJoinsNoOther() {
-        WatchedRun run = runs.join(Bytes.random(16), SUBJECT);
+        EarlyEndDetector run = runs.join(Bytes.random(16), SUBJECT);
         run.lane(Run.SIGNING).send(2, new Message(Opening.CHECK, new byte[1]));
 
         runs.close();

@@ -11,7 +11,7 @@ import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.Identity;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
-import io.coseal.wire.statement.Custody;
+import io.coseal.wire.statement.CustodianCommittee;
 import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
@@ -102,8 +102,8 @@ class CustodianAnswerTest {
     }
 
     private static KeySpec heldBy(Identity... custodians) {
-        Custody custody =
-                new Custody(Stream.of(custodians).map(Identity::publicPart).toList(), 2, 600);
+        CustodianCommittee custody = new CustodianCommittee(
+                Stream.of(custodians).map(Identity::publicPart).toList(), 2, 600);
         return new KeySpec(
                 Algorithm.ML_DSA_44,
                 KeySpec.SigningMode.FAST,

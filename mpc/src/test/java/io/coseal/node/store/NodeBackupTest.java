@@ -42,7 +42,7 @@ class NodeBackupTest {
 
     @Test
     void aRestoreNeverWritesOverANode() {
-        new InstallationStore(folder.installations(), CLUSTER.localIdentity(1), Clock.systemUTC())
+        new InstalledChainStore(folder.installations(), CLUSTER.localIdentity(1), Clock.systemUTC())
                 .take(CLUSTER.administrator()
                         .sign(new Statement.Installation(CLUSTER.roster().cluster(), "web", List.of())));
         NodeBackup backup = NodeBackup.of(folder, KEYRING, recovery.publicKey(), Instant.now());

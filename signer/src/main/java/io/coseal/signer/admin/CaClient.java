@@ -13,7 +13,7 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
-import io.coseal.wire.roster.DatedInstallation;
+import io.coseal.wire.roster.InstallationTimestamp;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.KeyRecord;
@@ -166,7 +166,7 @@ public final class CaClient {
         List<Bytes> chain = ordered.stream().map(Certificates::encode).toList();
         Statement.Installation installation =
                 new Statement.Installation(client.roster().cluster(), ca, chain);
-        Signed dated = DatedInstallation.sign(client.identity(), installation, client.now());
+        Signed dated = InstallationTimestamp.sign(client.identity(), installation, client.now());
         transport.post(path(ca) + "/chain", dated, CaApi.Authority.class);
         return verified(ca);
     }

@@ -38,6 +38,7 @@ import org.bouncycastle.asn1.x509.Extensions;
 import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.GeneralNames;
 import org.bouncycastle.asn1.x509.GeneralSubtree;
+import org.bouncycastle.asn1.x509.KeyPurposeId;
 import org.bouncycastle.asn1.x509.KeyUsage;
 import org.bouncycastle.asn1.x509.NameConstraints;
 import org.bouncycastle.asn1.x509.PolicyInformation;
@@ -140,9 +141,9 @@ public final class ProposalSummary {
                 return of(certificate);
             }
             if (parsed instanceof ToBeSigned.Request request) {
+                String subject = Names.format(request.tbs().getSubject());
                 return List.of(
-                        "a request to an outside CA, for "
-                                + Names.format(request.tbs().getSubject()),
+                        "a request to an outside CA, for " + subject,
                         key(request.tbs().getSubjectPublicKeyInfo()));
             }
         } catch (RuntimeException e) {
@@ -183,10 +184,9 @@ public final class ProposalSummary {
         } else if (oid.equals(Extension.keyUsage)) {
             return Stream.of("Key usages: " + KeyUsageBit.in(KeyUsage.getInstance(value)));
         } else if (oid.equals(Extension.extendedKeyUsage)) {
-            return Stream.of("Purposes: "
-                    + Arrays.stream(ExtendedKeyUsage.getInstance(value).getUsages())
-                            .map(KeyPurposes::name)
-                            .toList());
+            KeyPurposeId[] purposes = ExtendedKeyUsage.getInstance(value).getUsages();
+            return Stream.of(
+                    "Purposes: " + Stream.of(purposes).map(KeyPurposes::name).toList());
         } else if (oid.equals(Extension.subjectAlternativeName)) {
             return Stream.of("Alternative names: "
                     + names(Arrays.stream(GeneralNames.getInstance(value).getNames())));

@@ -6,14 +6,14 @@ import io.coseal.signer.cluster.LocalSetup;
 import io.coseal.signer.cluster.MemberCard;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
-import io.coseal.wire.statement.Custody;
+import io.coseal.wire.crypto.PublicIdentity;
+import io.coseal.wire.statement.CustodianCommittee;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Membership;
 import io.coseal.wire.statement.NodeEntry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Drafts and proposes the roster's next generation. */
 public final class RosterChange {
@@ -34,11 +34,9 @@ public final class RosterChange {
         }
         added.forEach(card -> cards.removeIf(
                 old -> old.identity().name().equals(card.identity().name())));
-        Membership next = MemberCard.membership(
-                now.cluster(),
-                now.generation() + 1,
-                Stream.concat(added.stream(), cards.stream()).toList(),
-                quorum.orElse(now.quorum()));
+        cards.addAll(0, added);
+        Membership next =
+                MemberCard.membership(now.cluster(), now.generation() + 1, cards, quorum.orElse(now.quorum()));
         List<Integer> staying = next.nodes().stream().map(NodeEntry::id).toList();
         for (KeyRecord key : keys) {
             next.missingFor(key.spec()).ifPresent(helper -> {
@@ -48,7 +46,7 @@ public final class RosterChange {
             long left = key.custodians().stream()
                     .filter(next.custodians()::contains)
                     .count();
-            if (left < key.spec().custody().map(Custody::threshold).orElse(0)) {
+            if (left < key.spec().custody().map(CustodianCommittee::threshold).orElse(0)) {
                 throw Problem.CONFLICT.because("too few custodians of key " + key.name()
                         + " would be left. Move it first, with 'coseal key reshare'.");
             }
@@ -67,9 +65,7 @@ public final class RosterChange {
         if (!MemberCard.allIn(proposer.client().roster().current()).contains(card)) {
             propose(proposer, List.of(card), List.of(), Optional.empty());
         }
-        Ceremony.install(
-                proposer.client().roster(),
-                home.node(id).rosterFile(),
-                LocalSetup.identityOf(home.node(id)).publicPart());
+        PublicIdentity identity = LocalSetup.identityOf(home.node(id)).publicPart();
+        Ceremony.install(proposer.client().roster(), home.node(id).rosterFile(), identity);
     }
 }

@@ -11,7 +11,7 @@ import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
-import io.coseal.wire.statement.Custody;
+import io.coseal.wire.statement.CustodianCommittee;
 import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Membership;
 import io.coseal.wire.statement.Proposal;
@@ -129,7 +129,7 @@ public record ApprovalService(
                             .formatted(spec.trust(), helper));
         });
         if (!members.custodians()
-                .containsAll(spec.custody().map(Custody::custodians).orElse(List.of()))) {
+                .containsAll(spec.custody().map(CustodianCommittee::custodians).orElse(List.of()))) {
             throw Problem.INVALID.because(
                     "not all of the key's custodians are in the roster. Name others with --custodians.");
         }

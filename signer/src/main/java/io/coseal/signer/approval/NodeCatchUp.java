@@ -2,7 +2,7 @@ package io.coseal.signer.approval;
 
 import io.coseal.signer.ca.CaRegistry;
 import io.coseal.signer.ca.RenewalScheduler;
-import io.coseal.signer.nodes.InstallationRelay;
+import io.coseal.signer.nodes.InstalledChainRelay;
 import io.coseal.signer.nodes.KeyRegistry;
 import io.coseal.signer.nodes.NodeClient;
 import io.coseal.wire.roster.Roster;
@@ -18,7 +18,7 @@ record NodeCatchUp(
         Roster roster,
         KeyRegistry keys,
         CaRegistry cas,
-        InstallationRelay installations,
+        InstalledChainRelay installations,
         RenewalScheduler renewals,
         TaskScheduler scheduler) {
     @PostConstruct

@@ -26,7 +26,7 @@ public record ProposalExecutor(
         KeyRegistry keys,
         ReshareCoordinator reshares,
         SittingRequests sittings,
-        CaInstaller installer) {
+        CaChainInstaller installer) {
     Api.Outcome execute(Signed approval, Proposal proposal) {
         String key = proposal.key().orElse("");
         if (proposal.act() instanceof Act.SignForCa act) {

@@ -23,7 +23,7 @@ import org.springframework.stereotype.Component;
 
 /** The CAs of this service, and their generations. */
 @Component
-public record CaRegistry(CaRepository repository, KeySigner.Source signers, Clock clock) {
+public record CaRegistry(CaRepository repository, KeySigner.Factory signers, Clock clock) {
     /** The current generation of each CA. */
     public List<CaApi.Authority> all() {
         return repository.all().stream()
@@ -77,11 +77,8 @@ public record CaRegistry(CaRepository repository, KeySigner.Source signers, Cloc
     /** The certificates in order from the key's own, which must be one that a CA can work with. */
     public List<Bytes> usableChain(String key, List<Bytes> given) {
         KeySigner signer = signers.signerOf(key);
-        List<X509CertificateHolder> chain = Certificates.chain(
-                signer.key(),
-                given.stream()
-                        .flatMap(der -> Certificates.read(der.toArray()).stream())
-                        .toList());
+        Stream<X509CertificateHolder> all = given.stream().flatMap(der -> Certificates.read(der.toArray()).stream());
+        List<X509CertificateHolder> chain = Certificates.chain(signer.key(), all.toList());
         Certificates.requireUsableCa(chain.get(0), clock.instant());
         X500Name subject = chain.get(0).getSubject();
         String issuer = signer.policy().map(Policy::issuer).orElse("");

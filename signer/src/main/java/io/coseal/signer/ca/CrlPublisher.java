@@ -24,6 +24,7 @@ import org.bouncycastle.asn1.ASN1Integer;
 import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.Extensions;
+import org.bouncycastle.asn1.x509.Time;
 import org.bouncycastle.asn1.x509.V2TBSCertListGenerator;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.slf4j.Logger;
@@ -131,10 +132,9 @@ public final class CrlPublisher {
         list.setThisUpdate(CertificateBuilder.time(snapshot.crl.thisUpdate()));
         list.setNextUpdate(CertificateBuilder.time(snapshot.crl.nextUpdate()));
         for (CertificateRepository.Revoked entry : snapshot.entries) {
+            Time revoked = CertificateBuilder.time(entry.time());
             list.addCRLEntry(
-                    new ASN1Integer(entry.serial()),
-                    CertificateBuilder.time(entry.time()),
-                    entry.reason().code());
+                    new ASN1Integer(entry.serial()), revoked, entry.reason().code());
         }
         list.setExtensions(new Extensions(new Extension[] {
             CertificateBuilder.authorityKeyIdentifier(certificate),

@@ -3,7 +3,7 @@ package io.coseal.signer.ca;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.store.CaGeneration;
 import io.coseal.signer.store.CertificateRepository;
-import io.coseal.signer.store.CertificateRepository.Retry;
+import io.coseal.signer.store.CertificateRepository.IdempotencyKey;
 import io.coseal.signer.x509.Applicant;
 import io.coseal.signer.x509.CertificateBuilder;
 import io.coseal.signer.x509.CertificateRequests;
@@ -38,8 +38,8 @@ public record IssuanceService(
         KeySigner signer = cas.signerOf(issuer);
         signer.requireRoom();
         Bytes csr = CertificateRequests.extract(request.file().toArray());
-        Optional<Retry> retry = request.idempotencyKey()
-                .map(key -> new Retry(
+        Optional<IdempotencyKey> retry = request.idempotencyKey()
+                .map(key -> new IdempotencyKey(
                         principal.name() + " " + key,
                         Bytes.digestOf(
                                 Json.bytes(new CaApi.IssueOrder(csr.toString(), request.profile(), request.days())))));
@@ -78,7 +78,7 @@ public record IssuanceService(
         return signOnce(ca, serial, signer);
     }
 
-    CaApi.Detail issue(CaGeneration issuer, Applicant applicant, Profile profile, Optional<Retry> retry) {
+    CaApi.Detail issue(CaGeneration issuer, Applicant applicant, Profile profile, Optional<IdempotencyKey> retry) {
         requireNotRevoked(issuer);
         KeySigner signer = cas.signerOf(issuer);
         if (signer.isOffline()) {
@@ -119,7 +119,7 @@ public record IssuanceService(
         }
     }
 
-    private Optional<CaApi.Detail> resume(CaGeneration issuer, Retry retry) {
+    private Optional<CaApi.Detail> resume(CaGeneration issuer, IdempotencyKey retry) {
         return repository.findRetry(issuer.ca(), retry.key()).map(row -> {
             String serial = row.summary().serial();
             if (!row.requestDigest().equals(Optional.of(retry.digest()))) {

@@ -12,7 +12,7 @@ import java.util.function.Supplier;
 /** A CA's key, wherever it is kept. */
 public interface KeySigner {
     @FunctionalInterface
-    interface Source {
+    interface Factory {
         KeySigner signerOf(String key);
     }
 

@@ -68,6 +68,9 @@ public record RevocationService(
         if (number.bitLength() > Long.SIZE - 2) {
             throw Problem.INVALID.because("the CRL's number is over 2^62, and cannot be continued");
         }
+        if (entries.stream().anyMatch(entry -> Serials.hex(entry.serial()).length() > 2 * 21)) {
+            throw Problem.INVALID.because("a serial in the CRL has over 21 octets, so no CA can have issued it");
+        }
         inherit(authority, entries);
         cas.repository().continueAfter(ca, number.longValue());
     }

@@ -102,7 +102,7 @@ record BackupCommand(Console console) {
     void restore(
             @Mixin Source source,
             @Option(names = "--dir", paramLabel = "FOLDER", required = true) Path path,
-            @Mixin LockOptions locking) {
+            @Mixin KeyringLockOptions locking) {
         NodeBackup backup = source.backup();
         try (KemEnvelope.Opener opener = source.opener()) {
             backup.verify(opener);

@@ -5,8 +5,8 @@ import io.coseal.mpc.bench.BenchResult;
 import io.coseal.mpc.bench.BenchSetting;
 import io.coseal.mpc.bench.Measurement;
 import io.coseal.mpc.link.NodeSet;
-import io.coseal.mpc.protocol.CircuitEvaluation;
 import io.coseal.mpc.protocol.Committee;
+import io.coseal.mpc.protocol.EvaluationMode;
 import io.coseal.mpc.protocol.GroupPlan;
 import io.coseal.mpc.protocol.GroupTuning;
 import io.coseal.mpc.protocol.TrustScheme;
@@ -116,9 +116,7 @@ final class BenchCommand implements Runnable {
             throw Problem.INVALID.because(
                     "--delay is from 0 to " + LONGEST_DELAY + ", and --width is 1, 2, 4, or with no provider 8");
         }
-        return new GroupTuning(
-                Duration.ofMillis(2L * delay),
-                Optional.of(garbled ? CircuitEvaluation.GARBLED : CircuitEvaluation.SHARED),
-                width);
+        EvaluationMode evaluation = garbled ? EvaluationMode.GARBLED : EvaluationMode.SHARED;
+        return new GroupTuning(Duration.ofMillis(2L * delay), Optional.of(evaluation), width);
     }
 }

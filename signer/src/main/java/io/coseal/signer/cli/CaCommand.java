@@ -234,9 +234,10 @@ record CaCommand(Console console) {
     }
 
     private CaSetup setup(WaitOption waiting) {
+        HomeFolder home = console.home();
         return new CaSetup(
                 waiting.proposer(console),
-                Profiles.read(console.home().profilesFile()),
-                console.home().settings().publicUrl());
+                Profiles.read(home.profilesFile()),
+                home.settings().publicUrl());
     }
 }

@@ -33,10 +33,8 @@ public record Console(HomeFolder home, PrintWriter out, PrintWriter err) {
                 .filter(path -> !path.isBlank())
                 .map(Path::of)
                 .orElse(Path.of(System.getProperty("user.home"), ".coseal"));
-        return new Console(
-                new HomeFolder(home),
-                new PrintWriter(System.out, true, UTF_8),
-                new PrintWriter(System.err, true, UTF_8));
+        PrintWriter out = new PrintWriter(System.out, true, UTF_8);
+        return new Console(new HomeFolder(home), out, new PrintWriter(System.err, true, UTF_8));
     }
 
     Instant now() {
@@ -57,6 +55,7 @@ public record Console(HomeFolder home, PrintWriter out, PrintWriter err) {
         out.println(line);
     }
 
+    @SuppressWarnings("AnnotateFormatMethod")
     void print(String format, Object... values) {
         print(format.formatted(values));
     }

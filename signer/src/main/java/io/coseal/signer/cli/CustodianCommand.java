@@ -121,7 +121,7 @@ record CustodianCommand(Console console) {
         Roster roster = console.home().roster();
         try (Custodian custodian = unlock(roster, passphrase)) {
             if (file.isPresent()) {
-                KeyEvidence evidence = DurableFiles.read(file.get(), KeyEvidence.class);
+                VerifiableKeyRecord evidence = DurableFiles.read(file.get(), VerifiableKeyRecord.class);
                 roster.follow(evidence.roster());
                 custodian.retireBefore(evidence.record(), evidence.charter());
             } else {

@@ -51,7 +51,7 @@ record IdentityCommand(Console console) {
     void service(
             @Option(names = "--dir", paramLabel = "FOLDER", required = true) Path folder,
             @Mixin ServiceOptions options,
-            @Mixin LockOptions locking,
+            @Mixin KeyringLockOptions locking,
             @Mixin OutputOption output) {
         output.requireWritable();
         String url = options.publicUrl.orElse("http://" + options.host + ":" + options.publicPort);
@@ -89,7 +89,7 @@ record IdentityCommand(Console console) {
             @Mixin OutputOption output) {
         output.requireWritable();
         Text.requireName("a custodian", name);
-        Passphrase secret = LockOptions.newPassphrase(
+        Passphrase secret = KeyringLockOptions.newPassphrase(
                 passphraseFile, "a custodian needs a passphrase. Give --new-passphrase-file.");
         print(Ceremony.createCustodian(console.home(), name, secret), output);
     }
@@ -129,7 +129,7 @@ record IdentityCommand(Console console) {
     void relock(
             @Option(names = "--dir", paramLabel = "FOLDER", required = true) Path path,
             @Mixin UnlockOption unlocking,
-            @Mixin LockOptions locking) {
+            @Mixin KeyringLockOptions locking) {
         ServerFolder folder = UnlockOption.folderAt(path);
         try (Keyring keyring = unlocking.keyringOf(folder);
                 Passphrase secret = locking.secret()) {
@@ -176,7 +176,7 @@ record IdentityCommand(Console console) {
         private Optional<String> listen = Optional.empty();
 
         @Mixin
-        private LockOptions locking;
+        private KeyringLockOptions locking;
 
         @Mixin
         private OutputOption output;

@@ -213,7 +213,9 @@ record KeyCommand(Console console) {
     void record(@Parameters(paramLabel = "NAME") String name, @Mixin OutputOption output) {
         SignerClient client = console.client();
         Api.KeyEntry entry = client.entry(name);
-        output.write(console, Json.pretty(new KeyEvidence(client.roster().history(), entry.record(), entry.charter())));
+        output.write(
+                console,
+                Json.pretty(new VerifiableKeyRecord(client.roster().history(), entry.record(), entry.charter())));
     }
 
     @Command(description = "Check a key's record offline, and print its public key.")
@@ -225,7 +227,7 @@ record KeyCommand(Console console) {
                             required = true,
                             description = "Of the founding roster, from the ceremony.")
                     String fingerprint) {
-        KeyEvidence evidence = DurableFiles.read(file, KeyEvidence.class);
+        VerifiableKeyRecord evidence = DurableFiles.read(file, VerifiableKeyRecord.class);
         Ceremony.requireFingerprint(evidence.roster().founding().unverified(Membership.class), fingerprint);
         KeyRecord key = Roster.verified(evidence.roster()).chartered(evidence.record(), evidence.charter());
         console.print(

@@ -34,9 +34,12 @@ final class MoveDatabaseCommand implements Runnable {
         if (folder.settings().database().equals(Optional.of(url))) {
             console.progress("The service uses that database already.");
         } else if (folder.equals(console.home().service())
+                && folder.keyFile().isPresent()
                 && ServerProcess.service(folder).pid().isPresent()) {
-            Database.postgres(url).close();
-            new LocalCluster(console.home()).withServiceStopped(() -> move(folder), console::progress);
+            try (Database target = Database.postgres(url)) {
+                DatabaseCopy.requireEmpty(target);
+            }
+            new LocalCluster(console.home()).withServiceStopped(() -> move(folder));
         } else {
             move(folder);
         }

@@ -123,11 +123,8 @@ record RosterCommand(Console console) {
         if (added == null && removed == null && approvals.isEmpty()) {
             throw Problem.INVALID.because("give --add, --remove or --approvals");
         }
-        RosterChange.propose(
-                waiting.proposer(console),
-                cards(requireNonNullElse(added, List.of())),
-                requireNonNullElse(removed, List.of()),
-                approvals);
+        List<MemberCard> cards = cards(requireNonNullElse(added, List.of()));
+        RosterChange.propose(waiting.proposer(console), cards, requireNonNullElse(removed, List.of()), approvals);
         show(Optional.empty());
     }
 

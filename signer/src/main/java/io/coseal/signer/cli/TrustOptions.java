@@ -3,7 +3,7 @@ package io.coseal.signer.cli;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.crypto.PublicIdentity;
-import io.coseal.wire.statement.Custody;
+import io.coseal.wire.statement.CustodianCommittee;
 import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.TrustModel;
 import java.time.Duration;
@@ -57,14 +57,14 @@ final class TrustOptions {
             int tolerated = tolerance(chosen == usual.trust() ? usual.tolerance() : 1);
             return new KeySpec(usual.algorithm(), usual.mode(), usual.purpose(), chosen, tolerated);
         }
-        Optional<Custody> before = usual.custody();
-        Custody custody = new Custody(
+        Optional<CustodianCommittee> before = usual.custody();
+        CustodianCommittee custody = new CustodianCommittee(
                 custodians.isEmpty()
-                        ? before.map(Custody::custodians).orElse(known)
+                        ? before.map(CustodianCommittee::custodians).orElse(known)
                         : custodians.stream().map(name -> named(name, known)).toList(),
-                threshold.or(() -> before.map(Custody::threshold)).orElse(2),
-                window.or(() -> before.map(Custody::window))
-                        .orElse(Custody.USUAL_WINDOW)
+                threshold.or(() -> before.map(CustodianCommittee::threshold)).orElse(2),
+                window.or(() -> before.map(CustodianCommittee::window))
+                        .orElse(CustodianCommittee.USUAL_WINDOW)
                         .toSeconds());
         return new KeySpec(usual.algorithm(), usual.mode(), usual.purpose(), chosen, 1, Optional.of(custody));
     }

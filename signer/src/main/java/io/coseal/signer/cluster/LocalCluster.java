@@ -87,19 +87,21 @@ public final class LocalCluster {
             progress.accept("Starting "
                     + started.keySet().stream().map(ServerProcess::name).collect(joining(", ")) + "...");
         }
-        Predicate<Integer> running = id -> nodes.contains(id) || node(id).pid().isPresent();
-        await(started, localNodes().stream().filter(running).toList());
+
+        await(started, Stream.concat(nodes.stream(), runningNodes().stream()).toList(), localHelpers());
     }
 
     /** The same wait, for processes that something else has started. */
     public void await() {
-        await(Map.of(), localNodes());
+        await(Map.of(), localNodes(), localHelpers());
     }
 
-    private void await(Map<ServerProcess, Process> started, List<Integer> nodes) {
+    private void await(Map<ServerProcess, Process> started, List<Integer> nodes, List<Helper> helpers) {
         SignerClient client = home.client(Duration.ofSeconds(10));
+        Predicate<Api.ClusterStatus> complete = status -> status.isMeshed(nodes)
+                && status.among(nodes).allMatch(node -> helpers.stream().allMatch(node::reaches));
         Deadline end = Deadline.after(START_TIME);
-        while (!ask(client).filter(status -> isComplete(status, nodes)).isPresent()) {
+        while (ask(client).filter(complete).isEmpty()) {
             started.forEach((daemon, process) -> {
                 if (!process.isAlive() && daemon.pid().isEmpty()) {
                     throw Problem.UNAVAILABLE.because(
@@ -114,24 +116,23 @@ public final class LocalCluster {
         }
     }
 
-    public void withServiceStopped(Runnable work, Consumer<String> progress) {
+    public void withServiceStopped(Runnable work) {
         service().askToStop();
         service().awaitExit();
+        Process process;
         try {
             work.run();
         } finally {
-            up(List.of(), progress);
+            process = service().start();
         }
+        await(Map.of(service(), process), runningNodes(), List.of());
     }
 
     /** The service first, so that it can finish its requests. Nodes that have left the roster stop too. */
     public void down() {
         service().askToStop();
         service().awaitExit();
-        List<ServerProcess> nodes = Stream.concat(
-                        home.nodeFolders().stream().map(this::node),
-                        localHelpers().map(this::helper))
-                .toList();
+        List<ServerProcess> nodes = daemons(home.nodeFolders());
         nodes.forEach(ServerProcess::askToStop);
         nodes.forEach(ServerProcess::awaitExit);
     }
@@ -170,14 +171,14 @@ public final class LocalCluster {
         return roster.current().entryOf(helper).map(entry -> new HelperState(pid, up));
     }
 
-    private Stream<Helper> localHelpers() {
+    private List<Helper> localHelpers() {
         return Stream.of(Helper.values())
-                .filter(helper -> Files.isDirectory(home.helper(helper).path()));
+                .filter(helper -> Files.isDirectory(home.helper(helper).path()))
+                .toList();
     }
 
-    private boolean isComplete(Api.ClusterStatus status, List<Integer> local) {
-        return status.isMeshed(local)
-                && status.among(local).allMatch(node -> localHelpers().allMatch(node::reaches));
+    private List<Integer> runningNodes() {
+        return localNodes().stream().filter(id -> node(id).pid().isPresent()).toList();
     }
 
     private List<Integer> localNodes() {
@@ -186,8 +187,8 @@ public final class LocalCluster {
 
     private List<ServerProcess> daemons(List<Integer> nodes) {
         Stream<ServerProcess> service = Stream.of(service()).filter(daemon -> Files.isDirectory(daemon.folder()));
-        Stream<ServerProcess> others =
-                Stream.concat(localHelpers().map(this::helper), nodes.stream().map(this::node));
+        Stream<ServerProcess> others = Stream.concat(
+                localHelpers().stream().map(this::helper), nodes.stream().map(this::node));
         return Stream.concat(service, others).toList();
     }
 

@@ -97,10 +97,8 @@ public record ServerProcess(String name, String role, Path folder, String heap) 
 
     String lastWords() {
         try (FileChannel file = FileChannel.open(log())) {
-            String tail = new String(
-                    Channels.newInputStream(file.position(Math.max(0, file.size() - 2000)))
-                            .readAllBytes(),
-                    UTF_8);
+            file.position(Math.max(0, file.size() - 2000));
+            String tail = new String(Channels.newInputStream(file).readAllBytes(), UTF_8);
             String last = tail.strip().lines().reduce("", (earlier, later) -> later);
             return Text.printable(last.replaceFirst("^error: ", ""));
         } catch (IOException e) {

@@ -65,10 +65,8 @@ public record ServiceFolder(Path path) implements ServerFolder {
                     .addExtension(
                             Extension.subjectAlternativeName, false, new GeneralNames(new GeneralName(kind, host)))
                     .build(new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate())));
-            DurableFiles.writeBytes(
-                    tlsKey(),
-                    Pem.of("PRIVATE KEY", Bytes.of(keys.getPrivate().getEncoded()))
-                            .getBytes(UTF_8));
+            String key = Pem.of("PRIVATE KEY", Bytes.of(keys.getPrivate().getEncoded()));
+            DurableFiles.writeBytes(tlsKey(), key.getBytes(UTF_8));
             DurableFiles.writeBytes(
                     tlsCertificate(), Pem.certificate(certificate).getBytes(UTF_8));
             return certificate;

@@ -21,16 +21,16 @@ import org.springframework.stereotype.Component;
  * @param request a requester's signed word; without one, the service asks in its own name, which only a {@code ca} key takes
  * @param approval the administrators', for what policy alone does not allow
  */
-public record ClusterKeySigner(Source source, KeyRecord key, Optional<Signed> request, Optional<Signed> approval)
+public record ClusterKeySigner(Factory factory, KeyRecord key, Optional<Signed> request, Optional<Signed> approval)
         implements KeySigner {
     @Component
-    public record Source(
+    public record Factory(
             KeyRegistry keys,
             SigningCoordinator coordinator,
             SittingRequests sittings,
             LocalIdentity local,
             Clock clock)
-            implements KeySigner.Source {
+            implements KeySigner.Factory {
         @Override
         public KeySigner signerOf(String key) {
             return signerOf(key, Optional.empty(), Optional.empty());
@@ -43,32 +43,32 @@ public record ClusterKeySigner(Source source, KeyRecord key, Optional<Signed> re
 
     @Override
     public Optional<Policy> policy() {
-        return source.keys.policy(key.name());
+        return factory.keys.policy(key.name());
     }
 
     @Override
     public void requireRoom() {
-        source.coordinator.requireRoom(key.name());
+        factory.coordinator.requireRoom(key.name());
     }
 
     @Override
     public Bytes sign(Bytes toBeSigned, Runnable onDoubt) {
-        SigningOrder order = orderFor(toBeSigned.toArray());
-        return isOffline() ? source.sittings.signature(order) : source.coordinator.sign(order, onDoubt);
+        SigningJob order = orderFor(toBeSigned.toArray());
+        return isOffline() ? factory.sittings.signature(order) : factory.coordinator.sign(order, onDoubt);
     }
 
     @Override
     public CosealException requestCrl(String ca, long revision, Supplier<CrlDraft> draft) {
-        return source.sittings.ask("crl " + ca + " " + revision, () -> {
+        return factory.sittings.ask("crl " + ca + " " + revision, () -> {
             CrlDraft made = draft.get();
             return new SittingRequests.Request(
                     orderFor(made.toBeSigned().toArray()), new SittingRepository.ForCrl(made.address(), made.crl()));
         });
     }
 
-    private SigningOrder orderFor(byte[] message) {
-        Signed asked = request.orElseGet(() -> source.local.sign(Statement.SignRequest.of(
-                key.cluster(), key.name(), message, SignOptions.USUAL, source.clock.instant())));
-        return new SigningOrder(key, asked, approval, message);
+    private SigningJob orderFor(byte[] message) {
+        Signed asked = request.orElseGet(() -> factory.local.sign(Statement.SignRequest.of(
+                key.cluster(), key.name(), message, SignOptions.USUAL, factory.clock.instant())));
+        return new SigningJob(key, asked, approval, message);
     }
 }

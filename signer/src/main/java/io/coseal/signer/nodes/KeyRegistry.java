@@ -206,13 +206,9 @@ public record KeyRegistry(NodeClient client, Roster roster, KeyRepository reposi
         Proposal terms = entry.terms().unverified(Proposal.class);
         if (key.nodes().contains(node)
                 && terms.act() instanceof Act.SetPolicy
-                && held.map(own -> own.terms().unverified(Proposal.class).sequence())
-                                .orElse(0L)
-                        < terms.sequence()) {
-            client.call(
-                    node,
-                    new Call.CatchUpPolicy(entry.terms(), witnessesOf(key.name(), entry.terms())),
-                    Reply.Done.class);
+                && held.map(HeldKey::termsSequence).orElse(0L) < terms.sequence()) {
+            Call call = new Call.CatchUpPolicy(entry.terms(), witnessesOf(key.name(), entry.terms()));
+            client.call(node, call, Reply.Done.class);
         }
     }
 

@@ -45,7 +45,7 @@ final class KeySession {
         this.onAbort = onAbort;
     }
 
-    Bytes sign(SigningOrder order, Deadline arrival, Runnable onDoubt) {
+    Bytes sign(SigningJob order, Deadline arrival, Runnable onDoubt) {
         SigningSetSearch search = new SigningSetSearch(order.key());
         Deadline graceEnd = arrival.plus(GRACE);
         Deadline giveUp = arrival.plus(isLarge(order.key()) ? GIVE_UP_ON_LARGE_SET : GIVE_UP);
@@ -107,7 +107,7 @@ final class KeySession {
     }
 
     private Optional<Bytes> attempt(
-            Group open, SigningOrder order, SigningSetSearch search, Deadline giveUp, Runnable onDoubt) {
+            Group open, SigningJob order, SigningSetSearch search, Deadline giveUp, Runnable onDoubt) {
         if (!client.up().containsAll(open.signers) || open.key.precedes(order.key())) {
             close(open);
             return Optional.empty();

@@ -1,7 +1,5 @@
 package io.coseal.signer.nodes;
 
-import static java.util.Objects.requireNonNull;
-
 import io.coseal.client.Api;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.CallEnvelope;
@@ -28,10 +26,12 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.context.annotation.DependsOn;
 import org.springframework.stereotype.Component;
 
 /** One connection to each node, with any number of calls in flight. */
 @Component
+@DependsOn("taskScheduler") // So that it closes first, and tasks that wait for nodes end while they can still write.
 public final class NodeClient implements AutoCloseable {
     /** Longer than a node waits for a peer, so that its own account of a failure comes first. */
     static final Duration CALL_TIME = Duration.ofSeconds(25);
@@ -75,11 +75,10 @@ public final class NodeClient implements AutoCloseable {
             }
         });
         redial();
-        return replies.keySet().stream()
-                .filter(node ->
-                        requireNonNull(replies.get(node)).history().changes().size()
-                                >= proposed.changes().size())
-                .toList();
+        replies.values()
+                .removeIf(reply ->
+                        reply.history().changes().size() < proposed.changes().size());
+        return List.copyOf(replies.keySet());
     }
 
     /** Waits a little for these nodes to be up and to reach each other. */
@@ -161,16 +160,11 @@ public final class NodeClient implements AutoCloseable {
     }
 
     private static Api.NodeStatus describe(int id, Reply.@Nullable Health up) {
-        return up == null
-                ? new Api.NodeStatus(id, false, List.of(), false, List.of(), List.of(), Optional.empty())
-                : new Api.NodeStatus(
-                        id,
-                        true,
-                        up.connectedPeers(),
-                        up.reachesProvider(),
-                        up.quarantinedSets(),
-                        up.stocks(),
-                        up.incidents());
+        if (up == null) {
+            return new Api.NodeStatus(id, false, List.of(), false, List.of(), List.of(), Optional.empty());
+        }
+        return new Api.NodeStatus(
+                id, true, up.connectedPeers(), up.reachesProvider(), up.quarantinedSets(), up.stocks(), up.incidents());
     }
 
     private static Reply unavailable(String why) {

@@ -60,7 +60,7 @@ record NodeReplies(Map<Integer, Reply> replies, List<Integer> silent) {
                 .toList();
     }
 
-    Optional<Bytes> signatureFor(SigningOrder order) {
+    Optional<Bytes> signatureFor(SigningJob order) {
         return of(Reply.Result.class).values().stream()
                 .map(Reply.Result::bytes)
                 .filter(order::isMetBy)

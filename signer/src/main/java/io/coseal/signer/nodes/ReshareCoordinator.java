@@ -51,8 +51,7 @@ public record ReshareCoordinator(
                         && key.record().canSignWith(holders(held, key)))
                 .max(Comparator.<HeldKey>comparingLong(
                                 key -> key.record().epoch().number())
-                        .thenComparingLong(
-                                key -> key.terms().unverified(Proposal.class).sequence()))
+                        .thenComparingLong(HeldKey::termsSequence))
                 .orElseThrow(() ->
                         Problem.UNAVAILABLE.because("no quorum: too few nodes that are up hold the same epoch of key "
                                 + name + ". Start more, or restore backups of one epoch."));

@@ -42,7 +42,7 @@ public final class SigningCoordinator {
         }
     }
 
-    Bytes sign(SigningOrder order, Runnable onDoubt) {
+    Bytes sign(SigningJob order, Runnable onDoubt) {
         long arrival = System.nanoTime();
         KeyQueue queue = queueOf(order.key().name());
         if (!queue.places.tryAcquire()) {

@@ -2,13 +2,16 @@ package io.coseal.signer.nodes;
 
 import io.coseal.client.Api;
 import io.coseal.custodian.SittingNotice;
+import io.coseal.mpc.custody.ShareHandover;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.CallEnvelope;
 import io.coseal.node.call.Reply;
 import io.coseal.node.sitting.CustodianAnswer;
 import io.coseal.node.sitting.Sitting;
 import io.coseal.signer.api.SittingApi;
+import io.coseal.signer.api.SittingApi.State;
 import io.coseal.signer.store.SittingRepository;
+import io.coseal.signer.store.SittingRepository.Row;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
@@ -42,7 +45,7 @@ public record SittingCoordinator(
         ApplicationEventPublisher events,
         Clock clock) {
     /** Published for whatever waits for a sitting, and again after a crash. It has a result, or else it lapsed. */
-    public record Ended(SittingRepository.Row sitting) {}
+    public record Ended(Row sitting) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(SittingCoordinator.class);
     private static final Duration RUN_TIME = Duration.ofSeconds(100);
@@ -57,11 +60,11 @@ public record SittingCoordinator(
     }
 
     public SittingNotice notice(String id) {
-        SittingRepository.Row row = repository
+        Row row = repository
                 .find(id)
                 .orElseThrow(() ->
                         Problem.NOT_FOUND.because("there is no sitting " + id + ". See 'coseal custodian list'."));
-        if (row.state() != SittingApi.State.OPEN && row.state() != SittingApi.State.COLLECTING) {
+        if (row.state() != State.OPEN && row.state() != State.COLLECTING) {
             throw Problem.CONFLICT.because(
                     ("sitting " + id + " takes no more answers: it is " + row.state() + ". " + row.detail()).strip());
         }
@@ -71,15 +74,11 @@ public record SittingCoordinator(
 
     public SittingApi.Entry take(Signed answer) {
         String name = CustodianAnswer.claimedAuthor(answer);
-        SittingRepository.Row row = addressee(answer)
+        Row row = addressee(answer)
                 .orElseThrow(() -> CustodianAnswer.refusal(name, "is for no sitting that waits, or has been altered"));
-        if (row.state() == SittingApi.State.OPEN) {
+        if (row.state() == State.OPEN) {
             vet(row, answer);
-        } else if (row.state() != SittingApi.State.COLLECTING
-                || row.notice()
-                        .newShares()
-                        .filter(dealt -> dealt.record().saysTheSameAs(answer))
-                        .isEmpty()) {
+        } else if (row.state() != State.COLLECTING || !acknowledges(answer, row)) {
             throw row.sitting().isOver(clock.instant())
                     ? CustodianAnswer.late(name, row.sitting())
                     : CustodianAnswer.refusal(name, "is late: the sitting is " + row.state());
@@ -104,15 +103,12 @@ public record SittingCoordinator(
         repository
                 .latestOn(subject)
                 .filter(row -> row.result().isEmpty())
-                .ifPresent(row -> lapse(row, SittingApi.State.FAILED, "It was rejected."));
+                .ifPresent(row -> lapse(row, State.FAILED, "It was rejected."));
     }
 
-    private Optional<SittingRepository.Row> addressee(Signed answer) {
-        Optional<SittingRepository.Row> collecting = repository.unfinished().stream()
-                .filter(row -> row.notice()
-                        .newShares()
-                        .filter(dealt -> dealt.record().saysTheSameAs(answer))
-                        .isPresent())
+    private Optional<Row> addressee(Signed answer) {
+        Optional<Row> collecting = repository.unfinished().stream()
+                .filter(row -> acknowledges(answer, row))
                 .findFirst();
         try {
             return collecting.or(() -> repository.find(
@@ -122,29 +118,36 @@ public record SittingCoordinator(
         }
     }
 
+    private static boolean acknowledges(Signed answer, Row row) {
+        return row.notice()
+                .newShares()
+                .map(Reply.NewShares::record)
+                .filter(answer::saysTheSameAs)
+                .isPresent();
+    }
+
+    private static boolean areEnough(List<Signed> answers, Sitting sitting) {
+        return CustodianAnswer.areEnough(
+                answers.stream().map(CustodianAnswer::unverified).toList(), sitting);
+    }
+
     /** Only the nodes can tell whether the halves open. */
-    private void vet(SittingRepository.Row row, Signed answer) {
+    private void vet(Row row, Signed answer) {
         CustodianAnswer.verified(answer, row.sitting(), roster, clock.instant());
         NodeReplies said = client.callAll(
                 row.sitting().nodes().ids(), new Call.VetAnswer(row.sitting().digest(), answer));
         if (!said.allAre(Reply.Done.class)) {
             if (said.failure().problem() == Problem.NOT_FOUND) {
-                lapse(row, SittingApi.State.FAILED, said.failure().getMessage());
+                lapse(row, State.FAILED, said.failure().getMessage());
             }
             throw said.failure();
         }
     }
 
-    private void advance(SittingRepository.Row row) {
+    private void advance(Row row) {
         List<Signed> answers = repository.answers(row);
         boolean due = switch (row.state()) {
-            case OPEN ->
-                row.sitting().isOver(clock.instant())
-                        || CustodianAnswer.areEnough(
-                                answers.stream()
-                                        .map(CustodianAnswer::unverified)
-                                        .toList(),
-                                row.sitting());
+            case OPEN -> row.sitting().isOver(clock.instant()) || areEnough(answers, row.sitting());
             case COLLECTING ->
                 answers.size() == row.sitting().receivers().size()
                         || clock.instant().isAfter(expiry(row));
@@ -156,34 +159,31 @@ public record SittingCoordinator(
         }
         try {
             step(row, answers);
-            repository
-                    .find(row.id())
-                    .filter(next -> next.state() == SittingApi.State.MADE)
-                    .ifPresent(this::advance);
+            repository.find(row.id()).filter(next -> next.state() == State.MADE).ifPresent(this::advance);
         } catch (CosealException e) {
             LOG.warn("Sitting {} will be tried again: {}", row.id(), e.getMessage());
             repository.retryLater(row, AFTER_FAILURE, "It will be tried again, with no new answers: " + e.getMessage());
         }
     }
 
-    private void step(SittingRepository.Row row, List<Signed> answers) {
-        if (row.state() == SittingApi.State.MADE) {
+    private void step(Row row, List<Signed> answers) {
+        if (row.state() == State.MADE) {
             events.publishEvent(new Ended(row));
-            repository.move(row, row.in(SittingApi.State.DONE, ""));
-        } else if (row.state() == SittingApi.State.COLLECTING
+            repository.move(row, row.in(State.DONE, ""));
+        } else if (row.state() == State.COLLECTING
                 && answers.size() == row.sitting().receivers().size()) {
             commit(row, answers);
         } else if (clock.instant().isAfter(expiry(row))) {
             lapse(
                     row,
-                    SittingApi.State.EXPIRED,
+                    State.EXPIRED,
                     "Only " + describe(row).answered() + " had answered when sitting " + row.id() + " expired.");
         } else {
             close(row, answers);
         }
     }
 
-    private void close(SittingRepository.Row row, List<Signed> answers) {
+    private void close(Row row, List<Signed> answers) {
         Sitting sitting = row.sitting();
         Call call = new Call.CloseSitting(Bytes.random(Call.RUN_ID_BYTES), sitting.digest(), answers);
         NodeReplies said = client.runJointly(sitting.nodes().ids(), CallEnvelope.of(call), RUN_TIME);
@@ -191,7 +191,7 @@ public record SittingCoordinator(
         if (sitting.business() instanceof Sitting.Signature wanted) {
             KeyRecord key = sitting.baseKey().orElseThrow();
             byte[] message = wanted.message().toArray();
-            signature = said.signatureFor(new SigningOrder(key, wanted.request(), wanted.approval(), message));
+            signature = said.signatureFor(new SigningJob(key, wanted.request(), wanted.approval(), message));
         }
         if (signature.isPresent()) {
             repository.move(row, row.madeWith(signature.get()));
@@ -201,32 +201,29 @@ public record SittingCoordinator(
                     .map(Reply.NewShares::record)
                     .reduce(Signed::merge)
                     .orElseThrow();
-            repository.move(
-                    row,
-                    row.collecting(
-                            new Reply.NewShares(record, dealt.iterator().next().handover())));
+            ShareHandover handover = dealt.iterator().next().handover();
+            repository.move(row, row.collecting(new Reply.NewShares(record, handover)));
         } else if (said.refusals().isEmpty()) {
             throw said.failure();
         } else {
-            lapse(row, SittingApi.State.FAILED, said.failure().getMessage());
+            lapse(row, State.FAILED, said.failure().getMessage());
             return;
         }
         client.ask(sitting.nodes().ids(), CallEnvelope.of(new Call.CancelSitting(sitting.digest())));
     }
 
-    private void commit(SittingRepository.Row row, List<Signed> acknowledgements) {
+    private void commit(Row row, List<Signed> acknowledgements) {
         Sitting sitting = row.sitting();
         Signed record = acknowledgements.stream()
                 .map(signed -> signed.verifiedAmong(sitting.receivers()))
                 .reduce(row.notice().newShares().orElseThrow().record(), Signed::merge);
-        keys.commit(
-                record,
-                sitting.charter(),
-                sitting.terms().orElseGet(() -> sitting.base().orElseThrow().terms()));
+        Signed terms =
+                sitting.terms().orElseGet(() -> sitting.base().orElseThrow().terms());
+        keys.commit(record, sitting.charter(), terms);
         repository.move(row, row.madeWith(Bytes.of(Json.bytes(record))));
     }
 
-    private void lapse(SittingRepository.Row row, SittingApi.State state, String why) {
+    private void lapse(Row row, State state, String why) {
         client.ask(
                 row.sitting().nodes().ids(),
                 CallEnvelope.of(new Call.CancelSitting(row.sitting().digest())));
@@ -236,13 +233,13 @@ public record SittingCoordinator(
     }
 
     /** Collecting lends no share, so it may take as long as the approval lasts. */
-    private static Instant expiry(SittingRepository.Row row) {
-        return row.state() == SittingApi.State.COLLECTING && row.sitting().business() instanceof Sitting.NewEpoch epoch
+    private static Instant expiry(Row row) {
+        return row.state() == State.COLLECTING && row.sitting().business() instanceof Sitting.NewEpoch epoch
                 ? epoch.approval().unverified(Proposal.class).expires()
                 : row.sitting().expires();
     }
 
-    private SittingApi.Entry describe(SittingRepository.Row row) {
+    private SittingApi.Entry describe(Row row) {
         Sitting sitting = row.sitting();
         List<String> answered = repository.answers(row).stream()
                 .map(CustodianAnswer::claimedAuthor)

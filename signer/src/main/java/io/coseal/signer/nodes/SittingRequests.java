@@ -6,8 +6,9 @@ import io.coseal.mpc.link.LabelledHash;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.Reply;
 import io.coseal.node.sitting.Sitting;
-import io.coseal.signer.api.SittingApi;
+import io.coseal.signer.api.SittingApi.State;
 import io.coseal.signer.store.SittingRepository;
+import io.coseal.signer.store.SittingRepository.Row;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
@@ -31,10 +32,10 @@ import org.springframework.stereotype.Component;
 @Component
 public record SittingRequests(
         NodeClient client, Roster roster, KeyRegistry keys, SittingRepository repository, Clock clock) {
-    public record Request(SigningOrder order, SittingRepository.Purpose purpose) {}
+    public record Request(SigningJob order, SittingRepository.Purpose purpose) {}
 
     /** @throws CosealException that says it waits, until the custodians have answered */
-    public Bytes signature(SigningOrder order) {
+    public Bytes signature(SigningJob order) {
         if (order.approval().isPresent()) {
             String id = order.approval().get().id();
             return resultOf(id, () -> sittingFor(order), new SittingRepository.ForProposal(id));
@@ -71,14 +72,14 @@ public record SittingRequests(
     }
 
     private synchronized Bytes resultOf(String subject, Supplier<Sitting> sitting, SittingRepository.Purpose purpose) {
-        Optional<SittingRepository.Row> earlier = repository.latestOn(subject);
-        return earlier.flatMap(SittingRepository.Row::result)
+        Optional<Row> earlier = repository.latestOn(subject);
+        return earlier.flatMap(Row::result)
                 .orElseThrow(() -> earlier.filter(this::isUnderWay)
                         .map(row -> waiting(row.sitting()))
                         .orElseGet(() -> open(subject, sitting.get(), purpose)));
     }
 
-    private Sitting sittingFor(SigningOrder order) {
+    private Sitting sittingFor(SigningJob order) {
         return Sitting.of(
                 roster,
                 Optional.of(held(order.key().name())),
@@ -115,10 +116,10 @@ public record SittingRequests(
         return waiting(sitting);
     }
 
-    private boolean isUnderWay(SittingRepository.Row row) {
-        return (row.state() == SittingApi.State.OPEN && !row.sitting().isOver(clock.instant()))
-                || row.state() == SittingApi.State.COLLECTING
-                || row.state() == SittingApi.State.MADE;
+    private boolean isUnderWay(Row row) {
+        return (row.state() == State.OPEN && !row.sitting().isOver(clock.instant()))
+                || row.state() == State.COLLECTING
+                || row.state() == State.MADE;
     }
 
     private static CosealException waiting(Sitting sitting) {

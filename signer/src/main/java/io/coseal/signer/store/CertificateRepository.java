@@ -30,7 +30,7 @@ import org.springframework.stereotype.Component;
 public record CertificateRepository(Database database, Clock clock) {
 
     /** What makes a retry the same request: the caller's key, and a digest of all that was asked for. */
-    public record Retry(String key, Bytes digest) {}
+    public record IdempotencyKey(String key, Bytes digest) {}
 
     public record Row(
             CaApi.Summary summary, Bytes toBeSigned, Optional<Bytes> signature, Optional<Bytes> requestDigest) {}
@@ -42,7 +42,7 @@ public record CertificateRepository(Database database, Clock clock) {
     private record AlternativeNames(List<String> names) {}
 
     /** False if the CA has a row with this serial, or with this retry key, already. */
-    public boolean add(String authority, ToBeSigned.Cert certificate, String profile, Optional<Retry> retry) {
+    public boolean add(String authority, ToBeSigned.Cert certificate, String profile, Optional<IdempotencyKey> retry) {
         TBSCertificate tbs = certificate.tbs();
         byte[] encoded = Der.encode(tbs);
         String subject = Text.printable(Names.format(tbs.getSubject()));
@@ -63,8 +63,8 @@ public record CertificateRepository(Database database, Clock clock) {
                 certificate.notAfter(),
                 Bytes.digestOf(encoded),
                 encoded,
-                retry.map(Retry::key),
-                retry.map(Retry::digest));
+                retry.map(IdempotencyKey::key),
+                retry.map(IdempotencyKey::digest));
         return added == 1;
     }
 
@@ -136,7 +136,7 @@ public record CertificateRepository(Database database, Clock clock) {
         String statement = """
     INSERT INTO certificate (authority, serial, subject, names, search, profile, not_before, not_after,
         digest, to_be_signed, revoked_at, reason)
-    VALUES (?, ?, '', '{"names":[]}', '', 'inherited', 0, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING""";
+    VALUES (?, ?, '', '{"names":[]}', '', 'inherited', 0, ?, ?, ?, ?, ?) ON CONFLICT (serial, authority) DO NOTHING""";
         ToIntFunction<Revoked> insert = entry -> {
             String serial = Serials.hex(entry.serial);
             return database.write(

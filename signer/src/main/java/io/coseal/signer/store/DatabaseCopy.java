@@ -6,6 +6,7 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.RowCallbackHandler;
@@ -21,28 +22,39 @@ public final class DatabaseCopy {
     static final List<String> TABLES = List.of(
             "signing_key", "proposal", "ca", "ca_generation", "ca_crl", "certificate", "sitting", "sitting_answer");
 
+    private static final String NEXT_ID =
+            "SELECT setval(pg_get_serial_sequence('certificate', 'id'), COALESCE(MAX(id), 0) + 1, false) FROM certificate";
+
     private DatabaseCopy() {}
 
     /** The settings change last, so a failure leaves the service with the database that it had. */
     public static void moveToPostgres(ServiceFolder folder, String url) {
         try (Database to = Database.postgres(url);
                 Database from = Database.of(folder)) {
-            copy(from, to, TABLES);
-            to.number(
-                    "SELECT setval(pg_get_serial_sequence('certificate', 'id'), COALESCE(MAX(id), 0) + 1, false) FROM certificate");
+            requireEmpty(to);
+            copy(from, to, TABLES, NEXT_ID);
         }
         folder.setDatabase(url);
     }
 
-    /** In one transaction at each end, in which PostgreSQL sends its rows a part at a time. */
-    static void copy(Database from, Database to, List<String> tables) {
-        if (tables.stream().anyMatch(table -> to.number("SELECT COUNT(*) FROM " + table) > 0)) {
-            throw Problem.CONFLICT.because("that database holds a service's records already. Give an empty one.");
+    public static void requireEmpty(Database database) {
+        if (TABLES.stream().anyMatch(table -> database.number("SELECT COUNT(*) FROM " + table) > 0)) {
+            throw Problem.CONFLICT.because(
+                    "that database holds a service's records already. Give an empty one. If they are from a move that was cut short, drop its tables first.");
         }
+    }
+
+    /**
+     * In one transaction at each end, in which PostgreSQL sends its rows a part at a time.
+     *
+     * @param lastSteps statements to run before the commit
+     */
+    static void copy(Database from, Database to, List<String> tables, String... lastSteps) {
         try {
             from.durably(() -> to.durably(() -> {
                 tables.forEach(table -> from.jdbc()
                         .query("SELECT * FROM " + table, (RowCallbackHandler) row -> insert(row, to, table)));
+                Stream.of(lastSteps).forEach(to.jdbc()::execute);
                 return true;
             }));
         } catch (DataAccessException | TransactionException e) {

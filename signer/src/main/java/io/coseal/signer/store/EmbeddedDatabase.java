@@ -5,6 +5,7 @@ import io.coseal.wire.json.DurableFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Properties;
+import java.util.stream.Stream;
 import org.flywaydb.core.api.MigrationVersion;
 import org.springframework.util.FileSystemUtils;
 import org.sqlite.SQLiteConfig;
@@ -17,18 +18,20 @@ public final class EmbeddedDatabase {
     static final String H2 = "records.mv.db";
     static final String H2_SET_ASIDE = "records.mv.db.migrated";
 
+    private static final String LIBRARY_FOLDER = System.getProperty("org.sqlite.tmpdir", "");
     private static final int LOG_BYTES_KEPT = 8 << 20;
 
     private EmbeddedDatabase() {}
 
     /** Setting H2's file aside is the one step that decides: before it a new start copies again, and after it goes on. */
     public static Database open(Path folder) {
-        loadLibrary(folder.resolve("sqlite.tmp"));
+        loadLibrary(folder.resolve(LIBRARY_FOLDER).resolve("sqlite.tmp"));
         if (Files.exists(folder.resolve(H2))) {
-            if (Files.exists(folder.resolve(FILE))) {
+            // SQLite would replay a log that was left behind onto the new file.
+            if (Stream.of(FILE, FILE + "-wal").map(folder::resolve).anyMatch(Files::exists)) {
                 throw Problem.CONFLICT.because(
-                        "%s holds two databases, %s and the first release's %s. Move away the one that is out of date."
-                                .formatted(folder, FILE, H2));
+                        folder + " holds two databases. Move away the one that is out of date: the first release's "
+                                + H2 + ", or " + FILE + " with its -wal and -shm files.");
             }
             stage(folder);
             DurableFiles.move(folder.resolve(H2), folder.resolve(H2_SET_ASIDE));
@@ -69,7 +72,8 @@ public final class EmbeddedDatabase {
             SQLiteJDBCLoader.initialize();
         } catch (Exception e) {
             throw Problem.UNAVAILABLE.because(
-                    "cannot load SQLite from " + scratch + ". Make room there and let programs run, or use PostgreSQL.",
+                    "cannot load SQLite from " + scratch
+                            + ". Make room there, or name a folder where programs may run with -Dorg.sqlite.tmpdir.",
                     e);
         } finally {
             FileSystemUtils.deleteRecursively(scratch.toFile());

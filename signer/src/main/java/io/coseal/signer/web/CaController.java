@@ -2,13 +2,13 @@ package io.coseal.signer.web;
 
 import io.coseal.client.Api;
 import io.coseal.signer.api.CaApi;
-import io.coseal.signer.approval.CaInstaller;
+import io.coseal.signer.approval.CaChainInstaller;
 import io.coseal.signer.ca.CaRegistry;
 import io.coseal.signer.ca.CrlPublisher;
 import io.coseal.signer.ca.Principal;
 import io.coseal.signer.ca.RenewalScheduler;
 import io.coseal.signer.ca.RevocationService;
-import io.coseal.signer.nodes.InstallationRelay;
+import io.coseal.signer.nodes.InstalledChainRelay;
 import io.coseal.wire.statement.Signed;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.security.SecurityRequirement;
@@ -25,8 +25,8 @@ import org.springframework.web.bind.annotation.RestController;
 @SecurityRequirement(name = WebConfiguration.BEARER)
 record CaController(
         CaRegistry cas,
-        CaInstaller installer,
-        InstallationRelay installations,
+        CaChainInstaller installer,
+        InstalledChainRelay installations,
         RenewalScheduler renewals,
         CrlPublisher crls,
         RevocationService revocations) {

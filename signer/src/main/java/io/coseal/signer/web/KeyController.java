@@ -25,7 +25,7 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping(Api.ROOT)
 @SecurityRequirement(name = WebConfiguration.BEARER)
 record KeyController(
-        NodeClient nodes, KeyRegistry registry, ClusterKeySigner.Source signers, IssuanceService issuance) {
+        NodeClient nodes, KeyRegistry registry, ClusterKeySigner.Factory signers, IssuanceService issuance) {
 
     @Operation(summary = "Which nodes are up")
     @GetMapping("/status")

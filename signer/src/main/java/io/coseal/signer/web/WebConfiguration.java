@@ -53,7 +53,7 @@ public class WebConfiguration implements WebMvcConfigurer {
 
     @Override
     public void addInterceptors(InterceptorRegistry registry) {
-        registry.addInterceptor(new LargeBodyLimit()).addPathPatterns("/api/**");
+        registry.addInterceptor(new LargeRequestThrottle()).addPathPatterns("/api/**");
     }
 
     @Bean

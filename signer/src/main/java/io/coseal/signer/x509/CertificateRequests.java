@@ -8,10 +8,10 @@ import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.policy.Policy;
 import io.coseal.wire.x509.DerLimits;
-import io.coseal.wire.x509.KeyFormat;
 import io.coseal.wire.x509.KeyType;
-import io.coseal.wire.x509.NameFormat;
+import io.coseal.wire.x509.KeyValidator;
 import io.coseal.wire.x509.NameSyntax;
+import io.coseal.wire.x509.NameValidator;
 import io.coseal.wire.x509.Names;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -79,7 +79,7 @@ public final class CertificateRequests {
             CertificationRequest request = CertificationRequest.getInstance(encoded);
             CertificationRequestInfo info = request.getCertificationRequestInfo();
             Optional<Extensions> extensions = extensions(info);
-            NameFormat.subject(info.getSubject());
+            NameValidator.subject(info.getSubject());
             List<GeneralName> names =
                     extensions.map(CertificateRequests::alternativeNames).orElse(List.of());
             List<String> faults = new ArrayList<>(keyFaults(info.getSubjectPublicKeyInfo()));
@@ -123,7 +123,7 @@ public final class CertificateRequests {
             return List.of(
                     "its key is of type " + Text.brief(oid) + "; use one of " + Arrays.toString(KeyType.values()));
         }
-        if (!KeyFormat.isSound(key)) {
+        if (!KeyValidator.isSound(key)) {
             return List.of("its key is malformed; make a new one");
         }
         int bits = KeyType.rsaBits(key).orElse(Policy.SMALLEST_RSA_BITS);
@@ -147,7 +147,7 @@ public final class CertificateRequests {
         return value(extensions, Extension.subjectAlternativeName).map(GeneralNames::getInstance).stream()
                 .flatMap(all -> Arrays.stream(all.getNames()))
                 .distinct()
-                .limit(NameFormat.MOST_NAMES + 1L)
+                .limit(NameValidator.MOST_NAMES + 1L)
                 .toList();
     }
 
@@ -179,8 +179,8 @@ public final class CertificateRequests {
     }
 
     private static List<String> nameFaults(X500Name subject, List<GeneralName> names) {
-        if (names.size() > NameFormat.MOST_NAMES) {
-            return List.of("it has over " + NameFormat.MOST_NAMES + " alternative names");
+        if (names.size() > NameValidator.MOST_NAMES) {
+            return List.of("it has over " + NameValidator.MOST_NAMES + " alternative names");
         }
         if (Names.format(subject).isEmpty() && names.isEmpty()) {
             return List.of("it has neither a subject nor an alternative name");
@@ -191,7 +191,7 @@ public final class CertificateRequests {
                 .limit(2)
                 .toList();
         if (invalid.isEmpty() && !names.isEmpty()) {
-            NameFormat.of(new GeneralNames(names.toArray(GeneralName[]::new)));
+            NameValidator.of(new GeneralNames(names.toArray(GeneralName[]::new)));
         }
         return invalid;
     }

@@ -64,6 +64,9 @@ public final class Pem {
                 }
                 blocks.add(new Block(block.getType(), Bytes.of(block.getContent())));
             }
+            if (MARKER.matcher(text).results().count() > 2L * blocks.size()) {
+                throw new IOException("an END line has no BEGIN");
+            }
             return blocks.isEmpty()
                     ? List.of(new Block("", Bytes.of(Base64.getDecoder().decode(text.replaceAll("\\s", "")))))
                     : blocks;

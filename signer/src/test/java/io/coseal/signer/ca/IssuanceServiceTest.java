@@ -5,18 +5,24 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.api.RevocationReason;
+import io.coseal.signer.x509.CertificateBuilder;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.crypto.Algorithm;
 import io.coseal.wire.policy.Policy;
+import io.coseal.wire.x509.Der;
+import io.coseal.wire.x509.Names;
 import io.coseal.wire.x509.Serials;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Date;
 import java.util.Optional;
+import org.bouncycastle.asn1.ASN1Integer;
 import org.bouncycastle.asn1.x509.CRLDistPoint;
+import org.bouncycastle.asn1.x509.V2TBSCertListGenerator;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -148,6 +154,21 @@ class IssuanceServiceTest {
                 .hasMessageContaining("only an administrator");
         assertThatThrownBy(() -> ca.revocations.takeOver("web", crl, TestCa.REQUESTER))
                 .hasMessageContaining("only an administrator");
+    }
+
+    @Test
+    void aCrlWithASerialThatPostgresCouldNotStoreIsNotTakenOver() {
+        V2TBSCertListGenerator list = new V2TBSCertListGenerator();
+        list.setSignature(ca.key.algorithm().identifier());
+        list.setIssuer(Names.parse(TestCa.SUBJECT));
+        list.setThisUpdate(CertificateBuilder.time(ca.clock.instant()));
+        list.addCRLEntry(
+                new ASN1Integer(BigInteger.ONE.shiftLeft(8 * 21)), CertificateBuilder.time(ca.clock.instant()), 0);
+        Bytes draft = Bytes.of(Der.encode(list.generateTBSCertList()));
+        Bytes crl = Certificates.join(draft, ca.key.algorithm().identifier(), ca.key.sign(draft, () -> {}));
+
+        assertThatThrownBy(() -> ca.revocations.takeOver("web", crl, TestCa.ADMINISTRATOR))
+                .hasMessageContaining("over 21 octets");
     }
 
     @ParameterizedTest

@@ -159,7 +159,7 @@ class HostileServiceTest {
     @Test
     void aCaKeyTakesNoBareMuAndAFastKeyNoDeterministicRequest() {
         byte[] mu = new byte[64];
-        BiConsumer<KeyRecord, SignOptions> send = (key, options) -> ask(new SigningOrder(
+        BiConsumer<KeyRecord, SignOptions> send = (key, options) -> ask(new SigningJob(
                 key,
                 first.sign(Statement.SignRequest.of(roster.cluster(), key.name(), mu, options, Instant.now())),
                 Optional.empty(),
@@ -187,7 +187,7 @@ class HostileServiceTest {
                         stale,
                         "expired")
                 .forEach((request, why) -> assertThatThrownBy(
-                                () -> ask(new SigningOrder(raw, request, Optional.empty(), asked)))
+                                () -> ask(new SigningJob(raw, request, Optional.empty(), asked)))
                         .hasMessageContaining(why));
     }
 
@@ -335,10 +335,10 @@ class HostileServiceTest {
     }
 
     private Bytes sign(KeyRecord key, Identity requester, byte[] message, Optional<Signed> approval) {
-        return ask(new SigningOrder(key, request(requester, key, message), approval, message));
+        return ask(new SigningJob(key, request(requester, key, message), approval, message));
     }
 
-    private Bytes ask(SigningOrder order) {
+    private Bytes ask(SigningJob order) {
         return new SigningCoordinator(client, keys, new SimpleMeterRegistry()).sign(order, () -> {});
     }
 

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.jdbc.support.JdbcUtils;
 
 class EmbeddedDatabaseTest {
@@ -86,9 +87,10 @@ class EmbeddedDatabaseTest {
         assertThat(folder.resolve(EmbeddedDatabase.FILE)).doesNotExist();
     }
 
-    @Test
-    void anH2FileBesideANewerDatabaseStopsTheStart() throws IOException {
-        EmbeddedDatabase.open(folder).close();
+    @ParameterizedTest
+    @ValueSource(strings = {"records.db", "records.db-wal"})
+    void anH2FileBesideAnyPartOfANewerDatabaseStopsTheStart(String part) throws IOException {
+        Files.createFile(folder.resolve(part));
         Files.copy(RELEASED, folder.resolve(EmbeddedDatabase.H2));
 
         assertThatThrownBy(() -> EmbeddedDatabase.open(folder)).hasMessageContaining("two databases");

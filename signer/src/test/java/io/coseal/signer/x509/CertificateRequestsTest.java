@@ -98,6 +98,7 @@ class CertificateRequestsTest {
                 arguments("holds a public key", EC.getPublic().getEncoded()),
                 arguments("is empty", new byte[0]),
                 arguments("not PEM, DER or base64", "Dear CA, please!".getBytes(UTF_8)),
+                arguments("cut short", (PEM.substring(40) + PEM).getBytes(UTF_8)),
                 arguments("cut short", PEM.substring(0, 200).getBytes(UTF_8)),
                 arguments("damaged or unknown", Arrays.copyOf(DER.toArray(), 200)),
                 arguments(

@@ -1,10 +1,12 @@
 package io.coseal.wire.crypto;
 
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coseal.wire.Problem;
 import io.coseal.wire.Secret;
-import io.coseal.wire.Text;
 import io.coseal.wire.json.DurableFiles;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
@@ -14,7 +16,6 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.regex.Pattern;
-import org.apache.commons.io.input.XmlStreamReader;
 import org.bouncycastle.util.Strings;
 
 /** A passphrase, a PIN or a key file's line, which closing wipes. Methods that take its characters only borrow them. */
@@ -44,13 +45,11 @@ public final class Passphrase implements AutoCloseable {
 
     /** The first line of a file, however an editor saved it. */
     public static Passphrase read(Path file) {
-        // A reader would leave copies in its buffers, so it sees only as much as a byte order mark takes.
-        try (Secret contents = DurableFiles.readSecret(file, LARGEST_FILE);
-                XmlStreamReader start = Text.reader(Arrays.copyOf(contents.bytes(), Math.min(4, contents.length())))) {
-            CharBuffer text = Charset.forName(start.getEncoding()).decode(ByteBuffer.wrap(contents.bytes()));
+        try (Secret contents = DurableFiles.readSecret(file, LARGEST_FILE)) {
+            CharBuffer text = charsetOf(contents.bytes()).decode(ByteBuffer.wrap(contents.bytes()));
             CharBuffer line = CharBuffer.allocate(text.length());
             text.chars()
-                    .filter(c -> c != 0 && c != BYTE_ORDER_MARK)
+                    .filter(c -> c != BYTE_ORDER_MARK)
                     .takeWhile(c -> c != '\r' && c != '\n')
                     .forEach(c -> line.put((char) c));
             char[] chars = Arrays.copyOf(line.array(), line.position());
@@ -59,9 +58,20 @@ public final class Passphrase implements AutoCloseable {
                 throw Problem.INVALID.because(file + " is empty. Put the secret on its first line.");
             }
             return new Passphrase(chars);
-        } catch (IOException e) {
-            throw DurableFiles.failure("read", file, e);
         }
+    }
+
+    /** Stored keys were derived from text that was read in just this way, so the rule is part of their format. */
+    private static Charset charsetOf(byte[] file) {
+        ByteBuffer start = ByteBuffer.wrap(file);
+        if (file.length >= 4 && (start.getInt(0) == 0xfffe0000 || (start.getInt(0) & 0xffffff) == 0)) {
+            return Charset.forName("UTF-32LE");
+        } else if (file.length >= 4 && start.getChar(0) == 0) {
+            return Charset.forName("UTF-32BE");
+        } else if (file.length >= 2 && (start.getChar(0) == 0xfffe || file[1] == 0)) {
+            return UTF_16LE;
+        }
+        return file.length >= 2 && (start.getChar(0) == BYTE_ORDER_MARK || file[0] == 0) ? UTF_16BE : UTF_8;
     }
 
     /** Reads a key file, having made it if there was none. */

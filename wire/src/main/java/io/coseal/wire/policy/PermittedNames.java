@@ -33,7 +33,7 @@ public record PermittedNames(
 
     /** The entries of {@code email}, without the one that carries a policy's {@link Restrictions}. */
     public List<String> mailboxes() {
-        return email.stream().filter(entry -> !RestrictionsEntry.is(entry)).toList();
+        return email.stream().filter(entry -> !RestrictionsCodec.is(entry)).toList();
     }
 
     private static Stream<String> named(List<String> entries) {

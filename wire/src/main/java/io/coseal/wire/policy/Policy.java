@@ -57,7 +57,7 @@ public record Policy(
      * @throws CosealException if there is such a rule
      */
     public Restrictions restrictions() {
-        return RestrictionsEntry.read(permittedNames.email());
+        return RestrictionsCodec.read(permittedNames.email());
     }
 
     /** Replaces the restrictions. */
@@ -65,7 +65,7 @@ public record Policy(
         PermittedNames names = new PermittedNames(
                 permittedNames.dns(),
                 permittedNames.ip(),
-                RestrictionsEntry.write(permittedNames.mailboxes(), restrictions),
+                RestrictionsCodec.write(permittedNames.mailboxes(), restrictions),
                 permittedNames.uri(),
                 permittedNames.subjects(),
                 permittedNames.other());

@@ -4,7 +4,7 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Secret;
 import io.coseal.wire.crypto.Algorithm;
-import io.coseal.wire.crypto.LockedSecret;
+import io.coseal.wire.crypto.PassphraseSealedSecret;
 import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.json.FormatVersion;
@@ -58,12 +58,12 @@ public final class Identity {
     }
 
     /** Empty if the PIN is wrong. */
-    public static Optional<Identity> unlock(LockedSecret locked, char[] pin) {
+    public static Optional<Identity> unlock(PassphraseSealedSecret locked, char[] pin) {
         return locked.open(pin, "identity", Stored.class).flatMap(Identity::restore);
     }
 
-    public LockedSecret lock(char[] pin) {
-        return LockedSecret.of(pin, new Stored(publicPart, seed), "identity");
+    public PassphraseSealedSecret lock(char[] pin) {
+        return PassphraseSealedSecret.of(pin, new Stored(publicPart, seed), "identity");
     }
 
     private static Optional<Identity> restore(Stored stored) {

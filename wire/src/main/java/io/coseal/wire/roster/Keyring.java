@@ -2,7 +2,7 @@ package io.coseal.wire.roster;
 
 import io.coseal.wire.Problem;
 import io.coseal.wire.Secret;
-import io.coseal.wire.crypto.LockedSecret;
+import io.coseal.wire.crypto.PassphraseSealedSecret;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.json.FormatVersion;
 import io.coseal.wire.statement.Membership;
@@ -34,14 +34,14 @@ public record Keyring(String name, Secret storageKey, List<Secret> seeds) implem
     }
 
     public static Keyring open(Path file, char[] secret) {
-        return DurableFiles.read(file, LockedSecret.class)
+        return DurableFiles.read(file, PassphraseSealedSecret.class)
                 .open(secret, PURPOSE, Keyring.class)
                 .orElseThrow(() -> Problem.UNAUTHENTICATED.because("the passphrase or key file does not open " + file
                         + ". Give the right one; if this is it, the file is damaged, so restore a backup."));
     }
 
     public void write(Path file, char[] secret) {
-        DurableFiles.write(file, LockedSecret.of(secret, this, PURPOSE));
+        DurableFiles.write(file, PassphraseSealedSecret.of(secret, this, PURPOSE));
     }
 
     /** It works until the keyring is closed. */

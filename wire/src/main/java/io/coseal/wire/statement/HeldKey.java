@@ -12,4 +12,8 @@ public record HeldKey(Signed key, Signed charter, Signed terms) {
     public boolean isSameAs(HeldKey other) {
         return key.saysTheSameAs(other.key) && terms.saysTheSameAs(other.terms);
     }
+
+    public long termsSequence() {
+        return terms.unverified(Proposal.class).sequence();
+    }
 }

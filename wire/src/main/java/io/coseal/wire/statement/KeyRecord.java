@@ -111,7 +111,7 @@ public record KeyRecord(
     }
 
     public List<PublicIdentity> custodians() {
-        return spec.custody().map(Custody::custodians).orElse(List.of());
+        return spec.custody().map(CustodianCommittee::custodians).orElse(List.of());
     }
 
     public boolean isOrderedBy(Act act) {

@@ -18,7 +18,7 @@ public record KeySpec(
         Purpose purpose,
         TrustModel trust,
         int tolerance,
-        Optional<Custody> custody) {
+        Optional<CustodianCommittee> custody) {
     public static final int MOST_NODES = 63;
 
     private static final int LARGEST_TOLERANCE = MOST_NODES / 2;

@@ -105,7 +105,7 @@ public sealed interface Statement
     @TypeTag("Installation")
     record Installation(Bytes cluster, String ca, List<Bytes> certificates) implements Statement {}
 
-    /** When an administrator signed the {@link Installation} with this digest. It travels as {@link DatedInstallation} says. */
+    /** When an administrator signed the {@link Installation} with this digest. It travels as {@link InstallationTimestamp} says. */
     @TypeTag("InstallationDate")
     record InstallationDate(Bytes cluster, Bytes digest, Instant time) implements Statement {}
 

@@ -51,7 +51,7 @@ public final class CrlEntries {
         Der.require(
                 Extensions.getExtension(extensions, Extension.certificateIssuer) == null,
                 "a CRL entry names another issuer, and an indirect CRL is not signed");
-        ExtensionFormat.require(extensions);
-        Der.requireOnly(encoded, entry.getUserCertificate(), TimeFormat.of(entry.getRevocationDate()), extensions);
+        ExtensionValidator.require(extensions);
+        Der.requireOnly(encoded, entry.getUserCertificate(), TimeValidator.of(entry.getRevocationDate()), extensions);
     }
 }

@@ -44,7 +44,7 @@ public final class NameFolding {
 
     /** Without order, string types, case or spaces, as there is a client that overlooks each. */
     public static Set<Attribute> attributes(X500Name name) {
-        return NameFormat.attributes(name)
+        return NameValidator.attributes(name)
                 .map(pair -> new Attribute(pair.getType().getId(), value(pair.getValue())))
                 .collect(toSet());
     }

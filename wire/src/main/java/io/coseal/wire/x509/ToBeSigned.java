@@ -102,13 +102,13 @@ public sealed interface ToBeSigned {
             }
             DerHeader first = DerHeader.strictlyAt(bytes, whole.contents(), whole.end());
             if (first.tag() == BERTags.INTEGER && first.size() == 3 && bytes[first.contents()] == 1) {
-                return CrlFormat.read(bytes, whole);
+                return CrlParser.read(bytes, whole);
             }
             Der.require(bytes.length <= LARGEST_CERTIFICATE, "only a CRL may be over 256 KiB");
             return switch (first.tag()) {
-                case BERTags.INTEGER -> new Request(CertificateFormat.request(bytes));
-                case BERTags.CONTEXT_SPECIFIC | BERTags.CONSTRUCTED -> new Cert(CertificateFormat.certificate(bytes));
-                default -> new OcspResponse(OcspFormat.read(bytes));
+                case BERTags.INTEGER -> new Request(CertificateParser.request(bytes));
+                case BERTags.CONTEXT_SPECIFIC | BERTags.CONSTRUCTED -> new Cert(CertificateParser.certificate(bytes));
+                default -> new OcspResponse(OcspParser.read(bytes));
             };
         });
     }

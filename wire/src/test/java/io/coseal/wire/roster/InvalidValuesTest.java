@@ -13,7 +13,7 @@ import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.policy.PermittedNames;
 import io.coseal.wire.policy.Policy;
 import io.coseal.wire.statement.Act;
-import io.coseal.wire.statement.Custody;
+import io.coseal.wire.statement.CustodianCommittee;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Membership;
@@ -56,7 +56,7 @@ class InvalidValuesTest {
             KeySpec.Purpose.RAW,
             TrustModel.CUSTODIAN,
             1,
-            Optional.of(new Custody(PEOPLE, 2, 60)));
+            Optional.of(new CustodianCommittee(PEOPLE, 2, 60)));
     private static final SignOptions MU = new SignOptions(Bytes.EMPTY, false, true);
     private static final Roster ROSTER = Roster.of(Roster.History.draft(members(TWO, 1)));
 
@@ -80,12 +80,15 @@ class InvalidValuesTest {
                 refused("takes 3 nodes, but there are 2", () -> creation(MAJORITY, TWO)),
                 refused("never imported", () -> new Act.CreateKey(CUSTODIAN, TWO, Optional.empty(), imported)),
                 refused("only a key of purpose ca", () -> new Act.CreateKey(THRESHOLD, TWO, policy)),
-                refused("each custodian once", () -> new Custody(List.of(named("ann"), named("ann")), 2, 60)),
-                refused("not 1 of 2", () -> new Custody(PEOPLE, 1, 60)),
-                refused("not 3 of 2", () -> new Custody(PEOPLE, 3, 60)),
+                refused(
+                        "each custodian once",
+                        () -> new CustodianCommittee(List.of(named("ann"), named("ann")), 2, 60)),
+                refused("not 1 of 2", () -> new CustodianCommittee(PEOPLE, 1, 60)),
+                refused("not 3 of 2", () -> new CustodianCommittee(PEOPLE, 3, 60)),
                 refused(
                         "at most 7 days",
-                        () -> new Custody(PEOPLE, 2, Duration.ofDays(8).toSeconds())),
+                        () -> new CustodianCommittee(
+                                PEOPLE, 2, Duration.ofDays(8).toSeconds())),
                 refused("not an ML-DSA-44 public key", () -> ALGORITHM.publicKey(Bytes.random(8))));
     }
 

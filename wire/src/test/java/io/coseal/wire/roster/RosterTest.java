@@ -12,7 +12,7 @@ import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.statement.Act;
-import io.coseal.wire.statement.Custody;
+import io.coseal.wire.statement.CustodianCommittee;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Membership;
@@ -255,7 +255,7 @@ class RosterTest {
                 KeySpec.Purpose.CA,
                 TrustModel.CUSTODIAN,
                 1,
-                Optional.of(new Custody(List.of(known("dee"), known("ejbca")), 2, 60)));
+                Optional.of(new CustodianCommittee(List.of(known("dee"), known("ejbca")), 2, 60)));
         Signed charter = signed(
                 Proposal.of(
                         ROSTER.cluster(),

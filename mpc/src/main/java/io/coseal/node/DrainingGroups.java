@@ -1,0 +1,49 @@
+package io.coseal.node;
+
+import io.coseal.mpc.protocol.SigningGroup;
+import io.coseal.wire.Pause;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntSupplier;
+import java.util.function.Predicate;
+
+/**
+ * Groups that take no more requests, and end as soon as they are idle. A run that is closed in the middle of a step
+ * counts as a cheater's guess, which ordinary load must not cause.
+ */
+final class DrainingGroups {
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration POLL = Duration.ofMillis(20);
+
+    private final Set<SigningGroups.Live> closing = ConcurrentHashMap.newKeySet();
+
+    void add(SigningGroups.Live live) {
+        closing.add(live);
+        Thread thread = new Thread(() -> closeWhenIdle(live), "closing");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    /** They still hold their memory, so new groups wait for them. None takes longer than the patience. */
+    void awaitWeightAtMost(IntSupplier room) {
+        while (closing.stream().mapToInt(SigningGroups.Live::weight).sum() > room.getAsInt()) {
+            Pause.of(POLL);
+        }
+    }
+
+    void closeNow(Predicate<SigningGroups.Live> which) {
+        closing.stream().filter(which).forEach(live -> live.group().close());
+    }
+
+    private void closeWhenIdle(SigningGroups.Live live) {
+        long start = System.nanoTime();
+        try (SigningGroup group = live.group()) {
+            while (!group.isIdle() && System.nanoTime() - start < PATIENCE.toNanos()) {
+                Pause.of(POLL);
+            }
+        } finally {
+            closing.remove(live);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+package io.coseal.signer.admin;
+
+import io.coseal.signer.api.CaApi;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.Problem;
+import io.coseal.wire.Text;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.x509.Der;
+import io.coseal.wire.x509.Names;
+import io.coseal.wire.x509.ToBeSigned;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.bouncycastle.asn1.x509.Certificate;
+import org.bouncycastle.asn1.x509.TBSCertificate;
+
+/** Holds what the service lists for one CA against the certificates themselves. */
+record CertificateListCheck(CaClient cas, String ca, KeyRecord key) {
+
+    /**
+     * Gives the digests of the certificates that an operator would find in the list, as what they are.
+     *
+     * @param findings hears of the others
+     */
+    Set<Bytes> digestsOfTrueRecords(Consumer<String> findings) {
+        Set<Bytes> digests = new HashSet<>();
+        for (CaApi.Summary listed : cas.search(ca, CaApi.Filter.NONE)) {
+            // Of a serial that was revoked before the CA moved here, nothing else is known.
+            if (listed.digest().length() > 0) {
+                Optional<TBSCertificate> real =
+                        signedPart(listed).filter(tbs -> describes(listed, new ToBeSigned.Cert(tbs)));
+                real.ifPresent(tbs -> digests.add(Bytes.digestOf(Der.encode(tbs))));
+                if (real.isEmpty()) {
+                    findings.accept("CA " + ca + ": what it lists as certificate " + listed.serial()
+                            + " is not that certificate, or not signed with key " + key.name());
+                }
+            }
+        }
+        return digests;
+    }
+
+    /** Empty if it is missing or malformed, or has a signature that does not verify. */
+    private Optional<TBSCertificate> signedPart(CaApi.Summary listed) {
+        try {
+            CaApi.Detail detail = cas.certificate(ca, listed.serial());
+            if (detail.certificate().isEmpty()) {
+                return unsigned(detail.toBeSigned(), listed.status());
+            }
+            Certificate whole =
+                    Certificate.getInstance(detail.certificate().get().toArray());
+            Bytes signature = Bytes.of(whole.getSignature().getOctets());
+            return Optional.of(whole.getTBSCertificate()).filter(tbs -> key.verifies(Der.encode(tbs), signature));
+        } catch (CosealException e) {
+            if (e.problem() == Problem.UNAVAILABLE) {
+                throw e;
+            }
+            return Optional.empty();
+        } catch (IllegalArgumentException | IllegalStateException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** Nothing can be verified of it, so it must not be listed as a certificate that was issued and stands. */
+    static Optional<TBSCertificate> unsigned(Optional<Bytes> toBeSigned, CaApi.Status listedAs) {
+        return toBeSigned
+                .filter(any -> listedAs == CaApi.Status.UNFINISHED || listedAs == CaApi.Status.REVOKED)
+                .map(drafted -> TBSCertificate.getInstance(drafted.toArray()));
+    }
+
+    private static boolean describes(CaApi.Summary listed, ToBeSigned.Cert real) {
+        List<String> names =
+                real.alternativeNameTexts().stream().map(Text::printable).toList();
+        return listed.serial().equals(real.serial())
+                && listed.subject()
+                        .equals(Text.printable(Names.format(real.tbs().getSubject())))
+                && listed.names().equals(names)
+                && listed.notBefore().equals(real.notBefore())
+                && listed.notAfter().equals(real.notAfter());
+    }
+}

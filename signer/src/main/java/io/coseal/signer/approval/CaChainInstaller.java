@@ -1,0 +1,72 @@
+package io.coseal.signer.approval;
+
+import io.coseal.signer.api.CaApi;
+import io.coseal.signer.ca.CaRegistry;
+import io.coseal.signer.ca.IssuanceService;
+import io.coseal.signer.ca.KeySigner;
+import io.coseal.signer.nodes.ClusterKeySigner;
+import io.coseal.signer.nodes.InstalledChainRelay;
+import io.coseal.signer.store.CaGeneration;
+import io.coseal.signer.store.CaRepository;
+import io.coseal.signer.x509.Certificates;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.Problem;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.Signed;
+import io.coseal.wire.statement.Statement;
+import io.coseal.wire.x509.ToBeSigned;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.stereotype.Component;
+
+/** Gives CAs their certificates, on the administrators' word. */
+@Component
+public record CaChainInstaller(
+        Roster roster,
+        CaRegistry cas,
+        CaRepository repository,
+        IssuanceService issuance,
+        ClusterKeySigner.Factory signers,
+        InstalledChainRelay relay) {
+    /** For a chain from an outside issuer. The nodes hear of it first, as they may know of a later one. */
+    public CaApi.Authority install(String ca, Signed installation) {
+        if (installation.signersAmong(roster.administrators()).isEmpty()
+                || !roster.read(installation, Statement.Installation.class).ca().equals(ca)) {
+            throw Problem.REFUSED.because("installing a certificate takes an administrator's signature on it");
+        }
+        CaApi.Authority old = cas.current(ca).authority();
+        List<Bytes> chain = cas.usableChain(
+                old.key(), installation.unverified(Statement.Installation.class).certificates());
+        relay.announce(installation);
+        repository.update(new CaApi.Authority(ca, old.key(), old.charter(), Optional.of(installation), chain));
+        return cas.current(ca).authority();
+    }
+
+    /** Checks first, so that a certificate that will not do leaves no CA behind. */
+    void adopt(Signed approval, String key, Act.AdoptCa act) {
+        List<Bytes> chain = cas.usableChain(key, act.chain());
+        cas.reserve(new Act.NewCa(act.name(), key), approval);
+        repository.update(new CaApi.Authority(act.name(), key, approval, Optional.empty(), chain));
+    }
+
+    /** Signs what the administrators approved, and sets up the CA that it is for. */
+    Bytes certify(Signed approval, String key, Act.SignForCa act) {
+        KeySigner signer = signers.signerOf(key, Optional.empty(), Optional.of(approval));
+        Optional<CaGeneration> subject = act.newCa().map(wanted -> cas.reserve(wanted, approval));
+        Bytes signature = issuance.issueDrafted(signer, act.toBeSigned());
+        if (subject.isPresent() && ToBeSigned.parse(act.toBeSigned().toArray()) instanceof ToBeSigned.Cert) {
+            List<Bytes> given = new ArrayList<>(List.of(Certificates.signed(act.toBeSigned(), signature)));
+            if (!key.equals(subject.get().key())) {
+                repository
+                        .findByKey(key)
+                        .ifPresent(issuer -> given.addAll(issuer.authority().chain()));
+            }
+            List<Bytes> chain = cas.usableChain(subject.get().key(), given);
+            repository.update(
+                    new CaApi.Authority(subject.get().ca(), subject.get().key(), approval, Optional.empty(), chain));
+        }
+        return signature;
+    }
+}

@@ -1,0 +1,22 @@
+package io.coseal.signer.nodes;
+
+import io.coseal.wire.Bytes;
+import io.coseal.wire.crypto.SignOptions;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.Signed;
+import io.coseal.wire.statement.Statement;
+import java.util.Optional;
+
+/**
+ * One message to be signed.
+ *
+ * @param request the requester's signed word, which each node checks
+ * @param approval the administrators', for what policy alone does not allow
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public record SigningJob(KeyRecord key, Signed request, Optional<Signed> approval, byte[] message) {
+    boolean isMetBy(Bytes signature) {
+        SignOptions options = request.unverified(Statement.SignRequest.class).options();
+        return key.spec().algorithm().verifies(key.publicKey(), options, message, signature);
+    }
+}
