@@ -137,7 +137,7 @@
       <id>mutation</id>
       <properties>
         <!-- Each half has its classes to mutate, and the tests to try on them. -->
-        <protocolChecks>*.MessageRounds,*.CoinToss,*.TripleCheck,*.PreprocessingPool,*.ZeroSharing,*.GroupSeeds,*.RandomnessExtraction,*.DegreeCheck,*.FieldTripleFactory,*.majority.Ring*,*.ReplicatedBits,*.ShamirBits,*.DistributedSum,*.MacCheck,*.ProviderDealer,*.ThresholdGroup,*.ThresholdEngine,*.MacCheckLock,*.MaskCheck,*.ShareConversions,*.protocol.*Check,*.Reshare,*.SignatureRelease,*.FastSigning,*.StrictSigning,*.WholeSecrets,*.BlameProtocol,*.SignerLinks,*.SignatureCombiner,*.CombinerSigning,*.KeyDealing,*.CombinerLink,*.AbortVerdict</protocolChecks>
+        <protocolChecks>*.MessageRounds,*.CoinToss,*.TripleCheck,*.PreprocessingPool,*.ZeroSharing,*.GroupSeeds,*.RandomnessExtraction,*.DegreeCheck,*.FieldTripleFactory,*.majority.Ring*,*.ReplicatedBits,*.ShamirBits,*.PartitionedOpener,*.MacCheck,*.ProviderDealer,*.ThresholdGroup,*.ThresholdEngine,*.MacCheckLock,*.MaskCheck,*.ShareConversions,*.protocol.*Check,*.Reshare,*.SignatureRelease,*.FastSigning,*.StrictSigning,*.WholeSecrets,*.BlameProtocol,*.SignerLinks,*.SignatureCombiner,*.CombinerSigning,*.KeyDealing,*.CombinerLink,*.AbortVerdict</protocolChecks>
         <protocolTests>*.link.*Test,*.engine.*Test,*.majority.*Test,*.threshold.*Test,*.provider.*Test,*.circuit.*Test,*.protocol.*Test,*.combiner.*Test</protocolTests>
         <skipProtocolChecks>false</skipProtocolChecks>
         <nodeChecks>*.policy.*Rules,*.policy.*NameMatcher,*.ExcludedHosts,*.PolicyCheck,*.PolicyRule,*.CustodianAnswer,*.Sitting,*.Administration,*.EarlyEndThrottle,*.EarlyEndDetector,*.InstalledChainStore,*.Quarantine,*.RequestSigner,*.Resharer,*.ShareStore</nodeChecks>

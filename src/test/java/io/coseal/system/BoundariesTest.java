@@ -111,7 +111,7 @@ class BoundariesTest {
                         .map(access -> access.getOriginOwner().getName().replaceAll(".*\\.|\\$.*", ""))
                         .filter(name -> !name.matches(".*Schemes?|TrustModel")))
                 // Defaults, a stored format's default, and Duolithium's client.
-                .containsOnly("KeyOptions", "TrustOptions", "ClusterSession", "Quarantine", "KeyRecord");
+                .containsOnly("KeyOptions", "TrustModelOptions", "ClusterSession", "Quarantine", "KeyRecord");
     }
 
     @Test

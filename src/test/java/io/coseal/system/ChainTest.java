@@ -34,6 +34,7 @@ import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.TBSCertificate;
 import org.bouncycastle.cert.ocsp.OCSPResp;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -182,6 +183,7 @@ class ChainTest {
     }
 
     @Test
+    @Tag("slow")
     void anOutsideRootCertifiesOursAndOursCrossCertifiesIt(Operator operator) {
         Path key = operator.newFile();
         Path outside = operator.newFile();

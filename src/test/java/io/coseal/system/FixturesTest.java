@@ -4,17 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coseal.custodian.SittingNotice;
 import io.coseal.jca.CosealProvider;
-import io.coseal.node.CombinerServer;
-import io.coseal.node.Node;
-import io.coseal.node.ProviderServer;
-import io.coseal.node.store.NodeFolder;
-import io.coseal.signer.SignerService;
 import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalCluster;
+import io.coseal.signer.store.CertificateRepository;
+import io.coseal.signer.store.Database;
 import io.coseal.wire.crypto.Passphrase;
 import io.coseal.wire.json.DurableFiles;
-import io.coseal.wire.roster.LocalIdentity;
-import io.coseal.wire.statement.Helper;
 import io.coseal.wire.statement.Membership;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,21 +17,22 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
-import java.util.ArrayDeque;
+import java.time.Clock;
 import java.util.Collections;
-import java.util.Deque;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.util.FileSystemUtils;
 
-/** What version 1 stored still opens, and signs. The servers run in this process, on a copy. */
+/** What version 1 stored still opens, and signs. Real processes run on a copy, with a key of each trust model. */
 class FixturesTest {
-    static final Path STORED = Path.of(System.getProperty("coseal.root"), "src/test/fixtures/v1");
-
-    private static final Deque<AutoCloseable> SERVERS = new ArrayDeque<>();
+    private static final Path STORED = Path.of(System.getProperty("coseal.root"), "src/test/fixtures/v1");
 
     private static Path files;
     private static Operator operator;
@@ -45,22 +41,13 @@ class FixturesTest {
     static void start(@TempDir Path copy) throws IOException {
         files = copy;
         FileSystemUtils.copyRecursively(STORED, copy);
-        HomeFolder home = new HomeFolder(copy.resolve("cluster"));
-        operator = new Operator(home);
-        NodeFolder provider = home.helper(Helper.PROVIDER);
-        NodeFolder combiner = home.helper(Helper.COMBINER);
-        SERVERS.push(new ProviderServer(provider, LocalIdentity.in(provider)));
-        SERVERS.push(new CombinerServer(combiner, LocalIdentity.in(combiner)));
-        home.nodeFolders().forEach(id -> SERVERS.push(new Node(home.node(id))));
-        SERVERS.push(SignerService.start(home.service(), LocalIdentity.in(home.service()), home.clock()));
-        new LocalCluster(home).await();
+        operator = new Operator(new HomeFolder(copy.resolve("cluster")));
+        operator.run("cluster up").ok();
     }
 
     @AfterAll
-    static void stop() throws Exception {
-        while (!SERVERS.isEmpty()) {
-            SERVERS.pop().close();
-        }
+    static void stop() {
+        operator.run("cluster down").ok();
     }
 
     @Test
@@ -82,7 +69,7 @@ class FixturesTest {
     }
 
     @Test
-    void aStrictKeyGivesTheBytesThatItGaveThen() {
+    void aStrictThresholdKeyGivesTheBytesThatItGaveThen() {
         assertThat(sign("strict", "--deterministic")).hasSameBinaryContentAs(files.resolve("strict.sig"));
     }
 
@@ -149,6 +136,76 @@ class FixturesTest {
             assertThat(Collections.list(store.aliases())).contains("root");
         } catch (GeneralSecurityException e) {
             throw new AssertionError(e);
+        }
+    }
+
+    /** These run last, as they leave the service on another database. */
+    @Nested
+    @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+    class TheMigratedDatabase {
+        private final Path request = operator.request("/CN=new.example.com");
+
+        /** A limit on the size of files stands in for the disk, as only root could mount a small one. */
+        @Test
+        @Order(1)
+        void afterWritesHaveFailedTheSameProcessGoesOn() {
+            long pid = new LocalCluster(operator.home()).service().pid().orElseThrow();
+            String serial = Operator.serialOf(operator.save("issue --ca root --csr", request));
+            Tool.named("prlimit").run("--pid " + pid + " --fsize=1:").ok();
+
+            assertThat(operator.run("revoke --ca root --serial " + serial).refused())
+                    .contains("cannot use its database");
+            assertThat(operator.run("cert list --ca root --status valid").ok()).contains(serial);
+            Tool.named("prlimit").run("--pid " + pid + " --fsize=unlimited:").ok();
+
+            operator.run("revoke --ca root --serial " + serial).ok();
+            assertThat(Tool.openssl()
+                            .run("crl -noout -text -in", operator.save("crl --ca root"))
+                            .ok())
+                    .containsIgnoringCase(serial);
+            assertThat(new LocalCluster(operator.home()).service().pid()).contains(pid);
+        }
+
+        @Test
+        @Order(2)
+        void aMoveToPostgresKeepsEveryRecordAndNeedsNoFurtherStep() throws IOException {
+            List<String> listings =
+                    List.of("cert list --ca root", "key list", "ca list", "ca cert root", "crl --ca root");
+            List<String> before =
+                    listings.stream().map(command -> operator.run(command).ok()).toList();
+            assertThat(move(operator, "jdbc:h2:mem:").refused()).contains("jdbc:postgresql://");
+            try (Postgres postgres = Postgres.start()) {
+                Operator stranger = new Operator(new HomeFolder(files.resolve("ann")));
+                assertThat(move(stranger, postgres.url()).refused()).contains("Stop it first");
+
+                move(operator, postgres.url()).ok();
+
+                assertThat(listings).map(command -> operator.run(command).ok()).isEqualTo(before);
+                String serial = Operator.serialOf(operator.save("issue --ca root --csr", request));
+                operator.run("revoke --ca root --serial " + serial).ok();
+                assertThat(operator.run("cert list --ca root --status revoked --name NEW.example")
+                                .ok())
+                        .contains(serial);
+                assertThat(Tool.openssl()
+                                .run("crl -noout -text -in", operator.save("crl --ca root"))
+                                .ok())
+                        .containsIgnoringCase(serial);
+                operator.run("key refresh root --every 30d").ok();
+                try (Database database = Database.postgres(postgres.url())) {
+                    assertThat(new CertificateRepository(database, Clock.systemUTC()).find("root", serial))
+                            .isPresent();
+                }
+                assertThat(move(operator, postgres.url()).err()).contains("uses that database already");
+                operator.run("cluster down").ok();
+                assertThat(move(operator, postgres.url() + "&ApplicationName=other")
+                                .refused())
+                        .contains("holds a service's records already");
+            }
+        }
+
+        private Result move(Operator by, String url) {
+            return by.run(
+                    "service move-database --dir", operator.home().service().path(), "--to", url);
         }
     }
 

@@ -32,6 +32,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 @ExtendWith(SharedCluster.class)
 class ImportTest {
     @Test
+    @Tag("slow")
     void aDeterministicSignatureByAnImportedKeyIsOpenSsls(Operator operator) throws IOException {
         Path key = operator.newFile();
         Tool.openssl()
@@ -141,6 +142,7 @@ class ImportTest {
     }
 
     @Test
+    @Tag("slow")
     void aCaCanBeAdoptedAgainAfterAnInstallation(Operator operator) {
         Path key = operator.newFile();
         Tool.openssl().run("genpkey -algorithm ML-DSA-44 -out", key).ok();
@@ -156,6 +158,7 @@ class ImportTest {
     }
 
     @Test
+    @Tag("slow")
     void aCaOnAGeneratedStrictKeyIssues(Operator operator) {
         Path root = operator.createCa("strict", "--mode", "strict");
         Tool.openssl()

@@ -35,10 +35,9 @@ final class ProposalClient {
     Bytes signForCa(KeyRecord pinned, X500Name issuer, byte[] toBeSigned) {
         KeyRecord current = client.key(pinned.name());
         if (client.policy(current.name()).isEmpty()) {
-            carryOut(client.draft(
-                    current,
-                    new Act.SetPolicy(Policy.forOutsideCa(
-                            Names.format(issuer), client.identity().name()))));
+            Policy own =
+                    Policy.forOutsideCa(Names.format(issuer), client.identity().name());
+            carryOut(client.draft(current, new Act.SetPolicy(own)));
         }
         Bytes signature = carryOut(client.draft(current, new Act.SignForCa(Bytes.of(toBeSigned), Optional.empty())))
                 .signature()

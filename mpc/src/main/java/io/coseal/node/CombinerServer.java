@@ -79,7 +79,7 @@ public final class CombinerServer implements AutoCloseable {
 
         @Override
         public void received(int node, Connection connection, Frame frame) {
-            if (frame.kind() != Frame.Kind.MESSAGE || frame.topic() != Step.TASK.code()) {
+            if (frame.kind() != Frame.Kind.MESSAGE || frame.topic() != Step.SUMMONS.code()) {
                 multiplexer.received(node, frame);
                 return;
             }

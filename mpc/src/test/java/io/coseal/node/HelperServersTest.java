@@ -130,7 +130,7 @@ class HelperServersTest {
                 UUID id = UUID.randomUUID();
                 one.send(disagreement(id));
                 assertThat(one.isServed()).isTrue();
-                two.send(message(id, Step.TASK, task(1, 2)));
+                two.send(message(id, Step.SUMMONS, task(1, 2)));
                 assertThat(joins(two, id)).isFalse();
             }
         }
@@ -141,7 +141,7 @@ class HelperServersTest {
         try (CombinerServer combiner = new CombinerServer(site.folder(COMBINER), site.localIdentity(COMBINER));
                 Peer one = site.connect(Site.identity(1), COMBINER);
                 Peer two = site.connect(Site.identity(2), COMBINER)) {
-            IntStream.range(0, 16).forEach(i -> one.send(message(new UUID(0, i), Step.TASK, task(1))));
+            IntStream.range(0, 16).forEach(i -> one.send(message(new UUID(0, i), Step.SUMMONS, task(1))));
 
             assertThat(joins(one, task(1))).isFalse();
             assertThat(joins(two, task(2))).isTrue();
@@ -154,7 +154,7 @@ class HelperServersTest {
 
     private static boolean joins(Peer node, String task) {
         UUID id = UUID.randomUUID();
-        node.send(message(id, Step.TASK, task));
+        node.send(message(id, Step.SUMMONS, task));
         return joins(node, id);
     }
 

@@ -17,7 +17,7 @@ record CombinerLink(Links links) {
     /** Gives the run's identifier. The node with the lowest id tells the combiner of the run. */
     byte[] convene(CombinerTask task) {
         if (task.nodes().get(0) == links.self()) {
-            send(Step.TASK, Json.bytes(task));
+            send(Step.SUMMONS, Json.bytes(task));
         }
         send(Step.AGREEMENT, SignerLinks.digestOf(task));
         send(Step.SEEDS, Prg.freshBytes(LabelledHash.BYTES));

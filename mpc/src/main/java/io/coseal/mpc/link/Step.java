@@ -27,7 +27,7 @@ public enum Step implements Topic {
     /** Whether the client has its signature. */
     RECEIPT,
     /** Tells the combiner of a run. */
-    TASK,
+    SUMMONS,
     NONCE_COMMITMENT,
     /** A signer's share of a pad, under masks that cancel. */
     MASKED_PAD,

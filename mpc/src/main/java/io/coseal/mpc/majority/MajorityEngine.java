@@ -44,14 +44,14 @@ public final class MajorityEngine implements Engine {
                 peer -> seeds.apply(NodeSet.of(links.self(), peer)).with("zeros"));
         boolean online = lane.equals(EngineGroup.ONLINE_LANE);
         Function<BiFunction<Opening, long[][], long[][]>, BitSharing> shamir = opener ->
-                new ShamirBits(rounds, field, zeros, new DistributedSum(rounds, field, laneId), opener, online);
+                new ShamirBits(rounds, field, zeros, new PartitionedOpener(rounds, field, laneId), opener, online);
         if (group.isSmall()) {
             RingTopology ring = new RingTopology(rounds, seeds);
             sharing = group.members().size() == 3
                     ? new ReplicatedBits(rounds, ring, zeros)
-                    : shamir.apply(new RingOpener<>(ring, field)::open);
+                    : shamir.apply(new RingTopologyOpener<>(ring, field)::open);
             random = new Prss(rounds, sharing, seeds);
-            residueOpener = new RingOpener<>(ring, new PrimeField())::open;
+            residueOpener = new RingTopologyOpener<>(ring, new PrimeField())::open;
         } else {
             sharing = shamir.apply(new DelegatedOpener<>(rounds, field)::open);
             random = new RandomnessExtraction(this, rounds, field, seeds, laneId);

@@ -24,7 +24,7 @@ final class ShamirBits implements BitSharing {
     private final MessageRounds rounds;
     private final BinaryField field;
     private final ZeroSharing zeros;
-    private final DistributedSum summation;
+    private final PartitionedOpener summation;
     private final BiFunction<Opening, long[][], long[][]> quickOpener;
     private final boolean hurried;
     private final Map<NodeSet, Integer> weights = new HashMap<>();
@@ -37,7 +37,7 @@ final class ShamirBits implements BitSharing {
             MessageRounds rounds,
             BinaryField field,
             ZeroSharing zeros,
-            DistributedSum summation,
+            PartitionedOpener summation,
             BiFunction<Opening, long[][], long[][]> quickOpener,
             boolean hurried) {
         this.rounds = rounds;

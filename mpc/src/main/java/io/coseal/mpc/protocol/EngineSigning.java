@@ -14,12 +14,12 @@ import java.util.function.Supplier;
 
 /** A signing mode on a pair of engines, one for each lane. */
 public final class EngineSigning<B extends Batch> implements SigningProtocol<B> {
-    private final SigningAlgorithm<B> signing;
+    private final ModeSigner<B> signing;
     private final Engine engine;
     private final Engine producer;
     private final BatchSizes sizes;
 
-    private EngineSigning(SigningAlgorithm<B> signing, Engine engine, Engine producer, BatchSizes sizes) {
+    private EngineSigning(ModeSigner<B> signing, Engine engine, Engine producer, BatchSizes sizes) {
         this.signing = signing;
         this.engine = engine;
         this.producer = producer;
@@ -51,7 +51,7 @@ public final class EngineSigning<B extends Batch> implements SigningProtocol<B> 
         try {
             key = Optional.of(share.loadInto(producer));
             SignatureRelease release = new SignatureRelease(engine, rounds, plan.toClientOnly());
-            SigningAlgorithm<?> signing = plan.isStrict()
+            ModeSigner<?> signing = plan.isStrict()
                     ? new StrictSigning(release, producer, group.id(), key.get(), garbled)
                     : new FastSigning(release, group.id(), key.get());
             return new EngineSigning<>(signing, engine, producer, sizes);

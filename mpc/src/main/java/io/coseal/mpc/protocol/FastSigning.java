@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Quorus, Protocol 5: the online phase, for a batch of attempts side by side, in eleven rounds and the engine's checks. */
-final class FastSigning implements SigningAlgorithm<Presignatures> {
+final class FastSigning implements ModeSigner<Presignatures> {
     private final Engine engine;
     private final MessageRounds rounds;
     private final SignatureRelease release;

@@ -28,7 +28,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** FIPS 204's Sign_internal, byte for byte. Of a rejected attempt, one bit is opened: that it was rejected. */
-final class StrictSigning implements SigningAlgorithm<StrictBatch> {
+final class StrictSigning implements ModeSigner<StrictBatch> {
     private static final int RND_WORDS = 4;
 
     private static final Map<BatchShape, Integer> TRIPLE_WORDS = new ConcurrentHashMap<>();

@@ -35,10 +35,8 @@ final class PeerQuota {
     }
 
     boolean isExceededBy(PublicIdentity peer) {
-        return connections.getOrDefault(peer, List.of()).stream()
-                        .mapToLong(Held::bytes)
-                        .sum()
-                > MOST_BYTES;
+        List<Held> held = connections.getOrDefault(peer, List.of());
+        return held.stream().mapToLong(Held::bytes).sum() > MOST_BYTES;
     }
 
     /** A channel takes a moment to close, in which the peer's others must not be charged for it. */

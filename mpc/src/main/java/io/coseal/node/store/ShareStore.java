@@ -92,10 +92,10 @@ public final class ShareStore {
                 .forEach(stored -> committed.put(stored.key().name(), stored));
         readAll(folder.resolve("pending"), this::pendingFile)
                 .forEach(stored -> pending.put(stored.record.digest(), stored));
-        committed
-                .values()
-                .forEach(stored -> dropPending(other ->
-                        other.record.saysTheSameAs(stored.record) || other.key().precedes(stored.key())));
+        for (Stored stored : committed.values()) {
+            dropPending(other ->
+                    other.record.saysTheSameAs(stored.record) || other.key().precedes(stored.key()));
+        }
     }
 
     public synchronized Optional<Stored> find(String name) {

@@ -165,7 +165,7 @@ class AttemptsTest {
         assertThat(batches.get(0)).hasSizeGreaterThan(50).doesNotContainAnyElementsOf(batches.get(1));
     }
 
-    private <B extends Batch> void assertServesOnce(SigningAlgorithm<B> signing) {
+    private <B extends Batch> void assertServesOnce(ModeSigner<B> signing) {
         B batch = signing.prepare(engine, 0, 1, 1).get(0);
 
         assertThatThrownBy(() -> signing.sign(MU, false, () -> batch, () -> {}))
@@ -187,7 +187,7 @@ class AttemptsTest {
     }
 
     private <B extends Batch> void assertOpensNothing(
-            SigningAlgorithm<B> signing, long number, byte[] mu, boolean deterministic) {
+            ModeSigner<B> signing, long number, byte[] mu, boolean deterministic) {
         B batch = signing.prepare(engine, number, 1, 1).get(0);
         engine.transcript().clear();
 
@@ -196,7 +196,7 @@ class AttemptsTest {
         assertThat(engine.transcript()).isEmpty();
     }
 
-    private <B extends Batch> byte[] sign(SigningAlgorithm<B> signing, boolean deterministic, Runnable beforeRelease) {
+    private <B extends Batch> byte[] sign(ModeSigner<B> signing, boolean deterministic, Runnable beforeRelease) {
         return signing.sign(
                 MU,
                 deterministic,
@@ -208,7 +208,7 @@ class AttemptsTest {
                 beforeRelease);
     }
 
-    private SigningAlgorithm<?> signing(KeySpec.SigningMode mode, Links links, int group, SharedKey key) {
+    private ModeSigner<?> signing(KeySpec.SigningMode mode, Links links, int group, SharedKey key) {
         return mode == KeySpec.SigningMode.FAST
                 ? new FastSigning(release(links, false), new byte[group], key)
                 : new StrictSigning(release(links, false), engine, new byte[group], key, Optional.empty());

@@ -94,7 +94,7 @@ public final class Auditor {
         CaClient cas = new CaClient(client);
         Map<String, Set<Bytes>> recordedByKey = new HashMap<>();
         for (CaApi.Authority authority : cas.authorities()) {
-            CertificateListCheck check = new CertificateListCheck(cas, authority.name(), client.key(authority.key()));
+            IssuanceRecordCheck check = new IssuanceRecordCheck(cas, authority.name(), client.key(authority.key()));
             recordedByKey.put(authority.key(), check.digestsOfTrueRecords(findings::add));
         }
         long outside = 0;

@@ -19,6 +19,7 @@ import io.coseal.wire.x509.Serials;
 import io.coseal.wire.x509.ToBeSigned;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -107,11 +108,11 @@ public final class SittingSummary {
                     if (extension.getExtnId().equals(Extension.reasonCode)) {
                         return CRLReason.getInstance(extension.getParsedValue()).toString();
                     }
+                    String value =
+                            HexFormat.of().formatHex(extension.getExtnValue().getOctets());
                     return extension.getExtnId().equals(Extension.cRLNumber)
                             ? "Number: " + extension.getParsedValue()
-                            : "Unusual extension " + extension.getExtnId() + ": "
-                                    + Bytes.of(extension.getExtnValue().getOctets())
-                                            .hex();
+                            : "Unusual extension " + extension.getExtnId() + ": " + value;
                 });
     }
 

@@ -16,6 +16,7 @@ import io.coseal.wire.statement.Signed;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
 /** Carries out an approved proposal, whatever its act. */
@@ -66,9 +67,7 @@ public record ProposalExecutor(
             throw Problem.UNAVAILABLE.because("no node took the new roster. See 'coseal cluster status'.");
         }
         Pause.of(Duration.ofMillis(500));
-        nodes.awaitMesh(next.nodes().stream()
-                .map(NodeEntry::id)
-                .filter(informed::contains)
-                .toList());
+        Stream<Integer> members = next.nodes().stream().map(NodeEntry::id);
+        nodes.awaitMesh(members.filter(informed::contains).toList());
     }
 }

@@ -97,8 +97,8 @@ public record OcspResponder(
     private byte[] sign(
             String ca, List<CertificateID> questions, Optional<Extension> nonce, ResponderKeys.Responder responder) {
         Instant now = clock.instant().truncatedTo(ChronoUnit.SECONDS);
-        Instant next = Collections.min(
-                List.of(now.plus(Duration.ofMinutes(settings.profiles().ocspValidMinutes())), responder.end()));
+        Instant usual = now.plus(Duration.ofMinutes(settings.profiles().ocspValidMinutes()));
+        Instant next = Collections.min(List.of(usual, responder.end()));
         byte[] keyHash = Certificates.keyIdentifier(responder.certificate()).getKeyIdentifier();
         BasicOCSPRespBuilder builder =
                 new BasicOCSPRespBuilder(new RespID(new ResponderID(new DEROctetString(keyHash))));

@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.bouncycastle.operator.ContentSigner;
@@ -99,10 +100,9 @@ final class DemoCommand implements Runnable {
     /** Empty if OpenSSL is not installed, or fails. */
     private static Optional<String> openssl(String... arguments) {
         try {
-            Process process = new ProcessBuilder(Stream.concat(Stream.of("openssl"), Stream.of(arguments))
-                            .toList())
-                    .redirectErrorStream(true)
-                    .start();
+            ProcessBuilder builder = new ProcessBuilder("openssl").redirectErrorStream(true);
+            builder.command().addAll(List.of(arguments));
+            Process process = builder.start();
             String output = new String(process.getInputStream().readAllBytes(), UTF_8);
             return process.onExit().join().exitValue() == 0 ? Optional.of(output) : Optional.empty();
         } catch (IOException e) {

@@ -171,7 +171,7 @@ record KeyCommand(Console console) {
                             description = "Default: the same. A local cluster adds its next node if that is named.")
                     @Nullable
                     List<Integer> nodes,
-            @Mixin TrustOptions trust,
+            @Mixin TrustModelOptions trust,
             @Option(
                             names = "--policy",
                             paramLabel = "FILE",

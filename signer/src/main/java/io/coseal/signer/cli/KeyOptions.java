@@ -26,7 +26,7 @@ final class KeyOptions {
     private KeySpec.SigningMode mode = KeySpec.SigningMode.FAST;
 
     @Mixin
-    private TrustOptions trust;
+    private TrustModelOptions trust;
 
     @Option(names = "--accept-combiner-can-compute-key", description = "Needed with --trust combiner.")
     private boolean combinerAccepted;
@@ -39,7 +39,7 @@ final class KeyOptions {
         return mode;
     }
 
-    TrustOptions trust() {
+    TrustModelOptions trust() {
         return trust;
     }
 

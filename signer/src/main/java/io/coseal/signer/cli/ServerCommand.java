@@ -24,15 +24,7 @@ import picocli.CommandLine.Option;
 
 /** The command that runs one kind of server in its folder, until the process is told to stop. */
 @Command
-final class ServerCommand {
-
-    private final Function<Path, ServerFolder> folderAt;
-    private final BiFunction<Path, LocalIdentity, AutoCloseable> start;
-
-    private ServerCommand(Function<Path, ServerFolder> folderAt, BiFunction<Path, LocalIdentity, AutoCloseable> start) {
-        this.folderAt = folderAt;
-        this.start = start;
-    }
+record ServerCommand(Function<Path, ServerFolder> folderAt, BiFunction<Path, LocalIdentity, AutoCloseable> start) {
 
     static List<CommandLine> all(Console console) {
         Clock clock = console.home().clock();

@@ -18,7 +18,7 @@ import org.bouncycastle.asn1.x509.Certificate;
 import org.bouncycastle.asn1.x509.TBSCertificate;
 
 /** Holds what the service lists for one CA against the certificates themselves. */
-record CertificateListCheck(CaClient cas, String ca, KeyRecord key) {
+record IssuanceRecordCheck(CaClient cas, String ca, KeyRecord key) {
 
     /**
      * Gives the digests of the certificates that an operator would find in the list, as what they are.

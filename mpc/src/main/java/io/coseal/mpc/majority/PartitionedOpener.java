@@ -12,7 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Adds up one plane from every member, with each of them king of an equal stretch. */
-final class DistributedSum {
+final class PartitionedOpener {
     private final MessageRounds rounds;
     private final BinaryField field;
     private final DegreeCheck<long[][]> polynomials;
@@ -21,7 +21,7 @@ final class DistributedSum {
     private long openings;
 
     /** @param laneId public, and the same at every member */
-    DistributedSum(MessageRounds rounds, BinaryField field, byte[] laneId) {
+    PartitionedOpener(MessageRounds rounds, BinaryField field, byte[] laneId) {
         this.rounds = rounds;
         this.field = field;
         this.laneId = laneId;

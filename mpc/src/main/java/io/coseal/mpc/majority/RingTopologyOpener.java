@@ -6,14 +6,14 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Opens Shamir shares in one checked round, round the {@link RingTopology}. */
-final class RingOpener<V> {
+final class RingTopologyOpener<V> {
     private final RingTopology ring;
     private final VectorField<V> field;
 
     /** From this party's share and its sources', to the secret and then each witness's share. */
     private final Interpolation<V> polynomial;
 
-    RingOpener(RingTopology ring, VectorField<V> field) {
+    RingTopologyOpener(RingTopology ring, VectorField<V> field) {
         this.ring = ring;
         this.field = field;
         List<Integer> from =

@@ -9,14 +9,14 @@ import io.coseal.wire.crypto.Algorithm;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
-class CertificateListCheckTest {
+class IssuanceRecordCheckTest {
     @Test
     void aRecordWithNoSignatureCountsOnlyAsUnfinishedOrRevoked() {
         Optional<Bytes> draft = Optional.of(Bytes.of(new Draft(Algorithm.ML_DSA_44).encode()));
 
         assertThat(CaApi.Status.values())
                 .filteredOn(
-                        status -> CertificateListCheck.unsigned(draft, status).isPresent())
+                        status -> IssuanceRecordCheck.unsigned(draft, status).isPresent())
                 .containsExactlyInAnyOrder(CaApi.Status.UNFINISHED, CaApi.Status.REVOKED);
     }
 }

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /** One signing mode, at one member of a group. */
-interface SigningAlgorithm<B extends Batch> {
+interface ModeSigner<B extends Batch> {
     /**
      * Runs on the preprocessing thread, so it must not use the signing engine.
      *

@@ -13,7 +13,7 @@ import java.util.Optional;
 import picocli.CommandLine.Option;
 
 /** The options that choose a trust model. */
-final class TrustOptions {
+final class TrustModelOptions {
     @Option(
             names = "--trust",
             paramLabel = "MODEL",
