@@ -125,4 +125,10 @@ class DurableFilesTest {
                 .filter(path -> path.startsWith(folder) && Files.isDirectory(path))
                 .toList();
     }
+
+    @Test
+    void aMoveThatFailsNamesItsTarget(@TempDir Path empty) {
+        assertThatThrownBy(() -> DurableFiles.move(empty.resolve("missing"), empty.resolve("target")))
+                .hasMessageContainingAll("cannot write", "target", "no such file");
+    }
 }

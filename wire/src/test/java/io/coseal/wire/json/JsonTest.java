@@ -100,4 +100,11 @@ class JsonTest {
         }
         assertThat(refused).isGreaterThan(4000);
     }
+
+    @Test
+    void aFileThatDeclaresAnUnknownEncodingIsRefused(@TempDir Path folder) throws IOException {
+        Path file = Files.writeString(folder.resolve("policy.json"), "<?xml version='1.0' encoding='unknown'?>");
+
+        assertThatThrownBy(() -> DurableFiles.read(file, Policy.class)).hasMessageContaining("Save it as UTF-8");
+    }
 }
