@@ -84,10 +84,11 @@ public final class DurableFiles {
             Path temporary = Files.createTempFile(folder, ".", ".tmp");
             try {
                 Files.write(temporary, bytes, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-                move(temporary, file);
+                Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
             } finally {
                 Files.deleteIfExists(temporary);
             }
+            syncFolder(folder);
         } catch (IOException e) {
             throw failure("write", file, e);
         }
