@@ -13,7 +13,7 @@
       <withFormattedMessage>true</withFormattedMessage>
     </encoder>
   </appender>
-  <logger name="io.coseal" level="INFO"/>
+  <logger name="io.coseal" level="${coseal.log.level:-INFO}"/>
   <logger name="org.springdoc" level="ERROR"/>
   <logger name="org.flywaydb" level="ERROR"/>
   <root level="WARN">

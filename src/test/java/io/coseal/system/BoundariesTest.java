@@ -51,7 +51,9 @@ class BoundariesTest {
                 "io.coseal.wire..",
                 "org.bouncycastle..",
                 "io.netty..",
-                "org.slf4j..");
+                "org.slf4j..",
+                "org.sqlite",
+                "org.apache.commons.io..");
         onlyUses(
                 "io.coseal.custodian..", "io.coseal.node..", "io.coseal.mpc..", "io.coseal.core..", "io.coseal.wire..");
     }

@@ -6,11 +6,14 @@ import io.coseal.custodian.SittingNotice;
 import io.coseal.jca.CosealProvider;
 import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalCluster;
+import io.coseal.signer.cluster.ServiceFolder;
 import io.coseal.signer.store.CertificateRepository;
 import io.coseal.signer.store.Database;
+import io.coseal.signer.store.RevocationRepository;
 import io.coseal.wire.crypto.Passphrase;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.statement.Membership;
+import io.coseal.wire.x509.Revocation;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -20,6 +23,8 @@ import java.security.KeyStore;
 import java.time.Clock;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -66,6 +71,22 @@ class FixturesTest {
                         .refused())
                 .contains("permittedNames");
         operator.run("audit verify").ok();
+    }
+
+    @Test
+    void theCaHandsItsRecordToTheNodesAndTheClusterCanAskForAQuorumToRevokeCas() {
+        String serial = Operator.serialOf(files.resolve("revoked.pem"));
+        Operator.await(
+                "the handover",
+                () -> operator.run("cert show --ca root --serial", serial).ok().contains("logged by nodes 1,2,3"));
+        Result again = operator.run("revoke --ca root --serial", serial);
+        assertThat(again.ok() + again.err()).doesNotContain("warning");
+
+        BooleanSupplier ruled =
+                () -> operator.home().client().status().record().orElseThrow().revocationQuorum();
+        assertThat(ruled.getAsBoolean()).isFalse();
+        operator.run("cluster require-revocation-quorum").ok();
+        assertThat(ruled.getAsBoolean()).isTrue();
     }
 
     @Test
@@ -191,6 +212,7 @@ class FixturesTest {
                                 .ok())
                         .containsIgnoringCase(serial);
                 operator.run("key refresh root --every 30d").ok();
+                assertThat(inRestoredBackup(serial)).isPresent();
                 try (Database database = Database.postgres(postgres.url())) {
                     assertThat(new CertificateRepository(database, Clock.systemUTC()).find("root", serial))
                             .isPresent();
@@ -200,6 +222,26 @@ class FixturesTest {
                 assertThat(move(operator, postgres.url() + "&ApplicationName=other")
                                 .refused())
                         .contains("holds a service's records already");
+            }
+        }
+
+        private Optional<Revocation> inRestoredBackup(String serial) {
+            Path backup = operator.newFile();
+            Path folder = operator.newFile();
+            operator.run("service backup --to", files.resolve("recovery.json"), "--out", backup)
+                    .ok();
+            operator.run(
+                            "service restore",
+                            backup,
+                            "--recovery-key",
+                            files.resolve("recovery-key.json"),
+                            "--dir",
+                            folder,
+                            "--key-file",
+                            operator.newFile())
+                    .ok();
+            try (Database database = Database.of(new ServiceFolder(folder))) {
+                return new RevocationRepository(database).find("root", serial);
             }
         }
 

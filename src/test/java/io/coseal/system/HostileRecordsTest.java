@@ -3,22 +3,17 @@ package io.coseal.system;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.coseal.node.Node;
-import io.coseal.signer.SignerService;
 import io.coseal.signer.admin.CaClient;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.cluster.HomeFolder;
-import io.coseal.signer.nodes.NodeClient;
 import io.coseal.signer.store.CaRepository;
 import io.coseal.signer.store.Database;
 import io.coseal.wire.roster.InstallationTimestamp;
-import io.coseal.wire.roster.LocalIdentity;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -26,11 +21,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.ColumnMapRowMapper;
 
 /** A service whose database has been edited, or that sits behind a proxy. Its servers run in the test's own process. */
@@ -38,8 +33,7 @@ class HostileRecordsTest {
     private static final String PROXY_SETTING = "server.tomcat.remoteip.protocol-header";
 
     private static Operator operator;
-    private static List<Node> nodes;
-    private static ConfigurableApplicationContext service;
+    private static Servers servers;
     private static Database database;
     private static Path request;
 
@@ -47,27 +41,21 @@ class HostileRecordsTest {
     static void start(@TempDir Path folder) {
         operator = new Operator(new HomeFolder(folder));
         operator.run("cluster init --nodes 3").ok();
-        nodes = Stream.of(1, 2, 3).map(id -> new Node(operator.home().node(id))).toList();
+        servers = new Servers(operator.home());
         System.setProperty(PROXY_SETTING, "X-Forwarded-Proto");
         try {
-            service = SignerService.start(
-                    operator.home().service(), LocalIdentity.in(operator.home().service()), Clock.systemUTC());
+            servers.up();
         } finally {
             System.clearProperty(PROXY_SETTING);
         }
-        database = service.getBean(Database.class);
-        Operator.await(
-                "the links",
-                () -> service.getBean(NodeClient.class).status().nodes().stream()
-                        .allMatch(node -> node.connectedPeers().size() == 2));
+        database = servers.bean(Database.class);
         operator.createCa("root", "--alg", "ML-DSA-44");
         request = operator.request("/CN=www.example.com");
     }
 
     @AfterAll
     static void stop() {
-        service.close();
-        nodes.forEach(Node::close);
+        servers.close();
     }
 
     @ParameterizedTest
@@ -122,6 +110,7 @@ class HostileRecordsTest {
     }
 
     @Test
+    @Tag("slow")
     void anEarlierChainCanBeInstalledAgainButNotReplayed() {
         Path csr = operator.save("ca request sub --alg ML-DSA-44 --subject CN=Sub");
         Path root = operator.save("ca cert root");

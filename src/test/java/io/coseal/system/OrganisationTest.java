@@ -8,8 +8,9 @@ import com.google.gson.JsonArray;
 import com.google.gson.JsonParser;
 import io.coseal.client.SignerClient;
 import io.coseal.signer.admin.CaClient;
+import io.coseal.signer.admin.Proposer;
+import io.coseal.signer.admin.Revoker;
 import io.coseal.signer.api.CaApi;
-import io.coseal.signer.api.RevocationReason;
 import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalCluster;
 import io.coseal.signer.cluster.LocalSetup;
@@ -25,6 +26,7 @@ import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.ServiceAddress;
 import io.coseal.wire.statement.Signed;
+import io.coseal.wire.x509.RevocationReason;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -132,11 +134,13 @@ class OrganisationTest {
             List<CompletableFuture<Void>> clients = IntStream.range(0, 4)
                     .mapToObj(i -> CompletableFuture.runAsync(
                             () -> {
-                                CaClient cas = new CaClient(client(List.of(urls.get(i % 2), urls.get(1 - i % 2))));
+                                SignerClient client = client(List.of(urls.get(i % 2), urls.get(1 - i % 2)));
+                                CaClient cas = new CaClient(client);
                                 for (int n = 0; n < 6; n++) {
                                     CaApi.Detail issued = cas.issue("root", order, i + "-" + n);
                                     acknowledged.add(issued);
-                                    cas.revoke("root", issued.summary().serial(), RevocationReason.SUPERSEDED);
+                                    new Revoker(new Proposer(client, Duration.ZERO, line -> {}))
+                                            .revoke("root", issued.summary().serial(), RevocationReason.SUPERSEDED);
                                     crls.add(cas.crl("root"));
                                 }
                             },

@@ -41,8 +41,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 @ExtendWith(SharedCluster.class)
 class PluginTest {
@@ -60,10 +58,20 @@ class PluginTest {
         operator.run("key create plugin-ca --alg ML-DSA-44").ok();
     }
 
-    @ParameterizedTest
-    @CsvSource({"src/test/target/oldest-bouncy-castle, 1.79, fast", "signer/target/lib, 1.87, strict"})
-    void theTokenAndTheProviderSignACertificateACrlAndAnOcspResponse(
-            String libraries, String version, String mode, Operator operator, @TempDir Path out) throws Exception {
+    @Test
+    void theTokenAndTheProviderSignACertificateACrlAndAnOcspResponse(Operator operator, @TempDir Path out)
+            throws Exception {
+        signInHost("src/test/target/oldest-bouncy-castle", "1.79", "fast", operator, out);
+    }
+
+    @Test
+    @Tag("slow")
+    void theSameInStrictModeOnTodaysBouncyCastle(Operator operator, @TempDir Path out) throws Exception {
+        signInHost("signer/target/lib", "1.87", "strict", operator, out);
+    }
+
+    private static void signInHost(String libraries, String version, String mode, Operator operator, Path out)
+            throws Exception {
         String alias = "host-" + version;
         Stream<Path> bouncyCastle = Stream.of(
                         ROOT.resolve(libraries).toFile().listFiles((folder, name) -> name.startsWith("bc")))

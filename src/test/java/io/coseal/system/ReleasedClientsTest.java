@@ -34,6 +34,9 @@ class ReleasedClientsTest {
         released = release.command(operator.home());
         root = operator.createCa(
                 "recent", "--alg", "ML-DSA-44", "--permit", "DNS:example.com", "--exclude", "DNS:secret.example.com");
+        // That release cannot read this proposal, and must never be shown it.
+        operator.run("credential add recent --ca recent --home", operator.newFile())
+                .ok();
     }
 
     @Test
@@ -43,6 +46,9 @@ class ReleasedClientsTest {
                 .ok()
                 .getBytes(UTF_8));
         Tool.openssl().run("verify -CAfile", root, leaf).ok();
+
+        released.run("revoke --ca recent --serial", Operator.serialOf(leaf)).ok();
+        assertThat(released.run("audit verify").all()).contains("Checked").doesNotContain("cannot be read");
 
         Restrictions before = policy(operator).restrictions();
         String edited = released.run("policy show recent")

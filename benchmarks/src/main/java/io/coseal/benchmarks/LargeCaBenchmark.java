@@ -9,6 +9,7 @@ import io.coseal.signer.ca.CaRegistry;
 import io.coseal.signer.ca.CrlPublisher;
 import io.coseal.signer.ca.IssuanceRequest;
 import io.coseal.signer.ca.IssuanceService;
+import io.coseal.signer.ca.NodeRecord;
 import io.coseal.signer.ca.Principal;
 import io.coseal.signer.cli.Console;
 import io.coseal.signer.cli.Coseal;
@@ -76,6 +77,10 @@ public class LargeCaBenchmark {
         Coseal.run(new Console(home, log, log), "ca", "init", CA, "--subject", "CN=Bench");
         request = Bytes.of(Issuance.sampleOrder().request().getBytes(UTF_8));
         fill(issue().summary());
+        NodeRecord record = service.getBean(NodeRecord.class);
+        do {
+            record.repair();
+        } while (!record.catchUp().isEmpty());
     }
 
     @TearDown
@@ -89,7 +94,9 @@ public class LargeCaBenchmark {
     public CaApi.Detail issue() {
         Optional<String> key = Optional.of(UUID.randomUUID().toString());
         return service.getBean(IssuanceService.class)
-                .issue(new IssuanceRequest(CA, request, Optional.empty(), Optional.empty(), key), CALLER);
+                .issue(
+                        new IssuanceRequest(CA, request, Optional.empty(), Optional.empty(), key, Optional.empty()),
+                        CALLER);
     }
 
     @Benchmark

@@ -4,6 +4,7 @@ import io.coseal.mpc.bench.BenchResult;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,6 +29,7 @@ public final class Report {
     private enum Section {
         SIGNING,
         ISSUANCE,
+        RECORD,
         KAO,
         QUORUS,
         LATENCY,
@@ -51,7 +53,7 @@ public final class Report {
         coseal = new Launcher(checkout, Optional.empty());
     }
 
-    public static void main(String[] arguments) throws IOException {
+    public static void main(String[] arguments) throws IOException, GeneralSecurityException {
         Report report = new Report(Path.of(arguments[0]).toAbsolutePath());
         List<Section> named = Stream.of(arguments)
                 .skip(1)
@@ -62,10 +64,11 @@ public final class Report {
         }
     }
 
-    private Table measure(Section section) throws IOException {
+    private Table measure(Section section) throws IOException, GeneralSecurityException {
         return switch (section) {
             case SIGNING -> signing();
             case ISSUANCE -> issuance();
+            case RECORD -> record();
             case KAO -> kao();
             case QUORUS -> quorus();
             case LATENCY -> latency();
@@ -122,6 +125,22 @@ public final class Report {
                     Table.time(result.medianMs()),
                     Table.time(result.p90Ms()),
                     Table.time(result.p99Ms()));
+        }
+        return table;
+    }
+
+    private Table record() throws IOException, GeneralSecurityException {
+        Table table = new Table(
+                "Certificates | A node's disk | Its live heap | Its start | One revocation | Recovery | Handed to the nodes a second");
+        for (RecordGrowth.Result result : new RecordGrowth(checkout).run(List.of(10_000, 100_000))) {
+            table.add(
+                    Table.number(result.certificates()),
+                    Table.size(result.diskBytes()),
+                    Table.size(result.heapBytes()),
+                    Table.time(result.startMs()),
+                    Table.time(result.revocationMs()),
+                    Table.time(result.recoveryMs()),
+                    Table.number(result.handedOverASecond()));
         }
         return table;
     }

@@ -56,7 +56,25 @@ public final class Api {
         }
     }
 
-    public record ClusterStatus(List<NodeStatus> nodes) {
+    /**
+     * How the service's database stands to the nodes' record.
+     *
+     * @param caughtUp until it is, the service answers for no CA
+     * @param recovered how many keys, CRLs and entries the database lacked when the service started
+     * @param revocationQuorum whether revoking a CA's certificate needs the administrators' quorum
+     */
+    public record RecordStatus(boolean caughtUp, long recovered, boolean revocationQuorum) {}
+
+    /** @param record absent from a service of the first release */
+    public record ClusterStatus(List<NodeStatus> nodes, Optional<RecordStatus> record) {
+        public ClusterStatus(List<NodeStatus> nodes) {
+            this(nodes, Optional.empty());
+        }
+
+        public boolean isCaughtUp() {
+            return record.map(RecordStatus::caughtUp).orElse(true);
+        }
+
         public boolean isUp(Helper helper) {
             return nodes.stream().anyMatch(node -> node.reaches(helper));
         }

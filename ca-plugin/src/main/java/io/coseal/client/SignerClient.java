@@ -199,7 +199,7 @@ public final class SignerClient {
 
     public List<Api.ProposalEntry> proposals(boolean onlyOpen) {
         return transport
-                .get("/proposals?open=" + onlyOpen, Api.ProposalList.class)
+                .get("/proposals?everyAct=true&open=" + onlyOpen, Api.ProposalList.class)
                 .proposals();
     }
 
@@ -280,7 +280,8 @@ public final class SignerClient {
             }
             return;
         }
-        if (proposal.needsNoNodeYet()) {
+        // Each node gives its own word on a revocation, which the caller asks for next.
+        if (proposal.needsNoNodeYet() || proposal.act() instanceof Act.RevokeCa) {
             return;
         }
         if (proposal.act() instanceof Act.SignForCa act) {

@@ -18,6 +18,7 @@ import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
 import java.time.Clock;
+import java.util.List;
 import java.util.Optional;
 
 /** The administrative acts that a node carries out alone. Repeating the latest one changes nothing. */
@@ -135,5 +136,12 @@ record Administration(
             audit.append(AuditEvent.administered(roster, approval));
             quarantine.clear(proposal.sequence());
         }
+    }
+
+    /** For a service that has lost them. */
+    List<Signed> standingSchedules() {
+        return shares.committed().stream()
+                .flatMap(stored -> schedules.find(stored.key().name()).stream())
+                .toList();
     }
 }

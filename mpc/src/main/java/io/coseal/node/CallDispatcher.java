@@ -7,6 +7,8 @@ import io.coseal.node.call.Reply;
 import io.coseal.node.net.Network;
 import io.coseal.node.net.ServiceLink;
 import io.coseal.node.policy.RateLimit;
+import io.coseal.node.record.RecordDatabase;
+import io.coseal.node.record.RecordKeeper;
 import io.coseal.node.run.EarlyEndThrottle;
 import io.coseal.node.run.Quarantine;
 import io.coseal.node.run.RunAdmission;
@@ -43,6 +45,8 @@ final class CallDispatcher {
     private final Administration administration;
     private final RequestSigner signer;
     private final SittingHandler sittings;
+    private final RecordDatabase database;
+    private final RecordDispatcher records;
 
     CallDispatcher(NodeFolder folder, LocalIdentity local, Network network, Runnable onNewRoster, Clock clock) {
         this.local = local;
@@ -60,10 +64,13 @@ final class CallDispatcher {
         groups = new SigningGroups(shares, runs);
         creator = new KeyCreator(local, shares, runs, audit, clock);
         RateLimit tries = new RateLimit(Resharer.TRIES_A_MINUTE, System::nanoTime);
-        resharer = new Resharer(local, local.roster(), shares, policies, schedules, runs, audit, tries, clock);
+        database = new RecordDatabase(folder);
+        RecordKeeper keeper = new RecordKeeper(local, database, audit, clock);
+        records = new RecordDispatcher(keeper);
+        resharer = new Resharer(local, local.roster(), shares, policies, schedules, keeper, runs, audit, tries, clock);
         administration =
                 new Administration(local, local.roster(), shares, policies, schedules, quarantine, audit, clock);
-        signer = new RequestSigner(local.roster(), policies, audit, clock);
+        signer = new RequestSigner(local.roster(), policies, database, audit, clock);
         sittings = new SittingHandler(local, shares, policies, signer, runs, audit, clock);
     }
 
@@ -76,6 +83,7 @@ final class CallDispatcher {
         groups.closeAll(group -> true);
         sittings.cancelAll();
         runs.close();
+        database.close();
     }
 
     Reply answer(ServiceLink service, CallEnvelope envelope) {
@@ -105,6 +113,10 @@ final class CallDispatcher {
             return new Reply.RosterHistory(local.roster().history());
         } else if (call instanceof Call.ReadLog read) {
             return new Reply.Result(audit.read(read.offset()));
+        } else if (call instanceof Call.OnRecord about) {
+            return records.answer(about.request(), envelope.message());
+        } else if (call instanceof Call.ListSchedules) {
+            return new Reply.Schedules(administration.standingSchedules());
         } else if (call instanceof Call.ListKeys) {
             return new Reply.Keys(describe(shares.committed()), describe(shares.pendingSuccessors()));
         } else if (call instanceof Call.Status) {

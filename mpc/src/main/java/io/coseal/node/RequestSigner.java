@@ -3,11 +3,16 @@ package io.coseal.node;
 import io.coseal.core.FullPublicKey;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.protocol.PartySigner;
+import io.coseal.node.audit.Attribution;
+import io.coseal.node.audit.AuditEntry;
 import io.coseal.node.audit.AuditEvent;
 import io.coseal.node.audit.AuditLog;
 import io.coseal.node.call.Call;
 import io.coseal.node.policy.PolicyCheck;
 import io.coseal.node.policy.RateLimit;
+import io.coseal.node.record.CallerCheck;
+import io.coseal.node.record.RecordDatabase;
+import io.coseal.node.record.SigningRecord;
 import io.coseal.node.store.PolicyStore;
 import io.coseal.node.store.ShareStore;
 import io.coseal.wire.Bytes;
@@ -35,10 +40,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 
 /** Invariant "untrusted service": authenticates the requester, parses the bytes, applies the policy, computes μ, logs, and only then signs. */
 final class RequestSigner {
-    private static final Duration LONGEST_REQUEST = Duration.ofMinutes(15);
 
     private static final Duration TIME_TO_FINISH = Duration.ofMinutes(5);
 
@@ -51,6 +57,8 @@ final class RequestSigner {
     private final Map<PublicIdentity, RateLimit> keyTests = new ConcurrentHashMap<>();
     private final Roster roster;
     private final PolicyStore policies;
+    private final CallerCheck callers;
+    private final SigningRecord record;
     private final AuditLog audit;
     private final Clock clock;
     private final RateLimit refusals = new RateLimit(LOGGED_REFUSALS_A_MINUTE, System::nanoTime);
@@ -58,11 +66,13 @@ final class RequestSigner {
     /** The digests of the requests whose refusal was logged last. */
     private final Deque<Bytes> refused = new ArrayDeque<>();
 
-    RequestSigner(Roster roster, PolicyStore policies, AuditLog audit, Clock clock) {
+    RequestSigner(Roster roster, PolicyStore policies, RecordDatabase database, AuditLog audit, Clock clock) {
         this.clock = clock;
         this.roster = roster;
         this.policies = policies;
         this.audit = audit;
+        callers = new CallerCheck(roster, database, clock);
+        record = new SigningRecord(roster, database, clock);
     }
 
     /** A request that this node has agreed to, under the policy of that time. */
@@ -71,39 +81,64 @@ final class RequestSigner {
             ShareStore.Stored stored,
             byte[] message,
             Statement.SignRequest request,
+            Optional<SigningRecord.Task> task,
             AuditEvent.Releasing release,
             long policy) {}
 
     Bytes sign(SigningGroups.Live live, Call.Sign call, byte[] message) {
-        Admitted admitted = admit(live.stored(), live.signers(), call.request(), call.approval(), message);
+        Admitted admitted = admit(live.stored(), live.signers(), call, message);
         // The requester picks the expiry, and must not be able to end a run halfway with it.
         Instant deadline = admitted.request.expires().plus(TIME_TO_FINISH);
         return sign(admitted, live.publicKey(), live.group(), deadline);
     }
 
+    /** For a sitting, whose custodians should not be asked for what the record rules out already. */
     Admitted admit(ShareStore.Stored stored, NodeSet signers, Signed order, Optional<Signed> approval, byte[] message) {
+        Admitted admitted = admit(stored, signers, new Call.Sign(Bytes.EMPTY, order, approval), message);
+        return loggingRefusal(stored.key(), order, () -> {
+            admitted.task.ifPresent(record::check);
+            return admitted;
+        });
+    }
+
+    private Admitted admit(ShareStore.Stored stored, NodeSet signers, Call.Sign call, byte[] message) {
         KeyRecord key = stored.key();
         PolicyStore.InForce policy = policies.of(stored);
-        PublicIdentity requester = roster.callerOf(order);
-        try {
-            Statement.SignRequest request = readRequest(order, key, message);
+        PublicIdentity requester = roster.callerOf(call.request());
+        return loggingRefusal(key, call.request(), () -> {
+            Statement.SignRequest request = readRequest(call.request(), key, message);
             Optional<ToBeSigned> parsed = Optional.empty();
+            Attribution by = Attribution.direct(requester.name());
             if (key.spec().purpose() == KeySpec.Purpose.RAW) {
-                requireMaySignRaw(approval, requester);
-            } else if (KeyTestMessage.is(message) && request.options().context().length() == 0 && approval.isEmpty()) {
+                requireMaySignRaw(call.approval(), requester);
+            } else if (KeyTestMessage.is(message)
+                    && request.options().context().length() == 0
+                    && call.approval().isEmpty()) {
                 admitKeyTest(policy, requester);
             } else {
-                parsed = Optional.of(applyPolicy(key, policy, approval, requester, request, message));
+                call.approval().ifPresent(approval -> requireApproves(approval, key, policy, message));
+                PolicyCheck check = policy.check().orElseThrow(() -> PolicyCheck.noPolicy(key.name()));
+                parsed =
+                        Optional.of(PolicyCheck.parse(message, request.options().context()));
+                by = applyPolicy(key, check, call, requester, parsed.get());
             }
             AuditEvent.Releasing release = new AuditEvent.Releasing(
                     key.name(),
                     signers.ids(),
                     request.messageDigest(),
-                    requester.name(),
+                    by.toString(),
                     parsed.map(ToBeSigned::kind).orElse(KeyTestMessage.is(message) ? "KeyTest" : "Raw"),
                     parsed.flatMap(RequestSigner::describe),
-                    approval.map(roster::approversOf).orElse(List.of()));
-            return new Admitted(stored, message, request, release, policy.sequence());
+                    call.approval().map(roster::approversOf).orElse(List.of()));
+            Optional<SigningRecord.Task> task = parsed.map(what ->
+                    new SigningRecord.Task(key.name(), Bytes.of(message), what, call.request(), call.commission()));
+            return new Admitted(stored, message, request, task, release, policy.sequence());
+        });
+    }
+
+    private <T> T loggingRefusal(KeyRecord key, Signed order, Supplier<T> step) {
+        try {
+            return step.get();
         } catch (CosealException e) {
             logRefusal(key, order, e);
             throw e;
@@ -113,7 +148,7 @@ final class RequestSigner {
     private synchronized void logRefusal(KeyRecord key, Signed order, CosealException refusal) {
         if (!refused.contains(order.digest()) && refusals.tryAcquire()) {
             refused.add(order.digest());
-            if (refused.size() > LOGGED_REFUSALS_A_MINUTE * LONGEST_REQUEST.toMinutes()) {
+            if (refused.size() > LOGGED_REFUSALS_A_MINUTE * Statement.LONGEST_ORDER.toMinutes()) {
                 refused.remove();
             }
             audit.append(new AuditEvent.Refused(key.name(), Text.brief(refusal.getMessage(), LONGEST_REASON)));
@@ -126,16 +161,20 @@ final class RequestSigner {
         byte[] mu = options.externalMu()
                 ? admitted.message
                 : publicKey.mu(options.context().toArray(), admitted.message);
+        Optional<SigningRecord.Task> recorded = admitted.task.filter(
+                task -> loggingRefusal(admitted.stored.key(), task.request(), () -> record.begin(task)));
+        List<AuditEntry> logged = new CopyOnWriteArrayList<>();
         byte[] signature = signer.sign(mu, options.deterministic(), () -> {
             // The call may have waited behind others.
             if (policies.of(admitted.stored).sequence() != admitted.policy || deadline.isBefore(clock.instant())) {
                 throw Problem.UNAVAILABLE.because("the policy changed, or the request expired, while it waited");
             }
-            audit.append(release);
+            logged.add(audit.append(release));
         });
         // The server of a client's key has not seen the signature, so it cannot vouch that one was made.
         if (signature.length > 0) {
-            audit.append(new AuditEvent.Completed(release.key(), release.signers(), release.digest()));
+            logged.add(audit.append(new AuditEvent.Completed(release.key(), release.signers(), release.digest())));
+            recorded.ifPresent(task -> record.finish(task, Bytes.of(signature), logged));
         }
         return Bytes.of(signature);
     }
@@ -143,7 +182,7 @@ final class RequestSigner {
     /** A replay within the expiry signs the same message again, with a fresh nonce. A retry needs that. */
     private Statement.SignRequest readRequest(Signed signed, KeyRecord key, byte[] message) {
         Statement.SignRequest request = roster.read(signed, Statement.SignRequest.class);
-        Statement.requireUnexpired("request", request.expires(), LONGEST_REQUEST, clock.instant());
+        Statement.requireUnexpired("request", request.expires(), Statement.LONGEST_ORDER, clock.instant());
         if (!request.key().equals(key.name()) || !request.messageDigest().equals(Bytes.digestOf(message))) {
             throw Problem.REFUSED.because("the requester asked for another key or another message");
         }
@@ -169,30 +208,26 @@ final class RequestSigner {
         }
     }
 
-    private ToBeSigned applyPolicy(
-            KeyRecord key,
-            PolicyStore.InForce policy,
-            Optional<Signed> approval,
-            PublicIdentity requester,
-            Statement.SignRequest request,
-            byte[] message) {
-        approval.map(signed -> roster.approved(signed, clock.instant())).ifPresent(proposal -> {
-            Administration.requireFor(key, proposal);
-            if (!(proposal.act() instanceof Act.SignForCa act
-                    && act.toBeSigned().equals(Bytes.of(message)))) {
-                throw Problem.REFUSED.because("the approval is not for these bytes");
-            }
-            // Setting a policy withdraws the approvals from before it.
-            if (proposal.sequence() <= policy.sequence()) {
-                throw Problem.REFUSED.because(Proposal.overtaken().getMessage());
-            }
-        });
-        PolicyCheck check = policy.check().orElseThrow(() -> PolicyCheck.noPolicy(key.name()));
-        if (approval.isEmpty()) {
-            check.requireServes(requester, roster);
+    private void requireApproves(Signed approval, KeyRecord key, PolicyStore.InForce policy, byte[] message) {
+        Proposal proposal = roster.approved(approval, clock.instant());
+        Administration.requireFor(key, proposal);
+        if (!(proposal.act() instanceof Act.SignForCa act && act.toBeSigned().equals(Bytes.of(message)))) {
+            throw Problem.REFUSED.because("the approval is not for these bytes");
         }
-        return check.admit(
-                message, request.options().context(), approval.isPresent(), PolicyCheck.Role.of(requester, roster));
+        // Setting a policy withdraws the approvals from before it.
+        if (proposal.sequence() <= policy.sequence()) {
+            throw Problem.REFUSED.because(Proposal.overtaken().getMessage());
+        }
+    }
+
+    private Attribution applyPolicy(
+            KeyRecord key, PolicyCheck check, Call.Sign call, PublicIdentity requester, ToBeSigned parsed) {
+        boolean approved = call.approval().isPresent();
+        CallerCheck.Asker asker = approved && call.commission().isEmpty()
+                ? new CallerCheck.Asker(Attribution.direct(requester.name()), PolicyCheck.Role.of(requester, roster))
+                : callers.identify(key.name(), check, requester, call.commission(), parsed);
+        check.admit(parsed, approved, asker.role());
+        return asker.attribution();
     }
 
     private static Optional<AuditEvent.IssuedCertificate> describe(ToBeSigned parsed) {

@@ -13,6 +13,7 @@ import io.coseal.node.audit.AuditEvent;
 import io.coseal.node.audit.AuditLog;
 import io.coseal.node.call.Call;
 import io.coseal.node.policy.RateLimit;
+import io.coseal.node.record.RecordKeeper;
 import io.coseal.node.run.RunAdmission;
 import io.coseal.node.run.RunSubject;
 import io.coseal.node.store.PolicyStore;
@@ -45,6 +46,7 @@ record Resharer(
         ShareStore shares,
         PolicyStore policies,
         RefreshScheduleStore schedules,
+        RecordKeeper records,
         RunAdmission runs,
         AuditLog audit,
         RateLimit tries,
@@ -167,6 +169,7 @@ record Resharer(
         byte[] task = LabelledHash.of("next epoch")
                 .with(Json.bytes(call))
                 .with(generation)
+                .with(records.digestFor(base))
                 .digest();
         // A helper can spoil the run if either side uses it.
         TrustModel trust = committee.trust().helper().isEmpty() ? base.spec().trust() : committee.trust();

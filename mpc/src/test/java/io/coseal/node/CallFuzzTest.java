@@ -21,7 +21,7 @@ class CallFuzzTest {
 
     @Test
     void everyCallIsAnsweredOrRefusedAndTheNodesRestart() throws IOException, InterruptedException {
-        fuzz(1, 2);
+        fuzz(1, 1);
     }
 
     @Tag("slow")

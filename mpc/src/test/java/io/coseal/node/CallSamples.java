@@ -5,11 +5,15 @@ import io.coseal.mpc.testing.Draft;
 import io.coseal.mpc.testing.Founding;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.CallEnvelope;
+import io.coseal.node.call.RecordCall;
+import io.coseal.node.record.Bucket;
+import io.coseal.node.record.Entry;
 import io.coseal.node.sitting.Sitting;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.policy.PermittedNames;
 import io.coseal.wire.policy.Policy;
+import io.coseal.wire.roster.Identity;
 import io.coseal.wire.roster.InstallationTimestamp;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
@@ -19,6 +23,7 @@ import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
 import io.coseal.wire.statement.TrustModel;
+import io.coseal.wire.x509.RevocationReason;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HexFormat;
@@ -46,12 +51,13 @@ final class CallSamples {
     private final Lab lab;
     private final Custodians custodians;
     private final HeldKey root;
+    private final BuiltInCa builtIn;
     private int keys;
 
     CallSamples(Lab lab, Path folder) {
         this.lab = lab;
         custodians = new Custodians(lab, folder);
-        lab.create("ca", CA, THREE, Optional.of(POLICY));
+        builtIn = new BuiltInCa(lab, "ca", POLICY).recorded();
         root = custodians.newEpoch(
                 Optional.empty(),
                 CLUSTER.approve("root", 0, new Act.CreateKey(Custodians.spec(0, 1), TWO, Optional.empty())),
@@ -60,7 +66,7 @@ final class CallSamples {
     }
 
     List<Supplier<Sample>> all() {
-        return Stream.of(queries(), acts(), epochs(), signing(), sittings())
+        return Stream.of(queries(), acts(), epochs(), signing(), sittings(), record())
                 .flatMap(List::stream)
                 .toList();
     }
@@ -81,6 +87,7 @@ final class CallSamples {
         return Stream.of(
                         new Call.Status(),
                         new Call.ListKeys(),
+                        new Call.ListSchedules(),
                         new Call.AttestLog(nonce),
                         new Call.ReadLog(0),
                         new Call.AttestTerms("ca", nonce),
@@ -180,6 +187,30 @@ final class CallSamples {
                             run -> new Call.CloseSitting(
                                     run, notice.sitting().digest(), custodians.answers(notice, 0, 1)));
                 });
+    }
+
+    private List<Supplier<Sample>> record() {
+        builtIn.restart();
+        byte[] leaf = BuiltInCa.draft().encode();
+        byte[] crl = BuiltInCa.crl(++keys);
+        Entry issued = new Entry.Issued("ca", Bytes.of(leaf), builtIn.sign(leaf), BuiltInCa.BY_NO_ONE);
+        Entry begun =
+                new Entry.Begun("ca", Bytes.of(leaf), builtIn.request(CLUSTER.service(), leaf), BuiltInCa.BY_NO_ONE);
+        RecordCall keepCrl = new RecordCall.KeepCrl("ca", builtIn.sign(crl));
+        Act grant = new Act.AddCredential(BuiltInCa.credential(Identity.generate("team"), "ca", PermittedNames.ANY));
+        return Stream.<Supplier<RecordCall>>of(
+                        () -> new RecordCall.KeepEntries(
+                                List.of(issued, begun, BuiltInCa.state(builtIn.fact(builtIn.charter(), 2)))),
+                        () -> keepCrl,
+                        () -> new RecordCall.ListIds(Bucket.ALL.get(0)),
+                        () -> new RecordCall.ReadEntries(Entry.Kind.CERTIFICATE, issued.id()),
+                        () -> new RecordCall.Revoke(
+                                builtIn.revocation(BuiltInCa.now(leaf, RevocationReason.SUPERSEDED), "admin"),
+                                Optional.empty()),
+                        () -> new RecordCall.Decide(BuiltInCa.decision(grant)))
+                .<Supplier<Sample>>map(call -> () ->
+                        new Sample(List.of(5), new CallEnvelope(new Call.OnRecord(call.get()), crl), Optional.empty()))
+                .toList();
     }
 
     private Sample missedPolicy() {

@@ -170,7 +170,7 @@ public final class Lab implements AutoCloseable {
         return run;
     }
 
-    Reply call(int id, CallEnvelope call) {
+    public Reply call(int id, CallEnvelope call) {
         return dispatchers.get(id).answer(SERVICE, call);
     }
 

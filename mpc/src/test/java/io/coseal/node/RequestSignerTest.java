@@ -12,6 +12,7 @@ import io.coseal.node.audit.AuditLog;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.CallEnvelope;
 import io.coseal.node.call.Reply;
+import io.coseal.node.record.RecordDatabase;
 import io.coseal.node.store.NodeFolder;
 import io.coseal.node.store.PolicyStore;
 import io.coseal.node.store.ShareStore;
@@ -105,12 +106,7 @@ class RequestSignerTest {
 
     @Test
     void keyTestsHaveARateOfTheirOwn() {
-        NodeFolder folder = lab.folderOf(1);
-        RequestSigner signer = new RequestSigner(
-                ROSTER,
-                new PolicyStore(folder.policies(), ROSTER, Clock.systemUTC()),
-                new AuditLog(folder.path().resolve("scratch"), Lab.CLUSTER.localIdentity(1), Clock.systemUTC()),
-                Clock.systemUTC());
+        RequestSigner signer = signerOfItsOwn(lab.folderOf(1).path().resolve("scratch"));
         ShareStore.Stored stored = lab.storeOf(1).requireCommitted("bare");
         byte[] test = KeyTestMessage.fresh();
         Signed order = request("bare", REQUESTER, test);
@@ -182,12 +178,7 @@ class RequestSignerTest {
 
     @Test
     void aRequestThatExpiredWhileItWaitedReleasesNothing() {
-        NodeFolder folder = lab.folderOf(1);
-        RequestSigner signer = new RequestSigner(
-                ROSTER,
-                new PolicyStore(folder.policies(), ROSTER, Clock.systemUTC()),
-                new AuditLog(folder.path().resolve("scratch"), Lab.CLUSTER.localIdentity(1), Clock.systemUTC()),
-                Clock.systemUTC());
+        RequestSigner signer = signerOfItsOwn(lab.folderOf(1).path().resolve("scratch"));
         ShareStore.Stored stored = lab.storeOf(1).requireCommitted("raw");
         RequestSigner.Admitted admitted =
                 signer.admit(stored, new NodeSet(THREE), request("raw", REQUESTER, LEAF), Optional.empty(), LEAF);
@@ -300,11 +291,7 @@ class RequestSignerTest {
 
     @Test
     void aFloodOfRefusalsIsNotAllLogged(@TempDir Path folder) {
-        RequestSigner signer = new RequestSigner(
-                ROSTER,
-                new PolicyStore(lab.folderOf(1).policies(), ROSTER, Clock.systemUTC()),
-                new AuditLog(folder, Lab.CLUSTER.localIdentity(1), Clock.systemUTC()),
-                Clock.systemUTC());
+        RequestSigner signer = signerOfItsOwn(folder);
         ShareStore.Stored stored = lab.storeOf(1).requireCommitted("ca");
         List<Signed> requests = Stream.generate(
                         () -> request("ca", ADMINISTRATOR, Bytes.random(8).toArray()))
@@ -349,5 +336,15 @@ class RequestSignerTest {
                 Lab.Fault.NONE);
         THREE.forEach(id -> lab.call(id, new Call.CloseGroup(group)));
         return results.isEmpty() ? lab.failureOf(1).getMessage() : "";
+    }
+
+    /** With node 1's policies, and its own rates, record and log. */
+    private static RequestSigner signerOfItsOwn(Path folder) {
+        return new RequestSigner(
+                ROSTER,
+                new PolicyStore(lab.folderOf(1).policies(), ROSTER, Clock.systemUTC()),
+                new RecordDatabase(new NodeFolder(folder)),
+                new AuditLog(folder, Lab.CLUSTER.localIdentity(1), Clock.systemUTC()),
+                Clock.systemUTC());
     }
 }

@@ -19,7 +19,7 @@ public record AuditEntry(long index, Bytes previous, Instant time, AuditEvent ev
         return Bytes.digestOf("SHA-256", line);
     }
 
-    static AuditEntry parse(byte[] line) {
+    public static AuditEntry parse(byte[] line) {
         return Json.readLarge(new String(line, UTF_8), AuditEntry.class);
     }
 }

@@ -1,11 +1,14 @@
 package io.coseal.node.audit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coseal.wire.Bytes;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.json.TypeTag;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
+import io.coseal.wire.x509.Revocation;
 import java.util.List;
 import java.util.Optional;
 
@@ -15,6 +18,7 @@ public sealed interface AuditEvent {
      * The node is about to give out its part of a signature.
      *
      * @param digest SHA-512 of the message
+     * @param requester an {@link Attribution}
      */
     @TypeTag("Releasing")
     record Releasing(
@@ -39,14 +43,35 @@ public sealed interface AuditEvent {
     @TypeTag("Refused")
     record Refused(String key, String reason) implements AuditEvent {}
 
+    /** @param act the JSON of an {@link Act}, or of a {@link Revoked} */
     @TypeTag("Administered")
     record Administered(String proposal, Optional<String> key, String act, List<String> approvers)
-            implements AuditEvent {}
+            implements AuditEvent {
+        private record Typed(String type) {}
+
+        public Optional<Revoked> revoked() {
+            return Json.readIgnoringUnknown(act.getBytes(UTF_8), Typed.class)
+                            .type
+                            .equals(Revoked.TYPE)
+                    ? Optional.of(Json.read(act, Revoked.class))
+                    : Optional.empty();
+        }
+    }
+
+    /**
+     * The node has stored a revocation. It goes inside an {@link Administered}, for the sake of released clients.
+     *
+     * @param caller an {@link Attribution}
+     */
+    @TypeTag(Revoked.TYPE)
+    record Revoked(Revocation entry, String caller) {
+        private static final String TYPE = "Revoked";
+    }
 
     static AuditEvent administered(Roster roster, Signed approval) {
         Proposal proposal = approval.unverified(Proposal.class);
         return new Administered(
-                approval.id(), proposal.key(), Json.write(proposal.act()), roster.approversOf(approval));
+                approval.id(), proposal.key(), Json.write(proposal.act()), roster.pastApproversOf(approval));
     }
 
     @TypeTag("Quarantined")

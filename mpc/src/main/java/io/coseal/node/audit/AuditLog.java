@@ -10,6 +10,7 @@ import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.LocalIdentity;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
@@ -18,6 +19,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -62,26 +65,33 @@ public final class AuditLog {
         resumeAfterLastLine();
     }
 
-    public synchronized void append(AuditEvent event) {
-        byte[] line = Json.bytes(new AuditEntry(entries + 1, head, clock.instant(), event));
-        try (FileChannel log = FileChannel.open(file, StandardOpenOption.APPEND)) {
-            long size = log.size();
-            try {
-                Channels.newOutputStream(log).write(org.bouncycastle.util.Arrays.append(line, (byte) '\n'));
-                log.force(false);
-            } catch (IOException e) {
-                log.truncate(size);
-                throw e;
-            }
-        } catch (IOException e) {
-            throw DurableFiles.failure("write", file, e);
+    public AuditEntry append(AuditEvent event) {
+        return append(List.of(event)).get(0);
+    }
+
+    /** All with one write to disk. */
+    public synchronized List<AuditEntry> append(List<? extends AuditEvent> events) {
+        List<AuditEntry> added = new ArrayList<>();
+        ByteArrayOutputStream lines = new ByteArrayOutputStream();
+        Bytes last = head;
+        for (AuditEvent event : events) {
+            AuditEntry entry = new AuditEntry(entries + added.size() + 1, last, clock.instant(), event);
+            byte[] line = Json.bytes(entry);
+            lines.writeBytes(line);
+            lines.write('\n');
+            last = AuditEntry.hash(line);
+            added.add(entry);
         }
-        entries++;
-        head = AuditEntry.hash(line);
+        if (!added.isEmpty()) {
+            write(lines.toByteArray());
+            entries += added.size();
+            head = last;
+        }
         // A release is followed at once by its completion, whose checkpoint covers both.
-        if (!(event instanceof AuditEvent.Releasing)) {
+        if (!events.stream().allMatch(AuditEvent.Releasing.class::isInstance)) {
             DurableFiles.write(checkpointFile, new StoredCheckpoint(checkpoint(Bytes.EMPTY)));
         }
+        return added;
     }
 
     public synchronized Signed checkpoint(Bytes nonce) {
@@ -97,6 +107,21 @@ public final class AuditLog {
             return Bytes.EMPTY;
         } catch (IOException e) {
             throw DurableFiles.failure("read", file, e);
+        }
+    }
+
+    private void write(byte[] lines) {
+        try (FileChannel log = FileChannel.open(file, StandardOpenOption.APPEND)) {
+            long size = log.size();
+            try {
+                Channels.newOutputStream(log).write(lines);
+                log.force(false);
+            } catch (IOException e) {
+                log.truncate(size);
+                throw e;
+            }
+        } catch (IOException e) {
+            throw DurableFiles.failure("write", file, e);
         }
     }
 

@@ -4,6 +4,7 @@ import io.coseal.node.sitting.Sitting;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.json.TypeTag;
 import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Commission;
 import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Signed;
@@ -78,9 +79,14 @@ public sealed interface Call {
      * The message follows the call in its frame. Answered by {@link Reply.Result}.
      *
      * @param approval for what the key's policy does not allow on a request alone
+     * @param commission if the service asks for a caller
      */
     @TypeTag("Sign")
-    record Sign(Bytes run, Signed request, Optional<Signed> approval) implements Call {}
+    record Sign(Bytes run, Signed request, Optional<Signed> approval, Optional<Commission> commission) implements Call {
+        public Sign(Bytes run, Signed request, Optional<Signed> approval) {
+            this(run, request, approval, Optional.empty());
+        }
+    }
 
     /** Answered by an {@link Reply.Attestation} of a {@link Statement.Inbox}. */
     @TypeTag("OpenSitting")
@@ -108,4 +114,11 @@ public sealed interface Call {
     /** Answered by a {@link Reply.Result} with the log's next bytes, or none at its end. */
     @TypeTag("ReadLog")
     record ReadLog(long offset) implements Call {}
+
+    @TypeTag("OnRecord")
+    record OnRecord(RecordCall request) implements Call {}
+
+    /** Answered by {@link Reply.Schedules}. */
+    @TypeTag("ListSchedules")
+    record ListSchedules() implements Call {}
 }

@@ -1,6 +1,8 @@
 package io.coseal.node.call;
 
 import io.coseal.mpc.custody.ShareHandover;
+import io.coseal.node.record.CrlState;
+import io.coseal.node.record.RecordSet;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.json.TypeTag;
@@ -9,6 +11,7 @@ import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.Incidents;
 import io.coseal.wire.statement.PoolLevel;
 import io.coseal.wire.statement.Signed;
+import io.coseal.wire.x509.SignedCrl;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -65,4 +68,18 @@ public sealed interface Reply {
     /** A custodian key's next epoch, which the nodes have signed and the custodians have yet to. */
     @TypeTag("NewShares")
     record NewShares(Signed record, ShareHandover handover) implements Reply {}
+
+    /** @param digests as {@link RecordSet#digests} gives them */
+    @TypeTag("Holdings")
+    record Holdings(List<Bytes> digests, List<CrlState> crls) implements Reply {}
+
+    @TypeTag("Entries")
+    record Entries(RecordSet.Page page) implements Reply {}
+
+    @TypeTag("Crl")
+    record Crl(SignedCrl crl) implements Reply {}
+
+    /** @param approvals each key's standing approval for refreshes */
+    @TypeTag("Schedules")
+    record Schedules(List<Signed> approvals) implements Reply {}
 }

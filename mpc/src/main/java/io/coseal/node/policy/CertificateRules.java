@@ -3,7 +3,6 @@ package io.coseal.node.policy;
 import io.coseal.wire.Text;
 import io.coseal.wire.policy.Policy;
 import io.coseal.wire.policy.Restrictions;
-import io.coseal.wire.x509.Der;
 import io.coseal.wire.x509.KeyPurposes;
 import io.coseal.wire.x509.KeyType;
 import io.coseal.wire.x509.KeyUsageBit;
@@ -14,10 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.ocsp.OCSPObjectIdentifiers;
-import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
 import org.bouncycastle.asn1.x509.Extension;
-import org.bouncycastle.asn1.x509.Extensions;
-import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.KeyPurposeId;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.asn1.x509.TBSCertificate;
@@ -42,7 +38,7 @@ final class CertificateRules {
 
     CertificateRules(Policy policy, Restrictions restrictions) {
         this.policy = policy;
-        names = new NameRules(policy.permittedNames(), restrictions);
+        names = new NameRules(policy.permittedNames(), restrictions.excludedNames(), restrictions.directoryNames());
         respondersForRequesters = restrictions.respondersForRequesters();
     }
 
@@ -50,12 +46,11 @@ final class CertificateRules {
         TBSCertificate tbs = certificate.tbs();
         checkKey(tbs.getSubjectPublicKeyInfo());
         checkUsages(certificate.usages());
-        List<KeyPurposeId> purposes = checkPurposes(tbs.getExtensions());
-        boolean responder = purposes.contains(KeyPurposeId.id_kp_OCSPSigning);
-        boolean anyPurpose = purposes.contains(KeyPurposeId.anyExtendedKeyUsage);
-        // Some clients take any purpose to include that one.
+        checkPurposes(certificate.purposes());
+        boolean responder = certificate.purposes().contains(KeyPurposeId.id_kp_OCSPSigning);
+
         PolicyRule.RESPONDERS.require(
-                respondersForRequesters || asker != PolicyCheck.Role.REQUESTER || !(responder || anyPurpose),
+                respondersForRequesters || asker.mayHaveResponders() || !certificate.mayAnswerOcsp(),
                 "only the service and administrators may have a certificate that can sign OCSP responses");
 
         PolicyRule.VALIDITY.requirePeriod(
@@ -68,13 +63,7 @@ final class CertificateRules {
                     tbs.getStartDate().getDate(), tbs.getEndDate().getDate(), policy.longestResponderDays(), now);
         }
 
-        List<GeneralName> alternatives = certificate.alternativeNames();
-        boolean server = anyPurpose || purposes.contains(KeyPurposeId.id_kp_serverAuth);
-        names.checkSubject(
-                tbs.getSubject(),
-                server && alternatives.stream().noneMatch(name -> name.getTagNo() == GeneralName.dNSName));
-        alternatives.forEach(names::check);
-
+        names.check(certificate);
         for (ASN1ObjectIdentifier oid : tbs.getExtensions().getExtensionOIDs()) {
             PolicyRule.EXTENSIONS.require(
                     STANDARD_EXTENSIONS.contains(oid)
@@ -103,12 +92,7 @@ final class CertificateRules {
                 usage -> PolicyRule.KEY_USAGES.require(policy.keyUsages().contains(usage), usage + " is not allowed"));
     }
 
-    /** A certificate that names no purpose is good for any. */
-    private List<KeyPurposeId> checkPurposes(Extensions extensions) {
-        List<KeyPurposeId> purposes = Der.extension(
-                        extensions, Extension.extendedKeyUsage, ExtendedKeyUsage::getInstance)
-                .map(usage -> List.of(usage.getUsages()))
-                .orElse(List.of(KeyPurposeId.anyExtendedKeyUsage));
+    private void checkPurposes(List<KeyPurposeId> purposes) {
         List<KeyPurposeId> allowed =
                 policy.extendedKeyUsages().stream().map(KeyPurposes::oid).toList();
         for (KeyPurposeId purpose : purposes) {
@@ -116,6 +100,5 @@ final class CertificateRules {
                     allowed.contains(purpose),
                     "the purpose " + Text.brief(KeyPurposes.name(purpose)) + " is not allowed");
         }
-        return purposes;
     }
 }

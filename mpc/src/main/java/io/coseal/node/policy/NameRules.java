@@ -1,21 +1,24 @@
 package io.coseal.node.policy;
 
 import io.coseal.wire.Text;
+import io.coseal.wire.policy.ExcludedNames;
 import io.coseal.wire.policy.PermittedNames;
-import io.coseal.wire.policy.Restrictions;
 import io.coseal.wire.x509.GeneralNameText;
 import io.coseal.wire.x509.IpRange;
 import io.coseal.wire.x509.NameFolding;
 import io.coseal.wire.x509.NameSyntax;
 import io.coseal.wire.x509.Names;
+import io.coseal.wire.x509.ToBeSigned;
 import java.net.URI;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.bouncycastle.asn1.ASN1OctetString;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x500.style.BCStyle;
 import org.bouncycastle.asn1.x509.GeneralName;
+import org.bouncycastle.asn1.x509.KeyPurposeId;
 import org.bouncycastle.asn1.x509.OtherName;
 
 /** Invariant "unambiguous names": holds every name in a certificate, in every way that a client might read it, against the policy. */
@@ -27,11 +30,21 @@ final class NameRules {
     private final boolean otherKinds;
     private final boolean directoryNames;
 
-    NameRules(PermittedNames permitted, Restrictions restrictions) {
+    NameRules(PermittedNames permitted, ExcludedNames excluded, boolean directoryNames) {
         this.permitted = new PermittedNameMatcher(permitted);
-        this.excluded = new ExcludedNameMatcher(restrictions.excludedNames());
-        directoryNames = restrictions.directoryNames();
+        this.excluded = new ExcludedNameMatcher(excluded);
+        this.directoryNames = directoryNames;
         otherKinds = permitted.other();
+    }
+
+    void check(ToBeSigned.Cert certificate) {
+        List<GeneralName> alternatives = certificate.alternativeNames();
+        boolean server = certificate.purposes().contains(KeyPurposeId.anyExtendedKeyUsage)
+                || certificate.purposes().contains(KeyPurposeId.id_kp_serverAuth);
+        checkSubject(
+                certificate.tbs().getSubject(),
+                server && alternatives.stream().noneMatch(name -> name.getTagNo() == GeneralName.dNSName));
+        alternatives.forEach(this::check);
     }
 
     /**

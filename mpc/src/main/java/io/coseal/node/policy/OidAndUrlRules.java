@@ -1,11 +1,14 @@
 package io.coseal.node.policy;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.coseal.wire.Text;
 import io.coseal.wire.policy.PermittedNames;
 import io.coseal.wire.policy.Restrictions;
 import io.coseal.wire.x509.Der;
 import io.coseal.wire.x509.GeneralNameText;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.bouncycastle.asn1.ASN1Encodable;
@@ -13,6 +16,7 @@ import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.ASN1Sequence;
 import org.bouncycastle.asn1.x509.AccessDescription;
 import org.bouncycastle.asn1.x509.DistributionPoint;
+import org.bouncycastle.asn1.x509.DistributionPointName;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.Extensions;
 import org.bouncycastle.asn1.x509.GeneralName;
@@ -45,6 +49,23 @@ final class OidAndUrlRules {
         Stream.of(Extension.cRLDistributionPoints, Extension.freshestCRL)
                 .flatMap(oid -> members(extensions, oid))
                 .forEach(point -> checkPoint(DistributionPoint.getInstance(point)));
+    }
+
+    static Set<String> policyOidsIn(Extensions extensions) {
+        return members(extensions, Extension.certificatePolicies)
+                .map(policy -> PolicyInformation.getInstance(policy)
+                        .getPolicyIdentifier()
+                        .getId())
+                .collect(toSet());
+    }
+
+    /** For all reasons, and from the certificate's own issuer. */
+    static boolean hasOnlyCrlUrl(Extensions extensions, String url) {
+        GeneralNames place = new GeneralNames(new GeneralName(GeneralName.uniformResourceIdentifier, url));
+        return members(extensions, Extension.cRLDistributionPoints)
+                .map(DistributionPoint::getInstance)
+                .toList()
+                .equals(List.of(new DistributionPoint(new DistributionPointName(place), null, null)));
     }
 
     private void checkPolicy(PolicyInformation policy) {

@@ -26,7 +26,17 @@ public final class PolicyCheck {
     public enum Role {
         REQUESTER,
         SERVICE,
-        ADMINISTRATOR;
+        ADMINISTRATOR,
+        /** The service's, for a caller who is no administrator. */
+        SERVICE_FOR_REQUESTER;
+
+        boolean mayHaveResponders() {
+            return this == SERVICE || this == ADMINISTRATOR;
+        }
+
+        boolean isService() {
+            return this == SERVICE || this == SERVICE_FOR_REQUESTER;
+        }
 
         public static Role of(PublicIdentity caller, Roster roster) {
             if (roster.isAdministrator(caller)) {
@@ -36,7 +46,11 @@ public final class PolicyCheck {
         }
     }
 
-    private record Rules(CertificateRules certificates, OidAndUrlRules pointers, OidAndUrlRules servicePointers) {}
+    private record Rules(
+            CertificateRules certificates,
+            OidAndUrlRules pointers,
+            OidAndUrlRules servicePointers,
+            boolean needsCallersProof) {}
 
     private final Policy policy;
     private final X500Name issuer;
@@ -68,20 +82,28 @@ public final class PolicyCheck {
     }
 
     public void requireServes(PublicIdentity requester, Roster roster) {
-        PolicyRule.REQUESTERS.require(
-                policy.serves(requester.name(), roster.isAdministrator(requester)),
-                requester.name() + " may not use this key");
+        requireServes(requester.name(), roster.isAdministrator(requester));
+    }
+
+    public void requireServes(String caller, boolean administrator) {
+        PolicyRule.REQUESTERS.require(policy.serves(caller, administrator), caller + " may not use this key");
+    }
+
+    public boolean needsCallersProof() {
+        return ToBeSigned.refusingMalformed(this::rules).needsCallersProof;
+    }
+
+    public static ToBeSigned parse(byte[] message, Bytes context) {
+        PolicyRule.FORMAT.require(context.length() == 0, "a ca key signs with an empty context only");
+        return ToBeSigned.parse(message);
     }
 
     /**
      * @param approved whether the administrators approved these very bytes
      * @throws CosealException naming the rule that forbids signing them
      */
-    public ToBeSigned admit(byte[] message, Bytes context, boolean approved, Role asker) {
-        PolicyRule.FORMAT.require(context.length() == 0, "a ca key signs with an empty context only");
-        Rules known = ToBeSigned.refusingMalformed(this::rules);
-        ToBeSigned parsed = ToBeSigned.parse(message);
-        RateLimit rate = ToBeSigned.refusingMalformed(() -> check(parsed, approved, asker, known));
+    public ToBeSigned admit(ToBeSigned parsed, boolean approved, Role asker) {
+        RateLimit rate = ToBeSigned.refusingMalformed(() -> check(parsed, approved, asker, rules()));
         PolicyRule.RATE.require(
                 rate.tryAcquire(), "over " + policy.signaturesPerMinute() + " a minute. Try again later.");
         return parsed;
@@ -92,13 +114,14 @@ public final class PolicyCheck {
             Restrictions restrictions = policy.restrictions();
             OidAndUrlRules pointers = new OidAndUrlRules(restrictions);
             OidAndUrlRules forService = restrictions.exemptService() ? OidAndUrlRules.NONE : pointers;
-            rules = new Rules(new CertificateRules(policy, restrictions), pointers, forService);
+            rules = new Rules(
+                    new CertificateRules(policy, restrictions), pointers, forService, restrictions.needsCallersProof());
         }
         return rules;
     }
 
     private RateLimit check(ToBeSigned parsed, boolean approved, Role asker, Rules known) {
-        OidAndUrlRules pointers = asker == Role.SERVICE ? known.servicePointers : known.pointers;
+        OidAndUrlRules pointers = asker.isService() ? known.servicePointers : known.pointers;
         if (parsed instanceof ToBeSigned.Cert certificate) {
             requireIssuerAndAlgorithm(
                     certificate.tbs().getIssuer(), certificate.tbs().getSignature());
@@ -124,7 +147,7 @@ public final class PolicyCheck {
         StatusRules status = new StatusRules(policy, publicKey, clock.instant());
         if (parsed instanceof ToBeSigned.Crl crl) {
             requireIssuerAndAlgorithm(crl.head().getIssuer(), crl.head().getSignature());
-            status.check(crl.head());
+            status.check(crl);
             pointers.check(crl.head().getExtensions());
         } else {
             ResponseData response = ((ToBeSigned.OcspResponse) parsed).tbs();

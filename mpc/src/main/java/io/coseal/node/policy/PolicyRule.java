@@ -29,7 +29,8 @@ public enum PolicyRule {
     KEY_USAGES("keyUsages"),
     EXTENDED_KEY_USAGES("extendedKeyUsages"),
     EXTENSIONS("otherExtensions"),
-    RATE("signaturesPerMinute");
+    RATE("signaturesPerMinute"),
+    PROOF("proof");
 
     /** Lets a CA date things a little back, for relying parties whose clocks are slow. */
     private static final Duration BACKDATING = Duration.ofDays(1);
@@ -40,7 +41,7 @@ public enum PolicyRule {
         this.label = label;
     }
 
-    void require(boolean condition, String complaint) {
+    public void require(boolean condition, String complaint) {
         if (!condition) {
             throw broken(complaint);
         }

@@ -3,6 +3,7 @@ package io.coseal.node.policy;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.policy.Policy;
 import io.coseal.wire.x509.Der;
+import io.coseal.wire.x509.ToBeSigned;
 import java.time.Instant;
 import java.util.Date;
 import java.util.Map;
@@ -14,7 +15,6 @@ import org.bouncycastle.asn1.ocsp.CertID;
 import org.bouncycastle.asn1.ocsp.ResponseData;
 import org.bouncycastle.asn1.ocsp.SingleResponse;
 import org.bouncycastle.asn1.oiw.OIWObjectIdentifiers;
-import org.bouncycastle.asn1.x509.CRLNumber;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.IssuingDistributionPoint;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
@@ -40,14 +40,12 @@ final class StatusRules {
     }
 
     /** {@link CrlEntries} has refused entries that name another issuer. */
-    void check(TBSCertList crl) {
+    void check(ToBeSigned.Crl whole) {
+        TBSCertList crl = whole.head();
         PolicyRule.STATUS_VALIDITY.require(crl.getNextUpdate() != null, "a CRL must say when the next is due");
         PolicyRule.STATUS_VALIDITY.requirePeriod(
                 crl.getThisUpdate().getDate(), crl.getNextUpdate().getDate(), policy.longestStatusDays(), now);
-        PolicyRule.FORMAT.require(
-                Der.extension(crl.getExtensions(), Extension.cRLNumber, CRLNumber::getInstance)
-                        .isPresent(),
-                "a CRL must have a number");
+        PolicyRule.FORMAT.require(whole.number().isPresent(), "a CRL must have a number");
         Der.extension(crl.getExtensions(), Extension.issuingDistributionPoint, IssuingDistributionPoint::getInstance)
                 .ifPresent(point -> PolicyRule.FORMAT.require(!point.isIndirectCRL(), "an indirect CRL is not signed"));
     }

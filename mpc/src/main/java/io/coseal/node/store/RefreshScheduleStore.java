@@ -19,9 +19,7 @@ public record RefreshScheduleStore(Path folder, Roster roster, AuditLog audit) {
 
     /** Gives the proposal, if it is the schedule in force or a later one. */
     public synchronized Proposal accept(String key, Signed approval) {
-        Path file = folder.resolve(key.toLowerCase(Locale.ROOT) + ".json");
-        Optional<Signed> current =
-                Files.exists(file) ? Optional.of(DurableFiles.read(file, Stored.class).approval) : Optional.empty();
+        Optional<Signed> current = find(key);
         if (current.filter(held -> held.saysTheSameAs(approval)).isPresent()) {
             return approval.unverified(Proposal.class);
         }
@@ -32,7 +30,17 @@ public record RefreshScheduleStore(Path folder, Roster roster, AuditLog audit) {
             throw Proposal.overtaken();
         }
         audit.append(AuditEvent.administered(roster, approval));
-        DurableFiles.write(file, new Stored(roster.smallestForm(approval)));
+        DurableFiles.write(fileOf(key), new Stored(roster.smallestForm(approval)));
         return proposal;
+    }
+
+    public synchronized Optional<Signed> find(String key) {
+        return Optional.of(fileOf(key))
+                .filter(Files::exists)
+                .map(file -> DurableFiles.read(file, Stored.class).approval);
+    }
+
+    private Path fileOf(String key) {
+        return folder.resolve(key.toLowerCase(Locale.ROOT) + ".json");
     }
 }

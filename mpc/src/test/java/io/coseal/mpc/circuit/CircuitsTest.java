@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -100,17 +101,15 @@ class CircuitsTest {
         }
     }
 
+    @Test
+    @Tag("slow")
+    void theRejectionCheckIsExactAmongManySummands() {
+        theRejectionCheckIsExactAtEveryBoundary(ParameterSet.ML_DSA_87, 35);
+    }
+
     /** Each attempt has one coefficient at or near a bound, with c·s at or near its own, under masks on their edges. */
     @ParameterizedTest
-    @CsvSource({
-        "ML_DSA_44, 1",
-        "ML_DSA_44, 3",
-        "ML_DSA_65, 1",
-        "ML_DSA_65, 3",
-        "ML_DSA_65, 10",
-        "ML_DSA_87, 3",
-        "ML_DSA_87, 35"
-    })
+    @CsvSource({"ML_DSA_44, 1", "ML_DSA_44, 3", "ML_DSA_65, 1", "ML_DSA_65, 3", "ML_DSA_65, 10", "ML_DSA_87, 3"})
     void theRejectionCheckIsExactAtEveryBoundary(ParameterSet params, int summands) {
         int attempts = 600;
         int beta = params.beta();

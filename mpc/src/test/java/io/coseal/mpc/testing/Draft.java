@@ -50,7 +50,11 @@ public final class Draft {
     }
 
     public static Time day(int fromNow) {
-        return new Time(Date.from(Instant.now().plus(Duration.ofDays(fromNow))));
+        return day(Instant.now(), fromNow);
+    }
+
+    private static Time day(Instant now, int fromNow) {
+        return new Time(Date.from(now.plus(Duration.ofDays(fromNow))));
     }
 
     public Draft subject(String name) {
@@ -58,7 +62,8 @@ public final class Draft {
     }
 
     public Draft days(int from, int to) {
-        return set(tbs -> tbs.setStartDate(day(from))).set(tbs -> tbs.setEndDate(day(to)));
+        Instant now = Instant.now();
+        return set(tbs -> tbs.setStartDate(day(now, from))).set(tbs -> tbs.setEndDate(day(now, to)));
     }
 
     public Draft name(int kind, String name) {

@@ -143,7 +143,7 @@ class PolicyCheckTest {
     @ParameterizedTest
     @MethodSource("allowed")
     void whatPolicyAllowsIsAdmitted(Draft draft) {
-        assertThat(check.admit(draft.encode(), Bytes.EMPTY, false, PolicyCheck.Role.REQUESTER))
+        assertThat(check.admit(PolicyCheck.parse(draft.encode(), Bytes.EMPTY), false, PolicyCheck.Role.REQUESTER))
                 .isInstanceOf(ToBeSigned.Cert.class);
     }
 
@@ -156,14 +156,17 @@ class PolicyCheckTest {
     @Test
     void anApprovalAdmitsACaCertificateButNoLeafOutsidePolicy() {
         assertThat(check.admit(
-                        draft().with(Extension.basicConstraints, new BasicConstraints(true))
-                                .encode(),
-                        Bytes.EMPTY,
+                        PolicyCheck.parse(
+                                draft().with(Extension.basicConstraints, new BasicConstraints(true))
+                                        .encode(),
+                                Bytes.EMPTY),
                         true,
                         PolicyCheck.Role.REQUESTER))
                 .isInstanceOf(ToBeSigned.Cert.class);
         assertThatThrownBy(() -> check.admit(
-                        draft().subject("CN=evil.org").encode(), Bytes.EMPTY, true, PolicyCheck.Role.REQUESTER))
+                        PolicyCheck.parse(draft().subject("CN=evil.org").encode(), Bytes.EMPTY),
+                        true,
+                        PolicyCheck.Role.REQUESTER))
                 .hasMessageContaining("permittedNames");
     }
 
@@ -177,13 +180,15 @@ class PolicyCheckTest {
                         Arrays.copyOf(valid, valid.length + 1),
                         HexFormat.of().parseHex("3080".repeat(50_000)))
                 .forEach(bytes -> assertRefused("format", bytes));
-        assertThatThrownBy(() -> check.admit(valid, Bytes.random(1), false, PolicyCheck.Role.REQUESTER))
+        assertThatThrownBy(
+                        () -> check.admit(PolicyCheck.parse(valid, Bytes.random(1)), false, PolicyCheck.Role.REQUESTER))
                 .hasMessageContaining("empty context");
     }
 
     @Test
     void aCrlNeedsOurNameANumberAndANearEnd() {
-        assertThat(check.admit(crl(Draft.ISSUER, 7, true), Bytes.EMPTY, false, PolicyCheck.Role.REQUESTER))
+        assertThat(check.admit(
+                        PolicyCheck.parse(crl(Draft.ISSUER, 7, true), Bytes.EMPTY), false, PolicyCheck.Role.REQUESTER))
                 .isInstanceOf(ToBeSigned.Crl.class);
         assertRefused("issuer", crl("CN=Other", 7, true));
         assertRefused("longestStatusDays", crl(Draft.ISSUER, 31, true));
@@ -197,7 +202,7 @@ class PolicyCheckTest {
                 SubjectPublicKeyInfo.getInstance(KEY.publicKey().toArray())
                         .getPublicKeyData()
                         .getBytes());
-        assertThat(check.admit(ocsp(own, own, true), Bytes.EMPTY, false, PolicyCheck.Role.REQUESTER))
+        assertThat(check.admit(PolicyCheck.parse(ocsp(own, own, true), Bytes.EMPTY), false, PolicyCheck.Role.REQUESTER))
                 .isInstanceOf(ToBeSigned.OcspResponse.class);
         assertRefused("issuer", ocsp(own, Bytes.random(20), true));
         assertRefused("issuer", ocsp(Bytes.random(20), own, true));
@@ -226,13 +231,15 @@ class PolicyCheckTest {
         for (int i = 0; i < 5000; i++) {
             byte[] mutant = valid.clone();
             mutant[random.nextInt(valid.length)] ^= (byte) (1 << random.nextInt(8));
-            assertThat(catchThrowable(() -> check.admit(mutant, Bytes.EMPTY, false, PolicyCheck.Role.REQUESTER)))
+            assertThat(catchThrowable(() ->
+                            check.admit(PolicyCheck.parse(mutant, Bytes.EMPTY), false, PolicyCheck.Role.REQUESTER)))
                     .matches(thrown -> thrown == null || thrown instanceof CosealException);
         }
     }
 
     private void assertRefused(String rule, byte[] message) {
-        assertThatThrownBy(() -> check.admit(message, Bytes.EMPTY, false, PolicyCheck.Role.REQUESTER))
+        assertThatThrownBy(
+                        () -> check.admit(PolicyCheck.parse(message, Bytes.EMPTY), false, PolicyCheck.Role.REQUESTER))
                 .isInstanceOf(CosealException.class)
                 .hasMessageStartingWith("policy rule \"" + rule + "\"");
     }

@@ -106,14 +106,14 @@ class PolicyFuzzTest {
     @MethodSource("seeds")
     void aMutantIsAdmittedOrRefused(String kind, byte[] seed) {
         PolicyCheck check = new PolicyCheck(KEY, POLICY, Clock.systemUTC());
-        boolean approved =
-                check.admit(seed, Bytes.EMPTY, true, PolicyCheck.Role.REQUESTER) instanceof ToBeSigned.Request;
+        boolean approved = check.admit(PolicyCheck.parse(seed, Bytes.EMPTY), true, PolicyCheck.Role.REQUESTER)
+                instanceof ToBeSigned.Request;
         Random random = new Random(14);
         int admitted = 0;
         for (int i = 0; i < MUTANTS; i++) {
             byte[] mutant = mutate(seed, random);
-            Throwable thrown = catchThrowable(() ->
-                    readWithTheJdk(check.admit(mutant, Bytes.EMPTY, approved, PolicyCheck.Role.REQUESTER), mutant));
+            Throwable thrown = catchThrowable(() -> readWithTheJdk(
+                    check.admit(PolicyCheck.parse(mutant, Bytes.EMPTY), approved, PolicyCheck.Role.REQUESTER), mutant));
             if (thrown == null) {
                 admitted++;
             } else {

@@ -81,13 +81,14 @@ class RequestersTest {
     void certificatesUseUpTheirOwnRateAndNotThatOfCrls() {
         PolicyCheck check = new PolicyCheck(
                 KEY, edit(OPEN, "\"signaturesPerMinute\":6000", "\"signaturesPerMinute\":1"), Clock.systemUTC());
-        check.admit(draft().encode(), Bytes.EMPTY, false, PolicyCheck.Role.REQUESTER);
-        assertThatThrownBy(() -> check.admit(draft().encode(), Bytes.EMPTY, false, PolicyCheck.Role.REQUESTER))
+        check.admit(PolicyCheck.parse(draft().encode(), Bytes.EMPTY), false, PolicyCheck.Role.REQUESTER);
+        assertThatThrownBy(() -> check.admit(
+                        PolicyCheck.parse(draft().encode(), Bytes.EMPTY), false, PolicyCheck.Role.REQUESTER))
                 .hasMessageContaining("signaturesPerMinute")
                 .isInstanceOfSatisfying(
                         CosealException.class,
                         refusal -> assertThat(refusal.problem()).isEqualTo(Problem.BUSY));
-        assertThat(check.admit(crl(), Bytes.EMPTY, false, PolicyCheck.Role.REQUESTER))
+        assertThat(check.admit(PolicyCheck.parse(crl(), Bytes.EMPTY), false, PolicyCheck.Role.REQUESTER))
                 .isInstanceOf(ToBeSigned.Crl.class);
     }
 

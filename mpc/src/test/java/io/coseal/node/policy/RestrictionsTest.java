@@ -261,11 +261,12 @@ class RestrictionsTest {
     @Test
     void aNodeHoldsAPolicyWithARuleThatItDoesNotKnowButSignsNothingUnderIt() {
         PolicyCheck check = new PolicyCheck(KEY, edit(POLICY, "exemptService", "laterRule"), Clock.systemUTC());
-        assertThatThrownBy(() -> check.admit(crl(), Bytes.EMPTY, true, PolicyCheck.Role.REQUESTER))
+        assertThatThrownBy(() -> check.admit(PolicyCheck.parse(crl(), Bytes.EMPTY), true, PolicyCheck.Role.REQUESTER))
                 .hasMessageContainingAll("laterRule", "Upgrade");
     }
 
     private static ToBeSigned admitAs(PolicyCheck.Role asker, Policy policy, byte[] message) {
-        return new PolicyCheck(KEY, policy, Clock.systemUTC()).admit(message, Bytes.EMPTY, false, asker);
+        return new PolicyCheck(KEY, policy, Clock.systemUTC())
+                .admit(PolicyCheck.parse(message, Bytes.EMPTY), false, asker);
     }
 }

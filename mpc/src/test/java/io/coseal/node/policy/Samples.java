@@ -88,7 +88,7 @@ final class Samples {
 
     static ToBeSigned admit(Policy policy, byte[] message, boolean approved) {
         return new PolicyCheck(KEY, policy, Clock.systemUTC())
-                .admit(message, Bytes.EMPTY, approved, PolicyCheck.Role.REQUESTER);
+                .admit(PolicyCheck.parse(message, Bytes.EMPTY), approved, PolicyCheck.Role.REQUESTER);
     }
 
     static void assertAdmitted(Policy policy, byte[] message) {

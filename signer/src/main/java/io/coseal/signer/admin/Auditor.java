@@ -1,25 +1,18 @@
 package io.coseal.signer.admin;
 
-import static java.util.Objects.requireNonNull;
-
-import io.coseal.client.Api;
 import io.coseal.client.SignerClient;
+import io.coseal.node.audit.Attribution;
 import io.coseal.node.audit.AuditEvent;
-import io.coseal.node.audit.LogCheck;
 import io.coseal.node.audit.LogComparison;
 import io.coseal.signer.api.CaApi;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Text;
 import io.coseal.wire.roster.Roster;
-import io.coseal.wire.statement.Signed;
-import io.coseal.wire.statement.Statement;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 
 /** Verifies every node's log, holds the logs against each other, and holds them against the CA's records. */
 public final class Auditor {
@@ -44,49 +37,17 @@ public final class Auditor {
     }
 
     private Report audit() {
-        List<Integer> up = client.status().nodesUp();
-        roster.nodeIds().stream()
-                .filter(node -> !up.contains(node))
-                .forEach(node -> findings.add("node " + node + ": it is down, so its log was not read"));
-        // What any node had logged by the first round, its partners had released by the second.
-        Map<Integer, Statement.Checkpoint> first = checkpoints(up);
-        Map<Integer, Statement.Checkpoint> second = checkpoints(first.keySet());
         LogComparison comparison = new LogComparison();
-        second.forEach((node, checkpoint) -> {
-            long settled = requireNonNull(first.get(node)).entries();
-            findings.addAll(LogCheck.run(
-                    node,
-                    checkpoint,
-                    offset -> logOf(node, offset),
-                    entry -> comparison.add(node, entry, entry.index() <= settled)));
-        });
-        findings.addAll(comparison.findings(second.keySet()));
+        NodeLogs.Outcome logs = NodeLogs.read(client, comparison::add);
+        logs.nodesDown().forEach(node -> findings.add("node " + node + ": it is down, so its log was not read"));
+        findings.addAll(logs.findings());
+        findings.addAll(comparison.findings(Set.copyOf(logs.nodesRead())));
         List<AuditEvent.Releasing> certificates = comparison.released().stream()
                 .filter(release -> release.certificate().isPresent())
                 .toList();
         long outside = checkRecords(certificates);
-        long entries = second.values().stream()
-                .mapToLong(Statement.Checkpoint::entries)
-                .sum();
         findings.replaceAll(Text::printable);
-        return new Report(List.copyOf(second.keySet()), entries, certificates.size() - outside, outside, findings);
-    }
-
-    private Map<Integer, Statement.Checkpoint> checkpoints(Collection<Integer> nodes) {
-        Map<Integer, Statement.Checkpoint> checkpoints = new TreeMap<>();
-        for (int node : nodes) {
-            Bytes nonce = Bytes.random(16);
-            Signed signed =
-                    client.transport().post("/nodes/" + node + "/checkpoints", new Api.Challenge(nonce), Signed.class);
-            Statement.Checkpoint checkpoint = roster.read(signed, Statement.Checkpoint.class);
-            if (roster.nodesThatSigned(signed).contains(node)
-                    && checkpoint.nonce().equals(nonce)) {
-                checkpoints.put(node, checkpoint);
-            } else {
-                findings.add("node " + node + ": the service passed on a checkpoint that is stale, or not the node's");
-            }
-        }
-        return checkpoints;
+        return new Report(logs.nodesRead(), logs.entries(), certificates.size() - outside, outside, findings);
     }
 
     /** The service cannot excuse a certificate of its own by denying that the key has a CA. */
@@ -101,7 +62,9 @@ public final class Auditor {
         for (AuditEvent.Releasing release : certificates) {
             boolean byService = release.approvers().isEmpty()
                     && roster.services().stream()
-                            .anyMatch(service -> service.name().equals(release.requester()));
+                            .anyMatch(service -> service.name()
+                                    .equals(Attribution.parse(release.requester())
+                                            .requester()));
             AuditEvent.IssuedCertificate certificate = release.certificate().orElseThrow();
             if (!byService && !recordedByKey.containsKey(release.key())) {
                 outside++;
@@ -113,10 +76,5 @@ public final class Auditor {
             }
         }
         return outside;
-    }
-
-    private Bytes logOf(int node, long offset) {
-        String path = "/nodes/" + node + "/log?offset=" + offset;
-        return client.transport().get(path, CaApi.LogPage.class).bytes();
     }
 }

@@ -7,7 +7,6 @@ import io.coseal.client.Api;
 import io.coseal.client.SignerClient;
 import io.coseal.client.Transport;
 import io.coseal.signer.api.CaApi;
-import io.coseal.signer.api.RevocationReason;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
@@ -24,6 +23,7 @@ import io.coseal.wire.x509.Serials;
 import java.net.URLEncoder;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -61,10 +61,7 @@ public final class CaClient {
         Roster roster = client.roster();
         List<X509CertificateHolder> claimed = claim.certificates();
         Proposal charter = roster.approvedOnce(claim.charter());
-        Optional<Act.NewCa> chartered = charter.act() instanceof Act.AdoptCa adoption
-                ? Optional.of(new Act.NewCa(adoption.name(), charter.key().orElseThrow()))
-                : charter.act() instanceof Act.SignForCa signing ? signing.newCa() : Optional.empty();
-        if (depth > DEEPEST || !chartered.equals(Optional.of(new Act.NewCa(name, claim.key())))) {
+        if (depth > DEEPEST || !charter.newCa().equals(Optional.of(new Act.NewCa(name, claim.key())))) {
             throw forged(name);
         }
         requireLatest(claim, name);
@@ -192,12 +189,33 @@ public final class CaClient {
             page = transport.get(path(ca) + "/certificates?after=" + after + query, CaApi.Page.class);
             found.addAll(page.certificates());
         } while (page.more());
+        // A database that was rebuilt from the nodes holds them in no useful order.
+        found.sort(Comparator.comparing(CaApi.Summary::notBefore));
         return found;
     }
 
-    public CaApi.Detail revoke(String ca, String serial, RevocationReason reason) {
-        return transport.post(
-                path(ca, serial) + "/revocation", new CaApi.Revocation(Optional.of(reason)), CaApi.Detail.class);
+    CaApi.Revoked revoke(String ca, String serial, CaApi.RevokeOrder order) {
+        return transport.post(path(ca, serial) + "/revocation", order, CaApi.Revoked.class);
+    }
+
+    /** Each a node's signed {@link Statement.History}, unchecked. */
+    List<Signed> history(String ca, String serial) {
+        return transport
+                .get(path(ca, serial) + "/history", Api.Attestations.class)
+                .words();
+    }
+
+    /** The nodes' words that are about this serial of this CA, by node. */
+    Map<Integer, Statement.History> about(String ca, String serial, List<Signed> words) {
+        Map<Integer, Statement.History> found = new TreeMap<>();
+        for (Signed signed : words) {
+            signed.ifReadable(Statement.History.class)
+                    .filter(word -> word.cluster().equals(client.roster().cluster())
+                            && word.cas().contains(ca)
+                            && word.serial().equals(Serials.canonical(serial)))
+                    .ifPresent(word -> client.roster().nodesThatSigned(signed).forEach(node -> found.put(node, word)));
+        }
+        return found;
     }
 
     public Bytes crl(String ca) {
@@ -213,7 +231,7 @@ public final class CaClient {
     }
 
     private static String path(String ca, String serial) {
-        return path(ca) + "/certificates/" + Serials.hex(Serials.parse(serial));
+        return path(ca) + "/certificates/" + Serials.canonical(serial);
     }
 
     private static String parameter(String name, Optional<?> value) {

@@ -13,6 +13,7 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.policy.Policy;
+import io.coseal.wire.policy.Proof;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
@@ -29,6 +30,7 @@ public final class CaSetup {
      * @param key an existing key, or the name for a new one
      * @param newKey what to make if there is no such key; empty if it must exist
      * @param policy in place of the key's own, or of the standard one
+     * @param proof in place of the policy's
      */
     public record Plan(
             String name,
@@ -36,7 +38,8 @@ public final class CaSetup {
             Profile profile,
             String key,
             Optional<Act.CreateKey> newKey,
-            Optional<Policy> policy) {}
+            Optional<Policy> policy,
+            Optional<Proof> proof) {}
 
     private final Proposer proposer;
     private final SignerClient client;
@@ -82,7 +85,12 @@ public final class CaSetup {
      *
      * @param lastCrl its entries stay revoked
      */
-    public void adopt(String name, String keyName, List<X509CertificateHolder> certificates, Optional<Bytes> lastCrl) {
+    public void adopt(
+            String name,
+            String keyName,
+            List<X509CertificateHolder> certificates,
+            Optional<Bytes> lastCrl,
+            Optional<Proof> proof) {
         KeyRecord key = client.key(keyName);
         List<X509CertificateHolder> chain = Certificates.chain(key, certificates);
         Certificates.requireUsableCa(chain.get(0), client.now());
@@ -90,9 +98,11 @@ public final class CaSetup {
         X500Name subject = chain.get(0).getSubject();
         Optional<Policy> own =
                 client.policy(keyName).filter(policy -> Names.same(Names.parse(policy.issuer()), subject));
-        if (own.isEmpty()) {
-            List<String> oids = Certificates.policyOids(chain.get(0));
-            proposer.setPolicy(key, firstPolicy.of(name, subject, ChainConstraints.of(chain), oids, false));
+        Policy wanted = own.orElseGet(() -> firstPolicy.of(
+                        name, subject, ChainConstraints.of(chain), Certificates.policyOids(chain.get(0)), false))
+                .with(proof);
+        if (!own.equals(Optional.of(wanted))) {
+            proposer.setPolicy(key, wanted);
         }
         proposer.adopt(
                 key,
@@ -140,12 +150,14 @@ public final class CaSetup {
                 ? plan.newKey.get().spec()
                 : client.key(plan.key).spec();
         List<String> oids = plan.profile.policies().orElse(List.of());
-        Policy wanted = plan.policy.orElseGet(() -> firstPolicy.of(
-                plan.name,
-                plan.subject,
-                ChainConstraints.of(above).below(plan.profile),
-                oids,
-                spec.trust().isOffline()));
+        Policy wanted = plan.policy
+                .orElseGet(() -> firstPolicy.of(
+                        plan.name,
+                        plan.subject,
+                        ChainConstraints.of(above).below(plan.profile),
+                        oids,
+                        spec.trust().isOffline()))
+                .with(plan.proof);
         if (!signsAs(wanted, plan)) {
             throw Problem.INVALID.because(
                     "the policy's \"issuer\" must be the CA's subject, " + Text.brief(Names.format(plan.subject)));
@@ -169,6 +181,8 @@ public final class CaSetup {
         }
         if (!ours || (plan.policy.isPresent() && !plan.policy.equals(current))) {
             proposer.setPolicy(key, wanted);
+        } else if (!current.map(own -> own.with(plan.proof)).equals(current)) {
+            proposer.setPolicy(key, current.orElseThrow().with(plan.proof));
         } else if (!current.equals(Optional.of(wanted))) {
             proposer.progress()
                     .accept(

@@ -40,7 +40,7 @@ public record InitialPolicy(Profiles profiles, String serviceUrl) {
                         urls,
                         /* respondersForRequesters= */ false,
                         /* exemptService= */ true,
-                        /* directoryNames= */ names.other() || !names.subjects().contains(PermittedNames.WILDCARD)));
+                        names.leaveRoomForDirectoryNames()));
     }
 
     private Stream<Profile> leaves() {

@@ -23,18 +23,16 @@ public final class PolicySummary {
 
     /** @throws CosealException if it has a rule that cannot be shown, so that no one approves it unseen */
     static List<String> of(Policy policy) {
-        PermittedNames names = policy.permittedNames();
         Restrictions rules = policy.restrictions();
-        ExcludedNames excluded = rules.excludedNames();
-        String exclusions =
-                LISTS.formatted(excluded.dns(), excluded.ip(), excluded.email(), excluded.uri(), excluded.subjects());
+        List<String> names = of(policy.permittedNames(), rules.excludedNames());
         return List.of(
                 "Signs as: " + policy.issuer(),
                 "For these requesters (* is any), and administrators: " + policy.requesters(),
-                "Permitted names (* is any): "
-                        + LISTS.formatted(names.dns(), names.ip(), names.mailboxes(), names.uri(), names.subjects())
-                        + (names.other() ? ", and other kinds" : ", no other kinds"),
-                "Excluded names: " + (excluded.equals(ExcludedNames.NONE) ? "none" : exclusions),
+                rules.needsCallersProof()
+                        ? "A certificate needs its caller's own signature"
+                        : "The service's word is enough for a certificate",
+                names.get(0),
+                names.get(1),
                 "Directory names as alternative names: " + (rules.directoryNames() ? "as for subjects" : "none"),
                 "Certificate policies (* is any): " + rules.policyOids(),
                 "Issuer, OCSP and CRL addresses (* is any): " + rules.urls(),
@@ -53,6 +51,17 @@ public final class PolicySummary {
                 "Usages: %s, for %s".formatted(policy.keyUsages(), policy.extendedKeyUsages()),
                 "Other extensions: " + policy.otherExtensions(),
                 "At most " + policy.signaturesPerMinute() + " signatures a minute");
+    }
+
+    /** A line for each. */
+    static List<String> of(PermittedNames names, ExcludedNames excluded) {
+        String exclusions =
+                LISTS.formatted(excluded.dns(), excluded.ip(), excluded.email(), excluded.uri(), excluded.subjects());
+        return List.of(
+                "Permitted names (* is any): "
+                        + LISTS.formatted(names.dns(), names.ip(), names.mailboxes(), names.uri(), names.subjects())
+                        + (names.other() ? ", and other kinds" : ", no other kinds"),
+                "Excluded names: " + (excluded.equals(ExcludedNames.NONE) ? "none" : exclusions));
     }
 
     /** @param chain of the CA that has the key; empty if there is none here */

@@ -9,6 +9,7 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
+import io.coseal.wire.json.Json;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Membership;
@@ -21,10 +22,12 @@ import io.coseal.wire.x509.KeyUsageBit;
 import io.coseal.wire.x509.Names;
 import io.coseal.wire.x509.ToBeSigned;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.x509.AccessDescription;
@@ -103,8 +106,10 @@ public final class ProposalSummary {
             lines.set(0, "With key " + key + ", sign " + lines.get(0));
             act.newCa()
                     .ifPresent(ca -> lines.add("It is for this cluster's CA " + ca.name() + ", with key " + ca.key()));
-        } else {
+        } else if (proposal.act() instanceof Act.ClearQuarantine) {
             lines.add("Let quarantined sets of nodes sign again");
+        } else {
+            lines.addAll(RecordActSummary.of(proposal.act()));
         }
         proposal.policy().ifPresent(policy -> lines.addAll(PolicySummary.of(policy)));
         return lines.stream().map(Text::printable).toList();
@@ -115,6 +120,16 @@ public final class ProposalSummary {
             return of(proposal);
         } catch (CosealException e) {
             return List.of("Unreadable: " + e.getMessage());
+        }
+    }
+
+    /** @param act as a node has logged it */
+    static String headline(Optional<String> key, String act) {
+        try {
+            return of(new Proposal(Bytes.EMPTY, key, 0, 0, Instant.EPOCH, Json.readLarge(act, Act.class)))
+                    .get(0);
+        } catch (CosealException e) {
+            return "Unreadable: " + e.getMessage();
         }
     }
 

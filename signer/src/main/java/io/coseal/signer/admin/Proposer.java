@@ -86,6 +86,26 @@ public record Proposer(SignerClient client, Duration patience, Consumer<String> 
                 client.draft(Optional.empty(), new Act.ClearQuarantine()), Act.ClearQuarantine.class::isInstance));
     }
 
+    /**
+     * For an act that has a {@link Act#setting}. Gives the nodes that have stored it.
+     *
+     * @param same whether a proposal that an earlier run left waiting will do
+     */
+    public List<Integer> decide(Act act, Predicate<Act> same) {
+        return witnesses(propose(client.draft(Optional.empty(), act), same));
+    }
+
+    /** Adds this administrator's signature to whoever's proposal of the act is open. */
+    void second(KeyRecord key, Act act) {
+        Signed proposal = client.proposals(true).stream()
+                .map(Api.ProposalEntry::proposal)
+                .filter(open -> client.roster().read(open, Proposal.class).asks(key.name(), act))
+                .findFirst()
+                .map(client.identity()::countersign)
+                .orElseGet(() -> client.identity().sign(client.draft(key, act)));
+        await(client.submit(proposal));
+    }
+
     /** Gives the signed certificate or request. */
     Bytes signForCa(KeyRecord key, ASN1Encodable toBeSigned, Optional<Act.NewCa> newCa) {
         byte[] encoded = Der.encode(toBeSigned);
@@ -119,6 +139,10 @@ public record Proposer(SignerClient client, Duration patience, Consumer<String> 
         Api.ProposalEntry entry = client.findOwn(
                         earlier -> earlier.key().equals(proposal.key()) && same.test(earlier.act()))
                 .orElseGet(() -> client.submit(client.identity().sign(proposal)));
+        return await(entry);
+    }
+
+    private Result await(Api.ProposalEntry entry) {
         if (entry.state() == Api.ProposalState.WAITING && !patience.isZero()) {
             progress.accept("Waiting for %d approvals in all. Other administrators run: coseal approval approve %s"
                     .formatted(client.roster().quorum(), entry.proposal().id()));

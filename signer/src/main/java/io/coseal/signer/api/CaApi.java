@@ -4,6 +4,8 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import io.coseal.wire.x509.Revocation;
+import io.coseal.wire.x509.RevocationReason;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -14,6 +16,12 @@ import org.bouncycastle.cert.X509CertificateHolder;
 /** Certificates and CRLs are in DER, which JSON carries as base64. */
 public final class CaApi {
     public static final String IDEMPOTENCY_KEY = "Idempotency-Key";
+
+    /** The profile under which a CA's certificate is listed. */
+    public static final String CA_PROFILE = "ca";
+
+    /** That of any other that someone else has drafted. */
+    public static final String EXTERNAL_PROFILE = "external";
 
     private CaApi() {}
 
@@ -50,8 +58,13 @@ public final class CaApi {
     /**
      * @param request a PKCS#10 request, as PEM or base64
      * @param profile by default tls-server if the request names a host, and otherwise tls-client
+     * @param order the caller's signed {@link CertificateOrder}, which a CA may insist on
      */
-    public record IssueOrder(String request, Optional<String> profile, Optional<Integer> days) {}
+    public record IssueOrder(String request, Optional<String> profile, Optional<Integer> days, Optional<Signed> order) {
+        public IssueOrder(String request, Optional<String> profile, Optional<Integer> days) {
+            this(request, profile, days, Optional.empty());
+        }
+    }
 
     public enum Status {
         VALID,
@@ -68,8 +81,9 @@ public final class CaApi {
 
     /**
      * @param serial in hexadecimal
-     * @param position rises in the order of issue; the next page of a list comes after the last one
+     * @param position rises as the service stores them; the next page of a list comes after the last one
      * @param digest SHA-512 of the signed part, by which the nodes' logs name it
+     * @param caller who asked for it; absent if the service or the administrators did, or an earlier release issued it
      */
     public record Summary(
             String serial,
@@ -82,7 +96,16 @@ public final class CaApi {
             Optional<Instant> revokedAt,
             Optional<RevocationReason> reason,
             long position,
-            Bytes digest) {}
+            Bytes digest,
+            Optional<String> caller) {
+        public boolean isForCa() {
+            return profile.equals(CA_PROFILE);
+        }
+
+        public Optional<Revocation> revocation() {
+            return revokedAt.map(time -> new Revocation(serial, time, reason.orElseThrow()));
+        }
+    }
 
     /** @param toBeSigned in place of the certificate, if no signature came back */
     public record Detail(Summary summary, Optional<Bytes> certificate, Optional<Bytes> toBeSigned) {}
@@ -96,7 +119,19 @@ public final class CaApi {
                 new Filter(Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty());
     }
 
-    public record Revocation(Optional<RevocationReason> reason) {}
+    /** @param order the caller's signed {@link Statement.RevocationOrder}, by which the nodes know who asked */
+    public record RevokeOrder(Optional<RevocationReason> reason, Optional<Signed> order) {}
+
+    /**
+     * A {@link Detail}, and the nodes' word that they have stored the revocation.
+     *
+     * @param receipts each a node's signed {@link Statement.History}
+     */
+    public record Revoked(
+            Summary summary, Optional<Bytes> certificate, Optional<Bytes> toBeSigned, List<Signed> receipts) {}
+
+    /** @param approvals each of an {@link Act.AddCredential} */
+    public record Credentials(List<Signed> approvals) {}
 
     public record Crl(Bytes crl) {}
 

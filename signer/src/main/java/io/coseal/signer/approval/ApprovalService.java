@@ -118,6 +118,11 @@ public record ApprovalService(
         if (proposal.act() instanceof Act.SignForCa act) {
             ToBeSigned.parse(act.toBeSigned().toArray());
         }
+        if (proposal.act() instanceof Act.AddCredential act
+                && roster.current().memberNamed(act.credential().name()).isPresent()) {
+            throw Problem.CONFLICT.because(
+                    act.credential().name() + " is in the roster. Choose another name for the credential.");
+        }
     }
 
     private void requireMachines(KeySpec spec, List<Integer> nodes) {

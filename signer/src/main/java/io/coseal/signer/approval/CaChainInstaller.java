@@ -7,7 +7,6 @@ import io.coseal.signer.ca.KeySigner;
 import io.coseal.signer.nodes.ClusterKeySigner;
 import io.coseal.signer.nodes.InstalledChainRelay;
 import io.coseal.signer.store.CaGeneration;
-import io.coseal.signer.store.CaRepository;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
@@ -26,7 +25,7 @@ import org.springframework.stereotype.Component;
 public record CaChainInstaller(
         Roster roster,
         CaRegistry cas,
-        CaRepository repository,
+
         IssuanceService issuance,
         ClusterKeySigner.Factory signers,
         InstalledChainRelay relay) {
@@ -40,7 +39,7 @@ public record CaChainInstaller(
         List<Bytes> chain = cas.usableChain(
                 old.key(), installation.unverified(Statement.Installation.class).certificates());
         relay.announce(installation);
-        repository.update(new CaApi.Authority(ca, old.key(), old.charter(), Optional.of(installation), chain));
+        cas.update(new CaApi.Authority(ca, old.key(), old.charter(), Optional.of(installation), chain));
         return cas.current(ca).authority();
     }
 
@@ -48,7 +47,7 @@ public record CaChainInstaller(
     void adopt(Signed approval, String key, Act.AdoptCa act) {
         List<Bytes> chain = cas.usableChain(key, act.chain());
         cas.reserve(new Act.NewCa(act.name(), key), approval);
-        repository.update(new CaApi.Authority(act.name(), key, approval, Optional.empty(), chain));
+        cas.update(new CaApi.Authority(act.name(), key, approval, Optional.empty(), chain));
     }
 
     /** Signs what the administrators approved, and sets up the CA that it is for. */
@@ -59,13 +58,11 @@ public record CaChainInstaller(
         if (subject.isPresent() && ToBeSigned.parse(act.toBeSigned().toArray()) instanceof ToBeSigned.Cert) {
             List<Bytes> given = new ArrayList<>(List.of(Certificates.signed(act.toBeSigned(), signature)));
             if (!key.equals(subject.get().key())) {
-                repository
-                        .findByKey(key)
+                cas.withKey(key)
                         .ifPresent(issuer -> given.addAll(issuer.authority().chain()));
             }
             List<Bytes> chain = cas.usableChain(subject.get().key(), given);
-            repository.update(
-                    new CaApi.Authority(subject.get().ca(), subject.get().key(), approval, Optional.empty(), chain));
+            cas.update(new CaApi.Authority(subject.get().ca(), subject.get().key(), approval, Optional.empty(), chain));
         }
         return signature;
     }

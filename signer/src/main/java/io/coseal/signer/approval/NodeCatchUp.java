@@ -1,23 +1,23 @@
 package io.coseal.signer.approval;
 
-import io.coseal.signer.ca.CaRegistry;
 import io.coseal.signer.ca.RenewalScheduler;
 import io.coseal.signer.nodes.InstalledChainRelay;
-import io.coseal.signer.nodes.KeyRegistry;
 import io.coseal.signer.nodes.NodeClient;
+import io.coseal.signer.record.RecordSync;
+import io.coseal.signer.store.CaRepository;
 import io.coseal.wire.roster.Roster;
 import jakarta.annotation.PostConstruct;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.springframework.scheduling.TaskScheduler;
 import org.springframework.stereotype.Component;
 
-/** Connects to the nodes, and tells each that comes back what the administrators approved meanwhile. */
+/** Connects to the nodes, and tells each that comes back what it has missed. */
 @Component
 record NodeCatchUp(
         NodeClient nodes,
         Roster roster,
-        KeyRegistry keys,
-        CaRegistry cas,
+        RecordSync record,
+        CaRepository cas,
         InstalledChainRelay installations,
         RenewalScheduler renewals,
         TaskScheduler scheduler) {
@@ -36,8 +36,8 @@ record NodeCatchUp(
     private void catchUp(AtomicBoolean queued) {
         queued.set(false);
         nodes.syncRoster(roster.history());
-        keys.catchUp();
-        cas.all().forEach(ca -> ca.installation().ifPresent(installations::repeat));
+        record.run(/* withKeys= */ true);
+        cas.all().forEach(ca -> ca.authority().installation().ifPresent(installations::repeat));
         renewals.forgetFailures();
     }
 }

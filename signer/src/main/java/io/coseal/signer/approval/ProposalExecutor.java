@@ -1,10 +1,13 @@
 package io.coseal.signer.approval;
 
 import io.coseal.client.Api;
+import io.coseal.signer.ca.RevocationService;
 import io.coseal.signer.nodes.KeyRegistry;
 import io.coseal.signer.nodes.NodeClient;
 import io.coseal.signer.nodes.ReshareCoordinator;
 import io.coseal.signer.nodes.SittingRequests;
+import io.coseal.signer.record.ClusterRecord;
+import io.coseal.signer.record.EntryMaker;
 import io.coseal.wire.Pause;
 import io.coseal.wire.Problem;
 import io.coseal.wire.roster.Roster;
@@ -27,7 +30,10 @@ public record ProposalExecutor(
         KeyRegistry keys,
         ReshareCoordinator reshares,
         SittingRequests sittings,
-        CaChainInstaller installer) {
+        CaChainInstaller installer,
+        RevocationService revocations,
+        ClusterRecord record,
+        EntryMaker entries) {
     Api.Outcome execute(Signed approval, Proposal proposal) {
         String key = proposal.key().orElse("");
         if (proposal.act() instanceof Act.SignForCa act) {
@@ -36,6 +42,10 @@ public record ProposalExecutor(
             installer.adopt(approval, key, adoption);
         } else if (proposal.act() instanceof Act.SetRoster change) {
             changeRoster(approval, change.membership());
+        } else if (proposal.act() instanceof Act.RevokeCa) {
+            revocations.revokeApproved(key, entries.witnessed(approval));
+        } else if (proposal.act().setting().isPresent()) {
+            return new Api.Outcome(Optional.of(record.decide(approval)), Optional.empty());
         } else if (!proposal.needsNoNodeYet()) {
             return new Api.Outcome(Optional.of(atNodes(approval, proposal.act(), key)), Optional.empty());
         }

@@ -21,11 +21,12 @@ import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.springframework.stereotype.Component;
 
-/** The CAs of this service, and their generations. */
+/** The CAs of this service, and their generations. It finds none while the database may be behind the nodes. */
 @Component
-public record CaRegistry(CaRepository repository, KeySigner.Factory signers, Clock clock) {
+public record CaRegistry(CaRepository repository, KeySigner.Factory signers, NodeRecord record, Clock clock) {
     /** The current generation of each CA. */
     public List<CaApi.Authority> all() {
+        record.awaitCaughtUp();
         return repository.all().stream()
                 .map(CaGeneration::ca)
                 .distinct()
@@ -40,6 +41,7 @@ public record CaRegistry(CaRepository repository, KeySigner.Factory signers, Clo
 
     /** The newest generation that has a certificate, or else the one that waits for it. */
     public CaGeneration current(String ca) {
+        record.awaitCaughtUp();
         List<CaGeneration> all = repository.generationsOf(ca);
         return Stream.concat(all.stream().filter(CaGeneration::isCertified), all.stream())
                 .findFirst()
@@ -52,9 +54,21 @@ public record CaRegistry(CaRepository repository, KeySigner.Factory signers, Clo
     }
 
     Optional<CaGeneration> find(String address) {
+        record.awaitCaughtUp();
         return repository.generationsOf(address.split("~", 2)[0]).stream()
                 .filter(generation -> generation.address().equals(address))
                 .findFirst();
+    }
+
+    /** Empty for a key that outside CA software uses. */
+    public Optional<CaGeneration> withKey(String key) {
+        record.awaitCaughtUp();
+        return repository.findByKey(key);
+    }
+
+    public void update(CaApi.Authority authority) {
+        repository.update(authority);
+        record.publishCas();
     }
 
     KeySigner signerOf(CaGeneration generation) {
@@ -66,7 +80,9 @@ public record CaRegistry(CaRepository repository, KeySigner.Factory signers, Clo
         if (signers.signerOf(wanted.key()).key().spec().purpose() != KeySpec.Purpose.CA) {
             throw Problem.INVALID.because("key " + wanted.key() + " is not of purpose ca");
         }
+        record.awaitCaughtUp();
         repository.reserve(wanted.name(), 1, wanted.key(), charter);
+        record.publishCas();
         return repository
                 .findByKey(wanted.key())
                 .filter(generation -> generation.ca().equals(wanted.name()))
@@ -92,6 +108,7 @@ public record CaRegistry(CaRepository repository, KeySigner.Factory signers, Clo
 
     /** The policy's list of requesters holds for those who ask through this service too. */
     CaGeneration serving(String ca, Principal principal) {
+        principal.requireMayUse(ca, clock.instant());
         CaGeneration issuer = current(ca);
         if (signerOf(issuer)
                 .policy()

@@ -15,7 +15,7 @@ public record CertificateRegistry(CaRegistry cas, CertificateRepository reposito
     private static final int PAGE = 1000;
 
     public CaApi.Detail get(String ca, String serial) {
-        CertificateRepository.Row row = row(cas.current(ca).ca(), Serials.hex(Serials.parse(serial)));
+        CertificateRepository.Row row = row(cas.current(ca).ca(), Serials.canonical(serial));
         return new CaApi.Detail(
                 row.summary(),
                 row.signature().map(signature -> Certificates.signed(row.toBeSigned(), signature)),
@@ -28,7 +28,7 @@ public record CertificateRegistry(CaRegistry cas, CertificateRepository reposito
         return new CaApi.Page(found.stream().limit(PAGE).toList(), found.size() > PAGE);
     }
 
-    CertificateRepository.Row row(String ca, String serial) {
+    public CertificateRepository.Row row(String ca, String serial) {
         return repository
                 .find(ca, serial)
                 .orElseThrow(() -> Problem.NOT_FOUND.because(

@@ -3,7 +3,7 @@ package io.coseal.signer.ca;
 import io.coseal.signer.store.CaGeneration;
 import io.coseal.signer.store.CaRepository;
 import io.coseal.signer.store.CaRepository.StoredCrl;
-import io.coseal.signer.store.CertificateRepository;
+import io.coseal.signer.store.RevocationRepository;
 import io.coseal.signer.x509.CertificateBuilder;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.Bytes;
@@ -11,10 +11,13 @@ import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.policy.Policy;
 import io.coseal.wire.x509.Der;
+import io.coseal.wire.x509.Revocation;
+import java.math.BigInteger;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -36,19 +39,26 @@ import org.springframework.stereotype.Component;
 public final class CrlPublisher {
     private static final Logger LOG = LoggerFactory.getLogger(CrlPublisher.class);
 
-    private record Snapshot(StoredCrl crl, List<CertificateRepository.Revoked> entries) {}
+    private record Snapshot(StoredCrl crl, List<Revocation> entries) {}
 
     private final Map<String, ReentrantLock> making = new ConcurrentHashMap<>();
     private final CaRegistry cas;
     private final CaRepository repository;
-    private final CertificateRepository certificates;
+    private final RevocationRepository revocations;
+    private final CrlInterlock interlock;
     private final CaSettings settings;
     private final Clock clock;
 
-    public CrlPublisher(CaRegistry cas, CertificateRepository certificates, CaSettings settings, Clock clock) {
+    public CrlPublisher(
+            CaRegistry cas,
+            RevocationRepository revocations,
+            CrlInterlock interlock,
+            CaSettings settings,
+            Clock clock) {
         this.cas = cas;
         this.repository = cas.repository();
-        this.certificates = certificates;
+        this.revocations = revocations;
+        this.interlock = interlock;
         this.settings = settings;
         this.clock = clock;
     }
@@ -87,14 +97,34 @@ public final class CrlPublisher {
         reissueUnless(issuer, crl -> crl.thisUpdate().isAfter(due) && isInFirstHalf(crl));
     }
 
-    /** Makes a new CRL, whether or not anything has changed. */
+    /** Makes a new CRL, whether or not anything has changed. If it does not match the nodes' record, ours is mended first. */
     public void reissue(CaGeneration issuer) {
+        Iterator<Runnable> remedies =
+                List.<Runnable>of(cas.record()::catchUp, cas.record()::repair).iterator();
+        while (true) {
+            try {
+                attempt(issuer);
+                return;
+            } catch (CosealException e) {
+                if (e.problem() != Problem.CONFLICT || !issuer.isCertified() || !remedies.hasNext()) {
+                    throw e;
+                }
+                LOG.warn("Catching up, as the nodes refuse the CRL of {}: {}", issuer.address(), e.getMessage());
+                remedies.next().run();
+            }
+        }
+    }
+
+    private void attempt(CaGeneration issuer) {
         KeySigner signer = cas.signerOf(issuer);
         if (signer.isOffline()) {
             throw signer.requestCrl(issuer.address(), repository.revision(issuer.ca()), () -> draft(issuer, signer));
         }
-        KeySigner.CrlDraft draft = draft(issuer, signer);
-        complete(draft, signer.sign(draft.toBeSigned(), () -> {}));
+        interlock.signing(issuer.ca(), () -> {
+            KeySigner.CrlDraft draft = draft(issuer, signer);
+            complete(draft, signer.sign(draft.toBeSigned()));
+            return draft;
+        });
     }
 
     public void complete(KeySigner.CrlDraft draft, Bytes signature) {
@@ -131,10 +161,12 @@ public final class CrlPublisher {
         list.setIssuer(certificate.getSubject());
         list.setThisUpdate(CertificateBuilder.time(snapshot.crl.thisUpdate()));
         list.setNextUpdate(CertificateBuilder.time(snapshot.crl.nextUpdate()));
-        for (CertificateRepository.Revoked entry : snapshot.entries) {
+        for (Revocation entry : snapshot.entries) {
             Time revoked = CertificateBuilder.time(entry.time());
             list.addCRLEntry(
-                    new ASN1Integer(entry.serial()), revoked, entry.reason().code());
+                    new ASN1Integer(new BigInteger(entry.serial(), 16)),
+                    revoked,
+                    entry.reason().code());
         }
         list.setExtensions(new Extensions(new Extension[] {
             CertificateBuilder.authorityKeyIdentifier(certificate),
@@ -153,7 +185,7 @@ public final class CrlPublisher {
             Instant now = clock.instant().truncatedTo(ChronoUnit.SECONDS);
             return new Snapshot(
                     new StoredCrl(number, repository.revision(issuer.ca()), now, now.plus(validity)),
-                    certificates.revoked(issuer.ca(), lastIssue.minus(validity)));
+                    revocations.expiringAfter(issuer.ca(), lastIssue.minus(validity)));
         });
     }
 

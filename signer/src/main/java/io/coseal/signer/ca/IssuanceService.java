@@ -4,6 +4,7 @@ import io.coseal.signer.api.CaApi;
 import io.coseal.signer.store.CaGeneration;
 import io.coseal.signer.store.CertificateRepository;
 import io.coseal.signer.store.CertificateRepository.IdempotencyKey;
+import io.coseal.signer.store.CertificateRepository.Provenance;
 import io.coseal.signer.x509.Applicant;
 import io.coseal.signer.x509.CertificateBuilder;
 import io.coseal.signer.x509.CertificateRequests;
@@ -12,14 +13,13 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.json.Json;
+import io.coseal.wire.statement.Commission;
 import io.coseal.wire.x509.ToBeSigned;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.bouncycastle.asn1.x509.Extension;
-import org.bouncycastle.asn1.x509.Extensions;
-import org.bouncycastle.asn1.x509.TBSCertificate;
+import java.util.function.Function;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.springframework.stereotype.Component;
 
@@ -31,7 +31,6 @@ public record IssuanceService(
         CertificateRepository repository,
         CaSettings settings,
         Clock clock) {
-    static final String CA_PROFILE = "ca";
 
     public CaApi.Detail issue(IssuanceRequest request, Principal principal) {
         CaGeneration issuer = cas.serving(request.ca(), principal);
@@ -43,22 +42,23 @@ public record IssuanceService(
                         principal.name() + " " + key,
                         Bytes.digestOf(
                                 Json.bytes(new CaApi.IssueOrder(csr.toString(), request.profile(), request.days())))));
-        return retry.flatMap(same -> resume(issuer, same)).orElseGet(() -> {
+        Function<String, Optional<Commission>> commission =
+                profile -> Optional.of(new Commission(principal.name(), profile, request.order()));
+        return retry.flatMap(same -> resume(issuer, same, commission)).orElseGet(() -> {
             Applicant applicant = CertificateRequests.read(csr.toArray());
-            Profile profile = settings.profiles()
-                    .named(request.profile().orElse(applicant.namesAHost() ? "tls-server" : "tls-client"));
+            Profile profile = settings.profiles().named(request.profile().orElse(applicant.usualProfile()));
             requireAllowed(profile, signer, principal);
-            return issue(issuer, applicant, profile.lasting(request.days().orElse(profile.days())), retry);
+            return issue(issuer, applicant, profile.lasting(request.days().orElse(profile.days())), retry, commission);
         });
     }
 
     /** Signs bytes that someone else drafted. If a CA of this service owns the key, its records must stay whole. */
     public Bytes issueDrafted(KeySigner signer, Bytes message) {
-        Optional<CaGeneration> issuer = cas.repository().findByKey(signer.key().name());
+        Optional<CaGeneration> issuer = cas.withKey(signer.key().name());
         Optional<ToBeSigned> parsed =
                 issuer.flatMap(any -> parse(message)).filter(kind -> !(kind instanceof ToBeSigned.Request));
         if (parsed.isEmpty()) {
-            return signer.sign(message, () -> {});
+            return signer.sign(message);
         }
         String ca = issuer.get().ca();
         if (!(parsed.get() instanceof ToBeSigned.Cert draft)) {
@@ -70,15 +70,27 @@ public record IssuanceService(
         if (serial.length() > 2 * 20) {
             throw Problem.INVALID.because("a serial has at most 20 octets");
         }
-        if (!repository.add(ca, draft, draft.isForCa() ? CA_PROFILE : "external", Optional.empty())
+        String profile = draft.isForCa() ? CaApi.CA_PROFILE : CaApi.EXTERNAL_PROFILE;
+        if (!repository.add(draft, new Provenance(ca, signer.key().name(), profile, Optional.empty()), Optional.empty())
                 && !(repository.resume(ca, serial)
                         && issued.row(ca, serial).toBeSigned().equals(message))) {
             throw Problem.CONFLICT.because("CA " + ca + " has used serial " + serial + " before");
         }
-        return signOnce(ca, serial, signer);
+        return signOnce(ca, serial, signer, Optional.empty());
     }
 
-    CaApi.Detail issue(CaGeneration issuer, Applicant applicant, Profile profile, Optional<IdempotencyKey> retry) {
+    /** In the service's own name. */
+    CaApi.Detail issue(CaGeneration issuer, Applicant applicant, Profile profile) {
+        return issue(issuer, applicant, profile, Optional.empty(), any -> Optional.empty());
+    }
+
+    /** @param commission by the profile's name, which a retry takes from its first try */
+    private CaApi.Detail issue(
+            CaGeneration issuer,
+            Applicant applicant,
+            Profile profile,
+            Optional<IdempotencyKey> retry,
+            Function<String, Optional<Commission>> commission) {
         requireNotRevoked(issuer);
         KeySigner signer = cas.signerOf(issuer);
         if (signer.isOffline()) {
@@ -89,14 +101,18 @@ public record IssuanceService(
         ToBeSigned.Cert draft = new CertificateBuilder(
                         issuer.address(), signer.algorithm(), chain, settings.publicUrl())
                 .draft(applicant, profile, clock.instant());
-        if (!repository.add(issuer.ca(), draft, profile.name(), retry)) {
-            return retry.flatMap(same -> resume(issuer, same)).orElseThrow(IssuanceService::underWay);
+        Optional<Commission> asked = commission.apply(profile.name());
+        if (!repository.add(
+                draft,
+                new Provenance(issuer.ca(), issuer.key(), profile.name(), asked.map(Commission::caller)),
+                retry)) {
+            return retry.flatMap(same -> resume(issuer, same, commission)).orElseThrow(IssuanceService::underWay);
         }
-        signOnce(issuer.ca(), draft.serial(), signer);
+        signOnce(issuer.ca(), draft.serial(), signer, asked);
         return issued.get(issuer.ca(), draft.serial());
     }
 
-    /** The key sees only the service's name on a request, so the policy's rule on responders is applied here. */
+    /** The nodes judge again. This spares them, and says what to do instead. */
     private static void requireAllowed(Profile profile, KeySigner signer, Principal principal) {
         if (profile.kind() == Profile.Kind.CA) {
             throw Problem.REFUSED.because(
@@ -119,7 +135,8 @@ public record IssuanceService(
         }
     }
 
-    private Optional<CaApi.Detail> resume(CaGeneration issuer, IdempotencyKey retry) {
+    private Optional<CaApi.Detail> resume(
+            CaGeneration issuer, IdempotencyKey retry, Function<String, Optional<Commission>> commission) {
         return repository.findRetry(issuer.ca(), retry.key()).map(row -> {
             String serial = row.summary().serial();
             if (!row.requestDigest().equals(Optional.of(retry.digest()))) {
@@ -128,39 +145,32 @@ public record IssuanceService(
             if (row.signature().isEmpty() && !repository.resume(issuer.ca(), serial)) {
                 throw underWay();
             }
-            signOnce(issuer.ca(), serial, cas.signerOf(drafterOf(row, issuer)));
+            // A later generation may have taken over since the draft was made.
+            signOnce(
+                    issuer.ca(),
+                    serial,
+                    cas.signers().signerOf(row.key()),
+                    commission.apply(row.summary().profile()));
             return issued.get(issuer.ca(), serial);
         });
     }
 
-    /** A later generation may have taken over since the draft was made. */
-    private CaGeneration drafterOf(CertificateRepository.Row row, CaGeneration current) {
-        Extensions extensions =
-                TBSCertificate.getInstance(row.toBeSigned().toArray()).getExtensions();
-        Extension named = extensions.getExtension(Extension.authorityKeyIdentifier);
-        return cas.repository().generationsOf(current.ca()).stream()
-                .filter(CaGeneration::isCertified)
-                .filter(generation -> CertificateBuilder.authorityKeyIdentifier(generation.certificate())
-                        .equals(named))
-                .findFirst()
-                .orElse(current);
-    }
-
     /** Gives the signature on record, having had it made if there was none. */
-    private Bytes signOnce(String ca, String serial, KeySigner signer) {
+    private Bytes signOnce(String ca, String serial, KeySigner signer, Optional<Commission> commission) {
         CertificateRepository.Row row = issued.row(ca, serial);
         if (row.signature().isPresent()) {
             return row.signature().get();
         }
         AtomicBoolean mayExist = new AtomicBoolean();
         try {
-            repository.complete(ca, serial, signer.sign(row.toBeSigned(), () -> mayExist.set(true)));
+            repository.complete(ca, serial, signer.sign(row.toBeSigned(), commission, () -> mayExist.set(true)));
         } catch (CosealException e) {
             if (!mayExist.get()) {
                 repository.discard(ca, serial);
             }
             throw e;
         }
+        cas.record().share(row.summary().digest());
         return issued.row(ca, serial).signature().orElseThrow();
     }
 

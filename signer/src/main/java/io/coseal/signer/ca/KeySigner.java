@@ -5,6 +5,7 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.crypto.Algorithm;
 import io.coseal.wire.policy.Policy;
+import io.coseal.wire.statement.Commission;
 import io.coseal.wire.statement.KeyRecord;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -26,8 +27,15 @@ public interface KeySigner {
     /** Lets a caller refuse before it does any work for a request that would find no place. */
     void requireRoom();
 
-    /** @param onDoubt runs if an attempt fails in a way that may have left someone with the signature */
-    Bytes sign(Bytes toBeSigned, Runnable onDoubt);
+    /**
+     * @param commission for a certificate that a caller has asked for
+     * @param onDoubt runs if an attempt fails in a way that may have left someone with the signature
+     */
+    Bytes sign(Bytes toBeSigned, Optional<Commission> commission, Runnable onDoubt);
+
+    default Bytes sign(Bytes toBeSigned) {
+        return sign(toBeSigned, Optional.empty(), () -> {});
+    }
 
     /**
      * Asks an offline key's holders for a CRL, unless they have been asked for this revision. {@link CrlPublisher#complete}

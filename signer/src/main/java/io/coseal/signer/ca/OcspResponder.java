@@ -1,13 +1,14 @@
 package io.coseal.signer.ca;
 
 import io.coseal.signer.api.CaApi;
-import io.coseal.signer.api.RevocationReason;
 import io.coseal.signer.store.CaGeneration;
 import io.coseal.signer.store.CertificateRepository;
 import io.coseal.signer.x509.Certificates;
+import io.coseal.wire.CosealException;
 import io.coseal.wire.crypto.Algorithm;
 import io.coseal.wire.x509.Der;
 import io.coseal.wire.x509.DerLimits;
+import io.coseal.wire.x509.RevocationReason;
 import io.coseal.wire.x509.Serials;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -81,6 +82,11 @@ public record OcspResponder(
                 || questions.size() > MOST_QUESTIONS
                 || (nonce != null && nonce.getExtnValue().getOctetsLength() > LONGEST_NONCE)) {
             return malformed();
+        }
+        try {
+            cas.record().awaitCaughtUp();
+        } catch (CosealException e) {
+            return error(OCSPResponseStatus.TRY_LATER);
         }
         Optional<CaGeneration> issuer = cas.find(address)
                 .filter(CaGeneration::isCertified)

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.scheduling.annotation.Scheduled;
@@ -33,11 +34,12 @@ public final class RenewalScheduler {
 
     @Scheduled(initialDelay = 2000, fixedDelay = 2000)
     public void renewDue() {
+        if (!cas.record().isCaughtUp()) {
+            return;
+        }
         for (CaGeneration issuer : cas.certified()) {
-            if (!cas.signerOf(issuer).isOffline()) {
-                attempt("the OCSP responder of " + issuer.address(), () -> responders.renewIfDue(issuer));
-                attempt("the CRL of " + issuer.address(), () -> crls.reissueIfDue(issuer));
-            }
+            attempt("the OCSP responder of", issuer, responders::renewIfDue);
+            attempt("the CRL of", issuer, crls::reissueIfDue);
         }
     }
 
@@ -46,10 +48,13 @@ public final class RenewalScheduler {
         pausedUntil.clear();
     }
 
-    private void attempt(String what, Runnable renewal) {
+    private void attempt(String thing, CaGeneration issuer, Consumer<CaGeneration> renewal) {
+        String what = thing + " " + issuer.address();
         if (clock.instant().isAfter(pausedUntil.getOrDefault(what, Instant.MIN))) {
             try {
-                renewal.run();
+                if (!cas.signerOf(issuer).isOffline()) {
+                    renewal.accept(issuer);
+                }
             } catch (CosealException e) {
                 LOG.warn("Could not renew {}: {}", what, e.getMessage());
                 pausedUntil.put(what, clock.instant().plus(AFTER_FAILURE));

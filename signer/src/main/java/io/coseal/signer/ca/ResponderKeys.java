@@ -11,6 +11,7 @@ import io.coseal.wire.crypto.Algorithm;
 import io.coseal.wire.crypto.SealedSecret;
 import io.coseal.wire.policy.Policy;
 import io.coseal.wire.roster.LocalIdentity;
+import io.coseal.wire.x509.Responders;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.KeyPair;
@@ -78,9 +79,8 @@ public final class ResponderKeys {
         KeyPair keys = generate(signer.algorithm());
         Applicant applicant =
                 Applicant.of(subject(issuer), Bytes.of(keys.getPublic().getEncoded()));
-        Bytes certificate = issuance.issue(issuer, applicant, profile, Optional.empty())
-                .certificate()
-                .orElseThrow();
+        Bytes certificate =
+                issuance.issue(issuer, applicant, profile).certificate().orElseThrow();
         try (Secret secret = Secret.wrap(keys.getPrivate().getEncoded())) {
             SealedSecret sealed = SealedSecret.of(storageKey, secret.bytes(), certificate.toArray());
             cas.repository().putResponder(issuer.key(), new CaRepository.StoredResponder(certificate, sealed));
@@ -120,7 +120,7 @@ public final class ResponderKeys {
                 .filter(part -> Arrays.stream(part.getTypesAndValues())
                         .noneMatch(
                                 pair -> Set.of(BCStyle.CN, BCStyle.EmailAddress).contains(pair.getType())));
-        RDN own = new RDN(BCStyle.CN, new DERUTF8String("OCSP responder of %.46s".formatted(issuer.ca())));
+        RDN own = new RDN(BCStyle.CN, new DERUTF8String(Responders.NAME_PREFIX + "%.46s".formatted(issuer.ca())));
         return new X500Name(Stream.concat(shared, Stream.of(own)).toArray(RDN[]::new));
     }
 

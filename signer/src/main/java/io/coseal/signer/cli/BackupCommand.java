@@ -3,6 +3,7 @@ package io.coseal.signer.cli;
 import io.coseal.mpc.protocol.KemEnvelope;
 import io.coseal.node.store.NodeBackup;
 import io.coseal.node.store.NodeFolder;
+import io.coseal.signer.cluster.ServiceFolder;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Secret;
@@ -50,6 +51,10 @@ record BackupCommand(Console console) {
             return Console.readJson(file, LARGEST_BACKUP, NodeBackup.class);
         }
 
+        Path file() {
+            return file;
+        }
+
         KemEnvelope.Opener opener() {
             return new KemEnvelope.Opener(
                     DurableFiles.read(key, RecoveryKey.class).seed.bytes());
@@ -80,10 +85,13 @@ record BackupCommand(Console console) {
                     Path to,
             @Option(names = "--out", paramLabel = "FILE", required = true) Path out,
             @Mixin UnlockOption unlocking) {
+        if (Files.exists(new ServiceFolder(path).settingsFile())) {
+            throw Problem.INVALID.because(path + " is a service's folder. Use 'coseal service backup'.");
+        }
         NodeFolder folder = new NodeFolder(path);
         try (Keyring keyring = unlocking.keyringOf(folder)) {
-            Bytes recipient = DurableFiles.read(to, RecoveryAddress.class).publicKey;
-            DurableFiles.write(out, NodeBackup.of(folder, keyring, recipient, console.now()), LARGEST_BACKUP);
+
+            DurableFiles.write(out, NodeBackup.of(folder, keyring, recipientIn(to), console.now()), LARGEST_BACKUP);
         }
         console.progress("Wrote " + out + ". Prove it usable with 'coseal backup verify'.");
     }
@@ -111,6 +119,10 @@ record BackupCommand(Console console) {
             }
         }
         console.progress("Restored. Start the node, then run 'coseal key refresh' for each key.");
+    }
+
+    static Bytes recipientIn(Path file) {
+        return DurableFiles.read(file, RecoveryAddress.class).publicKey;
     }
 
     private void list(NodeBackup backup, List<KeyRecord> keys) {

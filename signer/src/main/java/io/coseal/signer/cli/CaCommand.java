@@ -94,6 +94,9 @@ record CaCommand(Console console) {
         private Optional<Path> policy = Optional.empty();
 
         @Mixin
+        private ProofOption proof;
+
+        @Mixin
         private Terms terms;
 
         @Mixin
@@ -108,7 +111,13 @@ record CaCommand(Console console) {
             }
             Profile profile = terms.profile(home, usualProfile);
             return new CaSetup.Plan(
-                    name, Names.parse(subject), profile, key.orElse(name), newKey, policy.map(PolicyFile::read));
+                    name,
+                    Names.parse(subject),
+                    profile,
+                    key.orElse(name),
+                    newKey,
+                    policy.map(PolicyFile::read),
+                    proof.proof());
         }
     }
 
@@ -189,11 +198,12 @@ record CaCommand(Console console) {
             @Mixin ChainOption chain,
             @Option(names = "--crl", paramLabel = "FILE", description = "Its last full CRL, to carry on.")
                     Optional<Path> crl,
+            @Mixin ProofOption proof,
             @Mixin WaitOption waiting) {
         Function<byte[], Bytes> firstCrl =
                 bytes -> FileKind.select(bytes, FileKind.CRL).get(0).der();
         Optional<Bytes> last = crl.map(file -> Console.read(file, Statement.SignRequest.LARGEST_MESSAGE, firstCrl));
-        setup(waiting).adopt(name, key.orElse(name), chain.certificates(), last);
+        setup(waiting).adopt(name, key.orElse(name), chain.certificates(), last, proof.proof());
         console.print("CA " + name + " is ready.");
         if (crl.isEmpty()) {
             console.progress(

@@ -2,8 +2,10 @@ package io.coseal.signer.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import io.coseal.signer.admin.AuditTrail;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.x509.Pem;
+import io.coseal.wire.Bytes;
 import io.coseal.wire.Text;
 import io.coseal.wire.json.Json;
 import java.time.Duration;
@@ -17,6 +19,11 @@ import picocli.CommandLine.Option;
 
 @Command(name = "cert", description = "Search what a CA has issued.")
 record CertCommand(Console console) {
+    private record Shown(
+            CaApi.Summary summary,
+            Optional<Bytes> certificate,
+            Optional<Bytes> toBeSigned,
+            List<AuditTrail.Event> history) {}
 
     @Command(
             description = "List certificates, oldest first.",
@@ -45,7 +52,7 @@ record CertCommand(Console console) {
         });
     }
 
-    @Command(description = "Show one certificate, and its PEM.")
+    @Command(description = "Show one certificate, its history as the nodes have it, and its PEM.")
     void show(
             @Option(names = "--ca", paramLabel = "NAME", required = true) String ca,
             @Option(names = "--serial", paramLabel = "HEX", required = true) String serial,
@@ -53,19 +60,28 @@ record CertCommand(Console console) {
             @Mixin OutputOption output) {
         CaApi.Detail detail = console.cas().certificate(ca, serial);
         CaApi.Summary summary = detail.summary();
+        List<AuditTrail.Event> history = AuditTrail.of(console.client(), ca, serial);
         String revocation = summary.revokedAt()
                 .map(time -> " at " + time + ", " + summary.reason().orElseThrow())
                 .orElse("");
-        String text = Stream.of(
-                        "Serial:  " + summary.serial(),
-                        "Status:  " + summary.status() + revocation,
-                        "Subject: " + summary.subject(),
-                        "Names:   " + String.join(", ", summary.names()),
-                        "Profile: " + summary.profile(),
-                        "Valid:   " + summary.notBefore() + " to " + summary.notAfter())
+        Stream<String> fields = Stream.of(
+                "Serial:  " + summary.serial(),
+                "Status:  " + summary.status() + revocation,
+                "Subject: " + summary.subject(),
+                "Names:   " + String.join(", ", summary.names()),
+                "Profile: " + summary.profile(),
+                "Valid:   " + summary.notBefore() + " to " + summary.notAfter(),
+                history.isEmpty()
+                        ? "History: none at the nodes that are up. Try 'coseal audit log --serial'."
+                        : "History:");
+        String text = Stream.concat(fields, history.stream().map(event -> "  " + EventFormats.sentence(event)))
                 .map(Text::printable)
                 .collect(joining("\n", "", "\n"));
         String pem = detail.certificate().map(Pem::certificate).orElse("");
-        output.write(console, json ? Json.prettyWithNulls(detail) : text + pem);
+        output.write(
+                console,
+                json
+                        ? Json.prettyWithNulls(new Shown(summary, detail.certificate(), detail.toBeSigned(), history))
+                        : text + pem);
     }
 }

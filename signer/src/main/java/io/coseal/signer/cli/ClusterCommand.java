@@ -1,10 +1,14 @@
 package io.coseal.signer.cli;
 
+import io.coseal.signer.admin.CaClient;
 import io.coseal.signer.admin.RosterChange;
+import io.coseal.signer.api.CaApi;
 import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalCluster;
 import io.coseal.signer.cluster.LocalSetup;
+import io.coseal.wire.Problem;
 import io.coseal.wire.json.Json;
+import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.Helper;
 import io.coseal.wire.statement.Incidents;
 import io.coseal.wire.statement.ServiceAddress;
@@ -49,7 +53,12 @@ record ClusterCommand(Console console) {
 
     @Command(description = "Start what is not running, and wait for it.")
     void up() {
-        new LocalCluster(console.home()).up(console::progress);
+        LocalCluster cluster = new LocalCluster(console.home());
+        if (cluster.hasLostItsService()) {
+            throw Problem.NOT_FOUND.because(
+                    "the service's folder is gone. Bring it back with 'coseal service restore', or with no backup 'coseal service recover'.");
+        }
+        cluster.up(console::progress);
         console.progress("The cluster is up, at " + console.home().settings().publicUrl());
     }
 
@@ -67,7 +76,7 @@ record ClusterCommand(Console console) {
             return;
         }
         LocalCluster.ServiceState service = state.service();
-        List<List<Object>> rows = new ArrayList<>(List.of(row("service", service.up(), service.pid(), service.url())));
+        List<List<Object>> rows = new ArrayList<>(List.of(row("service", service.up(), service.pid(), note(service))));
         state.provider().ifPresent(helper -> rows.add(row("provider", helper.up(), helper.pid(), "")));
         state.combiner().ifPresent(helper -> rows.add(row("combiner", helper.up(), helper.pid(), "")));
         state.nodes().forEach(node -> rows.add(row("node " + node.id(), node.up(), node.pid(), note(node, state))));
@@ -79,6 +88,23 @@ record ClusterCommand(Console console) {
             description = "Let sets of nodes in which a check failed sign again. Find the cause first.")
     void clearQuarantine(@Mixin WaitOption waiting) {
         console.progress("Cleared at nodes " + waiting.proposer(console).clearQuarantine() + ".");
+    }
+
+    @Command(
+            name = "require-revocation-quorum",
+            description =
+                    "From now on, revoking a CA's certificate needs the administrators' quorum. New clusters start so.")
+    void requireRevocationQuorum(@Mixin WaitOption waiting) {
+        CaApi.Filter revoked = new CaApi.Filter(
+                Optional.empty(), Optional.empty(), Optional.of(CaApi.Status.REVOKED), Optional.empty());
+        CaClient cas = console.cas();
+        Act act = new Act.RequireRevocationQuorum(cas.authorities().stream()
+                .flatMap(ca -> cas.search(ca.name(), revoked).stream())
+                .filter(CaApi.Summary::isForCa)
+                .map(CaApi.Summary::serial)
+                .toList());
+        console.warnUnlessAll(waiting.proposer(console).decide(act, act::equals), "rule");
+        console.print("Revoking a CA's certificate needs the administrators' quorum.");
     }
 
     @Command(
@@ -99,6 +125,11 @@ record ClusterCommand(Console console) {
         console.progress("The browser will not know the certificate. Its SHA-256 is "
                 + service.certificate().fingerprint());
         console.print(service.urls().get(0) + "/status/index.html#" + token);
+    }
+
+    private static String note(LocalCluster.ServiceState service) {
+        boolean behind = service.record().filter(record -> !record.caughtUp()).isPresent();
+        return service.url() + (behind ? " CATCHING UP: it answers for no CA until it has read the nodes' record" : "");
     }
 
     private static String note(LocalCluster.NodeState node, LocalCluster.State state) {

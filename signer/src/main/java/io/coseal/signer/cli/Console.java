@@ -25,6 +25,7 @@ import java.util.Optional;
 import java.util.Scanner;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Where one run of the command finds its home, and where it writes. */
 public record Console(HomeFolder home, PrintWriter out, PrintWriter err) {
@@ -64,6 +65,20 @@ public record Console(HomeFolder home, PrintWriter out, PrintWriter err) {
         err.println(message);
     }
 
+    /** @param storedBy the nodes that have signed for it */
+    void warnUnlessAll(List<Integer> storedBy, String what) {
+        List<Integer> others = home.roster().nodeIds().stream()
+                .filter(node -> !storedBy.contains(node))
+                .toList();
+        if (storedBy.isEmpty()) {
+            progress("warning: no node confirms the " + what
+                    + ", so only the service has it. Start the nodes, and run this again.");
+        } else if (!others.isEmpty()) {
+            progress("warning: nodes " + others + " do not confirm the " + what
+                    + ". The service gives it to them when they are back.");
+        }
+    }
+
     /** Only the whole word counts. */
     boolean confirms(String question) {
         err.print(question);
@@ -78,6 +93,10 @@ public record Console(HomeFolder home, PrintWriter out, PrintWriter err) {
 
     /** @param heads separated by commas */
     <T> void table(String heads, List<T> items, Function<T, List<Object>> cells) {
+        tableLines(heads, items, cells).forEach(this::print);
+    }
+
+    static <T> Stream<String> tableLines(String heads, List<T> items, Function<T, List<Object>> cells) {
         List<List<String>> lines = new ArrayList<>(List.of(List.of(heads.split(", ", 0))));
         for (T item : items) {
             lines.add(cells.apply(item).stream()
@@ -90,7 +109,7 @@ public record Console(HomeFolder home, PrintWriter out, PrintWriter err) {
                 Arrays.setAll(widths, i -> Math.max(widths[i], line.get(i).length())));
         String format =
                 IntStream.of(widths).mapToObj(width -> "%-" + width + "s").collect(joining("  "));
-        lines.forEach(line -> print(format.formatted(line.toArray()).stripTrailing()));
+        return lines.stream().map(line -> format.formatted(line.toArray()).stripTrailing());
     }
 
     /** From a file, or else from the terminal. Never from the command line, which other users can read. */

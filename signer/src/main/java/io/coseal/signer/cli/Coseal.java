@@ -44,6 +44,7 @@ public final class Coseal {
                         new RevokeCommand(console),
                         new CrlCommand(console),
                         new PolicyCommand(console),
+                        new CredentialCommand(console),
                         new ApprovalCommand(console),
                         new CustodianCommand(console),
                         new AuditCommand(console),

@@ -1,8 +1,13 @@
 package io.coseal.signer.cli;
 
+import io.coseal.client.SignerClient;
+import io.coseal.signer.admin.CaClient;
+import io.coseal.signer.admin.OrderSigner;
 import io.coseal.signer.api.CaApi;
+import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.x509.CertificateRequests;
 import io.coseal.signer.x509.Pem;
+import io.coseal.signer.x509.Profiles;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Text;
 import java.nio.file.Path;
@@ -55,8 +60,14 @@ final class IssueCommand implements Runnable {
     public void run() {
         output.requireWritable();
         Bytes csr = Console.read(request, Pem.LARGEST_FILE, CertificateRequests::extract);
-        CaApi.IssueOrder order = new CaApi.IssueOrder(csr.toString(), profile, days);
-        CaApi.Detail issued = console.cas().issue(ca, order, idempotencyKey);
+        HomeFolder home = console.home();
+        SignerClient client = console.client();
+        CaApi.IssueOrder order = new OrderSigner(
+                        client,
+                        Profiles.read(home.profilesFile()),
+                        home.settings().publicUrl())
+                .sign(ca, csr, profile, days);
+        CaApi.Detail issued = new CaClient(client).issue(ca, order, idempotencyKey);
         CaApi.Summary summary = issued.summary();
         console.progress(Text.printable(
                 "Issued %s as %s, valid until %s.".formatted(summary.serial(), summary.profile(), summary.notAfter())));

@@ -82,9 +82,6 @@ record RosterCommand(Console console) {
     @Command(description = "Sign the draft, as one of its nodes, services or administrators.")
     void sign(@Parameters(paramLabel = "DRAFT") Path file, @Mixin Holder holder, @Mixin OutputOption output) {
         Roster.History draft = history(file);
-        if (!draft.changes().isEmpty()) {
-            throw Problem.INVALID.because(file + " is not a draft, but a cluster's roster");
-        }
         output.write(console, Json.pretty(Ceremony.sign(draft, holder.identityIn(Roster.of(draft), console.home()))));
     }
 
@@ -126,6 +123,18 @@ record RosterCommand(Console console) {
         List<MemberCard> cards = cards(requireNonNullElse(added, List.of()));
         RosterChange.propose(waiting.proposer(console), cards, requireNonNullElse(removed, List.of()), approvals);
         show(Optional.empty());
+    }
+
+    @Command(
+            name = "replace-service",
+            description =
+                    "Draft a roster with a new service, when the old one's folder is lost. It is signed and installed as the first one was.")
+    void replaceService(@Parameters(paramLabel = "CARD") Path card, @Mixin OutputOption output) {
+        HomeFolder home = console.home();
+        Roster.History draft = Ceremony.replaceService(
+                home.roster(), DurableFiles.read(card, MemberCard.class), home.identity(), console.now());
+        output.write(console, Json.pretty(draft));
+        console.progress("Fingerprint: " + Roster.of(draft).current().fingerprint());
     }
 
     private static List<MemberCard> cards(List<Path> files) {

@@ -42,7 +42,10 @@ record ServerCommand(Function<Path, ServerFolder> folderAt, BiFunction<Path, Loc
                         "provider",
                         "Run the provider of correlated randomness, which threshold and custodian keys need."),
                 combiner.as("combiner", "Run the combiner, which combiner keys need and trust."),
-                service.as("service", "Run the signer service, or move its database.")
+                service.as("service", "Run the signer service, back it up, and recover or move its database.")
+                        .addSubcommand(new ServiceBackupCommand(console))
+                        .addSubcommand(new ServiceRestoreCommand(console))
+                        .addSubcommand(new RecoverCommand(console))
                         .addSubcommand(new MoveDatabaseCommand(console)));
     }
 

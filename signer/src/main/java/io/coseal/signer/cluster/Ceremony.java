@@ -10,8 +10,10 @@ import io.coseal.wire.roster.Identity;
 import io.coseal.wire.roster.Keyring;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.roster.ServerFolder;
+import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.Membership;
 import io.coseal.wire.statement.NodeEntry;
+import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.ServiceAddress;
 import io.coseal.wire.statement.Signed;
 import java.nio.file.Files;
@@ -20,6 +22,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Each member's steps in founding a cluster. Only cards and the roster pass between them, and both are public. */
@@ -82,12 +85,45 @@ public final class Ceremony {
     }
 
     public static Roster.History draft(List<MemberCard> cards, int quorum) {
-        return Roster.History.draft(MemberCard.membership(Bytes.random(16), 0, cards, quorum));
+        return Roster.History.draft(MemberCard.membership(Bytes.random(Membership.CLUSTER_ID_BYTES), 0, cards, quorum));
     }
 
+    /** Signs the founding, or else a last change that still lacks its quorum. */
     public static Roster.History sign(Roster.History draft, Identity member) {
-        requireMember(Roster.of(draft), member.publicPart());
-        return new Roster.History(draft.founding().merge(member.countersign(draft.founding())), draft.changes());
+        List<Signed> changes = draft.changes();
+        if (changes.isEmpty()) {
+            requireMember(Roster.of(draft), member.publicPart());
+            return new Roster.History(draft.founding().merge(member.countersign(draft.founding())), changes);
+        }
+        Roster before = Roster.verified(new Roster.History(draft.founding(), changes.subList(0, changes.size() - 1)));
+        Signed last = changes.get(changes.size() - 1);
+        if (before.hasQuorumOn(last)) {
+            throw Problem.INVALID.because(
+                    "the file is not a draft, but a cluster's roster. It needs no more signatures.");
+        }
+        return before.history()
+                .then(last.merge(requireAdministrator(before, member).countersign(last)));
+    }
+
+    /**
+     * The roster with another service, and one administrator's approval of that. Other changes go through the service, but
+     * this one is for when its identity is lost.
+     */
+    public static Roster.History replaceService(
+            Roster roster, MemberCard service, Identity administrator, Instant now) {
+        if (service.role() != MemberCard.Role.SERVICE) {
+            throw Problem.INVALID.because("the card is not a service's. Make one with 'coseal identity service'.");
+        }
+        Membership old = roster.current();
+        Stream<MemberCard> others =
+                MemberCard.allIn(old).stream().filter(card -> card.role() != MemberCard.Role.SERVICE);
+        Membership next = MemberCard.membership(
+                old.cluster(),
+                old.generation() + 1,
+                Stream.concat(Stream.of(service), others).toList(),
+                old.quorum());
+        Proposal change = Proposal.of(old.cluster(), Optional.empty(), 0, new Act.SetRoster(next), now);
+        return roster.history().then(requireAdministrator(roster, administrator).sign(change));
     }
 
     /** Joins copies that different members have signed, and checks that all have. */
@@ -95,13 +131,23 @@ public final class Ceremony {
         Roster.History longest = Collections.max(
                 copies, Comparator.comparing(copy -> copy.changes().size()));
         Stream<Signed> foundings = copies.stream().map(Roster.History::founding);
+        List<Signed> changes = longest.changes().stream()
+                .map(change -> copies.stream()
+                        .flatMap(copy -> copy.changes().stream())
+                        .filter(change::saysTheSameAs)
+                        .reduce(change, Signed::merge))
+                .toList();
         return Roster.verified(
-                new Roster.History(foundings.reduce(Signed::merge).orElseThrow(), longest.changes()));
+                new Roster.History(foundings.reduce(Signed::merge).orElseThrow(), changes));
+    }
+
+    public static void install(Roster roster, Path rosterFile, PublicIdentity member) {
+        requireMember(roster, member);
+        install(roster, rosterFile);
     }
 
     /** A folder that has a roster takes only later generations of that same one. */
-    public static void install(Roster roster, Path rosterFile, PublicIdentity member) {
-        requireMember(roster, member);
+    static void install(Roster roster, Path rosterFile) {
         if (Files.exists(rosterFile)) {
             Roster own = Roster.read(rosterFile);
             if (!own.history().founding().saysTheSameAs(roster.history().founding())) {
@@ -121,10 +167,17 @@ public final class Ceremony {
         }
     }
 
+    private static Identity requireAdministrator(Roster roster, Identity identity) {
+        if (!roster.isAdministrator(identity.publicPart())) {
+            throw Problem.REFUSED.because(identity.name() + " is not an administrator");
+        }
+        return identity;
+    }
+
     private static void requireMember(Roster roster, PublicIdentity member) {
         if (!roster.current().members().contains(member)) {
-            throw Problem.REFUSED.because(
-                    "the roster does not hold this key of " + member.name() + ". Check which card went into it.");
+            throw Problem.REFUSED.because("the roster does not hold this key of " + member.name()
+                    + ". Check which card went into it. For a credential, it must be approved, and the service up.");
         }
     }
 

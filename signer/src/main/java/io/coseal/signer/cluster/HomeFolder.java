@@ -3,6 +3,7 @@ package io.coseal.signer.cluster;
 import io.coseal.client.SignerClient;
 import io.coseal.node.store.NodeFolder;
 import io.coseal.signer.x509.Profiles;
+import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.json.DurableFiles;
@@ -37,18 +38,59 @@ public record HomeFolder(Path path, Clock clock) {
         path = path.toAbsolutePath().normalize();
     }
 
-    /** Takes a roster that names this home's identity. Settings and profiles that exist are kept. */
+    /** Takes a roster that names this home's identity. Profiles that exist are kept, and settings unless the service's have changed. */
     public void join(Roster roster) {
         Membership.ServiceEndpoints frontage = roster.current().frontage();
         PublicIdentity own = custodianCard()
                 .map(MemberCard::identity)
                 .orElseGet(() -> identityIn(roster).publicPart());
-        Ceremony.install(roster, rosterFile(), own);
-        if (!Files.exists(settingsFile())) {
+        boolean moved = exists()
+                && !roster().current().frontage().equals(frontage)
+                && roster().generation() < roster.generation();
+        if (roster.current().memberNamed(own.name()).isEmpty()
+                && custodianCard().isEmpty()
+                && isCredentialOf(roster)) {
+            Ceremony.install(roster, rosterFile());
+        } else {
+            Ceremony.install(roster, rosterFile(), own);
+        }
+        if (moved || !Files.exists(settingsFile())) {
             DurableFiles.write(settingsFile(), new ClientSettings(frontage.api(), frontage.publicUrl()));
         }
         if (!Files.exists(profilesFile())) {
             Profiles.writeDefaults(profilesFile());
+        }
+    }
+
+    /** For a credential, which is in no roster. */
+    public void copySettingsFrom(HomeFolder other) {
+        Ceremony.install(other.roster(), rosterFile());
+        DurableFiles.write(settingsFile(), other.settings());
+        DurableFiles.write(profilesFile(), Profiles.read(other.profilesFile()));
+    }
+
+    /** The identity here, if there is one. It must be an earlier key of this very credential. */
+    public Optional<PublicIdentity> replaceableIdentity(String credential, Roster roster) {
+        Optional<PublicIdentity> own = Optional.of(identityFile())
+                .filter(Files::exists)
+                .map(file -> Identity.read(file).publicPart());
+        if (custodianCard().isPresent()
+                || (exists() && !roster().cluster().equals(roster.cluster()))
+                || own.filter(held -> !held.name().equals(credential) || !exists())
+                        .isPresent()) {
+            throw Problem.CONFLICT.because(path + " is someone else's COSEAL_HOME. Name a new folder.");
+        }
+        return own;
+    }
+
+    /** Only the service can say. */
+    private boolean isCredentialOf(Roster roster) {
+        try {
+            new SignerClient(roster.current().frontage().api(), roster, () -> identityIn(roster), DEADLINE, clock)
+                    .status();
+            return true;
+        } catch (CosealException e) {
+            return false;
         }
     }
 

@@ -26,7 +26,8 @@ public final class LocalCluster {
     private static final Duration START_TIME = Duration.ofMinutes(3);
     private static final Duration POLL = Duration.ofMillis(300);
 
-    public record ServiceState(String url, List<String> apiUrls, Optional<Long> pid, boolean up) {}
+    public record ServiceState(
+            String url, List<String> apiUrls, Optional<Long> pid, boolean up, Optional<Api.RecordStatus> record) {}
 
     /** @param accusers the nodes that say that the combiner has named this one */
     public record NodeState(
@@ -89,6 +90,19 @@ public final class LocalCluster {
         }
 
         await(started, Stream.concat(nodes.stream(), runningNodes().stream()).toList(), localHelpers());
+        if (started.containsKey(service())) {
+            ask(home.client())
+                    .flatMap(Api.ClusterStatus::record)
+                    .filter(record -> record.recovered() > 0)
+                    .ifPresent(record -> progress.accept(
+                            "warning: the service's database was behind the nodes, as after a restore or a loss. It has taken "
+                                    + record.recovered() + " record(s) from them."));
+        }
+    }
+
+    /** Whether the service's folder has gone from a home that has the nodes' folders. */
+    public boolean hasLostItsService() {
+        return !localNodes().isEmpty() && !Files.exists(home.service().keyringFile());
     }
 
     /** The same wait, for processes that something else has started. */
@@ -99,6 +113,7 @@ public final class LocalCluster {
     private void await(Map<ServerProcess, Process> started, List<Integer> nodes, List<Helper> helpers) {
         SignerClient client = home.client(Duration.ofSeconds(10));
         Predicate<Api.ClusterStatus> complete = status -> status.isMeshed(nodes)
+                && (status.isCaughtUp() || status.nodesUp().isEmpty())
                 && status.among(nodes).allMatch(node -> helpers.stream().allMatch(node::reaches));
         Deadline end = Deadline.after(START_TIME);
         while (ask(client).filter(complete).isEmpty()) {
@@ -142,7 +157,11 @@ public final class LocalCluster {
         Optional<Api.ClusterStatus> status = ask(home.client(Duration.ofSeconds(6)));
         HomeFolder.ClientSettings settings = home.settings();
         ServiceState service = new ServiceState(
-                settings.publicUrl(), settings.service().urls(), service().pid(), status.isPresent());
+                settings.publicUrl(),
+                settings.service().urls(),
+                service().pid(),
+                status.isPresent(),
+                status.flatMap(Api.ClusterStatus::record));
         return new State(
                 service,
                 home.roster().nodeIds().stream().map(id -> state(id, status)).toList(),
@@ -177,7 +196,7 @@ public final class LocalCluster {
                 .toList();
     }
 
-    private List<Integer> runningNodes() {
+    public List<Integer> runningNodes() {
         return localNodes().stream().filter(id -> node(id).pid().isPresent()).toList();
     }
 

@@ -13,6 +13,7 @@ import io.coseal.wire.statement.Membership;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -84,17 +85,7 @@ public record LocalSetup(
                     ports.get(2 + nodes + helpers.indexOf(role)),
                     Passphrase.keyFile(home.keyFile(role.toString()))));
         }
-        ServiceFolder.Settings settings = new ServiceFolder.Settings(
-                compose ? ANY : LOOPBACK,
-                ports.get(0),
-                ports.get(1),
-                "http://" + LOOPBACK + ":" + ports.get(1),
-                database,
-                "../profiles.json",
-                Optional.of("../secrets/service.key"));
-        Passphrase secret = Passphrase.keyFile(home.keyFile("service"));
-        cards.add(Ceremony.createService(
-                home.service(), settings, LOOPBACK, secret, home.clock().instant()));
+        cards.add(createService(home, compose ? ANY : LOOPBACK, ports.get(0), ports.get(1), database));
         cards.add(Ceremony.createPerson(home.requesterFile(), MemberCard.Role.REQUESTER, "plugin"));
         List<HomeFolder> homes = IntStream.rangeClosed(1, administrators)
                 .mapToObj(i -> i == 1 ? home : home.administrator("admin-" + i))
@@ -128,6 +119,30 @@ public record LocalSetup(
         return DurableFiles.read(card, MemberCard.class);
     }
 
+    /** Makes the service's folder anew, on its old ports. Gives the roster with it, as this home's administrator approves it. */
+    public static Roster.History replaceService(HomeFolder home) {
+        Membership.ServiceEndpoints old = home.roster().current().frontage();
+        int apiPort = URI.create(old.api().urls().get(0)).getPort();
+        MemberCard card = createService(
+                home, LOOPBACK, apiPort, URI.create(old.publicUrl()).getPort(), Optional.empty());
+        return Ceremony.replaceService(
+                home.roster(), card, home.identity(), home.clock().instant());
+    }
+
+    /** Gives it to every server and administrator whose folder is in this home. */
+    public static void install(HomeFolder home, Roster roster) {
+        Stream.<Stream<? extends ServerFolder>>of(
+                        Stream.of(home.service()),
+                        home.nodeFolders().stream().map(home::node),
+                        Stream.of(Helper.values()).map(home::helper))
+                .flatMap(folders -> folders)
+                .filter(server -> Files.exists(server.keyringFile()))
+                .forEach(server -> Ceremony.install(roster, server.rosterFile()));
+        Stream.concat(Stream.of(home), roster.administrators().stream().map(each -> home.administrator(each.name())))
+                .filter(HomeFolder::exists)
+                .forEach(each -> each.join(roster));
+    }
+
     public static Identity identityOf(ServerFolder folder) {
         try (Passphrase secret = folder.secretFromKeyFile().orElseThrow();
                 Keyring keyring = Keyring.open(folder.keyringFile(), secret.chars())) {
@@ -148,6 +163,21 @@ public record LocalSetup(
             throw Problem.UNAVAILABLE.because("found no free ports on " + LOOPBACK);
         }
         return ports;
+    }
+
+    private static MemberCard createService(
+            HomeFolder home, String listenHost, int apiPort, int publicPort, Optional<String> database) {
+        ServiceFolder.Settings settings = new ServiceFolder.Settings(
+                listenHost,
+                apiPort,
+                publicPort,
+                "http://" + LOOPBACK + ":" + publicPort,
+                database,
+                "../profiles.json",
+                Optional.of("../secrets/service.key"));
+        Passphrase secret = Passphrase.keyFile(home.keyFile("service"));
+        return Ceremony.createService(
+                home.service(), settings, LOOPBACK, secret, home.clock().instant());
     }
 
     private static MemberCard createNode(HomeFolder home, int id, String listenHost, String host, int port) {

@@ -1,5 +1,6 @@
 package io.coseal.signer.nodes;
 
+import io.coseal.client.Api;
 import io.coseal.signer.ca.KeySigner;
 import io.coseal.signer.store.SittingRepository;
 import io.coseal.wire.Bytes;
@@ -7,7 +8,9 @@ import io.coseal.wire.CosealException;
 import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.policy.Policy;
 import io.coseal.wire.roster.LocalIdentity;
+import io.coseal.wire.statement.Commission;
 import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
 import java.time.Clock;
@@ -21,7 +24,8 @@ import org.springframework.stereotype.Component;
  * @param request a requester's signed word; without one, the service asks in its own name, which only a {@code ca} key takes
  * @param approval the administrators', for what policy alone does not allow
  */
-public record ClusterKeySigner(Factory factory, KeyRecord key, Optional<Signed> request, Optional<Signed> approval)
+public record ClusterKeySigner(
+        Factory factory, KeyRecord key, Signed terms, Optional<Signed> request, Optional<Signed> approval)
         implements KeySigner {
     @Component
     public record Factory(
@@ -37,13 +41,14 @@ public record ClusterKeySigner(Factory factory, KeyRecord key, Optional<Signed> 
         }
 
         public KeySigner signerOf(String key, Optional<Signed> request, Optional<Signed> approval) {
-            return new ClusterKeySigner(this, keys.get(key), request, approval);
+            Api.KeyEntry entry = keys.entry(key);
+            return new ClusterKeySigner(this, KeyRegistry.recordOf(entry), entry.terms(), request, approval);
         }
     }
 
     @Override
     public Optional<Policy> policy() {
-        return factory.keys.policy(key.name());
+        return terms.unverified(Proposal.class).policy();
     }
 
     @Override
@@ -52,8 +57,8 @@ public record ClusterKeySigner(Factory factory, KeyRecord key, Optional<Signed> 
     }
 
     @Override
-    public Bytes sign(Bytes toBeSigned, Runnable onDoubt) {
-        SigningJob order = orderFor(toBeSigned.toArray());
+    public Bytes sign(Bytes toBeSigned, Optional<Commission> commission, Runnable onDoubt) {
+        SigningJob order = orderFor(toBeSigned.toArray(), commission);
         return isOffline() ? factory.sittings.signature(order) : factory.coordinator.sign(order, onDoubt);
     }
 
@@ -62,13 +67,14 @@ public record ClusterKeySigner(Factory factory, KeyRecord key, Optional<Signed> 
         return factory.sittings.ask("crl " + ca + " " + revision, () -> {
             CrlDraft made = draft.get();
             return new SittingRequests.Request(
-                    orderFor(made.toBeSigned().toArray()), new SittingRepository.ForCrl(made.address(), made.crl()));
+                    orderFor(made.toBeSigned().toArray(), Optional.empty()),
+                    new SittingRepository.ForCrl(made.address(), made.crl()));
         });
     }
 
-    private SigningJob orderFor(byte[] message) {
+    private SigningJob orderFor(byte[] message, Optional<Commission> commission) {
         Signed asked = request.orElseGet(() -> factory.local.sign(Statement.SignRequest.of(
                 key.cluster(), key.name(), message, SignOptions.USUAL, factory.clock.instant())));
-        return new SigningJob(key, asked, approval, message);
+        return new SigningJob(key, asked, approval, commission, message);
     }
 }

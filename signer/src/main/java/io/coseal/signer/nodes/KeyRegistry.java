@@ -12,7 +12,6 @@ import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.json.Json;
-import io.coseal.wire.policy.Policy;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.HeldKey;
@@ -57,10 +56,6 @@ public record KeyRegistry(NodeClient client, Roster roster, KeyRepository reposi
 
     public KeyRecord get(String name) {
         return recordOf(entry(name));
-    }
-
-    public Optional<Policy> policy(String name) {
-        return entry(name).terms().unverified(Proposal.class).policy();
     }
 
     public void requireUnused(String name) {
@@ -174,6 +169,24 @@ public record KeyRegistry(NodeClient client, Roster roster, KeyRepository reposi
                 .forEach(key -> warnOnFailure("a pending epoch", () -> learn(key, held)));
         for (Api.KeyEntry entry : repository.all()) {
             held.forEach((node, reply) -> warnOnFailure("node " + node, () -> tell(node, reply, entry)));
+        }
+        client.callAll(client.up(), new Call.ListSchedules())
+                .of(Reply.Schedules.class)
+                .forEach((node, reply) ->
+                        warnOnFailure("node " + node, () -> reply.approvals().forEach(this::learnSchedule)));
+    }
+
+    private void learnSchedule(Signed approval) {
+        Proposal proposal = roster.read(approval, Proposal.class);
+        boolean newer = repository.schedules().stream()
+                .map(known -> known.unverified(Proposal.class))
+                .noneMatch(known -> known.key().equals(proposal.key()) && known.sequence() >= proposal.sequence());
+        // A reshare has ended any from before it.
+        if (newer
+                && proposal.act() instanceof Act.ScheduleRefresh
+                && proposal.epoch() >= get(proposal.key().orElseThrow()).epoch().since()
+                && roster.hasQuorumOn(approval)) {
+            repository.setSchedule(proposal.key().orElseThrow(), approval);
         }
     }
 

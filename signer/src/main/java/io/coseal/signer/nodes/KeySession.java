@@ -112,8 +112,8 @@ final class KeySession {
             close(open);
             return Optional.empty();
         }
-        CallEnvelope envelope =
-                new CallEnvelope(new Call.Sign(open.run, order.request(), order.approval()), order.message());
+        CallEnvelope envelope = new CallEnvelope(
+                new Call.Sign(open.run, order.request(), order.approval(), order.commission()), order.message());
         NodeReplies answers = client.runJointly(open.signers, envelope, callTime(open.key, giveUp));
         Optional<Bytes> signature = answers.signatureFor(order);
         // If all refused, none has touched the group, and its presignatures are still good.

@@ -116,12 +116,25 @@ public final class NodeClient implements AutoCloseable {
         return Optional.ofNullable(answers.of(kind).get(node)).orElseThrow(answers::failure);
     }
 
+    /** @throws CosealException if the node fails, or is silent */
+    public Reply call(int node, CallEnvelope envelope) {
+        NodeReplies answers = NodeReplies.all(ask(List.of(node), envelope), CALL_TIME);
+        return Optional.ofNullable(answers.replies().get(node))
+                .filter(reply -> !(reply instanceof Reply.Failure))
+                .orElseThrow(answers::failure);
+    }
+
     /** What each node that is up says that it holds. */
     Map<Integer, Reply.Keys> heldKeys() {
         return callAll(up(), new Call.ListKeys()).of(Reply.Keys.class);
     }
 
-    NodeReplies callAll(List<Integer> nodes, Call call) {
+    /** Waits for no answer. */
+    public void tellAll(Call call) {
+        ask(up(), CallEnvelope.of(call));
+    }
+
+    public NodeReplies callAll(List<Integer> nodes, Call call) {
         return NodeReplies.all(ask(nodes, CallEnvelope.of(call)), CALL_TIME);
     }
 

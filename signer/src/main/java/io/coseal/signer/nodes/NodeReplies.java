@@ -27,7 +27,7 @@ import java.util.stream.Stream;
  *
  * @param silent those that had not answered when the wait ended
  */
-record NodeReplies(Map<Integer, Reply> replies, List<Integer> silent) {
+public record NodeReplies(Map<Integer, Reply> replies, List<Integer> silent) {
     private static final Duration STRAGGLERS = Duration.ofMillis(400);
 
     static NodeReplies all(Map<Integer, CompletableFuture<Reply>> calls, Duration time) {
@@ -44,7 +44,7 @@ record NodeReplies(Map<Integer, Reply> replies, List<Integer> silent) {
         return all(calls, STRAGGLERS);
     }
 
-    <T extends Reply> Map<Integer, T> of(Class<T> kind) {
+    public <T extends Reply> Map<Integer, T> of(Class<T> kind) {
         Map<Integer, T> found = new TreeMap<>();
         replies.forEach((node, reply) -> {
             if (kind.isInstance(reply)) {
@@ -54,7 +54,7 @@ record NodeReplies(Map<Integer, Reply> replies, List<Integer> silent) {
         return found;
     }
 
-    List<Signed> attestations() {
+    public List<Signed> attestations() {
         return of(Reply.Attestation.class).values().stream()
                 .map(Reply.Attestation::signed)
                 .toList();
@@ -72,13 +72,13 @@ record NodeReplies(Map<Integer, Reply> replies, List<Integer> silent) {
     }
 
     /** The nodes that turned the call down themselves, as opposed to being unable to finish it. */
-    Map<Integer, Reply.Failure> refusals() {
+    public Map<Integer, Reply.Failure> refusals() {
         Map<Integer, Reply.Failure> refusals = of(Reply.Failure.class);
         refusals.values().removeIf(failure -> failure.problem() == Problem.UNAVAILABLE);
         return refusals;
     }
 
-    CosealException failure() {
+    public CosealException failure() {
         if (of(Reply.Failure.class).isEmpty()) {
             return Problem.UNAVAILABLE.because(
                     "no proper answer came in time from " + name(silent.isEmpty() ? replies.keySet() : silent));
@@ -86,7 +86,7 @@ record NodeReplies(Map<Integer, Reply> replies, List<Integer> silent) {
         return describe(refusals().isEmpty() ? of(Reply.Failure.class) : refusals());
     }
 
-    static CosealException describe(Map<Integer, Reply.Failure> failures) {
+    public static CosealException describe(Map<Integer, Reply.Failure> failures) {
         Map<String, List<Integer>> byMessage = failures.keySet().stream()
                 .collect(Collectors.groupingBy(
                         node -> requireNonNull(failures.get(node)).message(), LinkedHashMap::new, Collectors.toList()));
@@ -97,7 +97,7 @@ record NodeReplies(Map<Integer, Reply> replies, List<Integer> silent) {
                         .collect(joining("; ")));
     }
 
-    static String name(Collection<Integer> nodes) {
+    public static String name(Collection<Integer> nodes) {
         return nodes.stream().map(node -> "node " + node).collect(joining(", "));
     }
 

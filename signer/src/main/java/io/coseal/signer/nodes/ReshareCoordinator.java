@@ -5,6 +5,7 @@ import io.coseal.mpc.link.NodeSet;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.CallEnvelope;
 import io.coseal.node.call.Reply;
+import io.coseal.signer.ca.NodeRecord;
 import io.coseal.signer.store.KeyRepository;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
@@ -13,6 +14,7 @@ import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
 import java.time.Clock;
@@ -20,6 +22,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +33,7 @@ import org.springframework.stereotype.Component;
 /** Takes a key to its next epoch: picks the dealers, gathers the acknowledgements, and spreads the commit. */
 @Component
 public record ReshareCoordinator(
-        NodeClient client, Roster roster, KeyRegistry keys, KeyRepository repository, Clock clock) {
+        NodeClient client, Roster roster, KeyRegistry keys, KeyRepository repository, NodeRecord record, Clock clock) {
     private static final Duration RUN_TIME = Duration.ofSeconds(60);
     private static final int MOST_TRIES = 4;
 
@@ -38,7 +41,7 @@ public record ReshareCoordinator(
     public Signed advance(Signed approval) {
         Proposal proposal = approval.unverified(Proposal.class);
         String name = proposal.key().orElseThrow();
-        keys.catchUp();
+        List<Integer> behind = record.catchUp();
 
         KeyRecord known = keys.get(name);
         Map<Integer, Reply.Keys> held = client.heldKeys();
@@ -64,6 +67,11 @@ public record ReshareCoordinator(
             throw Problem.UNAVAILABLE.because("a new epoch needs all of its nodes, and these are down: "
                     + NodeReplies.name(down) + ". Start them, or reshare without them.");
         }
+        if (known.spec().purpose() == KeySpec.Purpose.CA && !Collections.disjoint(behind, nodes)) {
+            throw Problem.UNAVAILABLE.because(
+                    "a new epoch needs its nodes to hold the whole record, and these do not yet: "
+                            + NodeReplies.name(behind) + ". Try again in a minute, and then see the service's log.");
+        }
         long epoch = lastNumber(known, proposal, held.values(), clock.instant());
 
         Api.ClusterStatus status = client.status();
@@ -84,6 +92,8 @@ public record ReshareCoordinator(
                         answers, proposal.act() instanceof Act.Reshare ? approval : base.charter(), base.terms());
             }
             failure = answers.failure();
+            // A revocation or a CRL may have reached some of them sooner than others.
+            record.catchUp();
         }
         throw failure;
     }

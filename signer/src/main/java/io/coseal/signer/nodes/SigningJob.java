@@ -2,6 +2,7 @@ package io.coseal.signer.nodes;
 
 import io.coseal.wire.Bytes;
 import io.coseal.wire.crypto.SignOptions;
+import io.coseal.wire.statement.Commission;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
@@ -14,7 +15,12 @@ import java.util.Optional;
  * @param approval the administrators', for what policy alone does not allow
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record SigningJob(KeyRecord key, Signed request, Optional<Signed> approval, byte[] message) {
+public record SigningJob(
+        KeyRecord key, Signed request, Optional<Signed> approval, Optional<Commission> commission, byte[] message) {
+    public SigningJob(KeyRecord key, Signed request, Optional<Signed> approval, byte[] message) {
+        this(key, request, approval, Optional.empty(), message);
+    }
+
     boolean isMetBy(Bytes signature) {
         SignOptions options = request.unverified(Statement.SignRequest.class).options();
         return key.spec().algorithm().verifies(key.publicKey(), options, message, signature);

@@ -7,6 +7,7 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.Text;
 import io.coseal.wire.crypto.SealedSecret;
 import io.coseal.wire.json.Json;
+import io.coseal.wire.statement.Fact;
 import io.coseal.wire.statement.Signed;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -42,17 +43,66 @@ public record CaRepository(Database database) {
     /** Adds a generation with no certificate yet, unless its number or its key is taken. */
     public void reserve(String ca, int number, String key, Signed charter) {
         database.write("INSERT INTO ca (name) VALUES (?) ON CONFLICT DO NOTHING", ca);
-        String statement = "INSERT INTO ca_generation VALUES (?, ?, ?, ?, NULL, ?, NULL) ON CONFLICT DO NOTHING";
+        String statement = "INSERT INTO ca_generation VALUES (?, ?, ?, ?, NULL, ?, NULL, NULL) ON CONFLICT DO NOTHING";
         database.write(statement, ca, number, key, charter, new Chain(List.of()));
     }
 
     public void update(CaApi.Authority authority) {
         database.write(
-                "UPDATE ca_generation SET charter = ?, installation = ?, chain = ? WHERE key_name = ?",
+                "UPDATE ca_generation SET charter = ?, installation = ?, chain = ?, recorded = NULL WHERE key_name = ?",
                 authority.charter(),
                 authority.installation(),
                 new Chain(authority.chain()),
                 authority.key());
+    }
+
+    /** Those that have changed since an entry was last made of them. */
+    public List<CaGeneration> unrecorded() {
+        return database.list(CaRepository::read, "SELECT * FROM ca_generation WHERE recorded IS NULL");
+    }
+
+    /** Those from before the nodes kept a record. */
+    public List<CaGeneration> neverRecorded() {
+        return database.list(CaRepository::read, "SELECT * FROM ca_generation WHERE recorded = 0");
+    }
+
+    /** Does nothing if the chain has changed again meanwhile. */
+    public void markRecorded(CaGeneration generation, long sequence) {
+        String statement = "UPDATE ca_generation SET recorded = ? WHERE key_name = ? AND chain = ?";
+        database.write(
+                statement,
+                sequence,
+                generation.key(),
+                new Chain(generation.authority().chain()));
+    }
+
+    /**
+     * Takes what the entry says, unless the row is newer, or its number or its key belongs elsewhere.
+     *
+     * @param certificates in place of the entry's chain. None never replace some, whichever is newer.
+     */
+    public void restore(Fact.Ca fact, List<Bytes> certificates) {
+        String key = fact.key().name();
+        Signed charter = fact.charter().proposal();
+        Chain none = new Chain(List.of());
+        database.write("INSERT INTO ca (name) VALUES (?) ON CONFLICT DO NOTHING", fact.name());
+        String insert = "INSERT INTO ca_generation VALUES (?, ?, ?, ?, NULL, ?, NULL, ?) ON CONFLICT DO NOTHING";
+        database.write(insert, fact.name(), fact.generation(), key, charter, none, fact.sequence());
+        if (!certificates.isEmpty()) {
+            String update = "UPDATE ca_generation SET charter = ?, installation = ?, chain = ?, recorded = ?"
+                    + " WHERE key_name = ? AND ca = ? AND (recorded < ? OR chain = ?)";
+            Chain chain = new Chain(certificates);
+            database.write(
+                    update,
+                    charter,
+                    fact.installation(),
+                    chain,
+                    fact.sequence(),
+                    key,
+                    fact.name(),
+                    fact.sequence(),
+                    none);
+        }
     }
 
     public long revision(String ca) {
@@ -67,8 +117,12 @@ public record CaRepository(Database database) {
 
     /** The next CRL is made at once, with a number above this one. */
     public void continueAfter(String ca, long number) {
-        database.write("UPDATE ca SET crl_number = ? WHERE name = ? AND crl_number < ?", number, ca, number);
+        skipCrlNumbers(ca, number);
         database.write("UPDATE ca SET revision = revision + 1 WHERE name = ?", ca);
+    }
+
+    public void skipCrlNumbers(String ca, long upTo) {
+        database.write("UPDATE ca SET crl_number = ? WHERE name = ? AND crl_number < ?", upTo, ca, upTo);
     }
 
     public Optional<StoredCrl> crl(String key) {

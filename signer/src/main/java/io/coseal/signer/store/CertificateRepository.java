@@ -1,26 +1,22 @@
 package io.coseal.signer.store;
 
 import io.coseal.signer.api.CaApi;
-import io.coseal.signer.api.RevocationReason;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Text;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.x509.Der;
 import io.coseal.wire.x509.Names;
+import io.coseal.wire.x509.RevocationReason;
 import io.coseal.wire.x509.Serials;
 import io.coseal.wire.x509.ToBeSigned;
-import java.math.BigInteger;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Clock;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.IntSupplier;
-import java.util.function.ToIntFunction;
 import org.bouncycastle.asn1.x509.TBSCertificate;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.springframework.stereotype.Component;
@@ -32,17 +28,22 @@ public record CertificateRepository(Database database, Clock clock) {
     /** What makes a retry the same request: the caller's key, and a digest of all that was asked for. */
     public record IdempotencyKey(String key, Bytes digest) {}
 
-    public record Row(
-            CaApi.Summary summary, Bytes toBeSigned, Optional<Bytes> signature, Optional<Bytes> requestDigest) {}
+    /** Who had it signed, with which key of which CA. */
+    public record Provenance(String ca, String key, String profile, Optional<String> caller) {}
 
-    public record Revoked(BigInteger serial, Instant time, RevocationReason reason) {}
+    public record Row(
+            CaApi.Summary summary,
+            String key,
+            Bytes toBeSigned,
+            Optional<Bytes> signature,
+            Optional<Bytes> requestDigest) {}
 
     public record Recent(String ca, CaApi.Summary summary) {}
 
     private record AlternativeNames(List<String> names) {}
 
     /** False if the CA has a row with this serial, or with this retry key, already. */
-    public boolean add(String authority, ToBeSigned.Cert certificate, String profile, Optional<IdempotencyKey> retry) {
+    public boolean add(ToBeSigned.Cert certificate, Provenance origin, Optional<IdempotencyKey> retry) {
         TBSCertificate tbs = certificate.tbs();
         byte[] encoded = Der.encode(tbs);
         String subject = Text.printable(Names.format(tbs.getSubject()));
@@ -51,20 +52,22 @@ public record CertificateRepository(Database database, Clock clock) {
         int added = database.write(
                 """
         INSERT INTO certificate (authority, serial, subject, names, search, profile, not_before, not_after,
-            digest, to_be_signed, retry_key, retry_digest)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING""",
-                authority,
+            digest, to_be_signed, retry_key, retry_digest, key_name, caller)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING""",
+                origin.ca,
                 certificate.serial(),
                 subject,
                 new AlternativeNames(names),
                 (subject + "\n" + String.join("\n", names)).toLowerCase(Locale.ROOT),
-                profile,
+                origin.profile,
                 certificate.notBefore(),
                 certificate.notAfter(),
                 Bytes.digestOf(encoded),
                 encoded,
                 retry.map(IdempotencyKey::key),
-                retry.map(IdempotencyKey::digest));
+                retry.map(IdempotencyKey::digest),
+                origin.key,
+                origin.caller);
         return added == 1;
     }
 
@@ -91,17 +94,28 @@ public record CertificateRepository(Database database, Clock clock) {
     }
 
     public Optional<Row> find(String authority, String serial) {
-        return findBy("serial", authority, serial);
+        return findWhere("authority = ? AND serial = ?", authority, serial);
     }
 
     public Optional<Row> findRetry(String authority, String key) {
-        return findBy("retry_key", authority, key);
+        return findWhere("authority = ? AND retry_key = ?", authority, key);
     }
 
-    /** In the order of issue. */
+    /** Of any CA. */
+    public Optional<Row> findSigned(Bytes digest) {
+        return findWhere("digest = ? AND signature IS NOT NULL", digest);
+    }
+
+    /** Takes out a row that has no signature, to make way for what the nodes have under its serial. */
+    public void removeUnsigned(String authority, String serial) {
+        database.write(
+                "DELETE FROM certificate WHERE authority = ? AND serial = ? AND signature IS NULL", authority, serial);
+    }
+
+    /** In the order in which they were stored. */
     public List<CaApi.Summary> search(String authority, CaApi.Filter filter, long after, int limit) {
         Map<String, Object> terms = new LinkedHashMap<>(Map.of("authority = ?", authority, "id > ?", after));
-        filter.serial().ifPresent(serial -> terms.put("serial = ?", Serials.hex(Serials.parse(serial))));
+        filter.serial().ifPresent(serial -> terms.put("serial = ?", Serials.canonical(serial)));
         filter.name()
                 .filter(name -> !name.isEmpty())
                 .map(name -> Text.printable(name).toLowerCase(Locale.ROOT))
@@ -119,57 +133,6 @@ public record CertificateRepository(Database database, Clock clock) {
                 row -> new Recent(row.getString("authority"), summary(row)), select("ORDER BY id DESC LIMIT ?"), limit);
     }
 
-    /** The first revocation stands, except that a later one may say that the key was compromised. */
-    public void revoke(String authority, String serial, RevocationReason reason) {
-        String statement = """
-    UPDATE certificate SET revoked_at = COALESCE(revoked_at, ?), reason = ?
-    WHERE authority = ? AND serial = ? AND (revoked_at IS NULL OR (? AND reason <> ?))""";
-        boolean compromised = reason == RevocationReason.KEY_COMPROMISE;
-        changeRevocations(
-                authority,
-                () -> database.write(
-                        statement, clock.instant(), reason.code(), authority, serial, compromised, reason.code()));
-    }
-
-    /** Adds revoked serials of which nothing else is known. A serial that is on record is left as it is. */
-    public void inherit(String authority, List<Revoked> entries, Instant latestExpiry) {
-        String statement = """
-    INSERT INTO certificate (authority, serial, subject, names, search, profile, not_before, not_after,
-        digest, to_be_signed, revoked_at, reason)
-    VALUES (?, ?, '', '{"names":[]}', '', 'inherited', 0, ?, ?, ?, ?, ?) ON CONFLICT (serial, authority) DO NOTHING""";
-        ToIntFunction<Revoked> insert = entry -> {
-            String serial = Serials.hex(entry.serial);
-            return database.write(
-                    statement,
-                    authority,
-                    serial,
-                    latestExpiry,
-                    Bytes.EMPTY,
-                    Bytes.EMPTY,
-                    entry.time,
-                    entry.reason.code());
-        };
-        changeRevocations(authority, () -> entries.stream().mapToInt(insert).sum());
-    }
-
-    /** Locks the CA's row first, as a CRL in the making does. */
-    private void changeRevocations(String authority, IntSupplier change) {
-        database.durably(() -> {
-            database.write("UPDATE ca SET revision = revision WHERE name = ?", authority);
-            return database.write("UPDATE ca SET revision = revision + ? WHERE name = ?", change.getAsInt(), authority);
-        });
-    }
-
-    public List<Revoked> revoked(String authority, Instant expiringAfter) {
-        Database.RowReader<Revoked> reader = row -> new Revoked(
-                new BigInteger(row.getString(1), 16),
-                Database.time(row, "revoked_at"),
-                RevocationReason.ofCode(row.getInt(3)));
-        String where = "authority = ? AND revoked_at >= 0 AND not_after >= ?";
-        return database.list(
-                reader, "SELECT serial, revoked_at, reason FROM certificate WHERE " + where, authority, expiringAfter);
-    }
-
     /** Whether some CA of this service issued the certificate, and has revoked it. */
     public boolean isRevoked(X509CertificateHolder certificate) {
         TBSCertificate tbs = certificate.toASN1Structure().getTBSCertificate();
@@ -178,19 +141,22 @@ public record CertificateRepository(Database database, Clock clock) {
         return database.number(query, serial, Bytes.digestOf(Der.encode(tbs))) > 0;
     }
 
-    private Optional<Row> findBy(String column, String authority, String value) {
+    private Optional<Row> findWhere(String condition, Object... values) {
         Database.RowReader<Row> reader = row -> new Row(
                 summary(row),
+                row.getString("signing_key"),
                 Bytes.of(row.getBytes("to_be_signed")),
                 Database.bytes(row, "signature"),
                 Database.bytes(row, "retry_digest"));
+        String key =
+                "COALESCE(key_name, (SELECT g.key_name FROM ca_generation g WHERE ca = authority AND generation = 1))";
         String query =
-                "SELECT *, " + status() + " AS status FROM certificate WHERE authority = ? AND " + column + " = ?";
-        return database.first(reader, query, authority, value);
+                "SELECT *, " + status() + " AS status, " + key + " AS signing_key FROM certificate WHERE " + condition;
+        return database.first(reader, query, values);
     }
 
     private String select(String rest) {
-        return "SELECT id, authority, serial, subject, names, profile, not_before, not_after, digest, revoked_at, reason, "
+        return "SELECT id, authority, serial, subject, names, profile, not_before, not_after, digest, revoked_at, reason, caller, "
                 + status() + " AS status FROM certificate " + rest;
     }
 
@@ -212,6 +178,7 @@ public record CertificateRepository(Database database, Clock clock) {
                 revoked ? Optional.of(Database.time(row, "revoked_at")) : Optional.empty(),
                 revoked ? Optional.of(RevocationReason.ofCode(row.getInt("reason"))) : Optional.empty(),
                 row.getLong("id"),
-                Bytes.of(row.getBytes("digest")));
+                Bytes.of(row.getBytes("digest")),
+                Optional.ofNullable(row.getString("caller")));
     }
 }

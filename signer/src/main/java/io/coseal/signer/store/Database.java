@@ -9,6 +9,7 @@ import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.json.Json;
+import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -21,6 +22,7 @@ import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.MigrationVersion;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
+import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.transaction.TransactionSystemException;
@@ -64,6 +66,22 @@ public final class Database implements AutoCloseable {
                     "the database must be a URL such as jdbc:postgresql://host/coseal?user=coseal");
         }
         return new Database(url, new Properties()).migratedTo(MigrationVersion.LATEST);
+    }
+
+    /** Each transaction sees the database as it was at its start, whatever the service writes meanwhile. */
+    static Database postgresAtOneMoment(String url) {
+        Database database = new Database(url, new Properties());
+        database.source.setTransactionIsolation("TRANSACTION_REPEATABLE_READ");
+        return database;
+    }
+
+    /** SQLite's own consistent copy. */
+    void vacuumInto(Path file) {
+        try {
+            jdbc.update("VACUUM INTO ?", file.toAbsolutePath().toString());
+        } catch (DataAccessException e) {
+            throw failure("copy", e);
+        }
     }
 
     Database migratedTo(MigrationVersion version) {

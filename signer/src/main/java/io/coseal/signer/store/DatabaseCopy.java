@@ -20,7 +20,16 @@ public final class DatabaseCopy {
             List.of("signing_key", "proposal", "authority", "crl", "certificate", "sitting", "sitting_answer");
 
     static final List<String> TABLES = List.of(
-            "signing_key", "proposal", "ca", "ca_generation", "ca_crl", "certificate", "sitting", "sitting_answer");
+            "signing_key",
+            "proposal",
+            "ca",
+            "ca_generation",
+            "ca_crl",
+            "certificate",
+            "sitting",
+            "sitting_answer",
+            "record_entry",
+            "setting");
 
     private static final String NEXT_ID =
             "SELECT setval(pg_get_serial_sequence('certificate', 'id'), COALESCE(MAX(id), 0) + 1, false) FROM certificate";

@@ -1,15 +1,17 @@
 package io.coseal.signer.store;
 
+import io.coseal.node.store.Sqlite;
+import io.coseal.signer.cluster.ServiceFolder;
+import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.json.DurableFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.Stream;
 import org.flywaydb.core.api.MigrationVersion;
-import org.springframework.util.FileSystemUtils;
 import org.sqlite.SQLiteConfig;
-import org.sqlite.SQLiteJDBCLoader;
 
 /** The SQLite database in a service's folder, which takes over from the first release's H2 database. */
 public final class EmbeddedDatabase {
@@ -18,14 +20,11 @@ public final class EmbeddedDatabase {
     static final String H2 = "records.mv.db";
     static final String H2_SET_ASIDE = "records.mv.db.migrated";
 
-    private static final String LIBRARY_FOLDER = System.getProperty("org.sqlite.tmpdir", "");
-    private static final int LOG_BYTES_KEPT = 8 << 20;
-
     private EmbeddedDatabase() {}
 
     /** Setting H2's file aside is the one step that decides: before it a new start copies again, and after it goes on. */
     public static Database open(Path folder) {
-        loadLibrary(folder.resolve(LIBRARY_FOLDER).resolve("sqlite.tmp"));
+        Sqlite.loadLibrary(folder);
         if (Files.exists(folder.resolve(H2))) {
             // SQLite would replay a log that was left behind onto the new file.
             if (Stream.of(FILE, FILE + "-wal").map(folder::resolve).anyMatch(Files::exists)) {
@@ -39,7 +38,34 @@ public final class EmbeddedDatabase {
         if (Files.exists(folder.resolve(STAGED)) && !Files.exists(folder.resolve(FILE))) {
             DurableFiles.move(folder.resolve(STAGED), folder.resolve(FILE));
         }
-        return sqlite(folder.resolve(FILE), SQLiteConfig.JournalMode.WAL).migratedTo(MigrationVersion.LATEST);
+        try {
+            return sqlite(folder.resolve(FILE), SQLiteConfig.JournalMode.WAL).migratedTo(MigrationVersion.LATEST);
+        } catch (CosealException e) {
+            throw e.problem()
+                    .because(
+                            e.getMessage() + ". If it is damaged, move " + folder.resolve(FILE)
+                                    + "* away, and run 'coseal service recover'.",
+                            e);
+        }
+    }
+
+    /** Writes one moment of the service's database to a new SQLite file, while the service goes on. It migrates nothing of the service's. */
+    static void snapshot(ServiceFolder folder, Path file) {
+        Sqlite.loadLibrary(folder.path());
+        Optional<String> postgres = folder.settings().database();
+        if (postgres.isPresent()) {
+            try (Database from = Database.postgresAtOneMoment(postgres.get());
+                    Database to = sqlite(file, SQLiteConfig.JournalMode.DELETE)) {
+                DatabaseCopy.copy(from, to.migratedTo(MigrationVersion.LATEST), DatabaseCopy.TABLES);
+            }
+        } else if (Files.exists(folder.path().resolve(FILE))) {
+            try (Database from = sqlite(folder.path().resolve(FILE), SQLiteConfig.JournalMode.WAL)) {
+                from.vacuumInto(file);
+            }
+        } else {
+            throw Problem.NOT_FOUND.because(
+                    folder.path() + " has no " + FILE + ". Start this release's service once, and try again.");
+        }
     }
 
     /** With no write-ahead log, so that the one file holds all when it is renamed. */
@@ -54,29 +80,6 @@ public final class EmbeddedDatabase {
     }
 
     private static Database sqlite(Path file, SQLiteConfig.JournalMode journal) {
-        SQLiteConfig config = new SQLiteConfig();
-        config.setJournalMode(journal);
-        config.setJournalSizeLimit(LOG_BYTES_KEPT);
-        config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
-        config.setTransactionMode(SQLiteConfig.TransactionMode.IMMEDIATE);
-        config.setTempStore(SQLiteConfig.TempStore.MEMORY);
-        config.setBusyTimeout(20_000);
-        return new Database("jdbc:sqlite:" + file.toUri(), config.toProperties());
-    }
-
-    /** The driver would unpack it into the system's temporary folder, where hardened servers let nothing run. */
-    private static synchronized void loadLibrary(Path scratch) {
-        System.setProperty(
-                "org.sqlite.tmpdir", DurableFiles.createFolder(scratch).toString());
-        try {
-            SQLiteJDBCLoader.initialize();
-        } catch (Exception e) {
-            throw Problem.UNAVAILABLE.because(
-                    "cannot load SQLite from " + scratch
-                            + ". Make room there, or name a folder where programs may run with -Dorg.sqlite.tmpdir.",
-                    e);
-        } finally {
-            FileSystemUtils.deleteRecursively(scratch.toFile());
-        }
+        return new Database(Sqlite.urlOf(file), Sqlite.settings(journal));
     }
 }

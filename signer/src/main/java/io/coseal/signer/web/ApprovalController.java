@@ -3,6 +3,7 @@ package io.coseal.signer.web;
 import io.coseal.client.Api;
 import io.coseal.signer.approval.ApprovalService;
 import io.coseal.signer.ca.Principal;
+import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.security.SecurityRequirement;
@@ -20,10 +21,14 @@ import org.springframework.web.bind.annotation.RestController;
 @SecurityRequirement(name = WebConfiguration.BEARER)
 record ApprovalController(ApprovalService approvals) {
 
-    @Operation(summary = "The newest 200 proposals")
+    @Operation(summary = "The newest 200 proposals; those on credentials and on revoking CAs only with everyAct")
     @GetMapping
-    Api.ProposalList proposals(@RequestParam(defaultValue = "true") boolean open) {
-        return new Api.ProposalList(approvals.list(open));
+    Api.ProposalList proposals(
+            @RequestParam(defaultValue = "true") boolean open, @RequestParam(defaultValue = "false") boolean everyAct) {
+        return new Api.ProposalList(approvals.list(open).stream()
+                .filter(entry -> everyAct
+                        || entry.proposal().unverified(Proposal.class).act().isKnownToFirstRelease())
+                .toList());
     }
 
     @Operation(summary = "One proposal")

@@ -4,9 +4,11 @@ import io.coseal.client.Api;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.ca.IssuanceService;
 import io.coseal.signer.ca.KeySigner;
+import io.coseal.signer.ca.NodeRecord;
 import io.coseal.signer.nodes.ClusterKeySigner;
 import io.coseal.signer.nodes.KeyRegistry;
 import io.coseal.signer.nodes.NodeClient;
+import io.coseal.signer.record.RecordSync;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.statement.Proposal;
@@ -25,17 +27,26 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping(Api.ROOT)
 @SecurityRequirement(name = WebConfiguration.BEARER)
 record KeyController(
-        NodeClient nodes, KeyRegistry registry, ClusterKeySigner.Factory signers, IssuanceService issuance) {
+        NodeClient nodes,
+        KeyRegistry registry,
+        ClusterKeySigner.Factory signers,
+        IssuanceService issuance,
+        RecordSync sync,
+        NodeRecord record) {
 
     @Operation(summary = "Which nodes are up")
     @GetMapping("/status")
     Api.ClusterStatus status() {
-        return nodes.status();
+        return new Api.ClusterStatus(nodes.status().nodes(), Optional.of(sync.status()));
     }
 
     @Operation(summary = "List the keys")
     @GetMapping("/keys")
     Api.KeyList keys() {
+        // An empty database must not pass for a new cluster's.
+        if (registry.all().isEmpty()) {
+            record.awaitCaughtUp();
+        }
         return new Api.KeyList(registry.all());
     }
 

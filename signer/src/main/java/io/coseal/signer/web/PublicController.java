@@ -41,13 +41,14 @@ record PublicController(
     /** @param keysWithoutQuorum how many keys have too few nodes up to sign */
     record Health(boolean healthy, int nodesUp, int nodes, long keysWithoutQuorum) {}
 
-    @Operation(summary = "200 if every key can sign, and 503 if not")
+    @Operation(summary = "200 if every key can sign and the service has caught up, and 503 if not")
     @GetMapping("/health")
     ResponseEntity<Health> health() {
         List<Integer> up = monitor.status().nodesUp();
         long stuck =
                 keys.records().stream().filter(key -> !monitor.canSign(key)).count();
-        boolean healthy = stuck == 0 && !up.isEmpty();
+
+        boolean healthy = stuck == 0 && !up.isEmpty() && cas.record().isCaughtUp();
         return ResponseEntity.status(healthy ? 200 : 503)
                 .body(new Health(healthy, up.size(), members.nodes().size(), stuck));
     }

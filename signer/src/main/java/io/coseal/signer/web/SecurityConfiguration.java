@@ -1,19 +1,25 @@
 package io.coseal.signer.web;
 
 import io.coseal.client.Api;
+import io.coseal.signer.ca.Principal;
 import io.coseal.signer.cluster.ServiceFolder;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.roster.Roster;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.util.stream.Stream;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.http.HttpMethod;
+import org.springframework.security.authentication.AuthenticationServiceException;
 import org.springframework.security.config.Customizer;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.config.annotation.web.configurers.AbstractHttpConfigurer;
 import org.springframework.security.config.http.SessionCreationPolicy;
+import org.springframework.security.core.Authentication;
+import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.access.intercept.AuthorizationFilter;
 import org.springframework.security.web.authentication.AuthenticationFilter;
@@ -24,13 +30,19 @@ import org.springframework.security.web.servlet.util.matcher.PathPatternRequestM
 import org.springframework.security.web.util.matcher.RequestMatcher;
 import org.springframework.web.servlet.HandlerExceptionResolver;
 
-/** The API is for the roster's callers, on the TLS port. All else is public. */
+/** The API is for the roster's callers, and in part for credentials, on the TLS port. All else is public. */
 @Configuration(proxyBeanMethods = false)
 class SecurityConfiguration {
     private static final RequestMatcher API = PathPatternRequestMatcher.pathPattern("/api/**");
     private static final String NO_TOKEN = "send the header 'Authorization: Bearer' with a token from 'coseal token'";
     private static final String PLAIN = "the API is served only on the TLS port";
     private static final String CUSTODIAN = "a custodian only answers sittings. See 'coseal custodian --help'.";
+    private static final String CREDENTIAL = "a credential only issues, reads and revokes certificates";
+
+    /** Beside the certificates, what a command needs to verify a CA's chain. */
+    private static final String[] READ_BY_CREDENTIALS = Stream.of("/status", "/keys/*", "/cas", "/cas/*", "/cas/*/crl")
+            .map(Api.ROOT::concat)
+            .toArray(String[]::new);
 
     private final HandlerExceptionResolver errors;
 
@@ -46,13 +58,21 @@ class SecurityConfiguration {
         AuthenticationFilter bearer = new AuthenticationFilter(tokens, tokens::claimIn);
         bearer.setRequestMatcher(API);
         bearer.setSuccessHandler((request, response, authentication) -> {});
-        bearer.setFailureHandler((request, response, e) ->
-                refuse(request, response, Problem.UNAUTHENTICATED, String.valueOf(e.getMessage())));
+        bearer.setFailureHandler((request, response, e) -> refuse(
+                request,
+                response,
+                e instanceof AuthenticationServiceException ? Problem.UNAVAILABLE : Problem.UNAUTHENTICATED,
+                String.valueOf(e.getMessage())));
         http.addFilterBefore(bearer, AuthorizationFilter.class);
         http.authorizeHttpRequests(routes -> {
             routes.requestMatchers(request -> API.matches(request) && plain.matches(request))
                     .denyAll();
-            routes.requestMatchers(Api.ROOT + "/sittings/**").authenticated();
+            routes.requestMatchers(Api.ROOT + "/sittings/**")
+                    .hasAnyAuthority(TokenAuthenticator.CALLER, TokenAuthenticator.CUSTODIAN);
+            routes.requestMatchers(HttpMethod.GET, READ_BY_CREDENTIALS)
+                    .hasAnyAuthority(TokenAuthenticator.CALLER, TokenAuthenticator.CREDENTIAL);
+            routes.requestMatchers(Api.ROOT + "/cas/*/certificates/**", Api.ROOT + "/cas/*/chain/latest")
+                    .hasAnyAuthority(TokenAuthenticator.CALLER, TokenAuthenticator.CREDENTIAL);
             routes.requestMatchers(API).hasAuthority(TokenAuthenticator.CALLER);
             routes.anyRequest().permitAll();
         });
@@ -60,7 +80,7 @@ class SecurityConfiguration {
             refusals.authenticationEntryPoint(
                     (request, response, e) -> refuse(request, response, Problem.UNAUTHENTICATED, NO_TOKEN));
             refusals.accessDeniedHandler((request, response, e) ->
-                    refuse(request, response, Problem.REFUSED, plain.matches(request) ? PLAIN : CUSTODIAN));
+                    refuse(request, response, Problem.REFUSED, plain.matches(request) ? PLAIN : limitOfCaller()));
         });
         // The default headers include HSTS, which would keep browsers from the same host's public port.
         http.headers(headers -> headers.defaultsDisabled()
@@ -87,6 +107,15 @@ class SecurityConfiguration {
     RequestRejectedHandler rejections() {
         return (request, response, e) ->
                 refuse(request, response, Problem.INVALID, Text.brief(String.valueOf(e.getMessage())));
+    }
+
+    private static String limitOfCaller() {
+        Authentication caller = SecurityContextHolder.getContext().getAuthentication();
+        return caller != null
+                        && caller.getPrincipal() instanceof Principal principal
+                        && principal.credential().isPresent()
+                ? CREDENTIAL
+                : CUSTODIAN;
     }
 
     private void refuse(HttpServletRequest request, HttpServletResponse response, Problem problem, String why) {

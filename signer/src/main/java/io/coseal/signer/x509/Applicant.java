@@ -1,12 +1,10 @@
 package io.coseal.signer.x509;
 
 import io.coseal.wire.Bytes;
-import io.coseal.wire.x509.IpRange;
 import io.coseal.wire.x509.Names;
 import java.util.List;
 import java.util.Optional;
 import org.bouncycastle.asn1.x500.X500Name;
-import org.bouncycastle.asn1.x500.style.BCStyle;
 import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.SubjectKeyIdentifier;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
@@ -46,16 +44,15 @@ public record Applicant(
 
     /** Its alternative names; or, with none, each common name that is a host's. */
     List<GeneralName> serverNames() {
-        if (!names.isEmpty()) {
-            return names;
-        }
-        return Names.values(subject, BCStyle.CN).stream()
-                .filter(name -> Names.isDnsName(name) || IpRange.isAddress(name))
-                .map(name -> new GeneralName(Names.isDnsName(name) ? GeneralName.dNSName : GeneralName.iPAddress, name))
-                .toList();
+        return names.isEmpty() ? Names.hostsIn(subject) : names;
     }
 
-    public boolean namesAHost() {
+    /** For a request that names none. */
+    public String usualProfile() {
+        return namesAHost() ? "tls-server" : "tls-client";
+    }
+
+    boolean namesAHost() {
         return serverNames().stream()
                 .anyMatch(name -> name.getTagNo() == GeneralName.dNSName || name.getTagNo() == GeneralName.iPAddress);
     }

@@ -95,7 +95,7 @@ public final class CaConstraints {
         }
     }
 
-    private static GeneralSubtree[] subtrees(Optional<List<String>> entries) {
+    static GeneralSubtree[] subtrees(Optional<List<String>> entries) {
         return entries.orElse(List.of()).stream()
                 .map(entry -> new GeneralSubtree(parse(entry)))
                 .toArray(GeneralSubtree[]::new);

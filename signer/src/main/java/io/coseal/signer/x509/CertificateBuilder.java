@@ -8,7 +8,6 @@ import io.coseal.wire.crypto.Algorithm;
 import io.coseal.wire.x509.KeyPurposes;
 import io.coseal.wire.x509.KeyType;
 import io.coseal.wire.x509.KeyUsageBit;
-import io.coseal.wire.x509.NameSyntax;
 import io.coseal.wire.x509.Names;
 import io.coseal.wire.x509.ToBeSigned;
 import java.math.BigInteger;
@@ -29,7 +28,6 @@ import org.bouncycastle.asn1.ocsp.OCSPObjectIdentifiers;
 import org.bouncycastle.asn1.pkcs.Attribute;
 import org.bouncycastle.asn1.pkcs.CertificationRequestInfo;
 import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
-import org.bouncycastle.asn1.x500.style.BCStyle;
 import org.bouncycastle.asn1.x509.AccessDescription;
 import org.bouncycastle.asn1.x509.AuthorityInformationAccess;
 import org.bouncycastle.asn1.x509.AuthorityKeyIdentifier;
@@ -133,13 +131,9 @@ public record CertificateBuilder(String ca, Algorithm algorithm, List<X509Certif
                 && applicant.subject().size() == 0) {
             throw Problem.INVALID.because("profile " + profile.name() + " needs a subject");
         }
-        // RFC 5280 §4.1.2.6: an address in the subject must be an alternative name too.
-        Stream<GeneralName> addresses = Names.values(applicant.subject(), BCStyle.EmailAddress).stream()
-                .map(address -> new GeneralName(GeneralName.rfc822Name, address))
-                .filter(NameSyntax::isValid);
         return Stream.concat(
                         (profile.kind() == Profile.Kind.SERVER ? applicant.serverNames() : applicant.names()).stream(),
-                        addresses)
+                        Names.mailboxesIn(applicant.subject()).stream())
                 .distinct()
                 .toList();
     }

@@ -7,6 +7,7 @@ import io.coseal.wire.policy.Policy;
 import io.coseal.wire.x509.HostPattern;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.bouncycastle.asn1.x509.Extension;
@@ -34,6 +35,14 @@ public record ChainConstraints(List<NameConstraints> levels) {
         } catch (RuntimeException e) {
             throw Problem.INVALID.because("the name constraints of a certificate in the chain are malformed", e);
         }
+    }
+
+    /** Of one level, with entries such as DNS:example.com. None permits all. */
+    public static ChainConstraints permitting(List<String> entries) {
+        return new ChainConstraints(
+                entries.isEmpty()
+                        ? List.of()
+                        : List.of(new NameConstraints(CaConstraints.subtrees(Optional.of(entries)), null)));
     }
 
     /** For a CA that is yet to be certified under this chain. */

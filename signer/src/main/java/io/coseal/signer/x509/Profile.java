@@ -2,6 +2,7 @@ package io.coseal.signer.x509;
 
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
+import io.coseal.wire.policy.ProfileTerms;
 import io.coseal.wire.x509.KeyPurposes;
 import io.coseal.wire.x509.KeyUsageBit;
 import java.util.List;
@@ -86,6 +87,16 @@ public record Profile(
         return purposes.isEmpty()
                 || purposes.contains(KeyPurposeId.anyExtendedKeyUsage)
                 || purposes.contains(KeyPurposeId.id_kp_OCSPSigning);
+    }
+
+    /** What a caller or the administrators sign of it. */
+    public ProfileTerms terms(Optional<String> expandedCrlUrl) {
+        return new ProfileTerms(
+                name, days, keyUsages, extendedKeyUsages.orElse(List.of()), policies.orElse(List.of()), expandedCrlUrl);
+    }
+
+    public ProfileTerms termsAt(String service, String ca) {
+        return terms(crlUrl.map(url -> expand(url, service, ca)));
     }
 
     public Profile lasting(int otherDays) {

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /** The file of profiles, with the timing of CRLs and OCSP responses. */
 @FormatVersion(1)
@@ -36,10 +37,12 @@ public record Profiles(int crlValidHours, int crlReissueSeconds, int ocspValidMi
         }
     }
 
+    public Optional<Profile> find(String name) {
+        return profiles.stream().filter(profile -> profile.name().equals(name)).findFirst();
+    }
+
     public Profile named(String name) {
-        return profiles.stream()
-                .filter(profile -> profile.name().equals(name))
-                .findFirst()
+        return find(name)
                 .orElseThrow(
                         () -> Problem.INVALID.because("there is no profile '" + Text.brief(name) + "'. Choose from "
                                 + profiles.stream().map(Profile::name).collect(joining(", ")) + "."));

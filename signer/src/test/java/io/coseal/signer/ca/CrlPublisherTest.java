@@ -3,8 +3,8 @@ package io.coseal.signer.ca;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.coseal.signer.api.RevocationReason;
 import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.x509.RevocationReason;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
@@ -101,7 +101,7 @@ class CrlPublisherTest {
             assertThatThrownBy(() -> ca.crls.current(ca.cas.current("web"))).hasMessageContaining("have been asked");
         }
         Collections.reverse(ca.key.requestedCrls);
-        ca.key.requestedCrls.forEach(draft -> ca.crls.complete(draft, ca.key.sign(draft.toBeSigned(), () -> {})));
+        ca.key.requestedCrls.forEach(draft -> ca.crls.complete(draft, ca.key.sign(draft.toBeSigned())));
 
         assertThat(numberOf(ca.crlAt("web"))).isEqualTo(2);
     }
@@ -110,5 +110,23 @@ class CrlPublisherTest {
         return CRLNumber.getInstance(crl.getExtension(Extension.cRLNumber).getParsedValue())
                 .getCRLNumber()
                 .intValueExact();
+    }
+
+    @Test
+    void aCrlThatTheNodesFindOutOfStepIsTriedAgainAfterEachRemedy() {
+        ca.key.fault = LocalKeySigner.Fault.CONFLICTS;
+        assertThatThrownBy(() -> ca.crls.current(ca.cas.current("web"))).hasMessage("the CRL drops a revocation");
+        assertThat(ca.record.remedies).containsExactly("catch up", "repair");
+    }
+
+    @Test
+    void nothingIsSignedOrServedFromADatabaseThatMayBeBehind() {
+        int before = ca.key.signatures;
+        ca.record.caughtUp = false;
+        ca.renewals.renewDue();
+
+        assertThatThrownBy(() -> ca.crlAt("web")).hasMessage("catching up");
+        assertThatThrownBy(() -> ca.issue("a.example.com")).hasMessage("catching up");
+        assertThat(ca.key.signatures).isEqualTo(before);
     }
 }

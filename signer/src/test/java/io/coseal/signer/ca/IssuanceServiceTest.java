@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coseal.signer.api.CaApi;
-import io.coseal.signer.api.RevocationReason;
 import io.coseal.signer.x509.CertificateBuilder;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.Bytes;
@@ -12,6 +11,7 @@ import io.coseal.wire.crypto.Algorithm;
 import io.coseal.wire.policy.Policy;
 import io.coseal.wire.x509.Der;
 import io.coseal.wire.x509.Names;
+import io.coseal.wire.x509.RevocationReason;
 import io.coseal.wire.x509.Serials;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -165,7 +165,7 @@ class IssuanceServiceTest {
         list.addCRLEntry(
                 new ASN1Integer(BigInteger.ONE.shiftLeft(8 * 21)), CertificateBuilder.time(ca.clock.instant()), 0);
         Bytes draft = Bytes.of(Der.encode(list.generateTBSCertList()));
-        Bytes crl = Certificates.join(draft, ca.key.algorithm().identifier(), ca.key.sign(draft, () -> {}));
+        Bytes crl = Certificates.join(draft, ca.key.algorithm().identifier(), ca.key.sign(draft));
 
         assertThatThrownBy(() -> ca.revocations.takeOver("web", crl, TestCa.ADMINISTRATOR))
                 .hasMessageContaining("over 21 octets");

@@ -8,6 +8,7 @@ import io.coseal.wire.Problem;
 import io.coseal.wire.crypto.Algorithm;
 import io.coseal.wire.policy.PermittedNames;
 import io.coseal.wire.policy.Policy;
+import io.coseal.wire.statement.Commission;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.TrustModel;
@@ -25,6 +26,7 @@ final class LocalKeySigner implements KeySigner {
     enum Fault {
         NONE,
         REFUSES,
+        CONFLICTS,
         LOSES_THE_ANSWER
     }
 
@@ -69,9 +71,12 @@ final class LocalKeySigner implements KeySigner {
     public void requireRoom() {}
 
     @Override
-    public Bytes sign(Bytes toBeSigned, Runnable onDoubt) {
+    public Bytes sign(Bytes toBeSigned, Optional<Commission> commission, Runnable onDoubt) {
         if (fault == Fault.LOSES_THE_ANSWER) {
             onDoubt.run();
+        }
+        if (fault == Fault.CONFLICTS) {
+            throw Problem.CONFLICT.because("the CRL drops a revocation");
         }
         if (fault != Fault.NONE) {
             throw Problem.UNAVAILABLE.because("no quorum");

@@ -2,9 +2,9 @@ package io.coseal.signer.ca;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.coseal.signer.api.RevocationReason;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.x509.RevocationReason;
 import java.math.BigInteger;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -5,11 +5,12 @@ import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import io.coseal.core.MovableClock;
 import io.coseal.mpc.testing.Founding;
 import io.coseal.signer.api.CaApi;
-import io.coseal.signer.api.RevocationReason;
 import io.coseal.signer.store.CaRepository;
 import io.coseal.signer.store.CertificateRepository;
 import io.coseal.signer.store.Database;
 import io.coseal.signer.store.EmbeddedDatabase;
+import io.coseal.signer.store.RevocationRepository;
+import io.coseal.signer.store.SettingRepository;
 import io.coseal.signer.x509.Applicant;
 import io.coseal.signer.x509.CertificateBuilder;
 import io.coseal.signer.x509.Certificates;
@@ -20,6 +21,7 @@ import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.x509.Der;
 import io.coseal.wire.x509.Names;
+import io.coseal.wire.x509.RevocationReason;
 import io.coseal.wire.x509.Serials;
 import java.nio.file.Path;
 import java.security.KeyPair;
@@ -51,6 +53,7 @@ final class TestCa implements AutoCloseable {
     final OcspResponder ocsp;
     final RenewalScheduler renewals;
     final LocalKeySigner key;
+    final LocalRecord record;
 
     private final Map<String, KeySigner> keys = new HashMap<>();
     private final CaSettings settings;
@@ -61,11 +64,15 @@ final class TestCa implements AutoCloseable {
         Profiles.writeDefaults(settings.profilesFile());
         database = EmbeddedDatabase.open(folder);
         CertificateRepository certificates = new CertificateRepository(database, clock);
-        cas = new CaRegistry(new CaRepository(database), keys::get, clock);
+        record = new LocalRecord(database);
+        cas = new CaRegistry(new CaRepository(database), keys::get, record, clock);
         issued = new CertificateRegistry(cas, certificates);
         issuance = new IssuanceService(cas, issued, certificates, settings, clock);
-        revocations = new RevocationService(cas, issued, certificates, clock);
-        crls = new CrlPublisher(cas, certificates, settings, clock);
+        RevocationRepository revoked = new RevocationRepository(database);
+        CrlInterlock interlock = new CrlInterlock();
+        SettingRepository decided = new SettingRepository(database, CLUSTER.roster());
+        revocations = new RevocationService(cas, issued, revoked, decided, interlock, (any, act) -> "unused", clock);
+        crls = new CrlPublisher(cas, revoked, interlock, settings, clock);
         ResponderKeys responders = new ResponderKeys(cas, issuance, CLUSTER.localIdentity(1), clock);
         ocsp = new OcspResponder(cas, certificates, responders, settings, clock);
         renewals = new RenewalScheduler(cas, responders, crls, clock);
@@ -94,7 +101,7 @@ final class TestCa implements AutoCloseable {
                                 .setProvider(Algorithm.provider())
                                 .build(SUBSCRIBER.getPrivate()))
                         .getEncoded());
-        return new IssuanceRequest(NAME, Bytes.of(csr), profile, Optional.empty(), idempotencyKey);
+        return new IssuanceRequest(NAME, Bytes.of(csr), profile, Optional.empty(), idempotencyKey, Optional.empty());
     }
 
     X509CertificateHolder issue(String host) {
@@ -106,7 +113,7 @@ final class TestCa implements AutoCloseable {
     }
 
     void revoke(X509CertificateHolder certificate, RevocationReason reason) {
-        revocations.revoke(NAME, Serials.hex(certificate.getSerialNumber()), reason, REQUESTER);
+        revocations.revoke(NAME, Serials.hex(certificate.getSerialNumber()), reason, REQUESTER, Optional.empty());
     }
 
     /** What the public gets, checked against that generation's certificate. */

@@ -60,7 +60,10 @@ class EmbeddedDatabaseTest {
         try (Database migrated = EmbeddedDatabase.open(folder);
                 Database old = released()) {
             for (String table : List.of("signing_key", "proposal", "certificate", "sitting")) {
-                assertThat(rows(migrated, "* FROM " + table)).isNotEmpty().isEqualTo(rows(old, "* FROM " + table));
+                List<List<String>> before = rows(old, "* FROM " + table);
+                assertThat(rows(migrated, "* FROM " + table))
+                        .map(row -> row.subList(0, before.get(0).size()))
+                        .isEqualTo(before);
             }
             assertThat(
                             rows(

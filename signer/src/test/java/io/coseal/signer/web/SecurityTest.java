@@ -107,7 +107,7 @@ class SecurityTest {
     @Test
     void aTokenWorksUntilItExpires() {
         String token = token(home.identity(), false);
-        HttpResponse<String> answer = call("GET", "/api/v1/keys", token);
+        HttpResponse<String> answer = call("GET", "/api/v1/status", token);
         assertThat(answer.statusCode()).isEqualTo(200);
         assertThat(answer.headers().firstValue(Api.GENERATION)).contains("1");
         assertThat(answer.headers().map())
@@ -115,7 +115,7 @@ class SecurityTest {
                 .doesNotContainKeys("set-cookie", "strict-transport-security");
 
         CLOCK.advance(Duration.ofSeconds(61));
-        answer = call("GET", "/api/v1/keys", token);
+        answer = call("GET", "/api/v1/status", token);
         assertThat(answer.statusCode()).isEqualTo(401);
         assertThat(answer.body()).contains("the token expired");
         assertThat(answer.headers().map()).containsKeys("www-authenticate", "coseal-roster-generation");

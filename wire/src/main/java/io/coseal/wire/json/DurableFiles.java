@@ -8,6 +8,8 @@ import io.coseal.wire.Secret;
 import io.coseal.wire.Text;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryStream;
@@ -22,6 +24,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.StreamSupport;
+import org.apache.commons.io.function.IOConsumer;
 
 /** Reads and writes whole files, with errors that name the file. */
 public final class DurableFiles {
@@ -79,11 +82,19 @@ public final class DurableFiles {
 
     /** Replaces the file in one step, durably, and for its owner's eyes only. */
     public static void writeBytes(Path file, byte[] bytes) {
+        writeStream(file, out -> out.write(bytes));
+    }
+
+    /** The same, for what may not fit in memory. If the writer fails, the file stays as it was. */
+    public static void writeStream(Path file, IOConsumer<OutputStream> writer) {
         Path folder = createFolder(parentOf(file));
         try {
             Path temporary = Files.createTempFile(folder, ".", ".tmp");
             try {
-                Files.write(temporary, bytes, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+                try (FileChannel channel = FileChannel.open(temporary, StandardOpenOption.WRITE)) {
+                    writer.accept(Channels.newOutputStream(channel));
+                    channel.force(true);
+                }
                 Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
             } finally {
                 Files.deleteIfExists(temporary);

@@ -36,6 +36,11 @@ public record PermittedNames(
         return email.stream().filter(entry -> !RestrictionsCodec.is(entry)).toList();
     }
 
+    /** A directory name is judged as a subject. So where only subjects are open, it would get past the other lists. */
+    public boolean leaveRoomForDirectoryNames() {
+        return other || !subjects.contains(WILDCARD);
+    }
+
     private static Stream<String> named(List<String> entries) {
         return entries.stream().filter(entry -> !entry.equals(WILDCARD));
     }

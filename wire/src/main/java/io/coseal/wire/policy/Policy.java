@@ -8,6 +8,7 @@ import io.coseal.wire.x509.KeyType;
 import io.coseal.wire.x509.KeyUsageBit;
 import io.coseal.wire.x509.Names;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * What the nodes sign with a {@code ca} key on a requester's word alone. A refusal names the field that
@@ -83,6 +84,10 @@ public record Policy(
                 extendedKeyUsages,
                 otherExtensions,
                 signaturesPerMinute);
+    }
+
+    public Policy with(Optional<Proof> proof) {
+        return proof.map(wanted -> with(restrictions().with(wanted))).orElse(this);
     }
 
     /** Administrators need not be listed. */

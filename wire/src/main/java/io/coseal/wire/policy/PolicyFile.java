@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 public record PolicyFile(
         String issuer,
         List<String> requesters,
+        Optional<Proof> proof,
         PermittedNames permittedNames,
         Optional<Exclusions> excludedNames,
         Optional<Boolean> directoryNames,
@@ -82,6 +83,7 @@ public record PolicyFile(
         return new PolicyFile(
                 policy.issuer(),
                 policy.requesters(),
+                rules.map(set -> set.proof().orElse(Proof.SERVICE)),
                 policy.with(Restrictions.NONE).permittedNames(),
                 rules.map(Restrictions::excludedNames).map(Exclusions::of),
                 rules.map(Restrictions::directoryNames),
@@ -118,7 +120,7 @@ public record PolicyFile(
                 otherExtensions,
                 signaturesPerMinute);
         Restrictions carried = signed.restrictions();
-        if (Stream.of(excludedNames, directoryNames, policyOids, urls, respondersForRequesters, exemptService)
+        if (Stream.of(excludedNames, directoryNames, policyOids, urls, respondersForRequesters, exemptService, proof)
                 .allMatch(Optional::isEmpty)) {
             return signed.with(carried);
         }
@@ -132,6 +134,7 @@ public record PolicyFile(
                 urls.orElse(carried.urls()),
                 respondersForRequesters.orElse(carried.respondersForRequesters()),
                 exemptService.orElse(carried.exemptService()),
-                directoryNames.orElse(carried.directoryNames())));
+                directoryNames.orElse(carried.directoryNames()),
+                proof));
     }
 }

@@ -7,6 +7,7 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.crypto.PublicIdentity;
+import io.coseal.wire.policy.Credential;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
 import java.time.Duration;
@@ -14,6 +15,8 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The bearer token of the service's API: a signed {@link Statement.Login}, in a form that fits a header. */
@@ -31,8 +34,16 @@ public final class AccessToken {
                 .collect(joining("."));
     }
 
-    /** @param toChange whether the request would change anything */
-    public static PublicIdentity verify(String token, Roster roster, boolean toChange, Instant now) {
+    /**
+     * @param credentials finds one by its name, for a name that the roster lacks
+     * @param toChange whether the request would change anything
+     */
+    public static PublicIdentity verify(
+            String token,
+            Roster roster,
+            Function<String, Optional<Credential>> credentials,
+            boolean toChange,
+            Instant now) {
         try {
             List<byte[]> parts = Arrays.stream(token.split("\\.", 3))
                     .map(Base64.getUrlDecoder()::decode)
@@ -40,7 +51,13 @@ public final class AccessToken {
             Signed login = new Signed(
                     Bytes.of(parts.get(1)),
                     List.of(new Signed.Endorsement(new String(parts.get(0), UTF_8), Bytes.of(parts.get(2)))));
-            PublicIdentity caller = roster.callerOrCustodianOf(login);
+            String name = login.endorsements().get(0).signer();
+            Optional<Credential> credential = roster.current().memberNamed(name).isPresent()
+                    ? Optional.empty()
+                    : credentials.apply(name).filter(found -> login.isSignedBy(found.identity()));
+            credential.ifPresent(found -> found.requireMayUse(found.cas(), now));
+            PublicIdentity caller =
+                    credential.map(Credential::identity).orElseGet(() -> roster.callerOrCustodianOf(login));
             Statement.Login terms = roster.read(login, Statement.Login.class);
             Statement.requireUnexpired("token", terms.expires(), LONGEST, now);
             if (terms.readOnly() && toChange) {

@@ -8,6 +8,7 @@ import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.json.FormatVersion;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.Approval;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Membership;
 import io.coseal.wire.statement.NodeEntry;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -162,8 +164,8 @@ public final class Roster {
     public PublicIdentity callerOf(Signed signed) {
         return signed.signersAmong(callers()).stream()
                 .findFirst()
-                .orElseThrow(
-                        () -> Problem.UNAUTHENTICATED.because("the request is not signed by anyone in the roster"));
+                .orElseThrow(() -> Problem.UNAUTHENTICATED.because(
+                        "the request is not signed by anyone in the roster, nor with a credential that is in force"));
     }
 
     /** The same, or else a custodian. */
@@ -206,16 +208,47 @@ public final class Roster {
 
     /** Invariant "bounded cost": what is fit to store. Anyone who relays a statement can pad it with signatures that no member made. */
     public Signed smallestForm(Signed signed) {
-        return signed.verifiedAmong(generations.stream()
-                .flatMap(generation -> generation.members().stream())
-                .distinct()
-                .toList());
+        return signed.verifiedAmong(ever(Membership::members));
     }
 
     public boolean wasSignedByAnAdministrator(Signed signed) {
-        return generations.stream()
-                .anyMatch(generation ->
-                        !signed.signersAmong(generation.administrators()).isEmpty());
+        return !pastApproversOf(signed).isEmpty();
+    }
+
+    /** Whether it bears the signature of a service of any generation, and no other. */
+    public boolean wasSignedByAServiceAlone(Signed signed) {
+        return signed.endorsements().size() == 1
+                && !signed.signersAmong(ever(Membership::services)).isEmpty();
+    }
+
+    public boolean wasSignedByACallerAlone(Signed signed) {
+        return signed.endorsements().size() == 1
+                && !signed.signersAmong(ever(Membership::callers)).isEmpty();
+    }
+
+    /** Whether most nodes of some generation saw it approved. Retired administrators' keys cannot forge that. */
+    public boolean wasWitnessed(Approval approval) {
+        Bytes expected = Bytes.of(Json.bytes(
+                new Statement.Witnessed(cluster(), approval.proposal().digest())));
+        return approval.witnesses()
+                .filter(word -> word.statement().equals(expected))
+                .filter(word -> generations.stream()
+                        .anyMatch(members -> 2 * members.nodesThatSigned(word).size()
+                                > members.nodes().size()))
+                .isPresent();
+    }
+
+    /** Whether it may still permit something. */
+    public boolean stands(Approval approval) {
+        return hasQuorumOn(approval.proposal()) || wasWitnessed(approval);
+    }
+
+    /** Of whichever generation. */
+    public List<String> pastApproversOf(Signed signed) {
+        return signed.signersAmong(ever(Membership::administrators)).stream()
+                .map(PublicIdentity::name)
+                .distinct()
+                .toList();
     }
 
     /** The record, if every node and custodian that it names has signed it. */
@@ -284,6 +317,10 @@ public final class Roster {
             throw Problem.REFUSED.because("the statement is for another cluster");
         }
         return statement;
+    }
+
+    private List<PublicIdentity> ever(Function<Membership, List<PublicIdentity>> role) {
+        return generations.stream().map(role).flatMap(List::stream).distinct().toList();
     }
 
     private static Membership membershipIn(Signed change) {

@@ -4,7 +4,9 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.json.TypeTag;
+import io.coseal.wire.policy.Credential;
 import io.coseal.wire.policy.Policy;
+import io.coseal.wire.x509.RevocationReason;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -94,6 +96,60 @@ public sealed interface Act {
     /** Lets every signing set that failed a check before this proposal was made work again. */
     @TypeTag("ClearQuarantine")
     record ClearQuarantine() implements Act {}
+
+    /** Replaces any earlier credential of that name. */
+    @TypeTag("AddCredential")
+    record AddCredential(Credential credential) implements Act {
+        @Override
+        public Optional<String> setting() {
+            return Optional.of(settingOf(credential.name()));
+        }
+
+        public static String settingOf(String credential) {
+            return "credential " + credential;
+        }
+    }
+
+    @TypeTag("RemoveCredential")
+    record RemoveCredential(String name) implements Act {
+        public RemoveCredential {
+            Text.requireName("a credential", name);
+        }
+
+        @Override
+        public Optional<String> setting() {
+            return Optional.of(AddCredential.settingOf(name));
+        }
+    }
+
+    /**
+     * From now on, and for good, revoking a CA's certificate takes a {@link RevokeCa}.
+     *
+     * @param earlier the serials of those that are revoked already, which a node or a service may yet have to catch up on
+     */
+    @TypeTag("RequireRevocationQuorum")
+    record RequireRevocationQuorum(List<String> earlier) implements Act {
+        public static final String SETTING = "revocation quorum";
+
+        @Override
+        public Optional<String> setting() {
+            return Optional.of(SETTING);
+        }
+    }
+
+    /** Revokes the CA certificate with this signed part. The proposal's key is its issuer's. */
+    @TypeTag("RevokeCa")
+    record RevokeCa(Bytes toBeSigned, RevocationReason reason) implements Act {}
+
+    /** What this decides for the whole cluster, if the nodes keep it on record. The latest act on a setting counts. */
+    default Optional<String> setting() {
+        return Optional.empty();
+    }
+
+    /** That release's commands and plugins fail on a list of proposals that holds any other act. */
+    default boolean isKnownToFirstRelease() {
+        return setting().isEmpty() && !(this instanceof RevokeCa);
+    }
 
     /** @param importer the one administrator who may deliver the shares */
     record Origin(Bytes publicKey, String importer) {}

@@ -39,6 +39,9 @@ public record Membership(
 
     public static final int MOST_ADMINISTRATORS = 32;
 
+    /** The first release's were half as long. Its clients allow no new field here, so the length tells the two apart. */
+    public static final int CLUSTER_ID_BYTES = 32;
+
     /** Where clients first find the service. */
     public record ServiceEndpoints(ServiceAddress api, String publicUrl) {}
 
@@ -69,6 +72,11 @@ public record Membership(
         }
     }
 
+    /** Whether revoking a CA's certificate has needed the quorum from the start. */
+    public boolean wasFoundedWithRevocationQuorum() {
+        return cluster.length() >= CLUSTER_ID_BYTES;
+    }
+
     public Optional<NodeEntry> entryOf(Helper helper) {
         return helper == Helper.PROVIDER ? provider : combiner;
     }
@@ -80,6 +88,10 @@ public record Membership(
 
     public List<PublicIdentity> callers() {
         return join(services, requesters, administrators);
+    }
+
+    public Optional<PublicIdentity> memberNamed(String name) {
+        return members().stream().filter(member -> member.name().equals(name)).findFirst();
     }
 
     /** Those who sign the founding roster. */

@@ -29,8 +29,11 @@ public record Proposal(Bytes cluster, Optional<String> key, long epoch, long seq
 
     public Proposal {
         key.ifPresent(name -> Text.requireName("a key", name));
-        if (key.isPresent() == (act instanceof Act.ClearQuarantine || act instanceof Act.SetRoster)) {
-            throw Problem.INVALID.because("every act but clearing a quarantine and changing the roster names a key");
+        if (key.isPresent()
+                == (act instanceof Act.ClearQuarantine
+                        || act instanceof Act.SetRoster
+                        || act.setting().isPresent())) {
+            throw Problem.INVALID.because("an act names a key, unless it is about the whole cluster");
         }
     }
 
@@ -51,6 +54,18 @@ public record Proposal(Bytes cluster, Optional<String> key, long epoch, long seq
     public boolean needsNoNodeYet() {
         return act instanceof Act.AdoptCa
                 || (act instanceof Act.CreateKey order && order.imported().isPresent());
+    }
+
+    public boolean asks(String ofKey, Act wanted) {
+        return key.equals(Optional.of(ofKey)) && act.equals(wanted);
+    }
+
+    /** The CA that this makes, with its key. */
+    public Optional<Act.NewCa> newCa() {
+        if (act instanceof Act.AdoptCa adoption) {
+            return Optional.of(new Act.NewCa(adoption.name(), key.orElseThrow()));
+        }
+        return act instanceof Act.SignForCa signing ? signing.newCa() : Optional.empty();
     }
 
     /** The policy that this sets, if it sets one. */

@@ -3,6 +3,7 @@ package io.coseal.wire.statement;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.coseal.wire.Bytes;
+import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.json.Json;
@@ -10,6 +11,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -35,6 +37,15 @@ public record Signed(Bytes statement, List<Endorsement> endorsements) {
         return Json.read(statement.toArray(), type);
     }
 
+    /** The same for one of several nodes' words, of which one that is garbled must not spoil the others. */
+    public <T extends Statement> Optional<T> ifReadable(Class<T> type) {
+        try {
+            return Optional.of(unverified(type));
+        } catch (CosealException e) {
+            return Optional.empty();
+        }
+    }
+
     /** How one statement names another. */
     public Bytes digest() {
         return Bytes.digestOf(statement.toArray());
@@ -54,6 +65,10 @@ public record Signed(Bytes statement, List<Endorsement> endorsements) {
                         .limit(1)
                         .anyMatch(e -> PublicIdentity.ALGORITHM.verifies(candidate.publicKey(), signed, e.signature)))
                 .toList();
+    }
+
+    public boolean isSignedBy(PublicIdentity candidate) {
+        return !signersAmong(List.of(candidate)).isEmpty();
     }
 
     /** Drops every signature that does not verify as one of the candidates', and any second one in a name. */

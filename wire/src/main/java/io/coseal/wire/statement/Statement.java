@@ -4,6 +4,8 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.json.TypeTag;
+import io.coseal.wire.x509.Revocation;
+import io.coseal.wire.x509.RevocationReason;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -22,11 +24,22 @@ public sealed interface Statement
                 Statement.Delivery,
                 Statement.Answer,
                 Statement.Checkpoint,
+                Statement.RevocationOrder,
+                Statement.Recorded,
+                Statement.Witnessed,
+                Statement.History,
+                CertificateOrder,
                 Proposal,
                 KeyRecord,
                 Membership {
     /** How far ahead of this machine's clock another's may be. */
     Duration CLOCK_SKEW = Duration.ofMinutes(5);
+
+    /** How long a caller's request or order is good for. */
+    Duration ORDER_LIFETIME = Duration.ofMinutes(5);
+
+    /** The longest that a node accepts. */
+    Duration LONGEST_ORDER = Duration.ofMinutes(15);
 
     Bytes cluster();
 
@@ -56,13 +69,11 @@ public sealed interface Statement
             implements Statement {
         public static final int LARGEST_MESSAGE = 16 << 20;
 
-        private static final Duration LIFETIME = Duration.ofMinutes(5);
-
         public static SignRequest of(Bytes cluster, String key, byte[] message, SignOptions options, Instant now) {
             if (message.length > LARGEST_MESSAGE) {
                 throw Problem.TOO_LARGE.because("a message has at most 16 MiB");
             }
-            return new SignRequest(cluster, key, Bytes.digestOf(message), options, now.plus(LIFETIME));
+            return new SignRequest(cluster, key, Bytes.digestOf(message), options, now.plus(ORDER_LIFETIME));
         }
     }
 
@@ -127,4 +138,28 @@ public sealed interface Statement
      */
     @TypeTag("Checkpoint")
     record Checkpoint(Bytes cluster, long entries, Bytes head, Bytes nonce) implements Statement {}
+
+    /** A caller's order to revoke one certificate. */
+    @TypeTag("RevocationOrder")
+    record RevocationOrder(Bytes cluster, String ca, String serial, RevocationReason reason, Instant expires)
+            implements Statement {}
+
+    /** The service's word on a fact. */
+    @TypeTag("Recorded")
+    record Recorded(Bytes cluster, Fact fact) implements Statement {}
+
+    /** A node's word that the proposal with this digest had the quorum of the administrators then in office. */
+    @TypeTag("Witnessed")
+    record Witnessed(Bytes cluster, Bytes proposalDigest) implements Statement {}
+
+    /**
+     * A node's word on what it has on record of one serial. Nothing in it is ever taken back, so it needs no nonce.
+     *
+     * @param cas the names of the key's CA
+     * @param entries its audit log's lines on that serial
+     */
+    @TypeTag("History")
+    record History(
+            Bytes cluster, List<String> cas, String serial, Optional<Revocation> revocation, List<String> entries)
+            implements Statement {}
 }

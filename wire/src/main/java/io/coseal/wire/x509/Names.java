@@ -19,7 +19,9 @@ import org.bouncycastle.asn1.ASN1String;
 import org.bouncycastle.asn1.ASN1UniversalString;
 import org.bouncycastle.asn1.x500.RDN;
 import org.bouncycastle.asn1.x500.X500Name;
+import org.bouncycastle.asn1.x500.style.BCStyle;
 import org.bouncycastle.asn1.x500.style.IETFUtils;
+import org.bouncycastle.asn1.x509.GeneralName;
 
 /** The syntax of host names and distinguished names. */
 public final class Names {
@@ -101,6 +103,22 @@ public final class Names {
                 .flatMap(part -> Arrays.stream(part.getTypesAndValues()))
                 .filter(pair -> pair.getType().equals(attribute))
                 .map(pair -> text(pair.getValue()))
+                .toList();
+    }
+
+    /** Each common name that is a host's, as an alternative name. */
+    public static List<GeneralName> hostsIn(X500Name subject) {
+        return values(subject, BCStyle.CN).stream()
+                .filter(name -> isDnsName(name) || IpRange.isAddress(name))
+                .map(name -> new GeneralName(isDnsName(name) ? GeneralName.dNSName : GeneralName.iPAddress, name))
+                .toList();
+    }
+
+    /** RFC 5280 §4.1.2.6: an address in the subject must be an alternative name too. */
+    public static List<GeneralName> mailboxesIn(X500Name subject) {
+        return values(subject, BCStyle.EmailAddress).stream()
+                .map(address -> new GeneralName(GeneralName.rfc822Name, address))
+                .filter(NameSyntax::isValid)
                 .toList();
     }
 

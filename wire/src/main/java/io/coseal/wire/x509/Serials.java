@@ -22,4 +22,9 @@ public final class Serials {
         }
         return new BigInteger(digits, 16);
     }
+
+    /** The one spelling of whatever {@link #parse} takes. */
+    public static String canonical(String text) {
+        return hex(parse(text));
+    }
 }

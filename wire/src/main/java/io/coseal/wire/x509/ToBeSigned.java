@@ -1,7 +1,9 @@
 package io.coseal.wire.x509;
 
+import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
+import java.math.BigInteger;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -15,10 +17,13 @@ import org.bouncycastle.asn1.ocsp.ResponseData;
 import org.bouncycastle.asn1.pkcs.CertificationRequestInfo;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.BasicConstraints;
+import org.bouncycastle.asn1.x509.CRLNumber;
+import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.Extensions;
 import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.GeneralNames;
+import org.bouncycastle.asn1.x509.KeyPurposeId;
 import org.bouncycastle.asn1.x509.KeyUsage;
 import org.bouncycastle.asn1.x509.TBSCertList;
 import org.bouncycastle.asn1.x509.TBSCertificate;
@@ -29,6 +34,15 @@ public sealed interface ToBeSigned {
     int LARGEST_CERTIFICATE = 256 << 10;
 
     record Cert(TBSCertificate tbs) implements ToBeSigned {
+        /** For one that is on record, which an earlier release may have signed under rules less strict than {@link #parse}. */
+        public static Cert onRecord(Bytes toBeSigned) {
+            return refusingMalformed(() -> {
+                Cert certificate = new Cert(TBSCertificate.getInstance(Der.read(toBeSigned.toArray())));
+                Serials.parse(certificate.serial());
+                return certificate;
+            });
+        }
+
         /** Whether its holder could sign certificates or CRLs in this CA's name or below it. */
         public boolean isForCa() {
             Extensions extensions = tbs.getExtensions();
@@ -44,6 +58,19 @@ public sealed interface ToBeSigned {
             return Der.extension(tbs.getExtensions(), Extension.keyUsage, KeyUsage::getInstance)
                     .map(KeyUsageBit::in)
                     .orElse(List.of());
+        }
+
+        /** A certificate that names no purpose is good for any. */
+        public List<KeyPurposeId> purposes() {
+            return Der.extension(tbs.getExtensions(), Extension.extendedKeyUsage, ExtendedKeyUsage::getInstance)
+                    .map(usage -> List.of(usage.getUsages()))
+                    .orElse(List.of(KeyPurposeId.anyExtendedKeyUsage));
+        }
+
+        /** Some clients take "any purpose" to include this one. */
+        public boolean mayAnswerOcsp() {
+            return purposes().contains(KeyPurposeId.id_kp_OCSPSigning)
+                    || purposes().contains(KeyPurposeId.anyExtendedKeyUsage);
         }
 
         public List<GeneralName> alternativeNames() {
@@ -79,7 +106,16 @@ public sealed interface ToBeSigned {
     }
 
     /** @param head all but the entries */
-    record Crl(TBSCertList head, CrlEntries entries) implements ToBeSigned {}
+    record Crl(TBSCertList head, CrlEntries entries) implements ToBeSigned {
+        public Optional<BigInteger> number() {
+            return Der.extension(head.getExtensions(), Extension.cRLNumber, CRLNumber::getInstance)
+                    .map(CRLNumber::getCRLNumber);
+        }
+
+        public Instant thisUpdate() {
+            return head.getThisUpdate().getDate().toInstant();
+        }
+    }
 
     record OcspResponse(ResponseData tbs) implements ToBeSigned {}
 

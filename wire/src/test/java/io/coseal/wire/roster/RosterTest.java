@@ -95,6 +95,7 @@ class RosterTest {
                         AccessToken.issue(
                                 ALL.get("ejbca"), ROSTER, Instant.now().plus(Duration.ofMinutes(1)), false),
                         ROSTER,
+                        name -> Optional.empty(),
                         true,
                         Instant.now()))
                 .isEqualTo(known("ejbca"));
@@ -105,7 +106,9 @@ class RosterTest {
                 AccessToken.issue(ALL.get("n1"), ROSTER, Instant.now().plus(Duration.ofMinutes(1)), false),
                 AccessToken.issue(ALL.get("ann"), ROSTER, Instant.now().plus(Duration.ofSeconds(-1)), false))) {
             assertThat(catchThrowableOfType(
-                                    CosealException.class, () -> AccessToken.verify(bad, ROSTER, false, Instant.now()))
+                                    CosealException.class,
+                                    () -> AccessToken.verify(
+                                            bad, ROSTER, name -> Optional.empty(), false, Instant.now()))
                             .problem())
                     .isEqualTo(Problem.UNAUTHENTICATED);
         }
@@ -191,8 +194,9 @@ class RosterTest {
     @Test
     void aTokenForReadingChangesNothing() {
         String token = AccessToken.issue(ALL.get("ann"), ROSTER, Instant.now().plus(Duration.ofMinutes(1)), true);
-        assertThat(AccessToken.verify(token, ROSTER, false, Instant.now())).isEqualTo(known("ann"));
-        assertThatThrownBy(() -> AccessToken.verify(token, ROSTER, true, Instant.now()))
+        assertThat(AccessToken.verify(token, ROSTER, name -> Optional.empty(), false, Instant.now()))
+                .isEqualTo(known("ann"));
+        assertThatThrownBy(() -> AccessToken.verify(token, ROSTER, name -> Optional.empty(), true, Instant.now()))
                 .hasMessageContaining("only for reading");
     }
 

@@ -1,4 +1,4 @@
-package io.coseal.signer.api;
+package io.coseal.wire.x509;
 
 import java.util.Arrays;
 import org.bouncycastle.asn1.x509.CRLReason;
@@ -27,6 +27,11 @@ public enum RevocationReason {
                 .filter(reason -> reason.code == code)
                 .findFirst()
                 .orElse(UNSPECIFIED);
+    }
+
+    /** A later revocation replaces a reason only with a graver one. */
+    public int gravity() {
+        return this == KEY_COMPROMISE ? 2 : this == CA_COMPROMISE ? 1 : 0;
     }
 
     public int code() {

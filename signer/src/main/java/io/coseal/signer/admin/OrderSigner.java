@@ -1,0 +1,36 @@
+package io.coseal.signer.admin;
+
+import io.coseal.client.SignerClient;
+import io.coseal.signer.api.CaApi;
+import io.coseal.signer.x509.Applicant;
+import io.coseal.signer.x509.CertificateRequests;
+import io.coseal.signer.x509.Profiles;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.statement.CertificateOrder;
+import io.coseal.wire.statement.Statement;
+import io.coseal.wire.x509.Der;
+import java.util.Optional;
+import org.bouncycastle.asn1.x509.GeneralName;
+import org.bouncycastle.asn1.x509.GeneralNames;
+
+/** Signs a caller's orders for certificates, so that the nodes need not take the service's word. */
+public record OrderSigner(SignerClient client, Profiles profiles, String serviceUrl) {
+    /** @param request a PKCS#10 request in DER */
+    public CaApi.IssueOrder sign(String ca, Bytes request, Optional<String> profile, Optional<Integer> days) {
+        Applicant applicant = CertificateRequests.read(request.toArray());
+        String name = profile.orElse(applicant.usualProfile());
+        CertificateOrder order = new CertificateOrder(
+                client.roster().cluster(),
+                ca,
+                Bytes.of(Der.encode(applicant.subject())),
+                Bytes.digestOf(Der.encode(applicant.key())),
+                Bytes.of(Der.encode(new GeneralNames(applicant.names().toArray(GeneralName[]::new)))),
+                name,
+                days,
+                profiles.find(name).map(known -> known.termsAt(serviceUrl, ca)),
+                Bytes.random(16),
+                client.now().plus(Statement.ORDER_LIFETIME));
+        return new CaApi.IssueOrder(
+                request.toString(), profile, days, Optional.of(client.identity().sign(order)));
+    }
+}

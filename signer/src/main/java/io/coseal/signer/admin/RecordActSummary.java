@@ -1,0 +1,55 @@
+package io.coseal.signer.admin;
+
+import io.coseal.wire.policy.Credential;
+import io.coseal.wire.statement.Act;
+import io.coseal.wire.x509.Names;
+import io.coseal.wire.x509.ToBeSigned;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The acts on credentials and on revoking CAs, in plain words. */
+final class RecordActSummary {
+    private RecordActSummary() {}
+
+    /** A headline, and then the details. */
+    static List<String> of(Act act) {
+        if (act instanceof Act.AddCredential added) {
+            return of(added.credential());
+        } else if (act instanceof Act.RemoveCredential removed) {
+            return List.of("Remove credential " + removed.name());
+        } else if (act instanceof Act.RevokeCa revocation) {
+            ToBeSigned.Cert certificate = ToBeSigned.Cert.onRecord(revocation.toBeSigned());
+            return List.of(
+                    "Revoke the CA certificate of "
+                            + Names.format(certificate.tbs().getSubject()) + ", and so all that is below it",
+                    "Issuer: " + Names.format(certificate.tbs().getIssuer()),
+                    "Serial: " + certificate.serial(),
+                    "Reason: " + revocation.reason() + ". This cannot be undone.");
+        }
+        return List.of(
+                "From now on, revoking a CA's certificate needs the administrators' quorum",
+                "The CA certificates with these serials are approved as revoked: "
+                        + ((Act.RequireRevocationQuorum) act).earlier());
+    }
+
+    private static List<String> of(Credential credential) {
+        List<String> lines = new ArrayList<>(List.of(
+                "Add credential " + credential.name() + " for CA " + String.join(", ", credential.cas()) + ", until "
+                        + credential.expires(),
+                "Its key's SHA-256 is " + credential.identity().publicKey().fingerprint()));
+        lines.addAll(PolicySummary.of(credential.permittedNames(), credential.excludedNames()));
+        credential
+                .profiles()
+                .forEach(terms -> lines.add("Profile %s: up to %d days, usages %s, for %s, certificate policies %s"
+                        .formatted(
+                                terms.name(),
+                                terms.days(),
+                                terms.keyUsages(),
+                                terms.extendedKeyUsages(),
+                                terms.policyOids())));
+        if (credential.profiles().isEmpty()) {
+            lines.add("Any profile that cannot sign certificates or OCSP responses");
+        }
+        return lines;
+    }
+}

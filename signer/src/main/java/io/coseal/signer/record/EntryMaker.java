@@ -1,0 +1,114 @@
+package io.coseal.signer.record;
+
+import io.coseal.client.Api;
+import io.coseal.node.call.Call;
+import io.coseal.node.call.RecordCall;
+import io.coseal.node.record.Entry;
+import io.coseal.signer.api.CaApi;
+import io.coseal.signer.nodes.KeyRegistry;
+import io.coseal.signer.nodes.NodeClient;
+import io.coseal.signer.store.CaGeneration;
+import io.coseal.signer.store.CaRepository;
+import io.coseal.signer.store.EntryRepository;
+import io.coseal.signer.store.RevocationRepository;
+import io.coseal.wire.Bytes;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.roster.LocalIdentity;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.Approval;
+import io.coseal.wire.statement.Fact;
+import io.coseal.wire.statement.Signed;
+import io.coseal.wire.statement.Statement;
+import io.coseal.wire.x509.Revocation;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.springframework.stereotype.Component;
+
+/** Signs entries, and makes them for what the database has without one: a changed CA, or all that an earlier release stored. */
+@Component
+public record EntryMaker(
+        LocalIdentity local,
+        NodeClient nodes,
+        KeyRegistry keys,
+        EntryRepository entries,
+        CaRepository cas,
+        RevocationRepository revocations,
+        Clock clock) {
+    /** Below any other, so that an old database that is restored overrides nothing. */
+    private static final long FROM_BEFORE = 1;
+
+    Entry.Stated state(Fact fact) {
+        return new Entry.Stated(local.sign(new Statement.Recorded(local.roster().cluster(), fact)));
+    }
+
+    /** With the word of the nodes that are up, and that find today's quorum on it. */
+    public Approval witnessed(Signed approval) {
+        Roster roster = local.roster();
+        Bytes expected = Bytes.of(Json.bytes(new Statement.Witnessed(roster.cluster(), approval.digest())));
+        return new Approval(
+                approval,
+                nodes.callAll(nodes.up(), new Call.OnRecord(new RecordCall.Witness(approval))).attestations().stream()
+                        .filter(word -> word.statement().equals(expected))
+                        .map(roster::smallestForm)
+                        .reduce(Signed::merge));
+    }
+
+    /** Gives the new entries of CAs. */
+    synchronized List<Entry> recordCas() {
+        List<Entry> made = new ArrayList<>();
+        List<CaGeneration> earlier = cas.neverRecorded();
+        if (!earlier.isEmpty()) {
+            reconcileRevocations();
+            earlier.forEach(generation -> made.add(record(generation, FROM_BEFORE)));
+        }
+        cas.unrecorded().forEach(generation -> made.add(record(generation, clock.millis())));
+        return made;
+    }
+
+    /** Afterwards each revoked row has an entry, and each entry's row is revoked. */
+    synchronized void reconcileRevocations() {
+        Map<String, Map<String, Revocation>> byKey = new HashMap<>();
+        entries.facts(Entry.Kind.REVOCATIONS)
+                .map(Fact.Revocations.class::cast)
+                .forEach(fact -> fact.entries()
+                        .forEach(entry -> byKey.computeIfAbsent(fact.key(), any -> new HashMap<>())
+                                .merge(entry.serial(), entry, Revocation::merge)));
+        for (CaGeneration issuer : cas.all()) {
+            Map<String, Revocation> stated = byKey.getOrDefault(issuer.key(), Map.of());
+            revocations.add(issuer, stated.values());
+            List<Revocation> lacking = revocations.all(issuer.ca()).stream()
+                    .filter(row -> Optional.ofNullable(stated.get(row.serial()))
+                            .filter(entry -> entry.covers(row))
+                            .isEmpty())
+                    .toList();
+            for (int from = 0; from < lacking.size(); from += Fact.Revocations.MOST_ENTRIES) {
+                List<Revocation> part =
+                        lacking.subList(from, Math.min(lacking.size(), from + Fact.Revocations.MOST_ENTRIES));
+                entries.add(state(new Fact.Revocations(issuer.key(), part, Optional.empty(), Optional.empty())));
+            }
+        }
+    }
+
+    private Entry record(CaGeneration generation, long sequence) {
+        CaApi.Authority authority = generation.authority();
+        Api.KeyEntry key = keys.entry(generation.key());
+        Entry entry = state(new Fact.Ca(
+                generation.ca(),
+                generation.number(),
+                sequence,
+                key.record(),
+                key.charter(),
+                witnessed(authority.charter()),
+                authority.installation(),
+                authority.chain()));
+        return entries.database().durably(() -> {
+            entries.add(entry);
+            cas.markRecorded(generation, sequence);
+            return entry;
+        });
+    }
+}

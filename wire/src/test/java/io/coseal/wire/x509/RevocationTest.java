@@ -1,0 +1,46 @@
+package io.coseal.wire.x509;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.coseal.wire.CosealException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RevocationTest {
+    @Test
+    void copiesThatMergeTheSameRevocationsInAnyOrderAgree() {
+        Random random = new Random(1);
+        for (int round = 0; round < 200; round++) {
+            List<Revocation> all = new ArrayList<>(random.longs(0, 1000)
+                    .distinct()
+                    .limit(4)
+                    .mapToObj(second -> new Revocation(
+                            "01", Instant.ofEpochSecond(second), RevocationReason.values()[random.nextInt(7)]))
+                    .toList());
+            Revocation merged = all.stream().reduce(Revocation::merge).orElseThrow();
+            Collections.shuffle(all, random);
+
+            assertThat(all.stream().reduce(Revocation::merge)).contains(merged);
+            assertThat(all).allMatch(merged::covers).anyMatch(one -> one.time().equals(merged.time()));
+            for (RevocationReason grave : List.of(RevocationReason.CA_COMPROMISE, RevocationReason.KEY_COMPROMISE)) {
+                if (all.stream().anyMatch(one -> one.reason() == grave)) {
+                    assertThat(merged.reason()).isIn(grave, RevocationReason.KEY_COMPROMISE);
+                }
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"1", "0001", "0A", "0x0a", "-1", ""})
+    void aSerialHasOneSpelling(String serial) {
+        assertThatThrownBy(() -> new Revocation(serial, Instant.EPOCH, RevocationReason.UNSPECIFIED))
+                .isInstanceOf(CosealException.class);
+    }
+}
