@@ -64,9 +64,13 @@ public final class BuiltInCa {
 
     /** As yet it is only a key, such as EJBCA has. */
     public BuiltInCa(Lab lab, String name, Policy policy) {
+        this(lab, lab.create(name, SPEC, SIGNERS, Optional.of(policy)));
+    }
+
+    BuiltInCa(Lab lab, HeldKey held) {
         this.lab = lab;
-        this.name = name;
-        held = lab.create(name, SPEC, SIGNERS, Optional.of(policy));
+        this.held = held;
+        name = held.record().name();
     }
 
     public BuiltInCa recorded() {

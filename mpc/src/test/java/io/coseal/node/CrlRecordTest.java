@@ -10,6 +10,7 @@ import static io.coseal.node.BuiltInCa.serialOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.coseal.custodian.SittingNotice;
 import io.coseal.mpc.testing.Draft;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.CallEnvelope;
@@ -17,8 +18,11 @@ import io.coseal.node.call.RecordCall;
 import io.coseal.node.call.Reply;
 import io.coseal.node.record.CrlState;
 import io.coseal.node.record.Entry;
+import io.coseal.node.sitting.Sitting;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.policy.Policy;
+import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.x509.Der;
 import io.coseal.wire.x509.Names;
 import io.coseal.wire.x509.Revocation;
@@ -31,6 +35,7 @@ import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.bouncycastle.asn1.ASN1GeneralizedTime;
 import org.bouncycastle.asn1.ASN1Integer;
@@ -204,6 +209,29 @@ class CrlRecordTest {
         }
         assertThat(outside.history(1, serialOf(leaf)).entries()).isEmpty();
         assertThatThrownBy(() -> outside.sign(crl(6))).hasMessageContaining("service may not use this key");
+    }
+
+    @Test
+    void custodiansAreNotAskedForACrlThatDropsARevocationNorSignOneThatWasOvertaken(@TempDir Path folder) {
+        Custodians custodians = new Custodians(lab, folder);
+        List<Integer> two = List.of(1, 2);
+        Act creation = new Act.CreateKey(Custodians.spec(KeySpec.Purpose.CA, 0, 1), two, Optional.of(OPEN));
+        BuiltInCa ca = new BuiltInCa(
+                        lab,
+                        custodians.newEpoch(Optional.empty(), CLUSTER.approve("held", 0, creation), 1, List.of(0, 1)))
+                .recorded();
+        Function<byte[], Sitting> sitting = list -> Sitting.of(
+                CLUSTER.roster(),
+                Optional.of(ca.held),
+                new Sitting.Signature(ca.request(CLUSTER.service(), list), Optional.empty(), Bytes.of(list)),
+                Instant.now());
+        SittingNotice notice = custodians.open(sitting.apply(crl(1)));
+        ca.keep(two, ca.revocation(now(draft().encode(), RevocationReason.SUPERSEDED), "admin"));
+
+        assertThat(custodians.close(notice, custodians.answers(notice, 0, 1), Reply.Result.class, Lab.Fault.NONE))
+                .isEmpty();
+        assertThat(lab.failureOf(1)).hasMessageContaining("drops the revocation");
+        assertThatThrownBy(() -> custodians.open(sitting.apply(crl(2)))).hasMessageContaining("drops the revocation");
     }
 
     private static void give(BuiltInCa ca, byte[] toBeSigned, Bytes signature) {
