@@ -11,6 +11,7 @@ import io.coseal.wire.Problem;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Helper;
 import io.coseal.wire.statement.Incidents;
+import java.net.URI;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -100,9 +101,12 @@ public final class LocalCluster {
         }
     }
 
-    /** Whether the service's folder has gone from a home that has the nodes' folders. */
+    /** Whether the service's folder has gone from a local cluster's home. It may only have moved, and answer from there. */
     public boolean hasLostItsService() {
-        return !localNodes().isEmpty() && !Files.exists(home.service().keyringFile());
+        return !localNodes().isEmpty()
+                && !Files.exists(home.service().keyringFile())
+                && URI.create(home.settings().service().urls().get(0)).getHost().equals(LocalSetup.LOOPBACK)
+                && ask(home.client(Duration.ofSeconds(6))).isEmpty();
     }
 
     /** The same wait, for processes that something else has started. */

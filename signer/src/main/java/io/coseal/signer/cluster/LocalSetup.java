@@ -38,7 +38,7 @@ public record LocalSetup(
         Optional<String> database,
         boolean compose,
         List<Helper> helpers) {
-    private static final String LOOPBACK = "127.0.0.1";
+    static final String LOOPBACK = "127.0.0.1";
     private static final String ANY = "0.0.0.0";
     private static final List<Integer> COMPOSE_PORTS = List.of(8443, 8080, 7000);
 
