@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.coseal.signer.admin.CaClient;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.cluster.HomeFolder;
+import io.coseal.signer.record.RecordSync;
 import io.coseal.signer.store.CaRepository;
 import io.coseal.signer.store.Database;
 import io.coseal.wire.roster.InstallationTimestamp;
@@ -87,9 +88,13 @@ class HostileRecordsTest {
                         "SELECT * FROM certificate WHERE serial = ?",
                         serial)
                 .get(0);
-        update("UPDATE certificate SET " + edit + " WHERE serial = ?", serial);
         try {
-            Result audit = operator.run("audit verify");
+            Result audit;
+            // The lock keeps this honest service from mending the row first.
+            synchronized (servers.bean(RecordSync.class)) {
+                update("UPDATE certificate SET " + edit + " WHERE serial = ?", serial);
+                audit = operator.run("audit verify");
+            }
 
             assertThat(audit.status()).isOne();
             assertThat(audit.out()).contains(serial, "www.example.com");

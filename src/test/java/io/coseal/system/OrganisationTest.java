@@ -188,7 +188,8 @@ class OrganisationTest {
         Path leaf = first.save("issue --ca root --csr", first.request("/CN=hidden.example.com"));
         Tool.openssl().run("verify -CAfile", root, leaf).ok();
         try (Database database = Database.postgres(postgres.url())) {
-            database.write("DELETE FROM certificate WHERE serial = ?", Operator.serialOf(leaf));
+            // A row that was only deleted would come back from the nodes.
+            database.write("UPDATE certificate SET authority = 'elsewhere' WHERE serial = ?", Operator.serialOf(leaf));
         }
         Path log = first.home().node(1).path().resolve("audit/audit.log");
         Files.writeString(log, Files.readString(log).replaceFirst("admin-2", "admin-3"));

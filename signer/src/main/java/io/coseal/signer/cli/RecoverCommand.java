@@ -99,8 +99,8 @@ final class RecoverCommand implements Runnable {
                 "The database has all that nodes %s hold: %d key(s), %d CA(s), %d certificate(s) and %d revocation(s).",
                 report.nodesRead(), report.keys(), report.cas(), report.certificates(), report.revocations());
         if (report.passedOver() > 0) {
-            console.progress("warning: that is but for " + report.passedOver()
-                    + " entries that do not verify. Run 'coseal audit verify'.");
+            console.progress("warning: " + report.passedOver()
+                    + " of their entries do not verify, and were left out. Run 'coseal audit verify'.");
         }
         List<Integer> others = folder.roster().nodeIds().stream()
                 .filter(node -> !report.nodesRead().contains(node))

@@ -14,7 +14,6 @@ import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.KeyRecord;
-import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
 import java.time.Clock;
@@ -22,7 +21,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -67,11 +65,6 @@ public record ReshareCoordinator(
             throw Problem.UNAVAILABLE.because("a new epoch needs all of its nodes, and these are down: "
                     + NodeReplies.name(down) + ". Start them, or reshare without them.");
         }
-        if (known.spec().purpose() == KeySpec.Purpose.CA && !Collections.disjoint(behind, nodes)) {
-            throw Problem.UNAVAILABLE.because(
-                    "a new epoch needs its nodes to hold the whole record, and these do not yet: "
-                            + NodeReplies.name(behind) + ". Try again in a minute, and then see the service's log.");
-        }
         long epoch = lastNumber(known, proposal, held.values(), clock.instant());
 
         Api.ClusterStatus status = client.status();
@@ -92,10 +85,12 @@ public record ReshareCoordinator(
                         answers, proposal.act() instanceof Act.Reshare ? approval : base.charter(), base.terms());
             }
             failure = answers.failure();
-            // A revocation or a CRL may have reached some of them sooner than others.
-            record.catchUp();
+            // All must hold the same record, and a revocation or a CRL may have reached some sooner than others.
+            behind = record.catchUp();
         }
-        throw failure;
+        throw behind.isEmpty()
+                ? failure
+                : failure.in(NodeReplies.name(behind) + " may still lack some of the record, which a CA's key needs");
     }
 
     /** The highest number that a try at a new epoch may have used. */

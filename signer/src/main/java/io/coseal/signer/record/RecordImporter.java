@@ -37,6 +37,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -156,14 +157,14 @@ public record RecordImporter(
     }
 
     private void requireApprovedIfForCa(CaGeneration issuer, Fact.Revocations fact, Revocation entry) {
-        if (entries.certificates()
-                        .find(issuer.ca(), entry.serial())
-                        .filter(row -> row.signature().isPresent())
-                        .map(CertificateRepository.Row::summary)
-                        .filter(row -> row.isForCa() && row.revokedAt().isEmpty())
-                        .filter(row -> !check().isApproved(fact, row.digest()))
-                        .isPresent()
-                && settings.needsQuorumFor(entry.serial())) {
+        boolean unapproved = entries.certificates()
+                .find(issuer.ca(), entry.serial())
+                .filter(row -> row.signature().isPresent())
+                .map(CertificateRepository.Row::summary)
+                .filter(row -> row.isForCa() && row.revokedAt().isEmpty())
+                .filter(row -> !check().isApproved(fact, row.digest()))
+                .isPresent();
+        if (unapproved && settings.needsQuorumFor(entry.serial())) {
             throw EntryCheck.needsQuorum(entry.serial());
         }
     }
@@ -178,41 +179,43 @@ public record RecordImporter(
 
     /** Reads all that a row needs, so that a malformed draft cannot fail the transaction of its whole page. */
     private static boolean isReadable(ToBeSigned.Cert certificate) {
-        return holds(() -> !List.of(
+        return readIfWellFormed(() -> List.of(
                         Names.format(certificate.tbs().getSubject()),
                         certificate.alternativeNameTexts(),
                         certificate.notBefore(),
                         certificate.notAfter(),
-                        certificate.isForCa())
-                .isEmpty());
+                        certificate.isForCa()))
+                .isPresent();
     }
 
     /** Whether it is the key's, and what administrators signed. The nodes do not look, and a break-in may have planted it. */
     private boolean hasTrueChain(Fact.Ca ca) {
-        return holds(() -> {
-            X509CertificateHolder own = Certificates.chain(
-                            ca.key(),
-                            ca.chain().stream()
-                                    .flatMap(der -> Certificates.read(der.toArray()).stream())
-                                    .toList())
-                    .get(0);
-            Statement installed = new Statement.Installation(roster.cluster(), ca.name(), ca.chain());
-            Bytes toBeSigned = Bytes.of(Der.encode(own.toASN1Structure().getTBSCertificate()));
-            return ca.installation()
-                    .map(signed -> roster.wasSignedByAnAdministrator(signed)
-                            && roster.read(signed, Statement.Installation.class).equals(installed))
-                    .orElseGet(() -> ca.charter().act() instanceof Act.SignForCa act
-                            ? act.toBeSigned().equals(toBeSigned)
-                            : ((Act.AdoptCa) ca.charter().act()).chain().contains(Certificates.encode(own)));
-        });
+        return readIfWellFormed(() -> {
+                    X509CertificateHolder own = Certificates.chain(
+                                    ca.key(),
+                                    ca.chain().stream()
+                                            .flatMap(der -> Certificates.read(der.toArray()).stream())
+                                            .toList())
+                            .get(0);
+                    Statement installed = new Statement.Installation(roster.cluster(), ca.name(), ca.chain());
+                    Bytes toBeSigned = Bytes.of(Der.encode(own.toASN1Structure().getTBSCertificate()));
+                    return ca.installation()
+                            .map(signed -> roster.wasSignedByAnAdministrator(signed)
+                                    && roster.read(signed, Statement.Installation.class)
+                                            .equals(installed))
+                            .orElseGet(() -> ca.charter().act() instanceof Act.SignForCa act
+                                    ? act.toBeSigned().equals(toBeSigned)
+                                    : ((Act.AdoptCa) ca.charter().act()).chain().contains(Certificates.encode(own)));
+                })
+                .orElse(false);
     }
 
     /** Bouncy Castle reports malformed ASN.1 by many kinds of unchecked exception. */
-    private static boolean holds(BooleanSupplier test) {
+    private static <T> Optional<T> readIfWellFormed(Supplier<T> reading) {
         try {
-            return test.getAsBoolean();
+            return Optional.of(reading.get());
         } catch (RuntimeException e) {
-            return false;
+            return Optional.empty();
         }
     }
 

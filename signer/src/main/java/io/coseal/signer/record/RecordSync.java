@@ -157,11 +157,9 @@ public final class RecordSync {
             return false;
         } finally {
             if (copy.pulled() > 0) {
-                LOG.atLevel(started && copy.pulled() <= IN_FLIGHT ? Level.INFO : Level.WARN)
-                        .log(
-                                "The database lacked {} entries of node {}, as after a restore, and has taken them.",
-                                copy.pulled(),
-                                copy.node());
+                Level level = started && copy.pulled() <= IN_FLIGHT ? Level.INFO : Level.WARN;
+                LOG.atLevel(level)
+                        .log("Took {} entries that the database lacked from node {}", copy.pulled(), copy.node());
                 count(copy.pulled());
             }
         }
