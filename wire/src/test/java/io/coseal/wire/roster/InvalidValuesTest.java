@@ -10,6 +10,8 @@ import io.coseal.wire.Pause;
 import io.coseal.wire.crypto.Algorithm;
 import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.crypto.SignOptions;
+import io.coseal.wire.policy.Credential;
+import io.coseal.wire.policy.ExcludedNames;
 import io.coseal.wire.policy.PermittedNames;
 import io.coseal.wire.policy.Policy;
 import io.coseal.wire.statement.Act;
@@ -193,5 +195,13 @@ class InvalidValuesTest {
 
     private static PublicIdentity named(String name) {
         return new PublicIdentity(name, Bytes.random(8));
+    }
+
+    @Test
+    void aCredentialIsForSomeCa() {
+        PublicIdentity holder = new PublicIdentity("team", Bytes.EMPTY);
+        assertThatThrownBy(() -> new Credential(
+                        holder, List.of(), PermittedNames.ANY, ExcludedNames.NONE, List.of(), Instant.EPOCH))
+                .hasMessageContaining("at least one CA");
     }
 }

@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coseal.wire.CosealException;
+import io.coseal.wire.statement.Fact;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,5 +44,14 @@ class RevocationTest {
     void aSerialHasOneSpelling(String serial) {
         assertThatThrownBy(() -> new Revocation(serial, Instant.EPOCH, RevocationReason.UNSPECIFIED))
                 .isInstanceOf(CosealException.class);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1001})
+    void aFactHoldsOneToAThousand(int count) {
+        List<Revocation> entries =
+                Collections.nCopies(count, new Revocation("01", Instant.EPOCH, RevocationReason.UNSPECIFIED));
+        assertThatThrownBy(() -> new Fact.Revocations("key", entries, Optional.empty(), Optional.empty()))
+                .hasMessageContaining("1 to 1000");
     }
 }
