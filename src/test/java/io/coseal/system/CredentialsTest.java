@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -131,6 +132,7 @@ class CredentialsTest {
     }
 
     @Test
+    @Tag("slow")
     void aListOfRequestersWithoutTheServiceStopsNeitherCrlsNorOrders(Operator operator) {
         operator.createCa("listed", "--alg", "ML-DSA-44");
         String policy = operator.run("policy show listed")

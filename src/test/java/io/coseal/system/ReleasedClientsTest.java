@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -61,6 +62,7 @@ class ReleasedClientsTest {
     }
 
     @Test
+    @Tag("slow")
     void theCommandMakesACaBelowANewOneAndTodaysWarnsOfWhatThatLeavesOpen(Operator operator) {
         released.run(
                         "ca init early --alg ML-DSA-44 --parent recent --subject CN=Early --permit DNS:a.example.com --exclude DNS:no.a.example.com")
@@ -82,6 +84,7 @@ class ReleasedClientsTest {
     }
 
     @Test
+    @Tag("slow")
     void theCommandApprovesANewProposalAndThePluginSetsUpACaAfterIt(Operator operator, @TempDir Path out)
             throws IOException {
         SignerClient requester = operator.home()

@@ -111,6 +111,7 @@ class RestoresTest {
     }
 
     @Test
+    @Tag("slow")
     void aLostDatabaseIsRebuiltEvenFromNodesThatWereAwayOrRestored(@TempDir Path copy) throws IOException {
         try (Approver approver = new Approver(second)) {
             operator.run("key refresh root --every 30d").ok();

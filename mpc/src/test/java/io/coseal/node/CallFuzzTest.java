@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -16,22 +15,15 @@ class CallFuzzTest {
     /** For all six nodes and the provider together. One node in production has twice as much. */
     private static final String HEAP = "-Xmx256m";
 
+    private static final int ROUNDS = 12;
+
     @TempDir
     Path folder;
 
-    @Test
-    void everyCallIsAnsweredOrRefusedAndTheNodesRestart() throws IOException, InterruptedException {
-        fuzz(1, 1);
-    }
-
     @Tag("slow")
     @ParameterizedTest
-    @ValueSource(ints = {2, 3, 4})
-    void theSameForLonger(int seed) throws IOException, InterruptedException {
-        fuzz(seed, 12);
-    }
-
-    private void fuzz(int seed, int rounds) throws IOException, InterruptedException {
+    @ValueSource(ints = {1, 2, 3})
+    void everyCallIsAnsweredOrRefusedAndTheNodesRestart(int seed) throws IOException, InterruptedException {
         Path log = folder.resolve("fuzzer.log");
         Process fuzzer = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -43,7 +35,7 @@ class CallFuzzTest {
                         CallFuzzer.class.getName(),
                         folder.toString(),
                         "" + seed,
-                        "" + rounds)
+                        "" + ROUNDS)
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())
                 .start();
