@@ -111,7 +111,8 @@ class CircuitsTest {
     @ParameterizedTest
     @CsvSource({"ML_DSA_44, 1", "ML_DSA_44, 3", "ML_DSA_65, 1", "ML_DSA_65, 3", "ML_DSA_65, 10", "ML_DSA_87, 3"})
     void theRejectionCheckIsExactAtEveryBoundary(ParameterSet params, int summands) {
-        int attempts = 600;
+        // The masks of 600 attempts with many summands come too near the heap's limit.
+        int attempts = summands > 10 ? 200 : 600;
         int beta = params.beta();
         int zLength = params.l() * 256;
         int wLength = params.k() * 256;
