@@ -1,5 +1,6 @@
 package io.coseal.client;
 
+import io.coseal.wire.statement.Vitals;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.statement.Helper;
 import io.coseal.wire.statement.Incidents;
@@ -42,7 +43,7 @@ public final class Api {
 
     public record SignatureResult(Bytes signature) {}
 
-    /** @param incidents absent if the node is down, or it or the service is of the first release */
+    /** There are no incidents and no vitals if the node is down, or it or the service is of the first release. */
     public record NodeStatus(
             int id,
             boolean up,
@@ -50,7 +51,7 @@ public final class Api {
             boolean reachesProvider,
             List<List<Integer>> quarantinedSets,
             List<PoolLevel> stocks,
-            Optional<Incidents> incidents) {
+            Optional<Incidents> incidents, Optional<Vitals> vitals) {
         public boolean reaches(Helper helper) {
             return helper == Helper.PROVIDER ? reachesProvider : connectedPeers.contains(helper.id());
         }

@@ -51,7 +51,7 @@ record Administration(
                 roster.follow(
                         new Roster.History(history.founding(), history.changes().subList(0, next + 1)));
             } catch (CosealException e) {
-                // The links must still be made anew for the changes that were good.
+                // The links must still follow the changes that were good.
                 if (next == before) {
                     throw e;
                 }

@@ -1,5 +1,10 @@
 package io.coseal.node;
 
+import io.coseal.wire.CosealException;
+import java.io.IOException;
+import io.coseal.wire.Problem;
+import java.sql.SQLException;
+import io.coseal.node.store.StorageCheck;
 import io.coseal.node.audit.AuditLog;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.CallEnvelope;
@@ -31,7 +36,9 @@ import java.util.Optional;
 final class CallDispatcher {
     private final LocalIdentity local;
     private final Network network;
-    private final Runnable onNewRoster;
+    private final StorageCheck storage;
+private final Clock clock;
+private final Runnable onNewRoster;
     private final AuditLog audit;
     private final ShareStore shares;
     private final PolicyStore policies;
@@ -48,7 +55,9 @@ final class CallDispatcher {
     private final RecordDatabase database;
     private final RecordDispatcher records;
 
-    CallDispatcher(NodeFolder folder, LocalIdentity local, Network network, Runnable onNewRoster, Clock clock) {
+    CallDispatcher(NodeFolder folder, LocalIdentity local, Network network, StorageCheck storage, Runnable onNewRoster, Clock clock) {
+this.storage = storage;
+this.clock = clock;
         this.local = local;
         this.network = network;
         this.onNewRoster = onNewRoster;
@@ -87,6 +96,13 @@ final class CallDispatcher {
     }
 
     Reply answer(ServiceLink service, CallEnvelope envelope) {
+ try { return dispatch(service, envelope); } catch (CosealException e) {
+  if (e.problem() == Problem.INTERNAL && (e.getCause() instanceof IOException || e.getCause() instanceof SQLException)) { storage.noteFailure(); }
+  throw e;
+ }
+}
+
+private Reply dispatch(ServiceLink service, CallEnvelope envelope) {
         Call call = envelope.call();
         if (call instanceof Call.Sign sign) {
             return new Reply.Result(signer.sign(groups.get(service, sign.run()), sign, envelope.message()));
@@ -135,7 +151,7 @@ final class CallDispatcher {
                 .toList();
         List<Integer> peers = network.connectedPeers().ids();
         List<PoolLevel> pools = groups.poolLevels();
-        return new Reply.Health(peers, network.reachesProvider(), sets, pools, Optional.of(incidents));
+        return new Reply.Health(peers, network.reachesProvider(), sets, pools, Optional.of(incidents), Optional.of(storage.vitalsAt(clock.instant())));
     }
 
     private List<HeldKey> describe(List<ShareStore.Stored> held) {

@@ -1,5 +1,6 @@
 package io.coseal.node;
 
+import io.coseal.node.net.LinkPlan;
 import static java.util.Objects.requireNonNull;
 
 import io.coseal.node.call.CallEnvelope;
@@ -9,7 +10,6 @@ import io.coseal.node.net.Frame;
 import io.coseal.node.store.NodeFolder;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
-import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.LocalIdentity;
 import io.coseal.wire.roster.Roster;
@@ -19,11 +19,9 @@ import io.coseal.wire.statement.NodeEntry;
 import io.netty.handler.codec.CorruptedFrameException;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -50,7 +48,7 @@ final class HelperEndpoint implements AutoCloseable {
 
     private final ExecutorService follower =
             Executors.newSingleThreadExecutor(new DefaultThreadFactory("roster", true));
-    private Optional<Endpoint> endpoint = Optional.empty();
+    private final Endpoint endpoint = new Endpoint(new Router());
 
     HelperEndpoint(NodeFolder folder, LocalIdentity local, Helper role, Listener listener) {
         settings = folder.settings();
@@ -63,21 +61,22 @@ final class HelperEndpoint implements AutoCloseable {
     @Override
     public synchronized void close() {
         follower.shutdown();
-        endpoint.ifPresent(Endpoint::close);
+        endpoint.close();
     }
 
-    private synchronized void listen() {
-        endpoint.ifPresent(Endpoint::close);
-        Membership members = local.roster().current();
-        NodeEntry self = members.entryOf(role)
-                .filter(entry -> entry.identity().equals(local.identity().publicPart()))
-                .orElseThrow(() -> Problem.INVALID.because(
-                        "the roster does not give " + local.identity().name()
-                                + " this role. Give it the current one with 'coseal roster install'."));
-        endpoint = Optional.of(new Endpoint(local.identity(), new Router(members)));
-        Stream<PublicIdentity> nodes = members.nodes().stream().map(NodeEntry::identity);
-        endpoint.get().listen(settings.listenHost(), self.port(), nodes.toList());
-    }
+/** A helper that has no place in the roster serves no one. */
+private synchronized void listen() {
+ Membership members = local.roster().current();
+ try {
+  NodeEntry self = members.entryOf(role).filter(entry -> entry.identity().equals(local.identity().publicPart()))
+   .orElseThrow(() -> Problem.INVALID.because("the roster does not give " + local.identity().name()
+      + " this role. Give it the current one with 'coseal roster install'."));
+  endpoint.follow(LinkPlan.ofHelper(local.identity(), settings.listenHost(), self, members));
+ } catch (CosealException e) {
+  close();
+  throw e;
+ }
+}
 
     private synchronized void follow(int node) {
         int before = local.roster().generation();
@@ -91,37 +90,20 @@ final class HelperEndpoint implements AutoCloseable {
         }
     }
 
-    private final class Router implements Connection.Listener {
-        private final Membership members;
+private final class Router implements Connection.Listener {
+ @Override public void opened(Connection connection) { listener.opened(connection.peerId(), connection); }
 
-        Router(Membership members) {
-            this.members = members;
-        }
+ @Override public void received(Connection connection, Frame frame) {
+  int node = connection.peerId();
+  if (frame.kind() != Frame.Kind.ROSTER) {
+    listener.received(node, connection, frame);
+  } else if (frame.body().length > CallEnvelope.LARGEST_CALL) {
+    throw new CorruptedFrameException("a roster is too large");
+  } else if (rosters.put(node, frame.body()) == null) {
+    follower.execute(() -> follow(node));
+  }
+ }
 
-        @Override
-        public void opened(Connection connection) {
-            listener.opened(nodeAt(connection), connection);
-        }
-
-        @Override
-        public void received(Connection connection, Frame frame) {
-            int node = nodeAt(connection);
-            if (frame.kind() != Frame.Kind.ROSTER) {
-                listener.received(node, connection, frame);
-            } else if (frame.body().length > CallEnvelope.LARGEST_CALL) {
-                throw new CorruptedFrameException("a roster is too large");
-            } else if (rosters.put(node, frame.body()) == null) {
-                follower.execute(() -> follow(node));
-            }
-        }
-
-        @Override
-        public void closed(Connection connection) {
-            listener.closed(nodeAt(connection), connection);
-        }
-
-        private int nodeAt(Connection connection) {
-            return members.nodeWith(connection.peer()).orElseThrow();
-        }
-    }
+ @Override public void closed(Connection connection) { listener.closed(connection.peerId(), connection); }
+}
 }

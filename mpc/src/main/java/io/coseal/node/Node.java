@@ -1,5 +1,9 @@
 package io.coseal.node;
 
+import java.util.concurrent.ConcurrentHashMap;
+import io.coseal.node.net.LinkPlan;
+import java.util.Set;
+import io.coseal.node.store.StorageCheck;
 import io.coseal.node.net.Connection;
 import io.coseal.node.net.Endpoint;
 import io.coseal.node.net.Frame;
@@ -7,7 +11,6 @@ import io.coseal.node.net.RunMultiplexer;
 import io.coseal.node.store.NodeFolder;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
-import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.LocalIdentity;
 import io.coseal.wire.statement.Helper;
@@ -15,14 +18,11 @@ import io.coseal.wire.statement.Membership;
 import io.coseal.wire.statement.NodeEntry;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.List;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,7 +33,7 @@ public final class Node implements AutoCloseable {
     /** A dead peer shows much sooner, through its connection. This is for one that pings but does not work. */
     private static final Duration PATIENCE = Duration.ofSeconds(20);
 
-    /** Lets the answer to a change of the roster leave on the old connection. */
+    /** Lets the answer to a change of the roster leave, on a connection that the change may end. */
     private static final Executor SHORTLY = CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS);
 
     private final NodeFolder.Settings settings;
@@ -41,8 +41,13 @@ public final class Node implements AutoCloseable {
     private final RunMultiplexer multiplexer;
     private final CallDispatcher dispatcher;
     private final CallServer calls;
-    private Optional<Endpoint> endpoint = Optional.empty();
-    private boolean closed;
+    private final StorageCheck storage;
+private final Endpoint endpoint = new Endpoint(new Router());
+
+/** The links to services and helpers, which learn of a new roster from the nodes. */
+private final Set<Connection> followers = ConcurrentHashMap.newKeySet();
+
+private boolean closed;
 
     public Node(NodeFolder folder) {
         this(folder, LocalIdentity.in(folder), Clock.systemUTC());
@@ -53,112 +58,90 @@ public final class Node implements AutoCloseable {
         this.local = local;
         settings = folder.settings();
         multiplexer = new RunMultiplexer(settings.id(), PATIENCE);
-        dispatcher = new CallDispatcher(folder, local, multiplexer, () -> SHORTLY.execute(this::reconnect), clock);
+        storage = new StorageCheck(folder.path());
+dispatcher = new CallDispatcher(folder, local, multiplexer, storage, () -> SHORTLY.execute(this::followRoster), clock);
         calls = new CallServer(dispatcher::answer);
-        connect();
+try { endpoint.follow(plan()); } catch (CosealException e) { endpoint.close(); throw e; }
+storage.start();
     }
 
     /** Lets calls that are under way finish first. */
     @Override
     public synchronized void close() {
         closed = true;
-        calls.close();
-        endpoint.ifPresent(Endpoint::close);
+        storage.close();
+calls.close();
+endpoint.close();
         dispatcher.close();
     }
 
-    /** Every link is made anew, so that none outlives the identity that it was made with. */
-    private synchronized void reconnect() {
-        endpoint.ifPresent(Endpoint::close);
-        try {
-            if (!closed) {
-                connect();
-            }
-        } catch (CosealException e) {
-            LOG.error("This node has left the cluster: {}", e.getMessage());
-        }
-    }
+private synchronized void followRoster() {
+ try {
+  if (!closed) {
+   endpoint.follow(plan());
+   followers.forEach(this::announceRoster);
+  }
+ } catch (CosealException e) {
+  LOG.error("This node has left the cluster: {}", e.getMessage());
+  closed = true;
+  endpoint.close();
+ }
+}
 
-    /** Of two nodes, the one with the higher id dials. */
-    private synchronized void connect() {
-        Membership members = local.roster().current();
-        NodeEntry self = local.roster().node(settings.id());
-        if (!self.identity().equals(local.identity().publicPart())) {
-            throw Problem.INVALID.because("the keyring does not hold the roster's identity for node " + self.id()
-                    + ". Give it the current roster with 'coseal roster install'.");
-        }
-        Endpoint opened = new Endpoint(local.identity(), new Router(members));
-        Stream<PublicIdentity> higher =
-                members.nodes().stream().filter(node -> node.id() > self.id()).map(NodeEntry::identity);
-        try {
-            List<PublicIdentity> accepted =
-                    Stream.concat(higher, members.services().stream()).toList();
-            opened.listen(settings.listenHost(), self.port(), accepted);
-        } catch (CosealException e) {
-            opened.close();
-            throw e;
-        }
-        members.nodes().stream().filter(node -> node.id() < self.id()).forEach(opened::dial);
-        members.provider().ifPresent(opened::dial);
-        members.combiner().ifPresent(opened::dial);
-        endpoint = Optional.of(opened);
-    }
+private LinkPlan plan() {
+ Membership members = local.roster().current();
+ NodeEntry self = local.roster().node(settings.id());
+ if (!self.identity().equals(local.identity().publicPart())) {
+  throw Problem.INVALID.because("the keyring does not hold the roster's identity for node " + self.id()
+     + ". Give it the current roster with 'coseal roster install'.");
+ }
+ return LinkPlan.ofNode(local.identity(), settings.listenHost(), self, members);
+}
 
-    /** Sends other nodes' frames to the multiplexer, and services' to the call server. */
-    private final class Router implements Connection.Listener {
-        private final Membership members;
+private void announceRoster(Connection follower) {
+ byte[] body = follower.peerId() == Connection.SERVICE ? new byte[0] : Json.bytes(local.roster().history());
+ follower.send(Frame.of(Frame.Kind.ROSTER, UUID.randomUUID(), body));
+}
 
-        Router(Membership members) {
-            this.members = members;
-        }
+/** Sends services' frames to the call server, and all others to the multiplexer. The combiner takes part in runs as a node does. */
+private final class Router implements Connection.Listener {
+ @Override public void opened(Connection connection) {
+  int peer = connection.peerId();
+  if (peer == Connection.SERVICE) {
+   followers.add(connection);
+   return;
+  }
+  if (peer == Helper.PROVIDER.id() || peer == Helper.COMBINER.id()) {
+   followers.add(connection);
+   announceRoster(connection);
+  }
+  if (peer == Helper.PROVIDER.id()) {
+   multiplexer.providerListener().opened(connection);
+  } else {
+   multiplexer.connected(peer, connection);
+  }
+ }
 
-        @Override
-        public void opened(Connection connection) {
-            if (isProvider(connection) || is(members.combiner(), connection)) {
-                byte[] history = Json.bytes(local.roster().history());
-                connection.send(Frame.of(Frame.Kind.ROSTER, UUID.randomUUID(), history));
-            }
-            if (isProvider(connection)) {
-                multiplexer.providerListener().opened(connection);
-            }
-            nodeAt(connection).ifPresent(id -> multiplexer.connected(id, connection));
-        }
+ @Override public void received(Connection connection, Frame frame) {
+  if (connection.peerId() == Connection.SERVICE) {
+   calls.accept(connection, frame);
+  } else if (connection.peerId() == Helper.PROVIDER.id()) {
+   multiplexer.providerListener().received(connection, frame);
+  } else {
+   multiplexer.received(connection.peerId(), frame);
+  }
+ }
 
-        @Override
-        public void received(Connection connection, Frame frame) {
-            if (isProvider(connection)) {
-                multiplexer.providerListener().received(connection, frame);
-                return;
-            }
-            nodeAt(connection)
-                    .ifPresentOrElse(id -> multiplexer.received(id, frame), () -> calls.accept(connection, frame));
-        }
-
-        @Override
-        public void closed(Connection connection) {
-            multiplexer.providerListener().closed(connection);
-            // Closing a group waits for its signing thread, which the I/O thread must not do.
-            Runnable closeGroups = () -> dispatcher.groups().closeAll(group -> connection.equals(group.owner()));
-            nodeAt(connection)
-                    .ifPresentOrElse(
-                            id -> multiplexer.disconnected(id, connection),
-                            () -> ForkJoinPool.commonPool().execute(closeGroups));
-        }
-
-        private boolean isProvider(Connection connection) {
-            return is(members.provider(), connection);
-        }
-
-        /** The combiner takes part in runs as a node does. */
-        private Optional<Integer> nodeAt(Connection connection) {
-            return is(members.combiner(), connection)
-                    ? Optional.of(Helper.COMBINER.id())
-                    : members.nodeWith(connection.peer());
-        }
-
-        private static boolean is(Optional<NodeEntry> server, Connection connection) {
-            return server.filter(entry -> entry.identity().equals(connection.peer()))
-                    .isPresent();
-        }
-    }
+ @Override public void closed(Connection connection) {
+  followers.remove(connection);
+  if (connection.peerId() == Connection.SERVICE) {
+   // Closing a group waits for its signing thread, which the I/O thread must not do.
+   ForkJoinPool.commonPool().execute(() -> dispatcher.groups().closeAll(group -> connection.equals(group.owner())));
+  } else if (connection.peerId() == Helper.PROVIDER.id()) {
+   multiplexer.providerListener().closed(connection);
+  } else {
+   multiplexer.disconnected(connection.peerId(), connection);
+  }
+ }
+}
 }

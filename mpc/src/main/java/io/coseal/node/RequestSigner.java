@@ -140,8 +140,9 @@ final class RequestSigner {
         try {
             return step.get();
         } catch (CosealException e) {
-            logRefusal(key, order, e);
-            throw e;
+            // The node's own failure says nothing about the request.
+if (e.problem() != Problem.INTERNAL) { logRefusal(key, order, e); }
+throw e;
         }
     }
 

@@ -14,7 +14,6 @@ import io.coseal.wire.Problem;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.Identity;
 import java.io.IOException;
-import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Semaphore;
@@ -37,7 +36,7 @@ class CallServerTest {
         work.run();
         return new Reply.Done();
     });
-    private final Endpoint endpoint = new Endpoint(NODE, new Connection.Listener() {
+    private final Endpoint endpoint = new Endpoint( new Connection.Listener() {
         @Override
         public void opened(Connection connection) {}
 
@@ -54,7 +53,7 @@ class CallServerTest {
     @BeforeEach
     void connect() throws IOException {
         int port = Peer.freePort();
-        endpoint.listen(Peer.HOST, port, List.of(Site.SERVICE.publicPart()));
+        endpoint.follow(Peer.listening(NODE, port, Site.SERVICE));
         service = new Peer(Site.SERVICE, NODE.publicPart(), port);
     }
 

@@ -1,5 +1,12 @@
 package io.coseal.node;
 
+import java.util.Arrays;
+import io.coseal.core.Field;
+import io.coseal.core.ParameterSet;
+import io.coseal.mpc.engine.Shamir;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coseal.mpc.link.Message;
@@ -60,6 +67,10 @@ class CrashTest {
 
     private Lab lab;
     private long epoch = 1;
+private int[] secrets;
+
+/** A signature costs several times a schedule, so a long campaign mostly only compares the stored shares with the key. */
+private int signOneIn = 1;
 
     /** Every record that all of its nodes signed. A dishonest service can show any of them to any node at any time. */
     private final List<Signed> complete = new ArrayList<>();
@@ -69,6 +80,7 @@ class CrashTest {
         lab = new Lab(folder);
         complete.add(Lab.merge(lab.attest(FIRST, Lab.creation("key", FIRST), Lab.Fault.NONE)));
         lab.commit(FIRST, complete.get(0));
+secrets = secretsOf(Lab.recordOf(complete.get(0)));
     }
 
     @AfterEach
@@ -83,7 +95,7 @@ class CrashTest {
 
     @Test
     @Tag("slow")
-    void theKeySignsAfterEachPartyHasCrashedAtEveryStepAndAfterHundredsOfOtherSchedules() {
+    void theKeySignsAfterEachPartyHasCrashedAtEveryStep() {
         int played = 0;
         for (Task task : Task.values()) {
             for (int victim = 0; victim < 4; victim++) {
@@ -93,11 +105,21 @@ class CrashTest {
             }
         }
         assertThat(played).isGreaterThan(200);
-        randomSchedules(2).limit(Math.max(400, 1000 - played)).forEach(this::play);
+        
         System.out.println("Schedules that crash a party at each step in turn: " + played);
     }
 
-    private static Stream<Schedule> randomSchedules(long seed) {
+    /** 10,000 schedules in all. Each seed has a new key, so that a failure can be played again by itself. */
+@ParameterizedTest
+@MethodSource("seeds")
+@Tag("slow")
+void theKeyIsWholeAfterEachOfFiftySchedules(int seed) {
+signOneIn = 50; randomSchedules(seed).limit(50).forEach(this::play);
+assertSigns(latest(), new Random(seed)); }
+
+static IntStream seeds() { return IntStream.range(100, 300); }
+
+private static Stream<Schedule> randomSchedules(long seed) {
         Random random = new Random(seed);
         return Stream.generate(() -> new Schedule(
                 Task.values()[random.nextInt(3)],
@@ -149,13 +171,14 @@ class CrashTest {
             Signed record = Lab.merge(acknowledged);
             lab.restartLater(victim);
             assertThat(lab.commit(holders, record)).hasSize(4);
-            assertThat(lab.signs(Lab.recordOf(record), holders.subList(1, 4)))
-                    .as("%s", schedule)
-                    .isTrue();
+            assertWhole(Lab.recordOf(record), schedule, random);
+// Or each later restart would read it.
+holders.forEach(id -> DurableFiles.delete(lab.folderOf(id).shares().resolve(Lab.recordOf(record).name() + ".json")));
         }
         ALL.forEach(lab::restartLater);
-        assertSigns(schedule, random);
-        return reached.get();
+        assertWhole(recover(), schedule, random);
+assertThat(secretsOf(latest())).as("%s", schedule).isEqualTo(secrets);
+return reached.get();
     }
 
     private static List<Message> harm(Harm harm, Message message) {
@@ -215,7 +238,7 @@ class CrashTest {
     }
 
     /** As an honest service would after losing its database: from the nodes' own records alone. */
-    private void assertSigns(Schedule schedule, Random random) {
+    private KeyRecord recover() {
         Reply.Keys.completeAmong(ALL.stream().map(lab::list).toList(), Lab.CLUSTER.roster())
                 .forEach(held -> lab.commit(ALL, held.key()));
         KeyRecord key = latest();
@@ -225,11 +248,34 @@ class CrashTest {
                         .filter(record -> Lab.recordOf(record).equals(key))
                         .findFirst()
                         .orElseThrow());
-        List<Integer> signers = new ArrayList<>(key.nodes());
-        signers.remove(random.nextInt(4));
+        
         assertThat(key.publicKey()).isEqualTo(Lab.recordOf(complete.get(0)).publicKey());
-        assertThat(lab.signs(key, signers)).as("%s", schedule).isTrue();
-    }
+        return key; }
+
+private void assertWhole(KeyRecord key, Schedule schedule, Random random) {
+ ParameterSet params = ParameterSet.ML_DSA_44;
+int[] s = Arrays.copyOf(secretsOf(key), (params.l() + params.k()) * ParameterSet.N);
+ assertThat(Arrays.stream(s).map(value -> Math.min(value, Field.Q - value)).max().orElseThrow()).as("%s", schedule).isEqualTo(params.eta());
+ if (random.nextInt(signOneIn) == 0) { assertSigns(key, random); }
+}
+
+/** Afterwards no group is left, whose preprocessing would take the next schedule's harm. */
+private void assertSigns(KeyRecord key, Random random) {
+ List<Integer> signers = new ArrayList<>(key.nodes());
+ signers.remove(random.nextInt(4));
+ assertThat(lab.signs(key, signers)).isTrue();
+ signers.forEach(lab::restartLater);
+ Lab.await(lab.network()::hasEveryRunBeenLeft);
+}
+
+/** From all four holders' disks, which must agree. */
+private int[] secretsOf(KeyRecord key) {
+ List<Integer> nodes = key.nodes();
+ List<int[]> shares = nodes.stream().map(id ->  lab.shareOf(id, key.name()).values()).toList();
+ int[] whole = Shamir.interpolate(new NodeSet(nodes.subList(0, 2)), shares.subList(0, 2), 0);
+ assertThat(Shamir.interpolate(new NodeSet(nodes.subList(2, 4)), shares.subList(2, 4), 0)).isEqualTo(whole);
+ return whole;
+}
 
     private KeyRecord latest() {
         return committed()

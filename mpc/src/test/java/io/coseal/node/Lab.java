@@ -1,5 +1,6 @@
 package io.coseal.node;
 
+import io.coseal.node.store.StorageCheck;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -91,7 +92,7 @@ public final class Lab implements AutoCloseable {
         Optional.ofNullable(dispatchers.get(id)).ifPresent(CallDispatcher::close);
         LocalIdentity local =
                 new LocalIdentity(folderOf(id).roster(), () -> CLUSTER.nodes().get(id - 1));
-        dispatchers.put(id, new CallDispatcher(folderOf(id), local, network.of(id), () -> {}, Clock.systemUTC()));
+        dispatchers.put(id, new CallDispatcher(folderOf(id), local, network.of(id), new StorageCheck(folderOf(id).path()), () -> {}, Clock.systemUTC()));
     }
 
     /** The same, long enough later that no set is quarantined or slowed down. */

@@ -1,5 +1,6 @@
 package io.coseal.node;
 
+import io.coseal.wire.roster.LocalIdentity;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -79,7 +80,7 @@ class NodeSocketsTest {
     }
 
     @Test
-    void noLinkOutlivesTheRosterThatItWasMadeUnder() throws IOException {
+    void noLinkOutlivesTheIdentityThatItWasMadeWith() throws IOException {
         Identity successor = Identity.generate("service");
         try (Node node = new Node(site.folder(1), site.localIdentity(1), Clock.systemUTC());
                 Peer service = site.connect(Site.SERVICE, 1)) {
@@ -93,8 +94,37 @@ class NodeSocketsTest {
         }
     }
 
-    @Test
-    void aNodeThatTheRosterDropsHangsUp() throws IOException {
+    @Test void thoseWhoStayInTheRosterKeepTheirLinksAndEachReplicaHearsOfTheChange() throws IOException {
+ try (Node node = new Node(site.folder(1), site.localIdentity(1), Clock.systemUTC());
+      Peer two = site.connect(Site.identity(2), 1);
+      Peer three = site.connect(Site.identity(3), 1);
+      Peer replica = site.connect(Site.SERVICE, 1);
+      Peer service = site.connect(Site.SERVICE, 1)) {
+  assertThat(List.of(two, three, replica)).allMatch(Peer::isServed);
+  service.send(call(new Call.SyncRoster(site.changed(Site.ADMINISTRATOR, Site.SERVICE, 1, 2, 4))));
+
+  assertThat(replica.next()).map(Frame::kind).contains(Frame.Kind.ROSTER);
+  assertThat(List.of(two, replica, service)).allMatch(Peer::isServed);
+  assertThat(three.isServed()).isFalse();
+ }
+}
+
+@Test void aProviderGetsANewRosterOverTheLinkThatItHas() throws IOException {
+ LocalIdentity helper = site.localIdentity(Helper.PROVIDER.id());
+ try (ProviderServer provider = new ProviderServer(site.folder(Helper.PROVIDER.id()), helper);
+      Node node = new Node(site.folder(1), site.localIdentity(1), Clock.systemUTC());
+      Peer service = site.connect(Site.SERVICE, 1)) {
+  Lab.await(() -> {
+   service.send(call(new Call.Status()));
+   return Json.read(service.next().orElseThrow().body(), Reply.Health.class).reachesProvider();
+  });
+  service.send(call(new Call.SyncRoster(site.changed(Site.ADMINISTRATOR, Site.SERVICE, 1, 2, 4))));
+
+  Lab.await(() -> helper.roster().generation() == 1);
+ }
+}
+
+@Test void aNodeThatTheRosterDropsHangsUp() throws IOException {
         try (Node node = new Node(site.folder(1), site.localIdentity(1), Clock.systemUTC());
                 Peer service = site.connect(Site.SERVICE, 1)) {
             service.send(call(new Call.SyncRoster(site.changed(Site.ADMINISTRATOR, Site.SERVICE, 2, 3, 4))));

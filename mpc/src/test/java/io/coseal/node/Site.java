@@ -74,7 +74,7 @@ final class Site {
         return Peer.isAdmitted(caller, entries.get(server).identity(), port(server));
     }
 
-    /** A server that takes a new roster closes its sockets, and opens them again a moment later. */
+    /** A server follows a new roster a moment after it has taken it. */
     void awaitAdmission(int server, Identity caller) {
         while (!admits(server, caller)) {
             Pause.of(Duration.ofMillis(50));

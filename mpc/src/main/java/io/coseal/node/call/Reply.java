@@ -1,5 +1,6 @@
 package io.coseal.node.call;
 
+import io.coseal.wire.statement.Vitals;
 import io.coseal.mpc.custody.ShareHandover;
 import io.coseal.node.record.CrlState;
 import io.coseal.node.record.RecordSet;
@@ -26,14 +27,14 @@ public sealed interface Reply {
     @TypeTag("Failure")
     record Failure(Problem problem, String message) implements Reply {}
 
-    /** @param incidents absent from a node of the first release */
+    /** A node of the first release gives neither incidents nor vitals. */
     @TypeTag("Health")
     record Health(
             List<Integer> connectedPeers,
             boolean reachesProvider,
             List<List<Integer>> quarantinedSets,
             List<PoolLevel> stocks,
-            Optional<Incidents> incidents)
+            Optional<Incidents> incidents, Optional<Vitals> vitals)
             implements Reply {}
 
     /** @param pending later epochs that the node has acknowledged, each with its own signature alone */

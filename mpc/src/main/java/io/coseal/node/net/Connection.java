@@ -21,14 +21,19 @@ public final class Connection implements ServiceLink {
         void closed(Connection connection);
     }
 
-    private static final Duration SEND_DEADLINE = Duration.ofSeconds(10);
+    /** The {@link #peerId} of a service. */
+public static final int SERVICE = 0;
+
+private static final Duration SEND_DEADLINE = Duration.ofSeconds(10);
     private static final int ROUND_TRIP_SAMPLES = 16;
 
     private final Channel channel;
     private final PublicIdentity peer;
+private final int peerId;
     private final Deque<Duration> roundTrips = new ArrayDeque<>();
 
-    Connection(Channel channel, PublicIdentity peer) {
+    Connection(Channel channel, PublicIdentity peer, int peerId) {
+this.peerId = peerId;
         this.channel = channel;
         this.peer = peer;
     }
@@ -37,8 +42,10 @@ public final class Connection implements ServiceLink {
         return peer;
     }
 
-    @Override
-    public boolean isOpen() {
+    /** The id of the node or the helper. A connection ends when the roster gives its peer another. */
+public int peerId() { return peerId; }
+
+@Override public boolean isOpen() {
         return channel.isActive();
     }
 

@@ -1,5 +1,9 @@
 package io.coseal.node.net;
 
+import io.netty.channel.Channel;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import io.coseal.wire.Text;
@@ -30,26 +34,36 @@ final class ConnectionHandler extends SimpleChannelInboundHandler<ByteBuf> {
     private static final byte[] NOTHING = {};
 
     private final SslHandler tls;
-    private final List<PublicIdentity> accepted;
+    private final Map<PublicIdentity, Integer> accepted;
     private final Connection.Listener listener;
     private final PeerQuota quota;
     private @Nullable Connection connection;
     private boolean announced;
     private boolean failed;
 
-    ConnectionHandler(SslHandler tls, List<PublicIdentity> accepted, Connection.Listener listener, PeerQuota quota) {
+    ConnectionHandler(SslHandler tls, Map<PublicIdentity, Integer> accepted, Connection.Listener listener, PeerQuota quota) {
         this.tls = tls;
         this.accepted = accepted;
         this.listener = listener;
         this.quota = quota;
     }
 
-    @Override
-    public void userEventTriggered(ChannelHandlerContext context, Object event) throws SSLException {
+    /** Closes the channel, and passes on nothing more that arrives on it. */
+static void drop(Channel channel) {
+ Optional.ofNullable(channel.pipeline().get(ConnectionHandler.class)).ifPresent(handler -> handler.failed = true);
+ channel.close();
+}
+
+/** False too while the handshake has not shown who the peer is. */
+boolean isWithOneOf(Map<PublicIdentity, Integer> peers) {
+ return connection != null && Objects.equals(peers.get(connection.peer()), connection.peerId());
+}
+
+@Override public void userEventTriggered(ChannelHandlerContext context, Object event) throws SSLException {
         if (event instanceof SslHandshakeCompletionEvent handshake && handshake.isSuccess()) {
             PublicKey key = tls.engine().getSession().getPeerCertificates()[0].getPublicKey();
-            Connection opened = new Connection(
-                    context.channel(), Tls.holderOf(key, accepted).orElseThrow());
+            PublicIdentity peer = Tls.holderOf(key, List.copyOf(accepted.keySet())).orElseThrow();
+Connection opened = new Connection(context.channel(), peer, requireNonNull(accepted.get(peer)));
             connection = opened;
             quota.admit(opened.peer(), context.channel());
             Runnable ping = () -> opened.send(Frame.of(Frame.Kind.PING, new UUID(0, System.nanoTime()), NOTHING));

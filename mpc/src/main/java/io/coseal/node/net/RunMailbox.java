@@ -1,5 +1,6 @@
 package io.coseal.node.net;
 
+import io.coseal.wire.Deadline;
 import io.coseal.mpc.link.Message;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.PeerLostException;
@@ -23,7 +24,9 @@ final class RunMailbox {
     private final long created = System.nanoTime();
     private final int opener;
     private Optional<NodeSet> members = Optional.empty();
-    private boolean closed;
+    private final Map<Integer, Long> lastProgress = new HashMap<>();
+private Deadline progressCounts = Deadline.after(Duration.ofNanos(-1));
+private boolean closed;
 
     /** @param opener the node whose frame, or whose joining, came first */
     RunMailbox(int opener) {
@@ -48,12 +51,10 @@ final class RunMailbox {
 
     /** What the peer sent before it went can still be taken. */
     synchronized Message take(int peer, int lane, Duration patience) {
-        long deadline = System.nanoTime() + patience.toNanos();
+        long start = System.nanoTime();
         Deque<Message> queue = queues.computeIfAbsent(new Source(peer, lane), source -> new ArrayDeque<>());
         try {
-            while (queue.isEmpty() && !closed && !gone.containsKey(peer) && deadline - System.nanoTime() > 0) {
-                TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
-            }
+            while (queue.isEmpty() && !isGone(peer) && nanosLeft(peer, start, patience) > 0) { TimeUnit.NANOSECONDS.timedWait(this, nanosLeft(peer, start, patience)); }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
@@ -69,7 +70,14 @@ final class RunMailbox {
         return message;
     }
 
-    synchronized void awaitAny() {
+    synchronized void followProgressFor(Duration time) { progressCounts = Deadline.after(time); }
+
+/** Starts the wait for that peer anew. In a signing run it does not, as a cheater could then hold up a request. */
+synchronized void noteProgress(int peer) {
+ if (!progressCounts.hasPassed()) { lastProgress.put(peer, System.nanoTime()); }
+}
+
+synchronized void awaitAny() {
         try {
             while (!closed && gone.isEmpty() && queues.values().stream().allMatch(Deque::isEmpty)) {
                 wait();
@@ -124,7 +132,12 @@ final class RunMailbox {
         return first;
     }
 
-    private boolean isOutsider(int peer) {
+    private long nanosLeft(int peer, long start, Duration patience) {
+ long now = System.nanoTime();
+ return patience.toNanos() - Math.min(now - start, now - lastProgress.getOrDefault(peer, start));
+}
+
+private boolean isOutsider(int peer) {
         return members.filter(run -> !run.contains(peer)).isPresent();
     }
 

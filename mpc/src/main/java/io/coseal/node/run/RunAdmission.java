@@ -1,5 +1,6 @@
 package io.coseal.node.run;
 
+import java.util.function.BiFunction;
 import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Run;
@@ -52,7 +53,9 @@ public final class RunAdmission {
         quarantine.requireClear(members, trust);
     }
 
-    public EarlyEndDetector join(Bytes id, RunSubject subject) {
+    public EarlyEndDetector join(Bytes id, RunSubject subject) { return join(id, subject, network::join); }
+
+private EarlyEndDetector join(Bytes id, RunSubject subject, BiFunction<UUID, NodeSet, Run> joining) {
         NodeSet members = subject.members();
         if (id.length() != Call.RUN_ID_BYTES || !members.contains(self())) {
             throw Problem.INVALID.because("the run's id is malformed, or this node has no part in the run");
@@ -64,7 +67,7 @@ public final class RunAdmission {
         }
         try {
             ByteBuffer halves = ByteBuffer.wrap(id.toArray());
-            Run run = network.join(
+            Run run = joining.apply(
                     new UUID(halves.getLong(), halves.getLong()),
                     TrustSchemes.of(subject.trust()).partiesWith(members));
             return watched(run, subject);
@@ -89,7 +92,7 @@ public final class RunAdmission {
     /** @param signingSets those that work on shares within the run, and so are quarantined along with it */
     public <T> T once(Bytes id, RunSubject subject, List<NodeSet> signingSets, Function<Run, T> protocol) {
         signingSets.forEach(set -> requireClear(set, subject.trust()));
-        EarlyEndDetector run = join(id, subject);
+        EarlyEndDetector run = join(id, subject, network::joinOneOff);
         try {
             T result = protocol.apply(run);
             IntStream.range(0, Run.LANES).forEach(run::completed);

@@ -38,7 +38,7 @@ class ConnectionLimitsTest {
     private final BlockingQueue<Connection> opened = new LinkedBlockingQueue<>();
     private final BlockingQueue<String> events = new LinkedBlockingQueue<>();
     private final List<AutoCloseable> sockets = new ArrayList<>();
-    private final Endpoint endpoint = new Endpoint(SERVER, new Connection.Listener() {
+    private final Endpoint endpoint = new Endpoint( new Connection.Listener() {
         @Override
         public void opened(Connection connection) {
             opened.add(connection);
@@ -61,7 +61,7 @@ class ConnectionLimitsTest {
 
     @BeforeEach
     void listen() {
-        endpoint.listen(Peer.HOST, port, List.of(PEER.publicPart(), OTHER.publicPart()));
+        endpoint.follow(Peer.listening(SERVER, port, PEER, OTHER));
     }
 
     @AfterEach
@@ -164,9 +164,9 @@ class ConnectionLimitsTest {
 
     @Test
     void aPortThatIsTakenIsNamed() {
-        assertThatThrownBy(() -> endpoint.listen(Peer.HOST, port, List.of()))
+        try (Endpoint second = new Endpoint(new ProviderLink())) { assertThatThrownBy(() -> second.follow(Peer.listening(SERVER, port)))
                 .isInstanceOf(CosealException.class)
-                .hasMessageStartingWith("cannot listen on 127.0.0.1:" + port);
+                .hasMessageStartingWith("cannot listen on 127.0.0.1:" + port); }
     }
 
     private Peer connect(Identity identity) throws IOException {

@@ -45,7 +45,7 @@ class EndpointTest {
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = free.getLocalPort();
         }
-        endpoint = new Endpoint(SERVER, new Connection.Listener() {
+        endpoint = new Endpoint( new Connection.Listener() {
             @Override
             public void opened(Connection connection) {}
 
@@ -57,7 +57,7 @@ class EndpointTest {
             @Override
             public void closed(Connection connection) {}
         });
-        endpoint.listen(HOST, port, List.of(PEER.publicPart()));
+        endpoint.follow(Peer.listening(SERVER, port, PEER));
     }
 
     @AfterEach

@@ -1,5 +1,8 @@
 package io.coseal.node.net;
 
+import java.util.stream.Collectors;
+import java.net.InetSocketAddress;
+import java.util.Map;
 import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.roster.Identity;
 import io.netty.buffer.ByteBufUtil;
@@ -26,9 +29,11 @@ public final class Peer implements AutoCloseable {
 
     private final Socket socket;
 
-    public Peer(Identity identity, PublicIdentity server, int port) throws IOException {
+    public Peer(Identity identity, PublicIdentity server, int port) throws IOException { this(identity, server, new Socket(HOST, port)); }
+
+Peer(Identity identity, PublicIdentity server, Socket connected) throws IOException {
         SSLSocket tls = (SSLSocket)
-                new Tls(identity).context(List.of(server)).getSocketFactory().createSocket(HOST, port);
+                new Tls(identity).context(List.of(server)).getSocketFactory().createSocket(connected, HOST, connected.getPort(), true);
         BCSSLParameters parameters = ((BCSSLSocket) tls).getParameters();
         parameters.setNamedGroups(new String[] {"X25519MLKEM768"});
         parameters.setSignatureSchemes(new String[] {"mldsa65"});
@@ -39,7 +44,13 @@ public final class Peer implements AutoCloseable {
         socket = tls;
     }
 
-    public static int freePort() {
+    /** For an endpoint that takes these peers in as services. */
+public static LinkPlan listening(Identity server, int port, Identity... peers) {
+ Map<PublicIdentity, Integer> accepted = Stream.of(peers).collect(Collectors.toMap(Identity::publicPart, any -> Connection.SERVICE));
+ return new LinkPlan(server, Optional.of(new InetSocketAddress(HOST, port)), accepted, List.of());
+}
+
+public static int freePort() {
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             return free.getLocalPort();
         } catch (IOException e) {

@@ -257,7 +257,7 @@ class RunMultiplexerTest {
     }
 
     private static Connection connection(EmbeddedChannel channel) {
-        return new Connection(channel, new PublicIdentity("peer", Bytes.EMPTY));
+        return new Connection(channel, new PublicIdentity("peer", Bytes.EMPTY), 2);
     }
 
     private static Frame message(UUID id, int lane, byte[] body) {

@@ -4,14 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.coseal.client.Api;
 import io.coseal.node.call.Call;
-import io.coseal.node.call.CallEnvelope;
 import io.coseal.node.call.Reply;
 import io.coseal.signer.store.KeyRepository;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
-import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.HeldKey;
@@ -21,7 +19,6 @@ import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +33,7 @@ import org.springframework.stereotype.Component;
 @Component
 public record KeyRegistry(NodeClient client, Roster roster, KeyRepository repository, Clock clock) {
     private static final Logger LOG = LoggerFactory.getLogger(KeyRegistry.class);
-    private static final Duration CREATION_TIME = Duration.ofSeconds(100);
+    
 
     public List<Api.KeyEntry> all() {
         return repository.all();
@@ -100,7 +97,7 @@ public record KeyRegistry(NodeClient client, Roster roster, KeyRepository reposi
                     + NodeReplies.name(down) + ". Start them, and try again.");
         }
         Call call = new Call.CreateKey(Bytes.random(Call.RUN_ID_BYTES), approval, delivery);
-        NodeReplies answers = client.runJointly(order.nodes(), CallEnvelope.of(call), CREATION_TIME);
+        NodeReplies answers = client.runOneOff(order.nodes(), order.nodes(), call);
         if (!answers.allAre(Reply.Attestation.class)) {
             throw answers.failure();
         }
@@ -234,16 +231,10 @@ public record KeyRegistry(NodeClient client, Roster roster, KeyRepository reposi
     }
 
     private Optional<Signed> receipts(Signed approval, NodeReplies answers) {
-        return attested(new Statement.Receipt(roster.cluster(), approval.digest()), answers);
+        return answers.attesting(new Statement.Receipt(roster.cluster(), approval.digest()), roster);
     }
 
-    private Optional<Signed> attested(Statement statement, NodeReplies answers) {
-        Bytes expected = Bytes.of(Json.bytes(statement));
-        return answers.attestations().stream()
-                .filter(receipt -> receipt.statement().equals(expected))
-                .map(this::byNodes)
-                .reduce(Signed::merge);
-    }
+
 
     private Signed merge(Stream<Signed> copies) {
         return copies.map(this::byNodes).reduce(Signed::merge).orElseThrow();

@@ -1,5 +1,7 @@
 package io.coseal.signer.nodes;
 
+import io.coseal.node.net.LinkPlan;
+import io.coseal.node.net.Network;
 import io.coseal.client.Api;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.CallEnvelope;
@@ -13,7 +15,6 @@ import io.coseal.wire.Problem;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.LocalIdentity;
 import io.coseal.wire.roster.Roster;
-import io.coseal.wire.statement.Membership;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -45,21 +46,20 @@ public final class NodeClient implements AutoCloseable {
 
     private final Roster roster;
     private final LocalIdentity local;
-    private Optional<Endpoint> endpoint = Optional.empty();
-    private int dialledGeneration = -1;
+    private final Endpoint endpoint = new Endpoint(new Replies());
     private boolean closed;
     private final Map<Integer, Connection> connections = new ConcurrentHashMap<>();
     private final Map<UUID, Pending> pending = new ConcurrentHashMap<>();
-    private volatile Runnable onConnect = () -> {};
+    private volatile Runnable onNews = () -> {};
 
     public NodeClient(LocalIdentity local) {
         this.local = local;
         roster = local.roster();
     }
 
-    /** @param onConnect must not block */
-    public void dial(Runnable onConnect) {
-        this.onConnect = onConnect;
+    /** @param onNews runs when a node connects, or has a new roster. It must not block. */
+    public void dial(Runnable onNews) {
+        this.onNews = onNews;
         redial();
     }
 
@@ -88,15 +88,9 @@ public final class NodeClient implements AutoCloseable {
         }
     }
 
-    private synchronized void redial() {
-        Membership members = roster.current();
-        if (!closed && members.generation() != dialledGeneration) {
-            dialledGeneration = members.generation();
-            endpoint.ifPresent(Endpoint::close);
-            endpoint = Optional.of(new Endpoint(local.identity(), new Replies(members)));
-            members.nodes().forEach(endpoint.get()::dial);
-        }
-    }
+private synchronized void redial() {
+ if (!closed) { endpoint.follow(LinkPlan.ofService(local.identity(), roster.current())); }
+}
 
     public List<Integer> up() {
         return connections.keySet().stream().sorted().toList();
@@ -142,7 +136,18 @@ public final class NodeClient implements AutoCloseable {
         return NodeReplies.untilFailure(ask(nodes, envelope), time);
     }
 
-    /** The futures never fail: a lost node gives a {@link Reply.Failure}. */
+    /**
+ * For a new key or epoch, which takes as long as the machines need. Each node ends the run once a peer makes no progress.
+ *
+ * @param holders who finish last, and together
+ */
+NodeReplies runOneOff(List<Integer> nodes, List<Integer> holders, Call call) {
+ Map<Integer, CompletableFuture<Reply>> calls = ask(nodes, CallEnvelope.of(call));
+ NodeReplies.awaitFailureOrAnyOf(holders, calls, Network.LONGEST_ONE_OFF);
+ return NodeReplies.untilFailure(calls, CALL_TIME);
+}
+
+/** The futures never fail: a lost node gives a {@link Reply.Failure}. */
     Map<Integer, CompletableFuture<Reply>> ask(List<Integer> nodes, CallEnvelope envelope) {
         byte[] body = envelope.encode();
         Map<Integer, CompletableFuture<Reply>> replies = new TreeMap<>();
@@ -153,7 +158,7 @@ public final class NodeClient implements AutoCloseable {
     @Override
     public synchronized void close() {
         closed = true;
-        endpoint.ifPresent(Endpoint::close);
+        endpoint.close();
     }
 
     private CompletableFuture<Reply> ask(int node, byte[] body) {
@@ -168,16 +173,16 @@ public final class NodeClient implements AutoCloseable {
         if (!connection.isOpen()) {
             reply.complete(unavailable("it is down"));
         }
-        return reply.completeOnTimeout(unavailable("it did not answer in time"), 10, TimeUnit.MINUTES)
+        return reply.completeOnTimeout(unavailable("it did not answer in time"), Network.LONGEST_ONE_OFF.plus(CALL_TIME).toSeconds(), TimeUnit.SECONDS)
                 .whenComplete((answer, error) -> pending.remove(id));
     }
 
     private static Api.NodeStatus describe(int id, Reply.@Nullable Health up) {
         if (up == null) {
-            return new Api.NodeStatus(id, false, List.of(), false, List.of(), List.of(), Optional.empty());
+            return new Api.NodeStatus(id, false, List.of(), false, List.of(), List.of(), Optional.empty(), Optional.empty());
         }
         return new Api.NodeStatus(
-                id, true, up.connectedPeers(), up.reachesProvider(), up.quarantinedSets(), up.stocks(), up.incidents());
+                id, true, up.connectedPeers(), up.reachesProvider(), up.quarantinedSets(), up.stocks(), up.incidents(), up.vitals());
     }
 
     private static Reply unavailable(String why) {
@@ -185,36 +190,29 @@ public final class NodeClient implements AutoCloseable {
     }
 
     private final class Replies implements Connection.Listener {
-        private final Membership members;
-
-        Replies(Membership members) {
-            this.members = members;
-        }
+        
 
         @Override
         public void opened(Connection connection) {
-            connections.put(idOf(connection), connection);
-            onConnect.run();
+            connections.put(connection.peerId(), connection);
+            onNews.run();
         }
 
         @Override
         public void received(Connection connection, Frame frame) {
             Pending call = pending.get(frame.id());
             if (frame.kind() == Frame.Kind.REPLY && call != null && call.connection.equals(connection)) {
-                call.reply.complete(Json.read(frame.body(), Reply.class));
-            }
+                call.reply.complete(Json.read(frame.body(), Reply.class)); } else if (frame.kind() == Frame.Kind.ROSTER) { onNews.run(); }
         }
 
         @Override
         public void closed(Connection connection) {
-            connections.remove(idOf(connection), connection);
+            connections.remove(connection.peerId(), connection);
             pending.values().stream()
                     .filter(call -> call.connection.equals(connection))
                     .forEach(call -> call.reply.complete(unavailable("it went down")));
         }
 
-        private int idOf(Connection connection) {
-            return members.nodeWith(connection.peer()).orElseThrow();
-        }
+        
     }
 }

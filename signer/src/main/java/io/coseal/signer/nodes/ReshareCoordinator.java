@@ -3,7 +3,6 @@ package io.coseal.signer.nodes;
 import io.coseal.client.Api;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.node.call.Call;
-import io.coseal.node.call.CallEnvelope;
 import io.coseal.node.call.Reply;
 import io.coseal.signer.ca.NodeRecord;
 import io.coseal.signer.store.KeyRepository;
@@ -17,7 +16,6 @@ import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
 import java.time.Clock;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
@@ -32,7 +30,7 @@ import org.springframework.stereotype.Component;
 @Component
 public record ReshareCoordinator(
         NodeClient client, Roster roster, KeyRegistry keys, KeyRepository repository, NodeRecord record, Clock clock) {
-    private static final Duration RUN_TIME = Duration.ofSeconds(60);
+    
     private static final int MOST_TRIES = 4;
 
     /** Gives the new record. */
@@ -79,7 +77,7 @@ public record ReshareCoordinator(
             List<Integer> everyone = dealers.union(new NodeSet(nodes)).ids();
             Instant now = clock.instant().truncatedTo(ChronoUnit.SECONDS);
             Call call = new Call.Reshare(Bytes.random(Call.RUN_ID_BYTES), base, approval, dealers.ids(), ++epoch, now);
-            NodeReplies answers = client.runJointly(everyone, CallEnvelope.of(call), RUN_TIME);
+            NodeReplies answers = client.runOneOff(everyone, nodes, call);
             if (answers.allAre(Reply.Attestation.class)) {
                 return keys.commit(
                         answers, proposal.act() instanceof Act.Reshare ? approval : base.charter(), base.terms());

@@ -46,7 +46,8 @@ final class SigningSetSearch {
     void failed(NodeReplies answers) {
         refusals.putAll(answers.refusals());
         lastFailure = Optional.of(answers.failure());
-        if (refusals.size() > key.spec().tolerance()) {
+        // Nodes that only fail are passed over, however many they are.
+if (refusals.values().stream().filter(refusal -> refusal.problem() != Problem.INTERNAL).count() > key.spec().tolerance()) {
             throw NodeReplies.describe(refusals);
         }
     }

@@ -1,5 +1,6 @@
 package io.coseal.signer.record;
 
+import io.coseal.wire.roster.Roster;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.RecordCall;
 import io.coseal.node.call.Reply;
@@ -12,7 +13,6 @@ import io.coseal.wire.CosealException;
 import io.coseal.wire.Deadline;
 import io.coseal.wire.Pause;
 import io.coseal.wire.Problem;
-import io.coseal.wire.json.Json;
 import io.coseal.wire.statement.Fact;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
@@ -103,7 +103,7 @@ public final class ClusterRecord implements NodeRecord {
             throw replies.failure();
         }
         importer.keep(entry);
-        requireAllStored(replies, "the revocation");
+        requireAllStored(replies);
         return replies.attestations();
     }
 
@@ -115,7 +115,7 @@ public final class ClusterRecord implements NodeRecord {
             repair();
             replies = askAll(call);
         }
-        requireAllStored(replies, "the revocation");
+        requireAllStored(replies);
         if (!lacking(replies, revocation).isEmpty()) {
             throw notStored(
                     "the revocation", NodeReplies.name(lacking(replies, revocation)) + ": see the service's log");
@@ -137,13 +137,8 @@ public final class ClusterRecord implements NodeRecord {
             throw replies.failure();
         }
         importer.keep(entry);
-        Bytes receipt =
-                Bytes.of(Json.bytes(new Statement.Receipt(importer.roster().cluster(), approval.digest())));
-        return replies.attestations().stream()
-                .filter(word -> word.statement().equals(receipt))
-                .map(importer.roster()::smallestForm)
-                .reduce(Signed::merge)
-                .orElseThrow(() -> notStored("the decision", "no node is up"));
+        Roster roster = importer.roster();
+return replies.attesting(new Statement.Receipt(roster.cluster(), approval.digest()), roster).orElseThrow(() -> notStored("the decision", "no node is up"));
     }
 
     private NodeReplies askAll(RecordCall call) {
@@ -156,11 +151,11 @@ public final class ClusterRecord implements NodeRecord {
     }
 
     /** A node that has gone down meanwhile is one that cannot be reached, and catches up later. */
-    private static void requireAllStored(NodeReplies replies, String what) {
+    private static void requireAllStored(NodeReplies replies) {
         if (!replies.refusals().isEmpty()) {
-            throw notStored(what, NodeReplies.describe(replies.refusals()).getMessage());
+            throw notStored("the revocation", NodeReplies.describe(replies.refusals()).getMessage());
         } else if (!replies.silent().isEmpty()) {
-            throw notStored(what, "no answer came from " + NodeReplies.name(replies.silent()));
+            throw notStored("the revocation", "no answer came from " + NodeReplies.name(replies.silent()));
         }
     }
 

@@ -1,5 +1,6 @@
 package io.coseal.signer.record;
 
+import io.coseal.signer.nodes.NodeReplies;
 import io.coseal.client.Api;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.RecordCall;
@@ -11,8 +12,6 @@ import io.coseal.signer.store.CaGeneration;
 import io.coseal.signer.store.CaRepository;
 import io.coseal.signer.store.EntryRepository;
 import io.coseal.signer.store.RevocationRepository;
-import io.coseal.wire.Bytes;
-import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.LocalIdentity;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Approval;
@@ -48,13 +47,8 @@ public record EntryMaker(
     /** With the word of the nodes that are up, and that find today's quorum on it. */
     public Approval witnessed(Signed approval) {
         Roster roster = local.roster();
-        Bytes expected = Bytes.of(Json.bytes(new Statement.Witnessed(roster.cluster(), approval.digest())));
-        return new Approval(
-                approval,
-                nodes.callAll(nodes.up(), new Call.OnRecord(new RecordCall.Witness(approval))).attestations().stream()
-                        .filter(word -> word.statement().equals(expected))
-                        .map(roster::smallestForm)
-                        .reduce(Signed::merge));
+        NodeReplies replies = nodes.callAll(nodes.up(), new Call.OnRecord(new RecordCall.Witness(approval)));
+return new Approval(approval, replies.attesting(new Statement.Witnessed(roster.cluster(), approval.digest()), roster));
     }
 
     /** Gives the new entries of CAs. */
