@@ -28,11 +28,12 @@ function say(good, text) {
   Object.assign(summary, { textContent: text, className: good ? 'good' : 'bad' });
 }
 
-function show({ nodes, suspects, keys, approvals, certificates }) {
+function show({ nodes, suspects, keys, approvals, certificates, findings }) {
   const up = nodes.filter((node) => node.up).length;
   const stuck = keys.filter((key) => !key.canSign).map((key) => key.name);
-  say(up === nodes.length && !stuck.length && !suspects.length,
-    `${up} of ${nodes.length} nodes are up. ${stuck.length ? `No quorum for ${stuck.join(', ')}.` : 'Every key can sign.'}`);
+  say(up === nodes.length && !stuck.length && !suspects.length && !findings.length,
+    `${up} of ${nodes.length} nodes are up. ${stuck.length ? `No quorum for ${stuck.join(', ')}.` : 'Every key can sign.'} `
+      + findings.filter(({ check }) => check !== 'quorum').map(({ text }) => text).join(' '));
   fill('nodes', nodes.map((node) => [
     cell(node.id),
     suspects.includes(node.id) ? verdict(false, 'suspect') : verdict(node.up, node.up ? 'up' : 'down'),

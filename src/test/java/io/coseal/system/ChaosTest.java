@@ -10,7 +10,6 @@ import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Pause;
 import io.coseal.wire.Problem;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,8 +40,6 @@ class ChaosTest {
     /** Never killed, so that any leak has the whole time to show. */
     private static final int WITNESS = 1;
 
-    private record Footprint(long heapKib, long threads, long files) {}
-
     private final Queue<CaApi.Detail> acknowledged = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean running = new AtomicBoolean(true);
     private Operator operator;
@@ -69,8 +66,8 @@ class ChaosTest {
             mistreat(end.minusSeconds(70));
             Footprint service = footprint(Cluster.SERVICE);
             Pause.of(Collections.max(List.of(Duration.between(Instant.now(), end), Duration.ofSeconds(45))));
-            assertFlat(node, footprint(WITNESS));
-            assertFlat(service, footprint(Cluster.SERVICE));
+            footprint(WITNESS).assertNoMoreThan(node);
+            footprint(Cluster.SERVICE).assertNoMoreThan(service);
             running.set(false);
             clients.forEach(CompletableFuture::join);
 
@@ -153,22 +150,6 @@ class ChaosTest {
     }
 
     private Footprint footprint(int part) {
-        long pid = Cluster.daemon(operator.home(), part).pid().orElseThrow();
-        String histogram = Tool.named("jcmd", Path.of(System.getProperty("java.home"), "bin"))
-                .run(pid, "GC.class_histogram")
-                .ok()
-                .strip();
-        return new Footprint(
-                Long.parseLong(histogram.substring(histogram.lastIndexOf(' ') + 1)) / 1024,
-                new File("/proc/" + pid + "/task").list().length,
-                new File("/proc/" + pid + "/fd").list().length);
-    }
-
-    /** The slack is for pools that fill and empty. */
-    private static void assertFlat(Footprint before, Footprint after) {
-        System.out.println(before + " became " + after);
-        assertThat(after.heapKib).isLessThan(before.heapKib + 24 * 1024);
-        assertThat(after.threads).isLessThan(before.threads + 12);
-        assertThat(after.files).isLessThan(before.files + 24);
+        return Footprint.of(Cluster.daemon(operator.home(), part));
     }
 }

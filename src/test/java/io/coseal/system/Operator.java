@@ -27,6 +27,9 @@ import org.bouncycastle.cert.X509CertificateHolder;
 
 /** Someone with a home folder, who types commands. */
 record Operator(HomeFolder home) {
+    private static final HttpClient HTTP =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
     Result run(Object... arguments) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
@@ -102,10 +105,7 @@ record Operator(HomeFolder home) {
     }
 
     HttpResponse<byte[]> fetch(HttpRequest.Builder request) {
-        return HttpClient.newBuilder()
-                .version(HttpClient.Version.HTTP_1_1)
-                .build()
-                .sendAsync(request.build(), HttpResponse.BodyHandlers.ofByteArray())
+        return HTTP.sendAsync(request.build(), HttpResponse.BodyHandlers.ofByteArray())
                 .join();
     }
 

@@ -2,7 +2,6 @@ package io.coseal.system;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.gson.JsonArray;
 import com.google.gson.JsonParser;
@@ -13,18 +12,14 @@ import io.coseal.signer.admin.Revoker;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalCluster;
-import io.coseal.signer.cluster.LocalSetup;
 import io.coseal.signer.cluster.ServerProcess;
-import io.coseal.signer.cluster.ServiceFolder;
 import io.coseal.signer.store.Database;
 import io.coseal.signer.store.ProposalRepository;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Pause;
-import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.Proposal;
-import io.coseal.wire.statement.ServiceAddress;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.x509.RevocationReason;
 import java.io.IOException;
@@ -114,19 +109,10 @@ class OrganisationTest {
     @Test
     @Order(2)
     void twoReplicasIssueAtOnceWhileOneIsKilledAndNothingIsLostOrRepeated() throws IOException {
-        ServiceFolder copy = replica();
-        ServerProcess replica = ServerProcess.service(copy);
-        replica.start();
+        List<Replica> both = List.of(Replica.copy(first), Replica.original(first));
+        ServerProcess replica = both.get(0).process();
         try {
-            List<String> urls = List.of(
-                    "https://127.0.0.1:" + copy.settings().apiPort(),
-                    first.home().settings().service().urls().get(0));
-            Operator.await(
-                    "the replica",
-                    () -> catchThrowable(() -> assertThat(
-                                            client(urls.subList(0, 1)).status().nodesUp())
-                                    .hasSize(3))
-                            == null);
+            both.get(0).start();
             CaApi.IssueOrder order = new CaApi.IssueOrder(
                     Files.readString(first.request("/CN=load.example.com")), Optional.empty(), Optional.empty());
             Queue<CaApi.Detail> acknowledged = new ConcurrentLinkedQueue<>();
@@ -134,7 +120,7 @@ class OrganisationTest {
             List<CompletableFuture<Void>> clients = IntStream.range(0, 4)
                     .mapToObj(i -> CompletableFuture.runAsync(
                             () -> {
-                                SignerClient client = client(List.of(urls.get(i % 2), urls.get(1 - i % 2)));
+                                SignerClient client = both.get(i % 2).client(both.get(1 - i % 2));
                                 CaClient cas = new CaClient(client);
                                 for (int n = 0; n < 6; n++) {
                                     CaApi.Detail issued = cas.issue("root", order, i + "-" + n);
@@ -241,34 +227,6 @@ class OrganisationTest {
                 .contains("Create key later", "Unreadable", later.get(0).id());
         assertThat(second.run("approval approve " + later.get(0).id()).refused())
                 .contains("laterField");
-    }
-
-    private static ServiceFolder replica() throws IOException {
-        ServiceFolder original = first.home().service();
-        ServiceFolder copy = new ServiceFolder(first.newFile());
-        FileSystemUtils.copyRecursively(original.path(), copy.path());
-        List<Integer> ports = LocalSetup.freePorts(2);
-        ServiceFolder.Settings usual = original.settings();
-        DurableFiles.write(
-                copy.settingsFile(),
-                new ServiceFolder.Settings(
-                        usual.listenHost(),
-                        ports.get(0),
-                        ports.get(1),
-                        usual.publicUrl(),
-                        usual.database(),
-                        usual.profiles(),
-                        usual.keyFile()));
-        return copy;
-    }
-
-    private static SignerClient client(List<String> urls) {
-        return new SignerClient(
-                new ServiceAddress(urls, first.home().settings().service().certificate()),
-                first.home().roster(),
-                () -> first.home().identity(),
-                Duration.ofMinutes(2),
-                Clock.systemUTC());
     }
 
     private static String waiting() {

@@ -1,6 +1,9 @@
 package io.coseal.system;
 
+import static java.util.stream.Collectors.joining;
+
 import io.coseal.signer.cluster.HomeFolder;
+import java.util.stream.LongStream;
 
 record Processes(HomeFolder home) implements Cluster {
     @Override
@@ -20,19 +23,26 @@ record Processes(HomeFolder home) implements Cluster {
 
     @Override
     public void pause(int part) {
-        signal("STOP", part);
+        signal("STOP", pidOf(part));
     }
 
     @Override
     public void resume(int part) {
-        signal("CONT", part);
+        signal("CONT", pidOf(part));
     }
 
-    private void signal(String name, int part) {
+    static void signal(String name, long... pids) {
+        // One of several may have ended meanwhile.
         Tool.named("sh")
                 .run(
                         "-c",
-                        "kill -" + name + " " + Cluster.daemon(home, part).pid().orElseThrow())
+                        "kill -" + name + " "
+                                + LongStream.of(pids).mapToObj(String::valueOf).collect(joining(" "))
+                                + (pids.length > 1 ? " || true" : ""))
                 .ok();
+    }
+
+    private long pidOf(int part) {
+        return Cluster.daemon(home, part).pid().orElseThrow();
     }
 }

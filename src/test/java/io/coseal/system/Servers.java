@@ -7,6 +7,7 @@ import io.coseal.signer.ca.NodeRecord;
 import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.nodes.NodeClient;
 import io.coseal.wire.roster.LocalIdentity;
+import java.time.Clock;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +37,11 @@ final class Servers implements AutoCloseable {
         for (int id : ids) {
             nodes.computeIfAbsent(id, any -> new Node(home.node(id), identityOf(id), home.clock()));
         }
+    }
+
+    void restartNode(int id, Clock clock) {
+        stopNodes(List.of(id));
+        nodes.put(id, new Node(home.node(id), identityOf(id), clock));
     }
 
     void stopNodes(List<Integer> ids) {

@@ -29,6 +29,7 @@ public final class Report {
     private enum Section {
         SIGNING,
         ISSUANCE,
+        OCSP,
         RECORD,
         KAO,
         QUORUS,
@@ -68,6 +69,7 @@ public final class Report {
         return switch (section) {
             case SIGNING -> signing();
             case ISSUANCE -> issuance();
+            case OCSP -> ocsp();
             case RECORD -> record();
             case KAO -> kao();
             case QUORUS -> quorus();
@@ -125,6 +127,18 @@ public final class Report {
                     Table.time(result.medianMs()),
                     Table.time(result.p90Ms()),
                     Table.time(result.p99Ms()));
+        }
+        return table;
+    }
+
+    private Table ocsp() throws IOException {
+        Table table = new Table("Request | Answers a second | CPU per answer | Times baseline");
+        for (OcspCost.Result result : new OcspCost(checkout, Duration.ofSeconds(25), Duration.ofSeconds(15)).run()) {
+            table.add(
+                    result.kind(),
+                    Table.number(result.perSecond()),
+                    Table.time(result.cpuMs()),
+                    Table.number(result.cpuMs() / result.baselineCpuMs()));
         }
         return table;
     }

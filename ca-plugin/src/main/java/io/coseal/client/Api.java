@@ -1,6 +1,5 @@
 package io.coseal.client;
 
-import io.coseal.wire.statement.Vitals;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.statement.Helper;
 import io.coseal.wire.statement.Incidents;
@@ -9,6 +8,7 @@ import io.coseal.wire.statement.PoolLevel;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
 import io.coseal.wire.statement.TrustModel;
+import io.coseal.wire.statement.Vitals;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -51,7 +51,8 @@ public final class Api {
             boolean reachesProvider,
             List<List<Integer>> quarantinedSets,
             List<PoolLevel> stocks,
-            Optional<Incidents> incidents, Optional<Vitals> vitals) {
+            Optional<Incidents> incidents,
+            Optional<Vitals> vitals) {
         public boolean reaches(Helper helper) {
             return helper == Helper.PROVIDER ? reachesProvider : connectedPeers.contains(helper.id());
         }
@@ -66,7 +67,7 @@ public final class Api {
      */
     public record RecordStatus(boolean caughtUp, long recovered, boolean revocationQuorum) {}
 
-    /** @param record absent from a service of the first release */
+    /** @param record absent from a service of the first release, or one whose database fails */
     public record ClusterStatus(List<NodeStatus> nodes, Optional<RecordStatus> record) {
         public ClusterStatus(List<NodeStatus> nodes) {
             this(nodes, Optional.empty());

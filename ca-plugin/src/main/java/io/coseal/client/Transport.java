@@ -77,6 +77,7 @@ public final class Transport {
         long end = System.nanoTime() + deadline.toNanos();
         int first = preferred.get();
         Map<String, String> failures = new LinkedHashMap<>();
+        Exception last = new TimeoutException();
         // Each replica gets two turns, since a connection that sat idle may fail once.
         for (int turn = 0; turn < 2 * urls.size() && end - System.nanoTime() > 0; turn++) {
             int index = (first + turn) % urls.size();
@@ -103,12 +104,15 @@ public final class Transport {
                 return read(url, response, answer);
             } catch (ExecutionException | TimeoutException e) {
                 failures.put(url, explain(e));
+                last = e;
             }
         }
-        throw Problem.UNAVAILABLE.because("cannot reach the signer service. "
-                + failures.entrySet().stream()
-                        .map(failure -> failure.getKey() + " " + failure.getValue())
-                        .collect(joining(" ")));
+        throw Problem.UNAVAILABLE.because(
+                "cannot reach the signer service. "
+                        + failures.entrySet().stream()
+                                .map(failure -> failure.getKey() + " " + failure.getValue())
+                                .collect(joining(" ")),
+                last);
     }
 
     private HttpResponse<byte[]> send(HttpRequest request, long nanos) throws ExecutionException, TimeoutException {

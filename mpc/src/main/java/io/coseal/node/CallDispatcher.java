@@ -1,10 +1,5 @@
 package io.coseal.node;
 
-import io.coseal.wire.CosealException;
-import java.io.IOException;
-import io.coseal.wire.Problem;
-import java.sql.SQLException;
-import io.coseal.node.store.StorageCheck;
 import io.coseal.node.audit.AuditLog;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.CallEnvelope;
@@ -22,12 +17,17 @@ import io.coseal.node.store.NodeFolder;
 import io.coseal.node.store.PolicyStore;
 import io.coseal.node.store.RefreshScheduleStore;
 import io.coseal.node.store.ShareStore;
+import io.coseal.node.store.StorageCheck;
+import io.coseal.wire.CosealException;
+import io.coseal.wire.Problem;
 import io.coseal.wire.roster.LocalIdentity;
 import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.Incidents;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.PoolLevel;
 import io.coseal.wire.statement.Signed;
+import java.io.IOException;
+import java.sql.SQLException;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
@@ -37,8 +37,8 @@ final class CallDispatcher {
     private final LocalIdentity local;
     private final Network network;
     private final StorageCheck storage;
-private final Clock clock;
-private final Runnable onNewRoster;
+    private final Clock clock;
+    private final Runnable onNewRoster;
     private final AuditLog audit;
     private final ShareStore shares;
     private final PolicyStore policies;
@@ -55,9 +55,15 @@ private final Runnable onNewRoster;
     private final RecordDatabase database;
     private final RecordDispatcher records;
 
-    CallDispatcher(NodeFolder folder, LocalIdentity local, Network network, StorageCheck storage, Runnable onNewRoster, Clock clock) {
-this.storage = storage;
-this.clock = clock;
+    CallDispatcher(
+            NodeFolder folder,
+            LocalIdentity local,
+            Network network,
+            StorageCheck storage,
+            Runnable onNewRoster,
+            Clock clock) {
+        this.storage = storage;
+        this.clock = clock;
         this.local = local;
         this.network = network;
         this.onNewRoster = onNewRoster;
@@ -96,13 +102,18 @@ this.clock = clock;
     }
 
     Reply answer(ServiceLink service, CallEnvelope envelope) {
- try { return dispatch(service, envelope); } catch (CosealException e) {
-  if (e.problem() == Problem.INTERNAL && (e.getCause() instanceof IOException || e.getCause() instanceof SQLException)) { storage.noteFailure(); }
-  throw e;
- }
-}
+        try {
+            return dispatch(service, envelope);
+        } catch (CosealException e) {
+            if (e.problem() == Problem.INTERNAL
+                    && (e.getCause() instanceof IOException || e.getCause() instanceof SQLException)) {
+                storage.noteFailure();
+            }
+            throw e;
+        }
+    }
 
-private Reply dispatch(ServiceLink service, CallEnvelope envelope) {
+    private Reply dispatch(ServiceLink service, CallEnvelope envelope) {
         Call call = envelope.call();
         if (call instanceof Call.Sign sign) {
             return new Reply.Result(signer.sign(groups.get(service, sign.run()), sign, envelope.message()));
@@ -151,7 +162,13 @@ private Reply dispatch(ServiceLink service, CallEnvelope envelope) {
                 .toList();
         List<Integer> peers = network.connectedPeers().ids();
         List<PoolLevel> pools = groups.poolLevels();
-        return new Reply.Health(peers, network.reachesProvider(), sets, pools, Optional.of(incidents), Optional.of(storage.vitalsAt(clock.instant())));
+        return new Reply.Health(
+                peers,
+                network.reachesProvider(),
+                sets,
+                pools,
+                Optional.of(incidents),
+                Optional.of(storage.vitalsAt(clock.instant())));
     }
 
     private List<HeldKey> describe(List<ShareStore.Stored> held) {

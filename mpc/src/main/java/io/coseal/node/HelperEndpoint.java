@@ -1,12 +1,12 @@
 package io.coseal.node;
 
-import io.coseal.node.net.LinkPlan;
 import static java.util.Objects.requireNonNull;
 
 import io.coseal.node.call.CallEnvelope;
 import io.coseal.node.net.Connection;
 import io.coseal.node.net.Endpoint;
 import io.coseal.node.net.Frame;
+import io.coseal.node.net.LinkPlan;
 import io.coseal.node.store.NodeFolder;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
@@ -64,19 +64,21 @@ final class HelperEndpoint implements AutoCloseable {
         endpoint.close();
     }
 
-/** A helper that has no place in the roster serves no one. */
-private synchronized void listen() {
- Membership members = local.roster().current();
- try {
-  NodeEntry self = members.entryOf(role).filter(entry -> entry.identity().equals(local.identity().publicPart()))
-   .orElseThrow(() -> Problem.INVALID.because("the roster does not give " + local.identity().name()
-      + " this role. Give it the current one with 'coseal roster install'."));
-  endpoint.follow(LinkPlan.ofHelper(local.identity(), settings.listenHost(), self, members));
- } catch (CosealException e) {
-  close();
-  throw e;
- }
-}
+    /** A helper that has no place in the roster serves no one. */
+    private synchronized void listen() {
+        Membership members = local.roster().current();
+        try {
+            NodeEntry self = members.entryOf(role)
+                    .filter(entry -> entry.identity().equals(local.identity().publicPart()))
+                    .orElseThrow(() -> Problem.INVALID.because(
+                            "the roster does not give " + local.identity().name()
+                                    + " this role. Give it the current one with 'coseal roster install'."));
+            endpoint.follow(LinkPlan.ofHelper(local.identity(), settings.listenHost(), self, members));
+        } catch (CosealException e) {
+            close();
+            throw e;
+        }
+    }
 
     private synchronized void follow(int node) {
         int before = local.roster().generation();
@@ -90,20 +92,27 @@ private synchronized void listen() {
         }
     }
 
-private final class Router implements Connection.Listener {
- @Override public void opened(Connection connection) { listener.opened(connection.peerId(), connection); }
+    private final class Router implements Connection.Listener {
+        @Override
+        public void opened(Connection connection) {
+            listener.opened(connection.peerId(), connection);
+        }
 
- @Override public void received(Connection connection, Frame frame) {
-  int node = connection.peerId();
-  if (frame.kind() != Frame.Kind.ROSTER) {
-    listener.received(node, connection, frame);
-  } else if (frame.body().length > CallEnvelope.LARGEST_CALL) {
-    throw new CorruptedFrameException("a roster is too large");
-  } else if (rosters.put(node, frame.body()) == null) {
-    follower.execute(() -> follow(node));
-  }
- }
+        @Override
+        public void received(Connection connection, Frame frame) {
+            int node = connection.peerId();
+            if (frame.kind() != Frame.Kind.ROSTER) {
+                listener.received(node, connection, frame);
+            } else if (frame.body().length > CallEnvelope.LARGEST_CALL) {
+                throw new CorruptedFrameException("a roster is too large");
+            } else if (rosters.put(node, frame.body()) == null) {
+                follower.execute(() -> follow(node));
+            }
+        }
 
- @Override public void closed(Connection connection) { listener.closed(connection.peerId(), connection); }
-}
+        @Override
+        public void closed(Connection connection) {
+            listener.closed(connection.peerId(), connection);
+        }
+    }
 }

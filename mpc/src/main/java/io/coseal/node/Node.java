@@ -1,14 +1,12 @@
 package io.coseal.node;
 
-import java.util.concurrent.ConcurrentHashMap;
-import io.coseal.node.net.LinkPlan;
-import java.util.Set;
-import io.coseal.node.store.StorageCheck;
 import io.coseal.node.net.Connection;
 import io.coseal.node.net.Endpoint;
 import io.coseal.node.net.Frame;
+import io.coseal.node.net.LinkPlan;
 import io.coseal.node.net.RunMultiplexer;
 import io.coseal.node.store.NodeFolder;
+import io.coseal.node.store.StorageCheck;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.json.Json;
@@ -18,8 +16,10 @@ import io.coseal.wire.statement.Membership;
 import io.coseal.wire.statement.NodeEntry;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
@@ -42,12 +42,12 @@ public final class Node implements AutoCloseable {
     private final CallDispatcher dispatcher;
     private final CallServer calls;
     private final StorageCheck storage;
-private final Endpoint endpoint = new Endpoint(new Router());
+    private final Endpoint endpoint = new Endpoint(new Router());
 
-/** The links to services and helpers, which learn of a new roster from the nodes. */
-private final Set<Connection> followers = ConcurrentHashMap.newKeySet();
+    /** The links to services and helpers, which learn of a new roster from the nodes. */
+    private final Set<Connection> followers = ConcurrentHashMap.newKeySet();
 
-private boolean closed;
+    private boolean closed;
 
     public Node(NodeFolder folder) {
         this(folder, LocalIdentity.in(folder), Clock.systemUTC());
@@ -59,10 +59,16 @@ private boolean closed;
         settings = folder.settings();
         multiplexer = new RunMultiplexer(settings.id(), PATIENCE);
         storage = new StorageCheck(folder.path());
-dispatcher = new CallDispatcher(folder, local, multiplexer, storage, () -> SHORTLY.execute(this::followRoster), clock);
+        dispatcher = new CallDispatcher(
+                folder, local, multiplexer, storage, () -> SHORTLY.execute(this::followRoster), clock);
         calls = new CallServer(dispatcher::answer);
-try { endpoint.follow(plan()); } catch (CosealException e) { endpoint.close(); throw e; }
-storage.start();
+        try {
+            endpoint.follow(plan());
+        } catch (CosealException e) {
+            endpoint.close();
+            throw e;
+        }
+        storage.start();
     }
 
     /** Lets calls that are under way finish first. */
@@ -70,78 +76,84 @@ storage.start();
     public synchronized void close() {
         closed = true;
         storage.close();
-calls.close();
-endpoint.close();
+        calls.close();
+        endpoint.close();
         dispatcher.close();
     }
 
-private synchronized void followRoster() {
- try {
-  if (!closed) {
-   endpoint.follow(plan());
-   followers.forEach(this::announceRoster);
-  }
- } catch (CosealException e) {
-  LOG.error("This node has left the cluster: {}", e.getMessage());
-  closed = true;
-  endpoint.close();
- }
-}
+    private synchronized void followRoster() {
+        try {
+            if (!closed) {
+                endpoint.follow(plan());
+                followers.forEach(this::announceRoster);
+            }
+        } catch (CosealException e) {
+            LOG.error("This node has left the cluster: {}", e.getMessage());
+            closed = true;
+            endpoint.close();
+        }
+    }
 
-private LinkPlan plan() {
- Membership members = local.roster().current();
- NodeEntry self = local.roster().node(settings.id());
- if (!self.identity().equals(local.identity().publicPart())) {
-  throw Problem.INVALID.because("the keyring does not hold the roster's identity for node " + self.id()
-     + ". Give it the current roster with 'coseal roster install'.");
- }
- return LinkPlan.ofNode(local.identity(), settings.listenHost(), self, members);
-}
+    private LinkPlan plan() {
+        Membership members = local.roster().current();
+        NodeEntry self = local.roster().node(settings.id());
+        if (!self.identity().equals(local.identity().publicPart())) {
+            throw Problem.INVALID.because("the keyring does not hold the roster's identity for node " + self.id()
+                    + ". Give it the current roster with 'coseal roster install'.");
+        }
+        return LinkPlan.ofNode(local.identity(), settings.listenHost(), self, members);
+    }
 
-private void announceRoster(Connection follower) {
- byte[] body = follower.peerId() == Connection.SERVICE ? new byte[0] : Json.bytes(local.roster().history());
- follower.send(Frame.of(Frame.Kind.ROSTER, UUID.randomUUID(), body));
-}
+    private void announceRoster(Connection follower) {
+        byte[] body = follower.peerId() == Connection.SERVICE
+                ? new byte[0]
+                : Json.bytes(local.roster().history());
+        follower.send(Frame.of(Frame.Kind.ROSTER, UUID.randomUUID(), body));
+    }
 
-/** Sends services' frames to the call server, and all others to the multiplexer. The combiner takes part in runs as a node does. */
-private final class Router implements Connection.Listener {
- @Override public void opened(Connection connection) {
-  int peer = connection.peerId();
-  if (peer == Connection.SERVICE) {
-   followers.add(connection);
-   return;
-  }
-  if (peer == Helper.PROVIDER.id() || peer == Helper.COMBINER.id()) {
-   followers.add(connection);
-   announceRoster(connection);
-  }
-  if (peer == Helper.PROVIDER.id()) {
-   multiplexer.providerListener().opened(connection);
-  } else {
-   multiplexer.connected(peer, connection);
-  }
- }
+    /** Sends services' frames to the call server, and all others to the multiplexer. The combiner takes part in runs as a node does. */
+    private final class Router implements Connection.Listener {
+        @Override
+        public void opened(Connection connection) {
+            int peer = connection.peerId();
+            if (peer == Connection.SERVICE) {
+                followers.add(connection);
+                return;
+            }
+            if (peer == Helper.PROVIDER.id() || peer == Helper.COMBINER.id()) {
+                followers.add(connection);
+                announceRoster(connection);
+            }
+            if (peer == Helper.PROVIDER.id()) {
+                multiplexer.providerListener().opened(connection);
+            } else {
+                multiplexer.connected(peer, connection);
+            }
+        }
 
- @Override public void received(Connection connection, Frame frame) {
-  if (connection.peerId() == Connection.SERVICE) {
-   calls.accept(connection, frame);
-  } else if (connection.peerId() == Helper.PROVIDER.id()) {
-   multiplexer.providerListener().received(connection, frame);
-  } else {
-   multiplexer.received(connection.peerId(), frame);
-  }
- }
+        @Override
+        public void received(Connection connection, Frame frame) {
+            if (connection.peerId() == Connection.SERVICE) {
+                calls.accept(connection, frame);
+            } else if (connection.peerId() == Helper.PROVIDER.id()) {
+                multiplexer.providerListener().received(connection, frame);
+            } else {
+                multiplexer.received(connection.peerId(), frame);
+            }
+        }
 
- @Override public void closed(Connection connection) {
-  followers.remove(connection);
-  if (connection.peerId() == Connection.SERVICE) {
-   // Closing a group waits for its signing thread, which the I/O thread must not do.
-   ForkJoinPool.commonPool().execute(() -> dispatcher.groups().closeAll(group -> connection.equals(group.owner())));
-  } else if (connection.peerId() == Helper.PROVIDER.id()) {
-   multiplexer.providerListener().closed(connection);
-  } else {
-   multiplexer.disconnected(connection.peerId(), connection);
-  }
- }
-}
+        @Override
+        public void closed(Connection connection) {
+            followers.remove(connection);
+            if (connection.peerId() == Connection.SERVICE) {
+                // Closing a group waits for its signing thread, which the I/O thread must not do.
+                ForkJoinPool.commonPool()
+                        .execute(() -> dispatcher.groups().closeAll(group -> connection.equals(group.owner())));
+            } else if (connection.peerId() == Helper.PROVIDER.id()) {
+                multiplexer.providerListener().closed(connection);
+            } else {
+                multiplexer.disconnected(connection.peerId(), connection);
+            }
+        }
+    }
 }

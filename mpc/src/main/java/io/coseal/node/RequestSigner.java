@@ -141,8 +141,10 @@ final class RequestSigner {
             return step.get();
         } catch (CosealException e) {
             // The node's own failure says nothing about the request.
-if (e.problem() != Problem.INTERNAL) { logRefusal(key, order, e); }
-throw e;
+            if (e.problem() != Problem.INTERNAL) {
+                logRefusal(key, order, e);
+            }
+            throw e;
         }
     }
 

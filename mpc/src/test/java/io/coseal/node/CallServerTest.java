@@ -36,7 +36,7 @@ class CallServerTest {
         work.run();
         return new Reply.Done();
     });
-    private final Endpoint endpoint = new Endpoint( new Connection.Listener() {
+    private final Endpoint endpoint = new Endpoint(new Connection.Listener() {
         @Override
         public void opened(Connection connection) {}
 

@@ -1,14 +1,10 @@
 package io.coseal.node;
 
-import java.util.Arrays;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.coseal.core.Field;
 import io.coseal.core.ParameterSet;
 import io.coseal.mpc.engine.Shamir;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.coseal.mpc.link.Message;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Topic;
@@ -27,6 +23,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -34,12 +31,15 @@ import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Invariant "no lost key", over seeded schedules of crashes, spoiled messages, lost commits and conflicting acknowledgements. */
 class CrashTest {
@@ -67,10 +67,10 @@ class CrashTest {
 
     private Lab lab;
     private long epoch = 1;
-private int[] secrets;
+    private int[] secrets;
 
-/** A signature costs several times a schedule, so a long campaign mostly only compares the stored shares with the key. */
-private int signOneIn = 1;
+    /** A signature costs several times a schedule, so a long campaign mostly only compares the stored shares with the key. */
+    private int signOneIn = 1;
 
     /** Every record that all of its nodes signed. A dishonest service can show any of them to any node at any time. */
     private final List<Signed> complete = new ArrayList<>();
@@ -80,7 +80,7 @@ private int signOneIn = 1;
         lab = new Lab(folder);
         complete.add(Lab.merge(lab.attest(FIRST, Lab.creation("key", FIRST), Lab.Fault.NONE)));
         lab.commit(FIRST, complete.get(0));
-secrets = secretsOf(Lab.recordOf(complete.get(0)));
+        secrets = secretsOf(Lab.recordOf(complete.get(0)));
     }
 
     @AfterEach
@@ -105,21 +105,25 @@ secrets = secretsOf(Lab.recordOf(complete.get(0)));
             }
         }
         assertThat(played).isGreaterThan(200);
-        
+
         System.out.println("Schedules that crash a party at each step in turn: " + played);
     }
 
     /** 10,000 schedules in all. Each seed has a new key, so that a failure can be played again by itself. */
-@ParameterizedTest
-@MethodSource("seeds")
-@Tag("slow")
-void theKeyIsWholeAfterEachOfFiftySchedules(int seed) {
-signOneIn = 50; randomSchedules(seed).limit(50).forEach(this::play);
-assertSigns(latest(), new Random(seed)); }
+    @ParameterizedTest
+    @MethodSource("seeds")
+    @Tag("slow")
+    void theKeyIsWholeAfterEachOfFiftySchedules(int seed) {
+        signOneIn = 50;
+        randomSchedules(seed).limit(50).forEach(this::play);
+        assertSigns(latest(), new Random(seed));
+    }
 
-static IntStream seeds() { return IntStream.range(100, 300); }
+    static IntStream seeds() {
+        return IntStream.range(100, 300);
+    }
 
-private static Stream<Schedule> randomSchedules(long seed) {
+    private static Stream<Schedule> randomSchedules(long seed) {
         Random random = new Random(seed);
         return Stream.generate(() -> new Schedule(
                 Task.values()[random.nextInt(3)],
@@ -172,13 +176,14 @@ private static Stream<Schedule> randomSchedules(long seed) {
             lab.restartLater(victim);
             assertThat(lab.commit(holders, record)).hasSize(4);
             assertWhole(Lab.recordOf(record), schedule, random);
-// Or each later restart would read it.
-holders.forEach(id -> DurableFiles.delete(lab.folderOf(id).shares().resolve(Lab.recordOf(record).name() + ".json")));
+            // Or each later restart would read it.
+            holders.forEach(id -> DurableFiles.delete(
+                    lab.folderOf(id).shares().resolve(Lab.recordOf(record).name() + ".json")));
         }
         ALL.forEach(lab::restartLater);
         assertWhole(recover(), schedule, random);
-assertThat(secretsOf(latest())).as("%s", schedule).isEqualTo(secrets);
-return reached.get();
+        assertThat(secretsOf(latest())).as("%s", schedule).isEqualTo(secrets);
+        return reached.get();
     }
 
     private static List<Message> harm(Harm harm, Message message) {
@@ -248,34 +253,44 @@ return reached.get();
                         .filter(record -> Lab.recordOf(record).equals(key))
                         .findFirst()
                         .orElseThrow());
-        
+
         assertThat(key.publicKey()).isEqualTo(Lab.recordOf(complete.get(0)).publicKey());
-        return key; }
+        return key;
+    }
 
-private void assertWhole(KeyRecord key, Schedule schedule, Random random) {
- ParameterSet params = ParameterSet.ML_DSA_44;
-int[] s = Arrays.copyOf(secretsOf(key), (params.l() + params.k()) * ParameterSet.N);
- assertThat(Arrays.stream(s).map(value -> Math.min(value, Field.Q - value)).max().orElseThrow()).as("%s", schedule).isEqualTo(params.eta());
- if (random.nextInt(signOneIn) == 0) { assertSigns(key, random); }
-}
+    private void assertWhole(KeyRecord key, Schedule schedule, Random random) {
+        ParameterSet params = ParameterSet.ML_DSA_44;
+        int[] s = Arrays.copyOf(secretsOf(key), (params.l() + params.k()) * ParameterSet.N);
+        assertThat(Arrays.stream(s)
+                        .map(value -> Math.min(value, Field.Q - value))
+                        .max()
+                        .orElseThrow())
+                .as("%s", schedule)
+                .isEqualTo(params.eta());
+        if (random.nextInt(signOneIn) == 0) {
+            assertSigns(key, random);
+        }
+    }
 
-/** Afterwards no group is left, whose preprocessing would take the next schedule's harm. */
-private void assertSigns(KeyRecord key, Random random) {
- List<Integer> signers = new ArrayList<>(key.nodes());
- signers.remove(random.nextInt(4));
- assertThat(lab.signs(key, signers)).isTrue();
- signers.forEach(lab::restartLater);
- Lab.await(lab.network()::hasEveryRunBeenLeft);
-}
+    /** Afterwards no group is left, whose preprocessing would take the next schedule's harm. */
+    private void assertSigns(KeyRecord key, Random random) {
+        List<Integer> signers = new ArrayList<>(key.nodes());
+        signers.remove(random.nextInt(4));
+        assertThat(lab.signs(key, signers)).isTrue();
+        signers.forEach(lab::restartLater);
+        Lab.await(lab.network()::hasEveryRunBeenLeft);
+    }
 
-/** From all four holders' disks, which must agree. */
-private int[] secretsOf(KeyRecord key) {
- List<Integer> nodes = key.nodes();
- List<int[]> shares = nodes.stream().map(id ->  lab.shareOf(id, key.name()).values()).toList();
- int[] whole = Shamir.interpolate(new NodeSet(nodes.subList(0, 2)), shares.subList(0, 2), 0);
- assertThat(Shamir.interpolate(new NodeSet(nodes.subList(2, 4)), shares.subList(2, 4), 0)).isEqualTo(whole);
- return whole;
-}
+    /** From all four holders' disks, which must agree. */
+    private int[] secretsOf(KeyRecord key) {
+        List<Integer> nodes = key.nodes();
+        List<int[]> shares =
+                nodes.stream().map(id -> lab.shareOf(id, key.name()).values()).toList();
+        int[] whole = Shamir.interpolate(new NodeSet(nodes.subList(0, 2)), shares.subList(0, 2), 0);
+        assertThat(Shamir.interpolate(new NodeSet(nodes.subList(2, 4)), shares.subList(2, 4), 0))
+                .isEqualTo(whole);
+        return whole;
+    }
 
     private KeyRecord latest() {
         return committed()

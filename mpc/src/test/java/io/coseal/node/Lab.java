@@ -1,6 +1,5 @@
 package io.coseal.node;
 
-import io.coseal.node.store.StorageCheck;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +12,7 @@ import io.coseal.node.call.Reply;
 import io.coseal.node.net.ServiceLink;
 import io.coseal.node.store.NodeFolder;
 import io.coseal.node.store.ShareStore;
+import io.coseal.node.store.StorageCheck;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Pause;
@@ -92,7 +92,15 @@ public final class Lab implements AutoCloseable {
         Optional.ofNullable(dispatchers.get(id)).ifPresent(CallDispatcher::close);
         LocalIdentity local =
                 new LocalIdentity(folderOf(id).roster(), () -> CLUSTER.nodes().get(id - 1));
-        dispatchers.put(id, new CallDispatcher(folderOf(id), local, network.of(id), new StorageCheck(folderOf(id).path()), () -> {}, Clock.systemUTC()));
+        dispatchers.put(
+                id,
+                new CallDispatcher(
+                        folderOf(id),
+                        local,
+                        network.of(id),
+                        new StorageCheck(folderOf(id).path()),
+                        () -> {},
+                        Clock.systemUTC()));
     }
 
     /** The same, long enough later that no set is quarantined or slowed down. */

@@ -1,6 +1,5 @@
 package io.coseal.node;
 
-import io.coseal.wire.roster.LocalIdentity;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,6 +11,7 @@ import io.coseal.node.net.Frame;
 import io.coseal.node.net.Peer;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.Identity;
+import io.coseal.wire.roster.LocalIdentity;
 import io.coseal.wire.statement.Helper;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -94,37 +94,41 @@ class NodeSocketsTest {
         }
     }
 
-    @Test void thoseWhoStayInTheRosterKeepTheirLinksAndEachReplicaHearsOfTheChange() throws IOException {
- try (Node node = new Node(site.folder(1), site.localIdentity(1), Clock.systemUTC());
-      Peer two = site.connect(Site.identity(2), 1);
-      Peer three = site.connect(Site.identity(3), 1);
-      Peer replica = site.connect(Site.SERVICE, 1);
-      Peer service = site.connect(Site.SERVICE, 1)) {
-  assertThat(List.of(two, three, replica)).allMatch(Peer::isServed);
-  service.send(call(new Call.SyncRoster(site.changed(Site.ADMINISTRATOR, Site.SERVICE, 1, 2, 4))));
+    @Test
+    void thoseWhoStayInTheRosterKeepTheirLinksAndEachReplicaHearsOfTheChange() throws IOException {
+        try (Node node = new Node(site.folder(1), site.localIdentity(1), Clock.systemUTC());
+                Peer two = site.connect(Site.identity(2), 1);
+                Peer three = site.connect(Site.identity(3), 1);
+                Peer replica = site.connect(Site.SERVICE, 1);
+                Peer service = site.connect(Site.SERVICE, 1)) {
+            assertThat(List.of(two, three, replica)).allMatch(Peer::isServed);
+            service.send(call(new Call.SyncRoster(site.changed(Site.ADMINISTRATOR, Site.SERVICE, 1, 2, 4))));
 
-  assertThat(replica.next()).map(Frame::kind).contains(Frame.Kind.ROSTER);
-  assertThat(List.of(two, replica, service)).allMatch(Peer::isServed);
-  assertThat(three.isServed()).isFalse();
- }
-}
+            assertThat(replica.next()).map(Frame::kind).contains(Frame.Kind.ROSTER);
+            assertThat(List.of(two, replica, service)).allMatch(Peer::isServed);
+            assertThat(three.isServed()).isFalse();
+        }
+    }
 
-@Test void aProviderGetsANewRosterOverTheLinkThatItHas() throws IOException {
- LocalIdentity helper = site.localIdentity(Helper.PROVIDER.id());
- try (ProviderServer provider = new ProviderServer(site.folder(Helper.PROVIDER.id()), helper);
-      Node node = new Node(site.folder(1), site.localIdentity(1), Clock.systemUTC());
-      Peer service = site.connect(Site.SERVICE, 1)) {
-  Lab.await(() -> {
-   service.send(call(new Call.Status()));
-   return Json.read(service.next().orElseThrow().body(), Reply.Health.class).reachesProvider();
-  });
-  service.send(call(new Call.SyncRoster(site.changed(Site.ADMINISTRATOR, Site.SERVICE, 1, 2, 4))));
+    @Test
+    void aProviderGetsANewRosterOverTheLinkThatItHas() throws IOException {
+        LocalIdentity helper = site.localIdentity(Helper.PROVIDER.id());
+        try (ProviderServer provider = new ProviderServer(site.folder(Helper.PROVIDER.id()), helper);
+                Node node = new Node(site.folder(1), site.localIdentity(1), Clock.systemUTC());
+                Peer service = site.connect(Site.SERVICE, 1)) {
+            Lab.await(() -> {
+                service.send(call(new Call.Status()));
+                return Json.read(service.next().orElseThrow().body(), Reply.Health.class)
+                        .reachesProvider();
+            });
+            service.send(call(new Call.SyncRoster(site.changed(Site.ADMINISTRATOR, Site.SERVICE, 1, 2, 4))));
 
-  Lab.await(() -> helper.roster().generation() == 1);
- }
-}
+            Lab.await(() -> helper.roster().generation() == 1);
+        }
+    }
 
-@Test void aNodeThatTheRosterDropsHangsUp() throws IOException {
+    @Test
+    void aNodeThatTheRosterDropsHangsUp() throws IOException {
         try (Node node = new Node(site.folder(1), site.localIdentity(1), Clock.systemUTC());
                 Peer service = site.connect(Site.SERVICE, 1)) {
             service.send(call(new Call.SyncRoster(site.changed(Site.ADMINISTRATOR, Site.SERVICE, 2, 3, 4))));

@@ -1,10 +1,10 @@
 package io.coseal.signer;
 
+import io.coseal.node.store.StorageCheck;
 import io.coseal.signer.ca.CaSettings;
 import io.coseal.signer.cluster.ServiceFolder;
 import io.coseal.signer.store.Database;
 import io.coseal.signer.web.WebConfiguration;
-import io.coseal.signer.x509.Profiles;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.roster.LocalIdentity;
@@ -24,6 +24,7 @@ import org.springframework.context.annotation.DependsOn;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.env.MapPropertySource;
+import org.springframework.dao.DataAccessException;
 import org.springframework.scheduling.annotation.EnableScheduling;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
@@ -33,13 +34,13 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 public class SignerService {
     private static final Logger LOG = LoggerFactory.getLogger(SignerService.class);
 
-    /** Returns once both ports are open. Closing the result stops the service. */
+    /** Returns once all ports are open. Closing the result stops the service. */
     public static ConfigurableApplicationContext start(ServiceFolder folder, LocalIdentity local, Clock clock) {
         ServiceFolder.Settings settings = folder.settings();
         Path profiles = folder.path().resolve(settings.profiles()).normalize();
-        Profiles.read(profiles);
+        CaSettings caSettings = new CaSettings(profiles, folder.lastGoodProfiles(), settings.publicUrl());
         MapPropertySource properties = new MapPropertySource("coseal", WebConfiguration.properties(folder));
-        Database database = Database.of(folder);
+        Database database = Database.forService(folder);
         SpringApplication application = new SpringApplication(SignerService.class);
         application.setBannerMode(Banner.Mode.OFF);
         application.setRegisterShutdownHook(false);
@@ -48,7 +49,8 @@ public class SignerService {
             context.getEnvironment().getPropertySources().addFirst(properties);
             context.registerBean("database", Database.class, () -> database);
             context.registerBean(ServiceFolder.Settings.class, () -> settings);
-            context.registerBean(CaSettings.class, () -> new CaSettings(profiles, settings.publicUrl()));
+            context.registerBean(CaSettings.class, () -> caSettings);
+            context.registerBean(ServiceFolder.class, () -> folder);
             context.registerBean(LocalIdentity.class, () -> local);
             context.registerBean(Roster.class, local::roster);
             context.registerBean(Clock.class, () -> clock);
@@ -70,17 +72,24 @@ public class SignerService {
         return new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     }
 
+    @Bean(initMethod = "start")
+    StorageCheck storageCheck(ServiceFolder folder) {
+        return new StorageCheck(folder.path());
+    }
+
     /** On stopping, its tasks get a few seconds before the database closes. */
     @Bean
     @DependsOn("database")
     ThreadPoolTaskScheduler taskScheduler() {
         ThreadPoolTaskScheduler scheduler = new ThreadPoolTaskScheduler();
-        scheduler.setPoolSize(6);
+        scheduler.setPoolSize(12);
         scheduler.setDaemon(true);
         scheduler.setWaitForTasksToCompleteOnShutdown(true);
         scheduler.setAwaitTerminationSeconds(5);
-        scheduler.setErrorHandler(
-                e -> LOG.warn("A background task failed: {}", e.getMessage(), e instanceof CosealException ? null : e));
+        scheduler.setErrorHandler(e -> LOG.warn(
+                "A background task failed: {}",
+                e.getMessage(),
+                e instanceof CosealException || e instanceof DataAccessException ? null : e));
         return scheduler;
     }
 }

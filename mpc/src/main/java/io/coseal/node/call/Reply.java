@@ -1,6 +1,5 @@
 package io.coseal.node.call;
 
-import io.coseal.wire.statement.Vitals;
 import io.coseal.mpc.custody.ShareHandover;
 import io.coseal.node.record.CrlState;
 import io.coseal.node.record.RecordSet;
@@ -12,6 +11,7 @@ import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.Incidents;
 import io.coseal.wire.statement.PoolLevel;
 import io.coseal.wire.statement.Signed;
+import io.coseal.wire.statement.Vitals;
 import io.coseal.wire.x509.SignedCrl;
 import java.util.Collection;
 import java.util.HashMap;
@@ -34,7 +34,8 @@ public sealed interface Reply {
             boolean reachesProvider,
             List<List<Integer>> quarantinedSets,
             List<PoolLevel> stocks,
-            Optional<Incidents> incidents, Optional<Vitals> vitals)
+            Optional<Incidents> incidents,
+            Optional<Vitals> vitals)
             implements Reply {}
 
     /** @param pending later epochs that the node has acknowledged, each with its own signature alone */

@@ -22,18 +22,18 @@ public final class Connection implements ServiceLink {
     }
 
     /** The {@link #peerId} of a service. */
-public static final int SERVICE = 0;
+    public static final int SERVICE = 0;
 
-private static final Duration SEND_DEADLINE = Duration.ofSeconds(10);
+    private static final Duration SEND_DEADLINE = Duration.ofSeconds(10);
     private static final int ROUND_TRIP_SAMPLES = 16;
 
     private final Channel channel;
     private final PublicIdentity peer;
-private final int peerId;
+    private final int peerId;
     private final Deque<Duration> roundTrips = new ArrayDeque<>();
 
     Connection(Channel channel, PublicIdentity peer, int peerId) {
-this.peerId = peerId;
+        this.peerId = peerId;
         this.channel = channel;
         this.peer = peer;
     }
@@ -43,9 +43,12 @@ this.peerId = peerId;
     }
 
     /** The id of the node or the helper. A connection ends when the roster gives its peer another. */
-public int peerId() { return peerId; }
+    public int peerId() {
+        return peerId;
+    }
 
-@Override public boolean isOpen() {
+    @Override
+    public boolean isOpen() {
         return channel.isActive();
     }
 

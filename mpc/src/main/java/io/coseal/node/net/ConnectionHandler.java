@@ -1,14 +1,11 @@
 package io.coseal.node.net;
 
-import io.netty.channel.Channel;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import io.coseal.wire.Text;
 import io.coseal.wire.crypto.PublicIdentity;
 import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.CorruptedFrameException;
@@ -18,6 +15,9 @@ import io.netty.handler.timeout.IdleStateEvent;
 import java.security.PublicKey;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -41,7 +41,8 @@ final class ConnectionHandler extends SimpleChannelInboundHandler<ByteBuf> {
     private boolean announced;
     private boolean failed;
 
-    ConnectionHandler(SslHandler tls, Map<PublicIdentity, Integer> accepted, Connection.Listener listener, PeerQuota quota) {
+    ConnectionHandler(
+            SslHandler tls, Map<PublicIdentity, Integer> accepted, Connection.Listener listener, PeerQuota quota) {
         this.tls = tls;
         this.accepted = accepted;
         this.listener = listener;
@@ -49,21 +50,24 @@ final class ConnectionHandler extends SimpleChannelInboundHandler<ByteBuf> {
     }
 
     /** Closes the channel, and passes on nothing more that arrives on it. */
-static void drop(Channel channel) {
- Optional.ofNullable(channel.pipeline().get(ConnectionHandler.class)).ifPresent(handler -> handler.failed = true);
- channel.close();
-}
+    static void drop(Channel channel) {
+        Optional.ofNullable(channel.pipeline().get(ConnectionHandler.class))
+                .ifPresent(handler -> handler.failed = true);
+        channel.close();
+    }
 
-/** False too while the handshake has not shown who the peer is. */
-boolean isWithOneOf(Map<PublicIdentity, Integer> peers) {
- return connection != null && Objects.equals(peers.get(connection.peer()), connection.peerId());
-}
+    /** False too while the handshake has not shown who the peer is. */
+    boolean isWithOneOf(Map<PublicIdentity, Integer> peers) {
+        return connection != null && Objects.equals(peers.get(connection.peer()), connection.peerId());
+    }
 
-@Override public void userEventTriggered(ChannelHandlerContext context, Object event) throws SSLException {
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) throws SSLException {
         if (event instanceof SslHandshakeCompletionEvent handshake && handshake.isSuccess()) {
             PublicKey key = tls.engine().getSession().getPeerCertificates()[0].getPublicKey();
-            PublicIdentity peer = Tls.holderOf(key, List.copyOf(accepted.keySet())).orElseThrow();
-Connection opened = new Connection(context.channel(), peer, requireNonNull(accepted.get(peer)));
+            PublicIdentity peer =
+                    Tls.holderOf(key, List.copyOf(accepted.keySet())).orElseThrow();
+            Connection opened = new Connection(context.channel(), peer, requireNonNull(accepted.get(peer)));
             connection = opened;
             quota.admit(opened.peer(), context.channel());
             Runnable ping = () -> opened.send(Frame.of(Frame.Kind.PING, new UUID(0, System.nanoTime()), NOTHING));

@@ -4,13 +4,14 @@ import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelOption;
-import java.util.concurrent.CompletableFuture;
 import io.netty.channel.EventLoopGroup;
-import java.net.InetSocketAddress;
 import io.netty.channel.socket.nio.NioSocketChannel;
+import java.net.InetSocketAddress;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
 /** Keeps a connection to one server, dialling again whenever it is lost. For the I/O thread only. */
 @SuppressWarnings("FutureReturnValueIgnored") // Every failure leads to the next try.
 final class Dialler {

@@ -1,15 +1,7 @@
 package io.coseal.node.net;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.HashMap;
-import java.net.InetSocketAddress;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.function.UnaryOperator;
 import static java.util.Objects.requireNonNull;
+
 import io.coseal.wire.Problem;
 import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.statement.NodeEntry;
@@ -36,32 +28,39 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.timeout.IdleStateHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.GlobalEventExecutor;
+import java.net.InetSocketAddress;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** One process's sockets. */
 @SuppressWarnings("FutureReturnValueIgnored") // Closing and redialling have no result to wait for.
 public final class Endpoint implements AutoCloseable {
     private static final long SILENCE_SECONDS = 5;
     private static final long HANDSHAKE_MILLIS = 20_000;
-    
-    
+
     private static final int MOST_HANDSHAKES = 64;
     private static final WriteBufferWaterMark UNSENT_BYTES = new WriteBufferWaterMark(2 << 20, 4 << 20);
 
     /** Bouncy Castle's TLS works on arrays, and a direct buffer for each large frame would only be one more copy. */
     private static final ByteBufAllocator HEAP = new PooledByteBufAllocator(false);
 
-    
     private record InForce(LinkPlan plan, Tls tls) {}
 
- private final Connection.Listener listener;
- private final UnaryOperator<InetSocketAddress> resolver;
+    private final Connection.Listener listener;
+    private final UnaryOperator<InetSocketAddress> resolver;
 
- /** A name server may be slow, so each lookup has a thread of its own. */
- private final ExecutorService lookups = Executors.newCachedThreadPool(new DefaultThreadFactory("lookup", true));
+    /** A name server may be slow, so each lookup has a thread of its own. */
+    private final ExecutorService lookups = Executors.newCachedThreadPool(new DefaultThreadFactory("lookup", true));
 
     /** One thread, so a listener's calls never overlap. The protocols' own work is done elsewhere. */
     private final EventLoopGroup io =
@@ -72,32 +71,32 @@ public final class Endpoint implements AutoCloseable {
 
     private final Set<Channel> handshaking = new LinkedHashSet<>();
     private final PeerQuota quota = new PeerQuota();
- private final Map<NodeEntry, Dialler> diallers = new HashMap<>();
- private Optional<Channel> listening = Optional.empty();
- private volatile @Nullable InForce inForce;
+    private final Map<NodeEntry, Dialler> diallers = new HashMap<>();
+    private Optional<Channel> listening = Optional.empty();
+    private volatile @Nullable InForce inForce;
 
-public Endpoint(Connection.Listener listener) {
- this(listener, named -> new InetSocketAddress(named.getHostString(), named.getPort()));
-}
+    public Endpoint(Connection.Listener listener) {
+        this(listener, named -> new InetSocketAddress(named.getHostString(), named.getPort()));
+    }
 
-Endpoint(Connection.Listener listener, UnaryOperator<InetSocketAddress> resolver) {
- this.listener = listener;
- this.resolver = resolver;
-}
+    Endpoint(Connection.Listener listener, UnaryOperator<InetSocketAddress> resolver) {
+        this.listener = listener;
+        this.resolver = resolver;
+    }
 
-/** Keeps each link that the plan would make again, with the same identities in the same roles, and ends every other. */
-public synchronized void follow(LinkPlan plan) {
- Optional<InForce> before = Optional.ofNullable(inForce);
- Optional<Tls> kept = before.filter(old -> old.plan.self().publicPart().equals(plan.self().publicPart())).map(InForce::tls);
- InForce next = new InForce(plan, kept.orElseGet(() -> new Tls(plan.self())));
- io.submit(() -> switchTo(next, kept.isPresent())).syncUninterruptibly();
- if (!before.flatMap(old -> old.plan.listening()).equals(plan.listening())) {
-   listening.ifPresent(socket -> socket.close().awaitUninterruptibly());
-   listening = plan.listening().map(resolver).map(this::listen);
- }
-}
-
-
+    /** Keeps each link that the plan would make again, with the same identities in the same roles, and ends every other. */
+    public synchronized void follow(LinkPlan plan) {
+        Optional<InForce> before = Optional.ofNullable(inForce);
+        Optional<Tls> kept = before.filter(
+                        old -> old.plan.self().publicPart().equals(plan.self().publicPart()))
+                .map(InForce::tls);
+        InForce next = new InForce(plan, kept.orElseGet(() -> new Tls(plan.self())));
+        io.submit(() -> switchTo(next, kept.isPresent())).syncUninterruptibly();
+        if (!before.flatMap(old -> old.plan.listening()).equals(plan.listening())) {
+            listening.ifPresent(socket -> socket.close().awaitUninterruptibly());
+            listening = plan.listening().map(resolver).map(this::listen);
+        }
+    }
 
     @Override
     public void close() {
@@ -105,46 +104,55 @@ public synchronized void follow(LinkPlan plan) {
         // The event loop alone can leave a socket open as it ends.
         channels.close().awaitUninterruptibly(2, TimeUnit.SECONDS);
         io.shutdownGracefully(0, 2, TimeUnit.SECONDS).awaitUninterruptibly();
-lookups.shutdown();
+        lookups.shutdown();
     }
 
     private void switchTo(InForce next, boolean sameIdentity) {
- inForce = next;
- for (Channel channel : channels) {
-   ConnectionHandler link = channel.pipeline().get(ConnectionHandler.class);
-   boolean accepted = channel.parent() != null;
-   if (link != null && (!sameIdentity || (accepted && !link.isWithOneOf(next.plan.accepted())))) {
-     ConnectionHandler.drop(channel);
-   }
- }
- for (NodeEntry server : List.copyOf(diallers.keySet())) {
-   if (!next.plan.dialled().contains(server)) {
-     requireNonNull(diallers.remove(server)).stop();
-   }
- }
- next.plan.dialled().forEach(server -> diallers.computeIfAbsent(server, this::dial));
-}
+        inForce = next;
+        for (Channel channel : channels) {
+            ConnectionHandler link = channel.pipeline().get(ConnectionHandler.class);
+            boolean accepted = channel.parent() != null;
+            if (link != null && (!sameIdentity || (accepted && !link.isWithOneOf(next.plan.accepted())))) {
+                ConnectionHandler.drop(channel);
+            }
+        }
+        for (NodeEntry server : List.copyOf(diallers.keySet())) {
+            if (!next.plan.dialled().contains(server)) {
+                requireNonNull(diallers.remove(server)).stop();
+            }
+        }
+        next.plan.dialled().forEach(server -> diallers.computeIfAbsent(server, this::dial));
+    }
 
-private Dialler dial(NodeEntry server) {
- InetSocketAddress named = InetSocketAddress.createUnresolved(server.host(), server.port());
- Dialler dialler = new Dialler(io, pipeline(Optional.of(server)), () -> CompletableFuture.supplyAsync(() -> resolver.apply(named), lookups));
- dialler.dial();
- return dialler;
-}
+    private Dialler dial(NodeEntry server) {
+        InetSocketAddress named = InetSocketAddress.createUnresolved(server.host(), server.port());
+        Dialler dialler = new Dialler(
+                io,
+                pipeline(Optional.of(server)),
+                () -> CompletableFuture.supplyAsync(() -> resolver.apply(named), lookups));
+        dialler.dial();
+        return dialler;
+    }
 
-private Channel listen(InetSocketAddress address) {
- ChannelFuture bound = new ServerBootstrap().group(io).channel(NioServerSocketChannel.class)
-   .option(ChannelOption.SO_REUSEADDR, true).childHandler(pipeline(Optional.empty())).bind(address).awaitUninterruptibly();
- channels.add(bound.channel());
- if (!bound.isSuccess()) {
-   Throwable cause = bound.cause();
-   String why = address.isUnresolved() ? "there is no such host" : cause.getMessage();
-   throw Problem.UNAVAILABLE.because("cannot listen on " + address.getHostString() + ":" + address.getPort() + ": " + why, cause);
- }
- return bound.channel();
-}
+    private Channel listen(InetSocketAddress address) {
+        ChannelFuture bound = new ServerBootstrap()
+                .group(io)
+                .channel(NioServerSocketChannel.class)
+                .option(ChannelOption.SO_REUSEADDR, true)
+                .childHandler(pipeline(Optional.empty()))
+                .bind(address)
+                .awaitUninterruptibly();
+        channels.add(bound.channel());
+        if (!bound.isSuccess()) {
+            Throwable cause = bound.cause();
+            String why = address.isUnresolved() ? "there is no such host" : cause.getMessage();
+            throw Problem.UNAVAILABLE.because(
+                    "cannot listen on " + address.getHostString() + ":" + address.getPort() + ": " + why, cause);
+        }
+        return bound.channel();
+    }
 
-/** TLS is set up only once a socket is connected, since dialling a node that is down must stay cheap. */
+    /** TLS is set up only once a socket is connected, since dialling a node that is down must stay cheap. */
     private ChannelHandler pipeline(Optional<NodeEntry> dialled) {
         return new ChannelInitializer<SocketChannel>() {
             @Override
@@ -167,9 +175,10 @@ private Channel listen(InetSocketAddress address) {
     }
 
     private void secure(SocketChannel channel, Optional<NodeEntry> dialled) {
- InForce now = requireNonNull(inForce);
- Map<PublicIdentity, Integer> accepted = dialled.map(server -> Map.of(server.identity(), server.id())).orElse(now.plan.accepted());
- SslHandler ssl = new SslHandler(now.tls.engine(dialled.isPresent(), List.copyOf(accepted.keySet())));
+        InForce now = requireNonNull(inForce);
+        Map<PublicIdentity, Integer> accepted =
+                dialled.map(server -> Map.of(server.identity(), server.id())).orElse(now.plan.accepted());
+        SslHandler ssl = new SslHandler(now.tls.engine(dialled.isPresent(), List.copyOf(accepted.keySet())));
         ssl.setHandshakeTimeoutMillis(HANDSHAKE_MILLIS);
         ssl.setCloseNotifyFlushTimeoutMillis(200);
         // Strangers who open sockets and say nothing lose their places to newer ones.

@@ -33,9 +33,9 @@ public record Frame(Kind kind, UUID id, int lane, int topic, byte[] body) {
         CALL(5),
         REPLY(6),
         /** A node's roster, for a provider or a combiner, which no service talks to. To a service it is empty, and says that the roster has changed. */
-ROSTER(7),
-/** The sender is at work with other members of a run. */
-PROGRESS(8);
+        ROSTER(7),
+        /** The sender is at work with other members of a run. */
+        PROGRESS(8);
 
         private final int code;
 

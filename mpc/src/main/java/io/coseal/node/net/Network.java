@@ -7,13 +7,15 @@ import java.util.UUID;
 
 /** What a node needs of its links to the other nodes. */
 public interface Network {
-/** How long progress alone keeps the members of a one-off run waiting. */
-Duration LONGEST_ONE_OFF = Duration.ofMinutes(30);
+    /** How long progress alone keeps the members of a one-off run waiting. */
+    Duration LONGEST_ONE_OFF = Duration.ofMinutes(30);
 
     Run join(UUID id, NodeSet members);
 
-/** For a new key or epoch, in which some members wait while others work. A member is waited for while it makes progress. */
-default Run joinOneOff(UUID id, NodeSet members) { return join(id, members); }
+    /** For a new key or epoch, in which some members wait while others work. A member is waited for while it makes progress. */
+    default Run joinOneOff(UUID id, NodeSet members) {
+        return join(id, members);
+    }
 
     NodeSet connectedPeers();
 

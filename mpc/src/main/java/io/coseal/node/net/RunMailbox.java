@@ -1,9 +1,9 @@
 package io.coseal.node.net;
 
-import io.coseal.wire.Deadline;
 import io.coseal.mpc.link.Message;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.PeerLostException;
+import io.coseal.wire.Deadline;
 import io.coseal.wire.statement.NodeEntry;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -25,8 +25,8 @@ final class RunMailbox {
     private final int opener;
     private Optional<NodeSet> members = Optional.empty();
     private final Map<Integer, Long> lastProgress = new HashMap<>();
-private Deadline progressCounts = Deadline.after(Duration.ofNanos(-1));
-private boolean closed;
+    private Deadline progressCounts = Deadline.after(Duration.ofNanos(-1));
+    private boolean closed;
 
     /** @param opener the node whose frame, or whose joining, came first */
     RunMailbox(int opener) {
@@ -54,7 +54,9 @@ private boolean closed;
         long start = System.nanoTime();
         Deque<Message> queue = queues.computeIfAbsent(new Source(peer, lane), source -> new ArrayDeque<>());
         try {
-            while (queue.isEmpty() && !isGone(peer) && nanosLeft(peer, start, patience) > 0) { TimeUnit.NANOSECONDS.timedWait(this, nanosLeft(peer, start, patience)); }
+            while (queue.isEmpty() && !isGone(peer) && nanosLeft(peer, start, patience) > 0) {
+                TimeUnit.NANOSECONDS.timedWait(this, nanosLeft(peer, start, patience));
+            }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
@@ -70,14 +72,18 @@ private boolean closed;
         return message;
     }
 
-    synchronized void followProgressFor(Duration time) { progressCounts = Deadline.after(time); }
+    synchronized void followProgressFor(Duration time) {
+        progressCounts = Deadline.after(time);
+    }
 
-/** Starts the wait for that peer anew. In a signing run it does not, as a cheater could then hold up a request. */
-synchronized void noteProgress(int peer) {
- if (!progressCounts.hasPassed()) { lastProgress.put(peer, System.nanoTime()); }
-}
+    /** Starts the wait for that peer anew. In a signing run it does not, as a cheater could then hold up a request. */
+    synchronized void noteProgress(int peer) {
+        if (!progressCounts.hasPassed()) {
+            lastProgress.put(peer, System.nanoTime());
+        }
+    }
 
-synchronized void awaitAny() {
+    synchronized void awaitAny() {
         try {
             while (!closed && gone.isEmpty() && queues.values().stream().allMatch(Deque::isEmpty)) {
                 wait();
@@ -133,11 +139,11 @@ synchronized void awaitAny() {
     }
 
     private long nanosLeft(int peer, long start, Duration patience) {
- long now = System.nanoTime();
- return patience.toNanos() - Math.min(now - start, now - lastProgress.getOrDefault(peer, start));
-}
+        long now = System.nanoTime();
+        return patience.toNanos() - Math.min(now - start, now - lastProgress.getOrDefault(peer, start));
+    }
 
-private boolean isOutsider(int peer) {
+    private boolean isOutsider(int peer) {
         return members.filter(run -> !run.contains(peer)).isPresent();
     }
 

@@ -1,6 +1,5 @@
 package io.coseal.node.net;
 
-import io.coseal.wire.Deadline;
 import static java.util.Objects.requireNonNull;
 
 import io.coseal.mpc.link.DisagreementException;
@@ -10,6 +9,7 @@ import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.PeerLostException;
 import io.coseal.mpc.link.Run;
 import io.coseal.mpc.link.Topic;
+import io.coseal.wire.Deadline;
 import io.coseal.wire.statement.NodeEntry;
 import io.netty.handler.codec.CorruptedFrameException;
 import java.time.Duration;
@@ -33,7 +33,7 @@ public final class RunMultiplexer implements Network {
 
     private static final int MOST_EARLY_RUNS_FROM_A_PEER = 64;
     private static final int REPORTS_PER_WAIT = 10;
-private static final int REMEMBERED_RUNS = 16_384;
+    private static final int REMEMBERED_RUNS = 16_384;
 
     private final int self;
     private final Duration patience;
@@ -65,12 +65,18 @@ private static final int REMEMBERED_RUNS = 16_384;
                 .orElse(Duration.ZERO);
     }
 
-    @Override public Run join(UUID id, NodeSet members) { return open(id, members, /* oneOff= */ false); }
+    @Override
+    public Run join(UUID id, NodeSet members) {
+        return open(id, members, /* oneOff= */ false);
+    }
 
-@Override public Run joinOneOff(UUID id, NodeSet members) { return open(id, members, /* oneOff= */ true); }
+    @Override
+    public Run joinOneOff(UUID id, NodeSet members) {
+        return open(id, members, /* oneOff= */ true);
+    }
 
-/** A run keeps the connections that it starts with: after a new one, messages may be missing. */
-private synchronized Run open(UUID id, NodeSet members, boolean oneOff) {
+    /** A run keeps the connections that it starts with: after a new one, messages may be missing. */
+    private synchronized Run open(UUID id, NodeSet members, boolean oneOff) {
         Map<Integer, Connection> peers = new HashMap<>();
         for (int peer : members.without(self)) {
             Connection connection = connections.get(peer);
@@ -84,8 +90,10 @@ private synchronized Run open(UUID id, NodeSet members, boolean oneOff) {
             throw new DisagreementException("the run's id has been used before");
         }
         RunMailbox mailbox = requireNonNull(mailboxes.get(id));
-if (oneOff) { mailbox.followProgressFor(LONGEST_ONE_OFF); }
-return new NetworkRun(id, mailbox, peers, oneOff);
+        if (oneOff) {
+            mailbox.followProgressFor(LONGEST_ONE_OFF);
+        }
+        return new NetworkRun(id, mailbox, peers, oneOff);
     }
 
     @Override
@@ -122,7 +130,10 @@ return new NetworkRun(id, mailbox, peers, oneOff);
         RunMailbox mailbox = mailboxes.containsKey(frame.id()) ? mailboxes.get(frame.id()) : early(peer, frame.id());
         Optional<Topic> topic = Topic.ofCode(frame.topic());
         if (frame.kind() == Frame.Kind.LEAVE) {
-            mailbox.peerGone(peer, "left the run"); } else if (frame.kind() == Frame.Kind.PROGRESS) { mailbox.noteProgress(peer); } else if (frame.kind() != Frame.Kind.MESSAGE || frame.lane() >= Run.LANES || topic.isEmpty()) {
+            mailbox.peerGone(peer, "left the run");
+        } else if (frame.kind() == Frame.Kind.PROGRESS) {
+            mailbox.noteProgress(peer);
+        } else if (frame.kind() != Frame.Kind.MESSAGE || frame.lane() >= Run.LANES || topic.isEmpty()) {
             throw new CorruptedFrameException("a frame does not belong between nodes");
         } else if (unread(peer) + frame.body().length > MOST_BYTES_FROM_A_PEER) {
             throw new CorruptedFrameException("the peer has sent too far ahead");
@@ -170,11 +181,11 @@ return new NetworkRun(id, mailbox, peers, oneOff);
         private final UUID id;
         private final RunMailbox mailbox;
         private final Map<Integer, Connection> peers;
-private final boolean oneOff;
-private volatile Deadline nextReport = Deadline.after(patience.dividedBy(REPORTS_PER_WAIT));
+        private final boolean oneOff;
+        private volatile Deadline nextReport = Deadline.after(patience.dividedBy(REPORTS_PER_WAIT));
 
         NetworkRun(UUID id, RunMailbox mailbox, Map<Integer, Connection> peers, boolean oneOff) {
-this.oneOff = oneOff;
+            this.oneOff = oneOff;
             this.id = id;
             this.mailbox = mailbox;
             this.peers = peers;
@@ -190,7 +201,7 @@ this.oneOff = oneOff;
 
                 @Override
                 public void send(int to, Message message) {
-reportProgress();
+                    reportProgress();
                     Frame frame = new Frame(
                             Frame.Kind.MESSAGE, id, number, message.topic().code(), message.body());
                     if (mailbox.isGone(to)) {
@@ -230,16 +241,20 @@ reportProgress();
         public void close() {
             if (mailbox.close()) {
                 forget(id);
-                tellAll(Frame.Kind.LEAVE); } }
+                tellAll(Frame.Kind.LEAVE);
+            }
+        }
 
-/** Only along with a real message, so that members who wait for each other still time out. */
-private void reportProgress() {
- if (oneOff && nextReport.hasPassed()) {
-  nextReport = Deadline.after(patience.dividedBy(REPORTS_PER_WAIT));
-  tellAll(Frame.Kind.PROGRESS);
- }
-}
+        /** Only along with a real message, so that members who wait for each other still time out. */
+        private void reportProgress() {
+            if (oneOff && nextReport.hasPassed()) {
+                nextReport = Deadline.after(patience.dividedBy(REPORTS_PER_WAIT));
+                tellAll(Frame.Kind.PROGRESS);
+            }
+        }
 
-private void tellAll(Frame.Kind kind) { peers.values().forEach(peer -> peer.send(Frame.of(kind, id, new byte[0]))); }
+        private void tellAll(Frame.Kind kind) {
+            peers.values().forEach(peer -> peer.send(Frame.of(kind, id, new byte[0])));
+        }
     }
 }

@@ -32,9 +32,6 @@ public enum PolicyRule {
     RATE("signaturesPerMinute"),
     PROOF("proof");
 
-    /** Lets a CA date things a little back, for relying parties whose clocks are slow. */
-    private static final Duration BACKDATING = Duration.ofDays(1);
-
     private final String label;
 
     PolicyRule(String label) {
@@ -50,7 +47,9 @@ public enum PolicyRule {
     /** The period must start about now, so that periods cannot be stacked into the future or the past. */
     void requirePeriod(Date start, Date end, int longestDays, Instant now) {
         require(!end.toInstant().isBefore(start.toInstant()), "the period ends before it starts");
-        require(start.toInstant().isAfter(now.minus(BACKDATING)), "the period starts more than a day ago");
+        require(
+                start.toInstant().isAfter(now.minus(Policy.LONGEST_BACKDATING)),
+                "the period starts more than a day ago");
         Instant earliest = start.toInstant().isBefore(now) ? start.toInstant() : now;
         Instant latestEnd = earliest.plus(Duration.ofDays(longestDays)).plus(Statement.CLOCK_SKEW);
         require(!end.toInstant().isAfter(latestEnd), "it would be valid for more than " + longestDays + " days");

@@ -1,6 +1,5 @@
 package io.coseal.node.run;
 
-import java.util.function.BiFunction;
 import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Run;
@@ -17,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Semaphore;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -53,9 +53,11 @@ public final class RunAdmission {
         quarantine.requireClear(members, trust);
     }
 
-    public EarlyEndDetector join(Bytes id, RunSubject subject) { return join(id, subject, network::join); }
+    public EarlyEndDetector join(Bytes id, RunSubject subject) {
+        return join(id, subject, network::join);
+    }
 
-private EarlyEndDetector join(Bytes id, RunSubject subject, BiFunction<UUID, NodeSet, Run> joining) {
+    private EarlyEndDetector join(Bytes id, RunSubject subject, BiFunction<UUID, NodeSet, Run> joining) {
         NodeSet members = subject.members();
         if (id.length() != Call.RUN_ID_BYTES || !members.contains(self())) {
             throw Problem.INVALID.because("the run's id is malformed, or this node has no part in the run");

@@ -38,7 +38,7 @@ class ConnectionLimitsTest {
     private final BlockingQueue<Connection> opened = new LinkedBlockingQueue<>();
     private final BlockingQueue<String> events = new LinkedBlockingQueue<>();
     private final List<AutoCloseable> sockets = new ArrayList<>();
-    private final Endpoint endpoint = new Endpoint( new Connection.Listener() {
+    private final Endpoint endpoint = new Endpoint(new Connection.Listener() {
         @Override
         public void opened(Connection connection) {
             opened.add(connection);
@@ -164,9 +164,11 @@ class ConnectionLimitsTest {
 
     @Test
     void aPortThatIsTakenIsNamed() {
-        try (Endpoint second = new Endpoint(new ProviderLink())) { assertThatThrownBy(() -> second.follow(Peer.listening(SERVER, port)))
-                .isInstanceOf(CosealException.class)
-                .hasMessageStartingWith("cannot listen on 127.0.0.1:" + port); }
+        try (Endpoint second = new Endpoint(new ProviderLink())) {
+            assertThatThrownBy(() -> second.follow(Peer.listening(SERVER, port)))
+                    .isInstanceOf(CosealException.class)
+                    .hasMessageStartingWith("cannot listen on 127.0.0.1:" + port);
+        }
     }
 
     private Peer connect(Identity identity) throws IOException {

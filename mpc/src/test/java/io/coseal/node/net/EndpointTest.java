@@ -45,7 +45,7 @@ class EndpointTest {
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = free.getLocalPort();
         }
-        endpoint = new Endpoint( new Connection.Listener() {
+        endpoint = new Endpoint(new Connection.Listener() {
             @Override
             public void opened(Connection connection) {}
 

@@ -1,8 +1,5 @@
 package io.coseal.node.net;
 
-import java.util.stream.Collectors;
-import java.net.InetSocketAddress;
-import java.util.Map;
 import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.roster.Identity;
 import io.netty.buffer.ByteBufUtil;
@@ -12,12 +9,15 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLSocket;
 import org.bouncycastle.jsse.BCSSLParameters;
@@ -29,11 +29,15 @@ public final class Peer implements AutoCloseable {
 
     private final Socket socket;
 
-    public Peer(Identity identity, PublicIdentity server, int port) throws IOException { this(identity, server, new Socket(HOST, port)); }
+    public Peer(Identity identity, PublicIdentity server, int port) throws IOException {
+        this(identity, server, new Socket(HOST, port));
+    }
 
-Peer(Identity identity, PublicIdentity server, Socket connected) throws IOException {
-        SSLSocket tls = (SSLSocket)
-                new Tls(identity).context(List.of(server)).getSocketFactory().createSocket(connected, HOST, connected.getPort(), true);
+    Peer(Identity identity, PublicIdentity server, Socket connected) throws IOException {
+        SSLSocket tls = (SSLSocket) new Tls(identity)
+                .context(List.of(server))
+                .getSocketFactory()
+                .createSocket(connected, HOST, connected.getPort(), true);
         BCSSLParameters parameters = ((BCSSLSocket) tls).getParameters();
         parameters.setNamedGroups(new String[] {"X25519MLKEM768"});
         parameters.setSignatureSchemes(new String[] {"mldsa65"});
@@ -45,12 +49,13 @@ Peer(Identity identity, PublicIdentity server, Socket connected) throws IOExcept
     }
 
     /** For an endpoint that takes these peers in as services. */
-public static LinkPlan listening(Identity server, int port, Identity... peers) {
- Map<PublicIdentity, Integer> accepted = Stream.of(peers).collect(Collectors.toMap(Identity::publicPart, any -> Connection.SERVICE));
- return new LinkPlan(server, Optional.of(new InetSocketAddress(HOST, port)), accepted, List.of());
-}
+    public static LinkPlan listening(Identity server, int port, Identity... peers) {
+        Map<PublicIdentity, Integer> accepted =
+                Stream.of(peers).collect(Collectors.toMap(Identity::publicPart, any -> Connection.SERVICE));
+        return new LinkPlan(server, Optional.of(new InetSocketAddress(HOST, port)), accepted, List.of());
+    }
 
-public static int freePort() {
+    public static int freePort() {
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             return free.getLocalPort();
         } catch (IOException e) {

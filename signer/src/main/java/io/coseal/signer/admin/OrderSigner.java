@@ -14,7 +14,7 @@ import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.GeneralNames;
 
 /** Signs a caller's orders for certificates, so that the nodes need not take the service's word. */
-public record OrderSigner(SignerClient client, Profiles profiles, String serviceUrl) {
+public record OrderSigner(SignerClient client, Optional<Profiles> profiles, String serviceUrl) {
     /** @param request a PKCS#10 request in DER */
     public CaApi.IssueOrder sign(String ca, Bytes request, Optional<String> profile, Optional<Integer> days) {
         Applicant applicant = CertificateRequests.read(request.toArray());
@@ -27,7 +27,7 @@ public record OrderSigner(SignerClient client, Profiles profiles, String service
                 Bytes.of(Der.encode(new GeneralNames(applicant.names().toArray(GeneralName[]::new)))),
                 name,
                 days,
-                profiles.find(name).map(known -> known.termsAt(serviceUrl, ca)),
+                profiles.flatMap(all -> all.find(name)).map(known -> known.termsAt(serviceUrl, ca)),
                 Bytes.random(16),
                 client.now().plus(Statement.ORDER_LIFETIME));
         return new CaApi.IssueOrder(

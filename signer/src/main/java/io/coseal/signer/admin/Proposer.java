@@ -4,7 +4,9 @@ import io.coseal.client.Api;
 import io.coseal.client.SignerClient;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.CosealException;
 import io.coseal.wire.Deadline;
+import io.coseal.wire.Pause;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.policy.Policy;
@@ -18,6 +20,7 @@ import io.coseal.wire.x509.Der;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -103,7 +106,7 @@ public record Proposer(SignerClient client, Duration patience, Consumer<String> 
                 .findFirst()
                 .map(client.identity()::countersign)
                 .orElseGet(() -> client.identity().sign(client.draft(key, act)));
-        await(client.submit(proposal));
+        await(submit(proposal));
     }
 
     /** Gives the signed certificate or request. */
@@ -134,11 +137,32 @@ public record Proposer(SignerClient client, Duration patience, Consumer<String> 
         }
     }
 
+    /** If this completes the quorum, it waits for as long as the service is at work on the act, which may outlast one call. */
+    public Api.ProposalEntry submit(Signed proposal) {
+        Api.ProposalEntry entry;
+        try {
+            entry = client.submit(proposal);
+        } catch (CosealException e) {
+            if (!(e.getCause() instanceof TimeoutException)) {
+                throw e;
+            }
+            entry = client.proposal(proposal.id());
+        }
+        if (entry.state() == Api.ProposalState.RUNNING) {
+            progress.accept("The nodes are still at work...");
+        }
+        while (entry.state() == Api.ProposalState.RUNNING) {
+            Pause.of(Duration.ofMillis(500));
+            entry = client.proposal(proposal.id());
+        }
+        return entry;
+    }
+
     private Result propose(Proposal proposal, Predicate<Act> same) {
         proposal.policy().ifPresent(policy -> requireEnforceable(policy, client.status()));
         Api.ProposalEntry entry = client.findOwn(
                         earlier -> earlier.key().equals(proposal.key()) && same.test(earlier.act()))
-                .orElseGet(() -> client.submit(client.identity().sign(proposal)));
+                .orElseGet(() -> submit(client.identity().sign(proposal)));
         return await(entry);
     }
 

@@ -31,6 +31,7 @@ public record ApprovalService(
         ProposalRepository repository,
         KeyRegistry keys,
         ProposalExecutor executor,
+        ProposalClaims claims,
         SittingCoordinator sittings,
         RenewalScheduler renewals,
         Clock clock) {
@@ -73,7 +74,7 @@ public record ApprovalService(
 
     private void run(Signed approval, Proposal proposal) {
         try {
-            repository.done(approval.id(), executor.execute(approval, proposal));
+            repository.done(approval.id(), claims.holding(approval.id(), () -> executor.execute(approval, proposal)));
         } catch (RuntimeException e) {
             if (e instanceof CosealException known && known.problem() == Problem.WAITING) {
                 repository.park(approval.id(), known.getMessage());

@@ -66,7 +66,7 @@ public record ProposalExecutor(
         return act instanceof Act.SetPolicy ? keys.setPolicy(approval, key) : keys.clearQuarantine(approval);
     }
 
-    /** The nodes hear of it first, over the links that the change may end. */
+    /** The nodes hear of it first, over links that the change may end. They tell the other replicas. */
     private void changeRoster(Signed approval, Membership next) {
         if (next.generation() != roster.generation() + 1) {
             throw Problem.CONFLICT.because("another change to the roster has overtaken this one. Propose it again.");

@@ -14,7 +14,9 @@ import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.x509.Names;
 import java.time.Clock;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.bouncycastle.asn1.x500.X500Name;
@@ -27,11 +29,14 @@ public record CaRegistry(CaRepository repository, KeySigner.Factory signers, Nod
     /** The current generation of each CA. */
     public List<CaApi.Authority> all() {
         record.awaitCaughtUp();
-        return repository.all().stream()
-                .map(CaGeneration::ca)
-                .distinct()
-                .map(ca -> current(ca).authority())
-                .toList();
+        Map<String, CaGeneration> newest = new LinkedHashMap<>();
+        repository
+                .all()
+                .forEach(generation -> newest.merge(
+                        generation.ca(),
+                        generation,
+                        (older, newer) -> newer.isCertified() || !older.isCertified() ? newer : older));
+        return newest.values().stream().map(CaGeneration::authority).toList();
     }
 
     /** Every generation that has a certificate, of all CAs. */
@@ -55,7 +60,9 @@ public record CaRegistry(CaRepository repository, KeySigner.Factory signers, Nod
 
     Optional<CaGeneration> find(String address) {
         record.awaitCaughtUp();
-        return repository.generationsOf(address.split("~", 2)[0]).stream()
+        return Stream.of(address.split("~", 2)[0])
+                .filter(Text::isName)
+                .flatMap(ca -> repository.generationsOf(ca).stream())
                 .filter(generation -> generation.address().equals(address))
                 .findFirst();
     }
@@ -71,7 +78,7 @@ public record CaRegistry(CaRepository repository, KeySigner.Factory signers, Nod
         record.publishCas();
     }
 
-    KeySigner signerOf(CaGeneration generation) {
+    public KeySigner signerOf(CaGeneration generation) {
         return signers.signerOf(generation.key());
     }
 

@@ -1,6 +1,7 @@
 package io.coseal.signer.ca;
 
 import io.coseal.signer.api.CaApi;
+import io.coseal.signer.store.CaGeneration;
 import io.coseal.signer.store.CertificateRepository;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.Problem;
@@ -26,6 +27,12 @@ public record CertificateRegistry(CaRegistry cas, CertificateRepository reposito
     public CaApi.Page search(String ca, CaApi.Filter filter, long after) {
         List<CaApi.Summary> found = repository.search(cas.current(ca).ca(), filter, after, PAGE + 1);
         return new CaApi.Page(found.stream().limit(PAGE).toList(), found.size() > PAGE);
+    }
+
+    /** Whether this service has revoked the CA, or one above it. */
+    public boolean isRevoked(CaGeneration issuer) {
+        return issuer.isCertified()
+                && issuer.authority().certificates().stream().anyMatch(repository::isRevoked);
     }
 
     public CertificateRepository.Row row(String ca, String serial) {

@@ -6,6 +6,7 @@ import io.coseal.signer.store.CaRepository.StoredCrl;
 import io.coseal.signer.store.RevocationRepository;
 import io.coseal.signer.x509.CertificateBuilder;
 import io.coseal.signer.x509.Certificates;
+import io.coseal.signer.x509.Validity;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.bouncycastle.asn1.ASN1Integer;
 import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
@@ -70,28 +72,6 @@ public final class CrlPublisher {
         return repository.crlBytes(issuer.key()).orElseThrow();
     }
 
-    /** For the public, who get the last CRL rather than none when the key cannot sign a newer one. */
-    public Bytes latest(CaGeneration issuer) {
-        if (cas.signerOf(issuer).isOffline()) {
-            return repository
-                    .crlBytes(issuer.key())
-                    .orElseThrow(() -> Problem.NOT_FOUND.because("the custodians of CA " + issuer.ca()
-                            + " have signed no CRL yet. Ask them with 'coseal crl'."));
-        }
-        if (repository
-                .crl(issuer.key())
-                .filter(crl -> isComplete(issuer, crl) || lockOf(issuer).isLocked())
-                .isPresent()) {
-            return repository.crlBytes(issuer.key()).orElseThrow();
-        }
-        try {
-            return current(issuer);
-        } catch (CosealException e) {
-            LOG.warn("The CRL of {} is out of date: {}", issuer.address(), e.getMessage());
-            return repository.crlBytes(issuer.key()).orElseThrow(() -> e);
-        }
-    }
-
     void reissueIfDue(CaGeneration issuer) {
         Instant due = clock.instant().minusSeconds(settings.profiles().crlReissueSeconds());
         reissueUnless(issuer, crl -> crl.thisUpdate().isAfter(due) && isInFirstHalf(crl));
@@ -137,18 +117,25 @@ public final class CrlPublisher {
         ReentrantLock lock = lockOf(issuer);
         lock.lock();
         try {
-            if (repository
+            BooleanSupplier due = () -> repository
                     .crl(issuer.key())
-                    .filter(crl -> isComplete(issuer, crl) && young.test(crl))
-                    .isEmpty()) {
-                reissue(issuer);
+                    .filter(crl -> isCurrent(issuer, crl) && young.test(crl))
+                    .isEmpty();
+            if (due.getAsBoolean()) {
+                // Another replica may have made it meanwhile.
+                interlock.claiming(issuer.ca(), () -> {
+                    if (due.getAsBoolean()) {
+                        reissue(issuer);
+                    }
+                });
             }
         } finally {
             lock.unlock();
         }
     }
 
-    private KeySigner.CrlDraft draft(CaGeneration issuer, KeySigner signer) {
+    /** One at a time, as the longest takes a good part of the heap. */
+    private synchronized KeySigner.CrlDraft draft(CaGeneration issuer, KeySigner signer) {
         X509CertificateHolder certificate = issuer.certificate();
         // Custodians are asked as seldom as their policy allows.
         long allowedHours = 24L * signer.policy().map(Policy::longestStatusDays).orElse(1);
@@ -178,8 +165,11 @@ public final class CrlPublisher {
     /** The number is spent before the key sees it, so that a crash cannot make two CRLs with one number. */
     private Snapshot snapshot(CaGeneration issuer, Duration validity) {
         // RFC 5280 §3.3: an entry stays until it has been on one CRL after its certificate expired.
-        Instant lastIssue =
-                repository.crl(issuer.key()).map(StoredCrl::thisUpdate).orElse(Instant.EPOCH);
+        Instant lastIssue = repository
+                .crl(issuer.key())
+                .map(StoredCrl::thisUpdate)
+                .filter(clock.instant().plus(Validity.TOLERATED_LEAD)::isAfter)
+                .orElse(Instant.EPOCH);
         return repository.database().durably(() -> {
             long number = repository.nextCrlNumber(issuer.ca());
             Instant now = clock.instant().truncatedTo(ChronoUnit.SECONDS);
@@ -190,13 +180,13 @@ public final class CrlPublisher {
     }
 
     private boolean isInFirstHalf(StoredCrl crl) {
-        Duration half = Duration.between(crl.thisUpdate(), crl.nextUpdate()).dividedBy(2);
-        return crl.thisUpdate().plus(half).isAfter(clock.instant());
+        return crl.validity().middle().isAfter(clock.instant());
     }
 
-    private boolean isComplete(CaGeneration issuer, StoredCrl crl) {
+    /** Whether it lists every revocation, and is valid now. */
+    boolean isCurrent(CaGeneration issuer, StoredCrl crl) {
         return crl.revision() == repository.revision(issuer.ca())
-                && crl.nextUpdate().isAfter(clock.instant());
+                && crl.validity().includes(clock.instant());
     }
 
     private ReentrantLock lockOf(CaGeneration issuer) {

@@ -13,9 +13,11 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.json.Json;
+import io.coseal.wire.policy.Policy;
 import io.coseal.wire.statement.Commission;
 import io.coseal.wire.x509.ToBeSigned;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -138,21 +140,43 @@ public record IssuanceService(
     private Optional<CaApi.Detail> resume(
             CaGeneration issuer, IdempotencyKey retry, Function<String, Optional<Commission>> commission) {
         return repository.findRetry(issuer.ca(), retry.key()).map(row -> {
-            String serial = row.summary().serial();
+            CaApi.Summary first = row.summary();
             if (!row.requestDigest().equals(Optional.of(retry.digest()))) {
-                throw Problem.CONFLICT.because("this idempotency key was used for another request. Choose a new one.");
+                throw Problem.CONFLICT.because("this idempotency key was used for another request, whose certificate "
+                        + first.serial() + " is " + first.status() + ". Choose a new key.");
             }
-            if (row.signature().isEmpty() && !repository.resume(issuer.ca(), serial)) {
-                throw underWay();
+            if (row.signature().isEmpty()) {
+                finish(issuer, row, commission.apply(first.profile()));
             }
-            // A later generation may have taken over since the draft was made.
-            signOnce(
-                    issuer.ca(),
-                    serial,
-                    cas.signers().signerOf(row.key()),
-                    commission.apply(row.summary().profile()));
-            return issued.get(issuer.ca(), serial);
+            return issued.get(issuer.ca(), first.serial());
         });
+    }
+
+    /** For a retry whose first try got no signature. */
+    private void finish(CaGeneration issuer, CertificateRepository.Row row, Optional<Commission> commission) {
+        CaApi.Summary first = row.summary();
+        String outcome =
+                "the first request with this idempotency key left certificate " + first.serial() + " unfinished";
+        if (first.revokedAt().isPresent()) {
+            throw Problem.CONFLICT.because(outcome + ", and it has been revoked since. Ask again with a new key.");
+        }
+        Instant now = clock.instant();
+        if (!first.notBefore().plus(Policy.LONGEST_BACKDATING).isAfter(now)
+                || first.notAfter().isBefore(now)) {
+            throw Problem.CONFLICT.because(
+                    outcome
+                            + ", and it is too old to finish. A signature may exist, so revoke it, and ask again with a new key.");
+        }
+        if (!repository.resume(issuer.ca(), first.serial())) {
+            throw underWay();
+        }
+        try {
+            requireNotRevoked(issuer);
+            // A later generation may have taken over since the draft was made.
+            signOnce(issuer.ca(), first.serial(), cas.signers().signerOf(row.key()), commission);
+        } catch (CosealException e) {
+            throw e.in(outcome + ", and this try failed too");
+        }
     }
 
     /** Gives the signature on record, having had it made if there was none. */
@@ -175,7 +199,7 @@ public record IssuanceService(
     }
 
     private void requireNotRevoked(CaGeneration issuer) {
-        if (issuer.isCertified() && issuer.authority().certificates().stream().anyMatch(repository::isRevoked)) {
+        if (issued.isRevoked(issuer)) {
             throw Problem.REFUSED.because(
                     "CA " + issuer.ca() + ", or one above it, is revoked. Issue from another CA.");
         }

@@ -1,159 +1,205 @@
 package io.coseal.signer.ca;
 
-import io.coseal.signer.api.CaApi;
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.coseal.signer.store.CaGeneration;
-import io.coseal.signer.store.CertificateRepository;
+import io.coseal.signer.store.RevocationRepository;
+import io.coseal.signer.store.RevocationRepository.Standing;
 import io.coseal.signer.x509.Certificates;
+import io.coseal.signer.x509.Validity;
+import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
+import io.coseal.wire.Problem;
 import io.coseal.wire.crypto.Algorithm;
-import io.coseal.wire.x509.Der;
-import io.coseal.wire.x509.DerLimits;
 import io.coseal.wire.x509.RevocationReason;
-import io.coseal.wire.x509.Serials;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
-import java.math.BigInteger;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Date;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.bouncycastle.asn1.DEROctetString;
-import org.bouncycastle.asn1.ocsp.OCSPObjectIdentifiers;
-import org.bouncycastle.asn1.ocsp.OCSPResponse;
-import org.bouncycastle.asn1.ocsp.OCSPResponseStatus;
 import org.bouncycastle.asn1.ocsp.ResponderID;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.Extensions;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.bouncycastle.cert.ocsp.BasicOCSPResp;
 import org.bouncycastle.cert.ocsp.BasicOCSPRespBuilder;
-import org.bouncycastle.cert.ocsp.CertificateID;
 import org.bouncycastle.cert.ocsp.CertificateStatus;
 import org.bouncycastle.cert.ocsp.OCSPException;
-import org.bouncycastle.cert.ocsp.OCSPReq;
 import org.bouncycastle.cert.ocsp.OCSPRespBuilder;
-import org.bouncycastle.cert.ocsp.Req;
 import org.bouncycastle.cert.ocsp.RespID;
 import org.bouncycastle.cert.ocsp.RevokedStatus;
 import org.bouncycastle.cert.ocsp.UnknownStatus;
 import org.bouncycastle.operator.ContentSigner;
 import org.bouncycastle.operator.OperatorCreationException;
-import org.bouncycastle.operator.bc.BcDigestCalculatorProvider;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
 import org.springframework.stereotype.Component;
 
 /** Answers OCSP (RFC 6960) from the records, with no help from the CA's key. */
 @Component
-public record OcspResponder(
-        CaRegistry cas,
-        CertificateRepository certificates,
-        ResponderKeys responders,
-        CaSettings settings,
-        Clock clock) {
+public final class OcspResponder {
     public static final int LARGEST_REQUEST = 16 << 10;
 
-    private static final int MOST_QUESTIONS = 32;
+    private static final Logger LOG = LoggerFactory.getLogger(OcspResponder.class);
+    private static final long CACHE_BYTES = 64 << 20;
 
-    /** RFC 9654's 128 octets, in an OCTET STRING. */
-    private static final int LONGEST_NONCE = 131;
+    private record Request(String address, Bytes encoded) {}
 
-    public static byte[] malformed() {
-        return error(OCSPResponseStatus.MALFORMED_REQUEST);
+    /** All that a signed answer depends on, besides the time. An empty standing is an unknown serial's. */
+    private record Grounds(X509CertificateHolder responder, List<Optional<Standing>> standings) {}
+
+    private record Cached(CaGeneration issuer, List<String> serials, Grounds grounds, OcspAnswer answer) {}
+
+    private final Cache<Request, Cached> cache = Caffeine.newBuilder()
+            .maximumWeight(CACHE_BYTES)
+            .executor(Runnable::run)
+            .<Request, Cached>weigher((request, cached) -> request.encoded.length() + cached.answer.der().length)
+            .build();
+    private final Map<String, CaGeneration> issuers = new ConcurrentHashMap<>();
+    private final CaRegistry cas;
+    private final RevocationRepository revocations;
+    private final ResponderKeys responders;
+    private final CaSettings settings;
+    private final Clock clock;
+    private final Counter fromCache;
+    private final Counter signed;
+
+    public OcspResponder(
+            CaRegistry cas,
+            RevocationRepository revocations,
+            ResponderKeys responders,
+            CaSettings settings,
+            MeterRegistry metrics,
+            Clock clock) {
+        this.cas = cas;
+        this.revocations = revocations;
+        this.responders = responders;
+        this.settings = settings;
+        this.clock = clock;
+        fromCache = metrics.counter("coseal.ocsp.responses", "source", "cache");
+        signed = metrics.counter("coseal.ocsp.responses", "source", "signature");
     }
 
-    public byte[] answer(String address, byte[] encoded) {
-        List<CertificateID> questions;
-        Extension nonce;
+    /** Every failure is an OCSP response too. */
+    public OcspAnswer answer(String address, byte[] encoded) {
+        Request request = new Request(address, Bytes.of(encoded));
         try {
-            DerLimits.require(encoded, DerLimits.MOST_VALUES);
-            OCSPReq request = new OCSPReq(encoded);
-            questions =
-                    Arrays.stream(request.getRequestList()).map(Req::getCertID).toList();
-            nonce = request.getExtension(OCSPObjectIdentifiers.id_pkix_ocsp_nonce);
-        } catch (IOException | RuntimeException e) {
-            return malformed();
+            Cached cached = cache.getIfPresent(request);
+            if (cached != null && isStillTrue(cached)) {
+                fromCache.increment();
+                return cached.answer;
+            }
+            return OcspQuery.read(encoded).map(query -> answer(request, query)).orElse(OcspAnswer.MALFORMED);
+        } catch (RuntimeException e) {
+            if (e instanceof DataAccessException
+                    || (e instanceof CosealException known && known.problem() == Problem.UNAVAILABLE)) {
+                return OcspAnswer.TRY_LATER;
+            }
+            LOG.error("An OCSP request failed", e);
+            return OcspAnswer.INTERNAL_ERROR;
         }
-        if (questions.isEmpty()
-                || questions.size() > MOST_QUESTIONS
-                || (nonce != null && nonce.getExtnValue().getOctetsLength() > LONGEST_NONCE)) {
-            return malformed();
-        }
-        try {
-            cas.record().awaitCaughtUp();
-        } catch (CosealException e) {
-            return error(OCSPResponseStatus.TRY_LATER);
-        }
-        Optional<CaGeneration> issuer = cas.find(address)
+    }
+
+    /** The database is asked each time, so a revocation at any replica counts at once. */
+    private boolean isStillTrue(Cached cached) {
+        cas.record().awaitCaughtUp();
+        Validity validity = cached.answer.validity().orElseThrow();
+        return new Validity(validity.start(), validity.middle()).includes(clock.instant())
+                && responders
+                        .of(cached.issuer)
+                        .map(responder -> grounds(cached.issuer, responder, cached.serials))
+                        .equals(Optional.of(cached.grounds));
+    }
+
+    private OcspAnswer answer(Request request, OcspQuery query) {
+        Optional<CaGeneration> found = cas.find(request.address)
                 .filter(CaGeneration::isCertified)
-                .filter(found -> questions.stream().allMatch(id -> isAbout(id, found.certificate())));
-        if (issuer.isEmpty()) {
-            return error(OCSPResponseStatus.UNAUTHORIZED);
+                .filter(issuer -> query.isAbout(issuer.certificate()));
+        if (found.isEmpty()) {
+            return OcspAnswer.UNAUTHORIZED;
         }
+        CaGeneration issuer = shared(found.get());
         return responders
-                .of(issuer.get())
-                .map(responder -> sign(issuer.get().ca(), questions, Optional.ofNullable(nonce), responder))
-                .orElseGet(() -> error(OCSPResponseStatus.TRY_LATER));
+                .of(issuer)
+                .map(responder -> {
+                    Grounds grounds = grounds(issuer, responder, query.serials());
+                    OcspAnswer answer = sign(query, grounds.standings, responder);
+                    signed.increment();
+                    if (query.nonce().isEmpty()) {
+                        cache.put(request, new Cached(issuer, query.serials(), grounds, answer));
+                    }
+                    return answer;
+                })
+                .orElse(OcspAnswer.TRY_LATER);
     }
 
-    private byte[] sign(
-            String ca, List<CertificateID> questions, Optional<Extension> nonce, ResponderKeys.Responder responder) {
+    /** Or each cached answer would hold a copy of its own. */
+    private CaGeneration shared(CaGeneration issuer) {
+        return requireNonNull(issuers.merge(issuer.key(), issuer, (old, fresh) -> old.equals(fresh) ? old : fresh));
+    }
+
+    private Grounds grounds(CaGeneration issuer, ResponderKeys.Responder responder, List<String> serials) {
+        return new Grounds(
+                responder.certificate(),
+                serials.stream()
+                        .map(serial -> revocations.standing(issuer.ca(), serial))
+                        .toList());
+    }
+
+    private OcspAnswer sign(OcspQuery query, List<Optional<Standing>> standings, ResponderKeys.Responder responder) {
         Instant now = clock.instant().truncatedTo(ChronoUnit.SECONDS);
         Instant usual = now.plus(Duration.ofMinutes(settings.profiles().ocspValidMinutes()));
-        Instant next = Collections.min(List.of(usual, responder.end()));
+        Instant next = Collections.min(List.of(usual, responder.validity().end()));
         byte[] keyHash = Certificates.keyIdentifier(responder.certificate()).getKeyIdentifier();
         BasicOCSPRespBuilder builder =
                 new BasicOCSPRespBuilder(new RespID(new ResponderID(new DEROctetString(keyHash))));
-        questions.forEach(
-                id -> builder.addResponse(id, status(ca, id.getSerialNumber()), Date.from(now), Date.from(next)));
-        nonce.ifPresent(echo -> builder.setResponseExtensions(
-                new Extensions(new Extension(echo.getExtnId(), false, echo.getExtnValue()))));
+        for (int i = 0; i < standings.size(); i++) {
+            builder.addResponse(query.questions().get(i), status(standings.get(i)), Date.from(now), Date.from(next));
+        }
+        query.nonce()
+                .ifPresent(echo -> builder.setResponseExtensions(
+                        new Extensions(new Extension(echo.getExtnId(), false, echo.getExtnValue()))));
         try {
             ContentSigner signer = new JcaContentSignerBuilder(responder.key().getAlgorithm())
                     .setProvider(Algorithm.provider())
                     .build(responder.key());
             BasicOCSPResp response =
                     builder.build(signer, new X509CertificateHolder[] {responder.certificate()}, Date.from(now));
-            return new OCSPRespBuilder()
-                    .build(OCSPRespBuilder.SUCCESSFUL, response)
-                    .getEncoded();
+            return OcspAnswer.signed(
+                    new OCSPRespBuilder()
+                            .build(OCSPRespBuilder.SUCCESSFUL, response)
+                            .getEncoded(),
+                    new Validity(now, next));
         } catch (OperatorCreationException | OCSPException | IOException e) {
             throw new IllegalStateException(e);
         }
     }
 
     /** Bouncy Castle writes "good" as null. */
-    private @Nullable CertificateStatus status(String ca, BigInteger serial) {
-        Optional<CaApi.Summary> known = certificates
-                .find(ca, Serials.hex(serial))
-                .map(CertificateRepository.Row::summary)
-                .filter(summary -> summary.status() != CaApi.Status.UNFINISHED);
-        if (known.isEmpty()) {
+    private static @Nullable CertificateStatus status(Optional<Standing> standing) {
+        if (standing.isEmpty()) {
             return new UnknownStatus();
         }
-        RevocationReason reason = known.get().reason().orElse(RevocationReason.UNSPECIFIED);
-        Date time = known.get().revokedAt().map(Date::from).orElse(null);
-        if (time == null) {
-            return null;
-        }
-        return reason == RevocationReason.UNSPECIFIED
-                ? new RevokedStatus(time)
-                : new RevokedStatus(time, reason.code());
-    }
-
-    private static boolean isAbout(CertificateID id, X509CertificateHolder issuer) {
-        try {
-            return id.matchesIssuer(issuer, new BcDigestCalculatorProvider());
-        } catch (OCSPException e) {
-            return false;
-        }
-    }
-
-    private static byte[] error(int status) {
-        return Der.encode(new OCSPResponse(new OCSPResponseStatus(status), null));
+        return standing.get()
+                .revocation()
+                .map(revoked -> revoked.reason() == RevocationReason.UNSPECIFIED
+                        ? new RevokedStatus(Date.from(revoked.time()))
+                        : new RevokedStatus(
+                                Date.from(revoked.time()), revoked.reason().code()))
+                .orElse(null);
     }
 }

@@ -5,6 +5,7 @@ import io.coseal.signer.store.CaRepository;
 import io.coseal.signer.x509.Applicant;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.signer.x509.Profile;
+import io.coseal.signer.x509.Validity;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Secret;
 import io.coseal.wire.crypto.Algorithm;
@@ -19,7 +20,6 @@ import java.security.KeyPairGenerator;
 import java.security.PrivateKey;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.time.Clock;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Map;
@@ -40,11 +40,7 @@ import org.springframework.stereotype.Component;
 public final class ResponderKeys {
     private static final String PROFILE = "ocsp-responder";
 
-    record Responder(X509CertificateHolder certificate, PrivateKey key) {
-        Instant end() {
-            return certificate.getNotAfter().toInstant();
-        }
-    }
+    record Responder(X509CertificateHolder certificate, Validity validity, PrivateKey key) {}
 
     private final Map<String, Responder> opened = new ConcurrentHashMap<>();
     private final CaRegistry cas;
@@ -59,19 +55,23 @@ public final class ResponderKeys {
         this.clock = clock;
     }
 
-    /** Empty if there is none that is still valid. */
+    /** That of the responder in use. */
+    public Optional<Validity> validityOf(CaGeneration issuer) {
+        return of(issuer).map(Responder::validity);
+    }
+
+    /** Empty if there is none that is valid now. */
     Optional<Responder> of(CaGeneration issuer) {
         return Optional.ofNullable(opened.get(issuer.key()))
                 .filter(responder -> !isDue(responder, issuer))
                 .or(() -> load(issuer))
-                .filter(responder -> responder.end().isAfter(clock.instant()));
+                .filter(responder -> responder.validity.includes(clock.instant()));
     }
 
-    synchronized void renewIfDue(CaGeneration issuer) {
+    void renewIfDue(CaGeneration issuer) {
         KeySigner signer = cas.signerOf(issuer);
         int allowedDays = signer.policy().map(Policy::longestResponderDays).orElse(0);
-        if (allowedDays == 0
-                || load(issuer).filter(responder -> !isDue(responder, issuer)).isPresent()) {
+        if (load(issuer).filter(responder -> !isDue(responder, issuer)).isPresent() || allowedDays == 0) {
             return;
         }
         Profile usual = issuance.settings().profiles().named(PROFILE);
@@ -87,14 +87,14 @@ public final class ResponderKeys {
         }
     }
 
-    /** At half its life, unless it already lasts as long as the CA's chain. */
+    /** At half its life, unless it already lasts as long as the CA's chain; or if it is dated in the future. */
     private boolean isDue(Responder responder, CaGeneration issuer) {
-        Instant start = responder.certificate.getNotBefore().toInstant();
-        return clock.instant()
-                        .isAfter(start.plus(
-                                Duration.between(start, responder.end()).dividedBy(2)))
-                && issuer.authority().certificates().stream()
-                        .allMatch(above -> above.getNotAfter().toInstant().isAfter(responder.end()));
+        Instant now = clock.instant();
+        Validity validity = responder.validity;
+        return now.isAfter(validity.middle())
+                ? issuer.authority().certificates().stream()
+                        .allMatch(above -> Validity.of(above).end().isAfter(validity.end()))
+                : !validity.includes(now);
     }
 
     /** Empty too if the storage key has changed, or the responder is revoked: a new one mends both. */
@@ -103,15 +103,19 @@ public final class ResponderKeys {
                 .responder(issuer.key())
                 .flatMap(this::open)
                 .filter(responder -> !issuance.repository().isRevoked(responder.certificate));
-        opened.compute(issuer.key(), (key, old) -> found.orElse(null));
-        return found;
+        // The same object while it is the same responder, as cached answers refer to it.
+        return Optional.ofNullable(opened.compute(
+                issuer.key(),
+                (key, old) -> found.map(fresh -> old != null && old.certificate.equals(fresh.certificate) ? old : fresh)
+                        .orElse(null)));
     }
 
     private Optional<Responder> open(CaRepository.StoredResponder stored) {
         byte[] certificate = stored.certificate().toArray();
-        return stored.privateKey()
-                .open(storageKey, certificate)
-                .map(secret -> new Responder(Certificates.read(certificate).get(0), privateKey(secret)));
+        return stored.privateKey().open(storageKey, certificate).map(secret -> {
+            X509CertificateHolder holder = Certificates.read(certificate).get(0);
+            return new Responder(holder, Validity.of(holder), privateKey(secret));
+        });
     }
 
     /** The CA's own name with another common name, so that it falls within the same permitted subjects. */

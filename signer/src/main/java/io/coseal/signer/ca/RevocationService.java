@@ -113,9 +113,23 @@ public record RevocationService(
                         Serials.hex(entry.getUserCertificate().getValue()).length() > 2 * 21)) {
             throw Problem.INVALID.because("a serial in the CRL has over 21 octets, so no CA can have issued it");
         }
-        repository.add(issuer, entries.stream().map(Revocation::of).toList());
+        List<Revocation> revoked = entries.stream().map(Revocation::of).toList();
+        revoked.forEach(entry -> requireNoCaInUse(ca, entry.serial()));
+        repository.add(issuer, revoked);
         cas.repository().continueAfter(ca, number.longValue());
         cas.record().repair();
+    }
+
+    /** The nodes would refuse such an entry without the quorum, and then every CRL that lists it. */
+    private void requireNoCaInUse(String ca, String serial) {
+        if (issued.repository()
+                .find(ca, serial)
+                .map(Row::summary)
+                .filter(known -> known.isForCa() && known.revokedAt().isEmpty())
+                .isPresent()) {
+            throw Problem.REFUSED.because("the CRL lists " + serial
+                    + ", which is a CA's certificate that was issued here. Revoke that with 'coseal revoke' first.");
+        }
     }
 
     /** A repeat stores nothing new, but still makes sure that the nodes have it. */

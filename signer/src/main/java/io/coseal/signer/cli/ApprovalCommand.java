@@ -72,7 +72,8 @@ record ApprovalCommand(Console console) {
         Proposal proposal = client.roster().read(entry.proposal(), Proposal.class);
         proposal.requireTimely(console.now());
         ProposalSummary.of(proposal);
-        Api.ProposalEntry after = client.submit(client.identity().countersign(entry.proposal()));
+        Api.ProposalEntry after = new Proposer(client, Duration.ZERO, console::progress)
+                .submit(client.identity().countersign(entry.proposal()));
         if (!after.state().isOpen()) {
             client.await(after, Deadline.after(Duration.ZERO));
         }

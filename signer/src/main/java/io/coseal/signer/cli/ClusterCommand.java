@@ -7,6 +7,7 @@ import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalCluster;
 import io.coseal.signer.cluster.LocalSetup;
 import io.coseal.wire.Problem;
+import io.coseal.wire.Text;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.Helper;
@@ -81,6 +82,9 @@ record ClusterCommand(Console console) {
         state.combiner().ifPresent(helper -> rows.add(row("combiner", helper.up(), helper.pid(), "")));
         state.nodes().forEach(node -> rows.add(row("node " + node.id(), node.up(), node.pid(), note(node, state))));
         console.table("PART, STATE, PID, NOTE", rows, row -> row);
+        state.findings()
+                .forEach(finding -> console.print(
+                        (finding.failing() ? "FAILING: " : "warning: ") + Text.printable(finding.text())));
     }
 
     @Command(

@@ -62,7 +62,8 @@ record IdentityCommand(Console console) {
                 url.replaceFirst("/+$", ""),
                 options.database,
                 "profiles.json",
-                locking.keyFile());
+                locking.keyFile(),
+                options.metricsPort);
         MemberCard card = Ceremony.createService(
                 new ServiceFolder(folder), settings, requireHost(options.host), locking.secret(), console.now());
         Profiles.writeDefaults(folder.resolve(settings.profiles()));
@@ -197,6 +198,12 @@ record IdentityCommand(Console console) {
                 paramLabel = "PORT",
                 description = "For CRLs and OCSP. Default: ${DEFAULT-VALUE}.")
         private int publicPort = 8080;
+
+        @Option(
+                names = "--metrics-port",
+                paramLabel = "PORT",
+                description = "For /metrics. Default: on the public port.")
+        private Optional<Integer> metricsPort = Optional.empty();
 
         @Option(
                 names = "--public-url",

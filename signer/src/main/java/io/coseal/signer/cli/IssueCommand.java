@@ -9,6 +9,7 @@ import io.coseal.signer.x509.CertificateRequests;
 import io.coseal.signer.x509.Pem;
 import io.coseal.signer.x509.Profiles;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.CosealException;
 import io.coseal.wire.Text;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -62,15 +63,26 @@ final class IssueCommand implements Runnable {
         Bytes csr = Console.read(request, Pem.LARGEST_FILE, CertificateRequests::extract);
         HomeFolder home = console.home();
         SignerClient client = console.client();
-        CaApi.IssueOrder order = new OrderSigner(
-                        client,
-                        Profiles.read(home.profilesFile()),
-                        home.settings().publicUrl())
-                .sign(ca, csr, profile, days);
+        CaApi.IssueOrder order =
+                new OrderSigner(client, profiles(home), home.settings().publicUrl()).sign(ca, csr, profile, days);
         CaApi.Detail issued = new CaClient(client).issue(ca, order, idempotencyKey);
         CaApi.Summary summary = issued.summary();
         console.progress(Text.printable(
                 "Issued %s as %s, valid until %s.".formatted(summary.serial(), summary.profile(), summary.notAfter())));
+        if (summary.status() != CaApi.Status.VALID) {
+            console.progress("warning: an earlier request with this idempotency key got this certificate, and it is "
+                    + summary.status() + " now. For another, use a new key.");
+        }
         output.write(console, Pem.certificate(issued.certificate().orElseThrow()));
+    }
+
+    /** Only a CA with --proof caller needs them in the order. */
+    private Optional<Profiles> profiles(HomeFolder home) {
+        try {
+            return Optional.of(Profiles.read(home.profilesFile()));
+        } catch (CosealException e) {
+            console.progress("warning: " + Text.printable(e.getMessage()) + " Going on with the service's profiles.");
+            return Optional.empty();
+        }
     }
 }

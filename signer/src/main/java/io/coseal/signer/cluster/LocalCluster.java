@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.coseal.client.Api;
 import io.coseal.client.SignerClient;
+import io.coseal.signer.api.Finding;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Deadline;
 import io.coseal.wire.Pause;
@@ -45,7 +46,8 @@ public final class LocalCluster {
             List<NodeState> nodes,
             Optional<HelperState> provider,
             Optional<HelperState> combiner,
-            List<Integer> suspects) {}
+            List<Integer> suspects,
+            List<Finding> findings) {}
 
     public record HelperState(Optional<Long> pid, boolean up) {}
 
@@ -171,7 +173,20 @@ public final class LocalCluster {
                 home.roster().nodeIds().stream().map(id -> state(id, status)).toList(),
                 state(Helper.PROVIDER, status),
                 state(Helper.COMBINER, status),
-                status.map(Api.ClusterStatus::suspects).orElse(List.of()));
+                status.map(Api.ClusterStatus::suspects).orElse(List.of()),
+                status.isPresent() ? findings() : List.of());
+    }
+
+    /** None if the service does not answer, is of the first release, or does not let this caller ask. */
+    private List<Finding> findings() {
+        try {
+            return home.client(Duration.ofSeconds(15))
+                    .transport()
+                    .get("/findings", Finding.All.class)
+                    .findings();
+        } catch (CosealException e) {
+            return List.of();
+        }
     }
 
     private NodeState state(int id, Optional<Api.ClusterStatus> status) {

@@ -174,7 +174,8 @@ public record LocalSetup(
                 "http://" + LOOPBACK + ":" + publicPort,
                 database,
                 "../profiles.json",
-                Optional.of("../secrets/service.key"));
+                Optional.of("../secrets/service.key"),
+                Optional.empty());
         Passphrase secret = Passphrase.keyFile(home.keyFile("service"));
         return Ceremony.createService(
                 home.service(), settings, LOOPBACK, secret, home.clock().instant());

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.signer.x509.Pem;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.Problem;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.json.FormatVersion;
 import io.coseal.wire.roster.ServerFolder;
@@ -33,6 +34,7 @@ public record ServiceFolder(Path path) implements ServerFolder {
     /**
      * @param apiPort TLS, for callers in the roster
      * @param publicPort plain HTTP, for CRLs, OCSP and CA certificates, which are signed
+     * @param metricsPort plain HTTP; with one, the other ports serve no metrics
      * @param publicUrl how relying parties reach the public port; it goes into certificates
      * @param database a PostgreSQL JDBC URL; without one, SQLite in this folder
      * @param profiles the file of profiles, relative to this folder
@@ -45,7 +47,17 @@ public record ServiceFolder(Path path) implements ServerFolder {
             String publicUrl,
             Optional<String> database,
             String profiles,
-            Optional<String> keyFile) {}
+            Optional<String> keyFile,
+            Optional<Integer> metricsPort) {
+        public Settings {
+            if (metricsPort
+                    .filter(port -> port < 1 || port > 65535 || port == apiPort || port == publicPort)
+                    .isPresent()) {
+                throw Problem.INVALID.because(
+                        "the metrics port is from 1 to 65535, and is neither the API's nor the public one");
+            }
+        }
+    }
 
     /** Writes the settings and a TLS key, and gives that key's certificate. */
     public Bytes create(Settings settings, String host, Instant now) {
@@ -83,6 +95,10 @@ public record ServiceFolder(Path path) implements ServerFolder {
         return path.resolve("service.json");
     }
 
+    public Path lastGoodProfiles() {
+        return path.resolve("profiles.last-good.json");
+    }
+
     public Path tlsCertificate() {
         return path.resolve("tls-certificate.pem");
     }
@@ -108,7 +124,14 @@ public record ServiceFolder(Path path) implements ServerFolder {
     private void update(Optional<String> database, Optional<String> keyFile) {
         Settings old = settings();
         Settings next = new Settings(
-                old.listenHost, old.apiPort, old.publicPort, old.publicUrl, database, old.profiles, keyFile);
+                old.listenHost,
+                old.apiPort,
+                old.publicPort,
+                old.publicUrl,
+                database,
+                old.profiles,
+                keyFile,
+                old.metricsPort);
         DurableFiles.write(settingsFile(), next);
     }
 }

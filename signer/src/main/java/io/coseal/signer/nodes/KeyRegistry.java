@@ -33,7 +33,6 @@ import org.springframework.stereotype.Component;
 @Component
 public record KeyRegistry(NodeClient client, Roster roster, KeyRepository repository, Clock clock) {
     private static final Logger LOG = LoggerFactory.getLogger(KeyRegistry.class);
-    
 
     public List<Api.KeyEntry> all() {
         return repository.all();
@@ -233,8 +232,6 @@ public record KeyRegistry(NodeClient client, Roster roster, KeyRepository reposi
     private Optional<Signed> receipts(Signed approval, NodeReplies answers) {
         return answers.attesting(new Statement.Receipt(roster.cluster(), approval.digest()), roster);
     }
-
-
 
     private Signed merge(Stream<Signed> copies) {
         return copies.map(this::byNodes).reduce(Signed::merge).orElseThrow();

@@ -1,7 +1,5 @@
 package io.coseal.signer.nodes;
 
-import io.coseal.node.net.LinkPlan;
-import io.coseal.node.net.Network;
 import io.coseal.client.Api;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.CallEnvelope;
@@ -9,6 +7,8 @@ import io.coseal.node.call.Reply;
 import io.coseal.node.net.Connection;
 import io.coseal.node.net.Endpoint;
 import io.coseal.node.net.Frame;
+import io.coseal.node.net.LinkPlan;
+import io.coseal.node.net.Network;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Pause;
 import io.coseal.wire.Problem;
@@ -88,9 +88,11 @@ public final class NodeClient implements AutoCloseable {
         }
     }
 
-private synchronized void redial() {
- if (!closed) { endpoint.follow(LinkPlan.ofService(local.identity(), roster.current())); }
-}
+    private synchronized void redial() {
+        if (!closed) {
+            endpoint.follow(LinkPlan.ofService(local.identity(), roster.current()));
+        }
+    }
 
     public List<Integer> up() {
         return connections.keySet().stream().sorted().toList();
@@ -137,17 +139,17 @@ private synchronized void redial() {
     }
 
     /**
- * For a new key or epoch, which takes as long as the machines need. Each node ends the run once a peer makes no progress.
- *
- * @param holders who finish last, and together
- */
-NodeReplies runOneOff(List<Integer> nodes, List<Integer> holders, Call call) {
- Map<Integer, CompletableFuture<Reply>> calls = ask(nodes, CallEnvelope.of(call));
- NodeReplies.awaitFailureOrAnyOf(holders, calls, Network.LONGEST_ONE_OFF);
- return NodeReplies.untilFailure(calls, CALL_TIME);
-}
+     * For a new key or epoch, which takes as long as the machines need. Each node ends the run once a peer makes no progress.
+     *
+     * @param holders who finish last, and together
+     */
+    NodeReplies runOneOff(List<Integer> nodes, List<Integer> holders, Call call) {
+        Map<Integer, CompletableFuture<Reply>> calls = ask(nodes, CallEnvelope.of(call));
+        NodeReplies.awaitFailureOrAnyOf(holders, calls, Network.LONGEST_ONE_OFF);
+        return NodeReplies.untilFailure(calls, CALL_TIME);
+    }
 
-/** The futures never fail: a lost node gives a {@link Reply.Failure}. */
+    /** The futures never fail: a lost node gives a {@link Reply.Failure}. */
     Map<Integer, CompletableFuture<Reply>> ask(List<Integer> nodes, CallEnvelope envelope) {
         byte[] body = envelope.encode();
         Map<Integer, CompletableFuture<Reply>> replies = new TreeMap<>();
@@ -173,16 +175,27 @@ NodeReplies runOneOff(List<Integer> nodes, List<Integer> holders, Call call) {
         if (!connection.isOpen()) {
             reply.complete(unavailable("it is down"));
         }
-        return reply.completeOnTimeout(unavailable("it did not answer in time"), Network.LONGEST_ONE_OFF.plus(CALL_TIME).toSeconds(), TimeUnit.SECONDS)
+        return reply.completeOnTimeout(
+                        unavailable("it did not answer in time"),
+                        Network.LONGEST_ONE_OFF.plus(CALL_TIME).toSeconds(),
+                        TimeUnit.SECONDS)
                 .whenComplete((answer, error) -> pending.remove(id));
     }
 
     private static Api.NodeStatus describe(int id, Reply.@Nullable Health up) {
         if (up == null) {
-            return new Api.NodeStatus(id, false, List.of(), false, List.of(), List.of(), Optional.empty(), Optional.empty());
+            return new Api.NodeStatus(
+                    id, false, List.of(), false, List.of(), List.of(), Optional.empty(), Optional.empty());
         }
         return new Api.NodeStatus(
-                id, true, up.connectedPeers(), up.reachesProvider(), up.quarantinedSets(), up.stocks(), up.incidents(), up.vitals());
+                id,
+                true,
+                up.connectedPeers(),
+                up.reachesProvider(),
+                up.quarantinedSets(),
+                up.stocks(),
+                up.incidents(),
+                up.vitals());
     }
 
     private static Reply unavailable(String why) {
@@ -190,7 +203,6 @@ NodeReplies runOneOff(List<Integer> nodes, List<Integer> holders, Call call) {
     }
 
     private final class Replies implements Connection.Listener {
-        
 
         @Override
         public void opened(Connection connection) {
@@ -202,7 +214,10 @@ NodeReplies runOneOff(List<Integer> nodes, List<Integer> holders, Call call) {
         public void received(Connection connection, Frame frame) {
             Pending call = pending.get(frame.id());
             if (frame.kind() == Frame.Kind.REPLY && call != null && call.connection.equals(connection)) {
-                call.reply.complete(Json.read(frame.body(), Reply.class)); } else if (frame.kind() == Frame.Kind.ROSTER) { onNews.run(); }
+                call.reply.complete(Json.read(frame.body(), Reply.class));
+            } else if (frame.kind() == Frame.Kind.ROSTER) {
+                onNews.run();
+            }
         }
 
         @Override
@@ -212,7 +227,5 @@ NodeReplies runOneOff(List<Integer> nodes, List<Integer> holders, Call call) {
                     .filter(call -> call.connection.equals(connection))
                     .forEach(call -> call.reply.complete(unavailable("it went down")));
         }
-
-        
     }
 }

@@ -1,10 +1,5 @@
 package io.coseal.signer.nodes;
 
-import io.coseal.wire.json.Json;
-import io.coseal.wire.statement.NodeEntry;
-import io.coseal.wire.crypto.PublicIdentity;
-import io.coseal.wire.roster.Roster;
-import io.coseal.wire.statement.Statement;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -13,7 +8,12 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
+import io.coseal.wire.crypto.PublicIdentity;
+import io.coseal.wire.json.Json;
+import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.NodeEntry;
 import io.coseal.wire.statement.Signed;
+import io.coseal.wire.statement.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -50,12 +50,14 @@ public record NodeReplies(Map<Integer, Reply> replies, List<Integer> silent) {
     }
 
     static void awaitFailureOrAnyOf(List<Integer> nodes, Map<Integer, CompletableFuture<Reply>> calls, Duration time) {
- await(CompletableFuture.anyOf(calls.entrySet().stream()
-    .map(call -> nodes.contains(call.getKey()) ? call.getValue() : whenFailed(call.getValue()))
-    .toArray(CompletableFuture<?>[]::new)), time);
-}
+        await(
+                CompletableFuture.anyOf(calls.entrySet().stream()
+                        .map(call -> nodes.contains(call.getKey()) ? call.getValue() : whenFailed(call.getValue()))
+                        .toArray(CompletableFuture<?>[]::new)),
+                time);
+    }
 
-public <T extends Reply> Map<Integer, T> of(Class<T> kind) {
+    public <T extends Reply> Map<Integer, T> of(Class<T> kind) {
         Map<Integer, T> found = new TreeMap<>();
         replies.forEach((node, reply) -> {
             if (kind.isInstance(reply)) {
@@ -72,13 +74,17 @@ public <T extends Reply> Map<Integer, T> of(Class<T> kind) {
     }
 
     /** The signatures of the nodes that gave this very statement. */
-public Optional<Signed> attesting(Statement statement, Roster roster) {
- Bytes expected = Bytes.of(Json.bytes(statement));
- List<PublicIdentity> nodes = roster.nodes().stream().map(NodeEntry::identity).toList();
- return attestations().stream().filter(word -> word.statement().equals(expected)).map(word -> word.verifiedAmong(nodes)).reduce(Signed::merge);
-}
+    public Optional<Signed> attesting(Statement statement, Roster roster) {
+        Bytes expected = Bytes.of(Json.bytes(statement));
+        List<PublicIdentity> nodes =
+                roster.nodes().stream().map(NodeEntry::identity).toList();
+        return attestations().stream()
+                .filter(word -> word.statement().equals(expected))
+                .map(word -> word.verifiedAmong(nodes))
+                .reduce(Signed::merge);
+    }
 
-Optional<Bytes> signatureFor(SigningJob order) {
+    Optional<Bytes> signatureFor(SigningJob order) {
         return of(Reply.Result.class).values().stream()
                 .map(Reply.Result::bytes)
                 .filter(order::isMetBy)
@@ -109,7 +115,11 @@ Optional<Bytes> signatureFor(SigningJob order) {
                 .collect(Collectors.groupingBy(
                         node -> requireNonNull(failures.get(node)).message(), LinkedHashMap::new, Collectors.toList()));
         // A node that fails, as with a full disk, has not judged the request, and the same request may work later.
-Problem problem = failures.values().stream().map(Reply.Failure::problem).filter(each -> each != Problem.INTERNAL).findFirst().orElse(Problem.UNAVAILABLE);
+        Problem problem = failures.values().stream()
+                .map(Reply.Failure::problem)
+                .filter(each -> each != Problem.INTERNAL)
+                .findFirst()
+                .orElse(Problem.UNAVAILABLE);
         return problem.because((problem == Problem.REFUSED ? "refused by " : "")
                 + byMessage.entrySet().stream()
                         .map(same -> name(same.getValue()) + ": " + Text.printable(same.getKey()))

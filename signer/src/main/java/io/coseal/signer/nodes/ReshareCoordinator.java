@@ -30,7 +30,7 @@ import org.springframework.stereotype.Component;
 @Component
 public record ReshareCoordinator(
         NodeClient client, Roster roster, KeyRegistry keys, KeyRepository repository, NodeRecord record, Clock clock) {
-    
+
     private static final int MOST_TRIES = 4;
 
     /** Gives the new record. */

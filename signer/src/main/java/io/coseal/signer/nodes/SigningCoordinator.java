@@ -11,19 +11,22 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
 import org.springframework.stereotype.Component;
 
 /** Gets signatures from the nodes, one at a time for each key, and refuses quickly when too many wait. */
 @Component
 public final class SigningCoordinator {
-    private static final int MOST_WAITING = 32;
+    /** Over all keys. It leaves some of the API's threads for revocations and CRLs. */
+    private static final int MOST_OTHER_REQUESTS = 96;
+
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(15);
 
-    private record KeyQueue(Semaphore places, Lock turn, KeySession session) {}
+    /** Status work outwaits a request that is looking for a signing set. */
+    private static final Duration LONGEST_STATUS_WAIT = Duration.ofSeconds(60);
 
+    private record KeyQueue(SigningTurns turns, KeySession session) {}
+
+    private final Semaphore places = new Semaphore(MOST_OTHER_REQUESTS);
     private final NodeClient client;
 
     private final MeterRegistry metrics;
@@ -37,38 +40,49 @@ public final class SigningCoordinator {
     }
 
     void requireRoom(String key) {
-        if (queueOf(key).places.availablePermits() == 0) {
+        if (places.availablePermits() == 0 || !queueOf(key).turns.hasRoom(SigningTurns.Priority.OTHER)) {
             throw busy(key);
         }
     }
 
     Bytes sign(SigningJob order, Runnable onDoubt) {
-        long arrival = System.nanoTime();
-        KeyQueue queue = queueOf(order.key().name());
-        if (!queue.places.tryAcquire()) {
+        if (order.isStatusWork()) {
+            return signInTurn(order, SigningTurns.Priority.STATUS, LONGEST_STATUS_WAIT, onDoubt);
+        }
+        if (!places.tryAcquire()) {
             throw busy(order.key().name());
         }
         try {
-            if (!queue.turn.tryLock(LONGEST_WAIT.toMillis(), TimeUnit.MILLISECONDS)) {
-                throw busy(order.key().name());
-            }
-            try {
-                Bytes signature = queue.session.sign(order, new Deadline(arrival), onDoubt);
-                Timer.builder("coseal.signing")
-                        .tag("key", order.key().name())
-                        .publishPercentileHistogram()
-                        .minimumExpectedValue(Duration.ofMillis(5))
-                        .register(metrics)
-                        .record(System.nanoTime() - arrival, TimeUnit.NANOSECONDS);
-                return signature;
-            } finally {
-                queue.turn.unlock();
+            return signInTurn(order, SigningTurns.Priority.OTHER, LONGEST_WAIT, onDoubt);
+        } finally {
+            places.release();
+        }
+    }
+
+    private Bytes signInTurn(SigningJob order, SigningTurns.Priority priority, Duration longestWait, Runnable onDoubt) {
+        Deadline arrival = Deadline.after(Duration.ZERO);
+        String key = order.key().name();
+        KeyQueue queue = queueOf(key);
+        try {
+            if (!queue.turns.take(priority, arrival.plus(longestWait))) {
+                throw busy(key);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw busy(order.key().name());
+            throw busy(key);
+        }
+        try {
+            Bytes signature = queue.session.sign(
+                    order, priority == SigningTurns.Priority.STATUS ? Deadline.after(Duration.ZERO) : arrival, onDoubt);
+            Timer.builder("coseal.signing")
+                    .tag("key", key)
+                    .publishPercentileHistogram()
+                    .minimumExpectedValue(Duration.ofMillis(5))
+                    .register(metrics)
+                    .record(arrival.remaining().negated());
+            return signature;
         } finally {
-            queue.places.release();
+            queue.turns.release();
         }
     }
 
@@ -76,7 +90,7 @@ public final class SigningCoordinator {
         return queues.computeIfAbsent(key, name -> {
             Counter aborts = metrics.counter("coseal.aborts", "key", name);
             KeySession session = new KeySession(client, () -> keys.get(name), aborts::increment);
-            return new KeyQueue(new Semaphore(MOST_WAITING), new ReentrantLock(true), session);
+            return new KeyQueue(new SigningTurns(), session);
         });
     }
 

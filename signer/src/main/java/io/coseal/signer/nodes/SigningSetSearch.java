@@ -47,7 +47,10 @@ final class SigningSetSearch {
         refusals.putAll(answers.refusals());
         lastFailure = Optional.of(answers.failure());
         // Nodes that only fail are passed over, however many they are.
-if (refusals.values().stream().filter(refusal -> refusal.problem() != Problem.INTERNAL).count() > key.spec().tolerance()) {
+        if (refusals.values().stream()
+                        .filter(refusal -> refusal.problem() != Problem.INTERNAL)
+                        .count()
+                > key.spec().tolerance()) {
             throw NodeReplies.describe(refusals);
         }
     }

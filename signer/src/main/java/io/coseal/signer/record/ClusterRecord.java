@@ -1,6 +1,5 @@
 package io.coseal.signer.record;
 
-import io.coseal.wire.roster.Roster;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.RecordCall;
 import io.coseal.node.call.Reply;
@@ -13,6 +12,7 @@ import io.coseal.wire.CosealException;
 import io.coseal.wire.Deadline;
 import io.coseal.wire.Pause;
 import io.coseal.wire.Problem;
+import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Fact;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
@@ -138,7 +138,8 @@ public final class ClusterRecord implements NodeRecord {
         }
         importer.keep(entry);
         Roster roster = importer.roster();
-return replies.attesting(new Statement.Receipt(roster.cluster(), approval.digest()), roster).orElseThrow(() -> notStored("the decision", "no node is up"));
+        return replies.attesting(new Statement.Receipt(roster.cluster(), approval.digest()), roster)
+                .orElseThrow(() -> notStored("the decision", "no node is up"));
     }
 
     private NodeReplies askAll(RecordCall call) {
@@ -153,7 +154,8 @@ return replies.attesting(new Statement.Receipt(roster.cluster(), approval.digest
     /** A node that has gone down meanwhile is one that cannot be reached, and catches up later. */
     private static void requireAllStored(NodeReplies replies) {
         if (!replies.refusals().isEmpty()) {
-            throw notStored("the revocation", NodeReplies.describe(replies.refusals()).getMessage());
+            throw notStored(
+                    "the revocation", NodeReplies.describe(replies.refusals()).getMessage());
         } else if (!replies.silent().isEmpty()) {
             throw notStored("the revocation", "no answer came from " + NodeReplies.name(replies.silent()));
         }

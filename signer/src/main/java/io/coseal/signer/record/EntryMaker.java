@@ -1,6 +1,5 @@
 package io.coseal.signer.record;
 
-import io.coseal.signer.nodes.NodeReplies;
 import io.coseal.client.Api;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.RecordCall;
@@ -8,10 +7,12 @@ import io.coseal.node.record.Entry;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.nodes.KeyRegistry;
 import io.coseal.signer.nodes.NodeClient;
+import io.coseal.signer.nodes.NodeReplies;
 import io.coseal.signer.store.CaGeneration;
 import io.coseal.signer.store.CaRepository;
 import io.coseal.signer.store.EntryRepository;
 import io.coseal.signer.store.RevocationRepository;
+import io.coseal.wire.CosealException;
 import io.coseal.wire.roster.LocalIdentity;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Approval;
@@ -25,6 +26,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
 /** Signs entries, and makes them for what the database has without one: a changed CA, or all that an earlier release stored. */
@@ -37,6 +40,8 @@ public record EntryMaker(
         CaRepository cas,
         RevocationRepository revocations,
         Clock clock) {
+    private static final Logger LOG = LoggerFactory.getLogger(EntryMaker.class);
+
     /** Below any other, so that an old database that is restored overrides nothing. */
     private static final long FROM_BEFORE = 1;
 
@@ -48,7 +53,8 @@ public record EntryMaker(
     public Approval witnessed(Signed approval) {
         Roster roster = local.roster();
         NodeReplies replies = nodes.callAll(nodes.up(), new Call.OnRecord(new RecordCall.Witness(approval)));
-return new Approval(approval, replies.attesting(new Statement.Witnessed(roster.cluster(), approval.digest()), roster));
+        return new Approval(
+                approval, replies.attesting(new Statement.Witnessed(roster.cluster(), approval.digest()), roster));
     }
 
     /** Gives the new entries of CAs. */
@@ -72,18 +78,25 @@ return new Approval(approval, replies.attesting(new Statement.Witnessed(roster.c
                         .forEach(entry -> byKey.computeIfAbsent(fact.key(), any -> new HashMap<>())
                                 .merge(entry.serial(), entry, Revocation::merge)));
         for (CaGeneration issuer : cas.all()) {
-            Map<String, Revocation> stated = byKey.getOrDefault(issuer.key(), Map.of());
-            revocations.add(issuer, stated.values());
-            List<Revocation> lacking = revocations.all(issuer.ca()).stream()
-                    .filter(row -> Optional.ofNullable(stated.get(row.serial()))
-                            .filter(entry -> entry.covers(row))
-                            .isEmpty())
-                    .toList();
-            for (int from = 0; from < lacking.size(); from += Fact.Revocations.MOST_ENTRIES) {
-                List<Revocation> part =
-                        lacking.subList(from, Math.min(lacking.size(), from + Fact.Revocations.MOST_ENTRIES));
-                entries.add(state(new Fact.Revocations(issuer.key(), part, Optional.empty(), Optional.empty())));
+            try {
+                reconcile(issuer, byKey.getOrDefault(issuer.key(), Map.of()));
+            } catch (CosealException e) {
+                LOG.warn("Could not check the revocations of {}: {}", issuer.address(), e.getMessage());
             }
+        }
+    }
+
+    private void reconcile(CaGeneration issuer, Map<String, Revocation> stated) {
+        revocations.add(issuer, stated.values());
+        List<Revocation> lacking = revocations.all(issuer.ca()).stream()
+                .filter(row -> Optional.ofNullable(stated.get(row.serial()))
+                        .filter(entry -> entry.covers(row))
+                        .isEmpty())
+                .toList();
+        for (int from = 0; from < lacking.size(); from += Fact.Revocations.MOST_ENTRIES) {
+            List<Revocation> part =
+                    lacking.subList(from, Math.min(lacking.size(), from + Fact.Revocations.MOST_ENTRIES));
+            entries.add(state(new Fact.Revocations(issuer.key(), part, Optional.empty(), Optional.empty())));
         }
     }
 

@@ -93,14 +93,25 @@ final class NodeCopy {
             }
         }
         for (CaGeneration issuer : importer.cas().all()) {
-            if (crlOf(issuer.key()).signed() > ownCrlNumber(issuer)) {
-                long before = ownCrlNumber(issuer);
-                importer.keepCrl(
-                        issuer,
-                        call(new RecordCall.ReadCrl(issuer.key()), Reply.Crl.class)
-                                .crl());
-                pulled += ownCrlNumber(issuer) > before ? 1 : 0;
+            pullCrl(issuer);
+        }
+    }
+
+    /** A CA with a damaged row must not keep the service from starting for the others. */
+    private void pullCrl(CaGeneration issuer) {
+        long before = ownCrlNumber(issuer);
+        if (crlOf(issuer.key()).signed() > before) {
+            SignedCrl crl =
+                    call(new RecordCall.ReadCrl(issuer.key()), Reply.Crl.class).crl();
+            try {
+                importer.keepCrl(issuer, crl);
+            } catch (CosealException e) {
+                if (e.problem() != Problem.INTERNAL) {
+                    throw e;
+                }
+                passedOver++;
             }
+            pulled += ownCrlNumber(issuer) > before ? 1 : 0;
         }
     }
 

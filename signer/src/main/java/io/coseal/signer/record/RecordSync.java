@@ -22,6 +22,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
+import org.springframework.dao.DataAccessException;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
@@ -78,9 +79,14 @@ public final class RecordSync {
         return started && behindUntil.hasPassed();
     }
 
-    public Api.RecordStatus status() {
-        return new Api.RecordStatus(
-                isCaughtUp(), recovered.get(), importer.settings().needsQuorumToRevokeCas());
+    /** Empty while the database fails, so that the nodes' status can still be told. */
+    public Optional<Api.RecordStatus> status() {
+        try {
+            return Optional.of(new Api.RecordStatus(
+                    isCaughtUp(), recovered.get(), importer.settings().needsQuorumToRevokeCas()));
+        } catch (DataAccessException e) {
+            return Optional.empty();
+        }
     }
 
     @Scheduled(initialDelay = 500, fixedDelay = 500)

@@ -3,6 +3,7 @@ package io.coseal.signer.store;
 import static io.coseal.signer.store.Database.time;
 
 import io.coseal.signer.api.CaApi;
+import io.coseal.signer.x509.Validity;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Text;
 import io.coseal.wire.crypto.SealedSecret;
@@ -11,6 +12,7 @@ import io.coseal.wire.statement.Fact;
 import io.coseal.wire.statement.Signed;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -20,14 +22,23 @@ import org.springframework.stereotype.Component;
 @Component
 public record CaRepository(Database database) {
     /** @param revision how many revocations the CA had recorded when this was made */
-    public record StoredCrl(long number, long revision, Instant thisUpdate, Instant nextUpdate) {}
+    public record StoredCrl(long number, long revision, Instant thisUpdate, Instant nextUpdate) {
+        public Validity validity() {
+            return new Validity(thisUpdate, nextUpdate);
+        }
+    }
 
     public record StoredResponder(Bytes certificate, SealedSecret privateKey) {}
 
     private record Chain(List<Bytes> certificates) {}
 
+    /** Leaves out any whose row is damaged. */
     public List<CaGeneration> all() {
-        return database.list(CaRepository::read, "SELECT * FROM ca_generation ORDER BY ca, generation");
+        return rows().readable();
+    }
+
+    public Database.Rows<CaGeneration> rows() {
+        return database.listEach(CaRepository::readWithChain, "SELECT * FROM ca_generation ORDER BY ca, generation");
     }
 
     /** The newest first. */
@@ -58,12 +69,14 @@ public record CaRepository(Database database) {
 
     /** Those that have changed since an entry was last made of them. */
     public List<CaGeneration> unrecorded() {
-        return database.list(CaRepository::read, "SELECT * FROM ca_generation WHERE recorded IS NULL");
+        return database.listEach(CaRepository::read, "SELECT * FROM ca_generation WHERE recorded IS NULL")
+                .readable();
     }
 
     /** Those from before the nodes kept a record. */
     public List<CaGeneration> neverRecorded() {
-        return database.list(CaRepository::read, "SELECT * FROM ca_generation WHERE recorded = 0");
+        return database.listEach(CaRepository::read, "SELECT * FROM ca_generation WHERE recorded = 0")
+                .readable();
     }
 
     /** Does nothing if the chain has changed again meanwhile. */
@@ -125,6 +138,21 @@ public record CaRepository(Database database) {
         database.write("UPDATE ca SET crl_number = ? WHERE name = ? AND crl_number < ?", upTo, ca, upTo);
     }
 
+    /** False if a claim was made less than its lifetime before or after now. One further ahead is from a clock that was wrong. */
+    public boolean claimCrl(String ca, Instant now, Duration lifetime) {
+        String statement = "UPDATE ca SET crl_claimed = ? WHERE name = ? AND ABS(crl_claimed - ?) >= ?";
+        return database.write(statement, now.toEpochMilli(), ca, now.toEpochMilli(), lifetime.toMillis()) == 1;
+    }
+
+    public boolean isCrlClaimed(String ca, Instant now, Duration lifetime) {
+        String query = "SELECT COUNT(*) FROM ca WHERE name = ? AND ABS(crl_claimed - ?) < ?";
+        return database.number(query, ca, now.toEpochMilli(), lifetime.toMillis()) > 0;
+    }
+
+    public void releaseCrl(String ca, Instant claimed) {
+        database.write("UPDATE ca SET crl_claimed = 0 WHERE name = ? AND crl_claimed = ?", ca, claimed.toEpochMilli());
+    }
+
     public Optional<StoredCrl> crl(String key) {
         return database.first(
                 row -> new StoredCrl(
@@ -153,6 +181,14 @@ public record CaRepository(Database database) {
 
     public void putResponder(String key, StoredResponder responder) {
         database.write("UPDATE ca_generation SET responder = ? WHERE key_name = ?", responder, key);
+    }
+
+    private static CaGeneration readWithChain(ResultSet row) throws SQLException {
+        CaGeneration generation = read(row);
+        if (generation.isCertified()) {
+            generation.authority().certificates();
+        }
+        return generation;
     }
 
     private static CaGeneration read(ResultSet row) throws SQLException {

@@ -12,7 +12,9 @@ import io.coseal.wire.json.Json;
 import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
@@ -32,6 +34,18 @@ import org.springframework.transaction.support.TransactionTemplate;
 public final class Database implements AutoCloseable {
     private static final int CONNECTIONS = 10;
     private static final int ROWS_PER_FETCH = 1000;
+    private static final Duration CONNECT_TIME = Duration.ofSeconds(5);
+
+    /** How long PostgreSQL may be silent: to the running service, and to a migration, a backup or a move. */
+    private static final Duration SILENCE_IN_SERVICE = Duration.ofSeconds(10);
+
+    private static final Duration SILENCE_IN_MAINTENANCE = Duration.ofMinutes(30);
+
+    /** A frozen replica loses its locks before another, which waits for them, gives up. */
+    private static final String END_IDLE_TRANSACTIONS = "SET idle_in_transaction_session_timeout = '8s'";
+
+    /** @param damaged the first column of each row that could not be read */
+    public record Rows<T>(List<T> readable, List<String> damaged) {}
 
     @FunctionalInterface
     public interface RowReader<T> {
@@ -41,6 +55,7 @@ public final class Database implements AutoCloseable {
     private final HikariDataSource source = new HikariDataSource();
     private final JdbcTemplate jdbc = new JdbcTemplate(source);
     private final TransactionTemplate transactions = new TransactionTemplate(new DataSourceTransactionManager(source));
+    private final DatabaseFaults faults = new DatabaseFaults(this::answersOrIsClosed);
     private final String product;
 
     Database(String url, Properties properties) {
@@ -48,7 +63,7 @@ public final class Database implements AutoCloseable {
         source.setJdbcUrl(url);
         source.setDataSourceProperties(properties);
         source.setMaximumPoolSize(CONNECTIONS);
-        source.setConnectionTimeout(5000);
+        source.setConnectionTimeout(CONNECT_TIME.toMillis());
         jdbc.setFetchSize(ROWS_PER_FETCH);
     }
 
@@ -60,19 +75,42 @@ public final class Database implements AutoCloseable {
                 .orElseGet(() -> EmbeddedDatabase.open(folder.path()));
     }
 
+    /** The same, with the short time-outs that requests need. */
+    public static Database forService(ServiceFolder folder) {
+        Database migrated = of(folder);
+        return folder.settings()
+                .database()
+                .map(url -> {
+                    migrated.close();
+                    Database database = new Database(url, timeouts(SILENCE_IN_SERVICE));
+                    database.source.setConnectionInitSql(END_IDLE_TRANSACTIONS);
+                    return database;
+                })
+                .orElse(migrated);
+    }
+
     public static Database postgres(String url) {
         if (!url.startsWith("jdbc:postgresql:")) {
             throw Problem.INVALID.because(
                     "the database must be a URL such as jdbc:postgresql://host/coseal?user=coseal");
         }
-        return new Database(url, new Properties()).migratedTo(MigrationVersion.LATEST);
+        return new Database(url, timeouts(SILENCE_IN_MAINTENANCE)).migratedTo(MigrationVersion.LATEST);
     }
 
     /** Each transaction sees the database as it was at its start, whatever the service writes meanwhile. */
     static Database postgresAtOneMoment(String url) {
-        Database database = new Database(url, new Properties());
+        Database database = new Database(url, timeouts(SILENCE_IN_MAINTENANCE));
         database.source.setTransactionIsolation("TRANSACTION_REPEATABLE_READ");
         return database;
+    }
+
+    /** The driver lets a URL's own settings override these. */
+    private static Properties timeouts(Duration silence) {
+        Properties settings = new Properties();
+        settings.setProperty("connectTimeout", String.valueOf(CONNECT_TIME.toSeconds()));
+        settings.setProperty("loginTimeout", String.valueOf(2 * CONNECT_TIME.toSeconds()));
+        settings.setProperty("socketTimeout", String.valueOf(silence.toSeconds()));
+        return settings;
     }
 
     /** SQLite's own consistent copy. */
@@ -114,10 +152,10 @@ public final class Database implements AutoCloseable {
         // SQLite takes one writer at a time, and would have the others poll for their turn.
         if (product.equals("sqlite")) {
             synchronized (source) {
-                return commit(work);
+                return faults.writing(() -> commit(work));
             }
         }
-        return commit(work);
+        return faults.writing(() -> commit(work));
     }
 
     private <T> T commit(Supplier<T> work) {
@@ -135,7 +173,36 @@ public final class Database implements AutoCloseable {
     }
 
     public <T> List<T> list(RowReader<T> reader, String query, Object... values) {
-        return jdbc.query(query, (row, number) -> reader.read(row), stored(values));
+        return faults.reading(() -> jdbc.query(query, (row, number) -> read(reader, row), stored(values)));
+    }
+
+    /** For rows that have nothing to do with each other, so that a damaged one does not hide the rest. */
+    <T> Rows<T> listEach(RowReader<T> reader, String query, Object... values) {
+        List<String> damaged = new ArrayList<>();
+        RowReader<Optional<T>> tolerant = row -> {
+            try {
+                return Optional.of(read(reader, row));
+            } catch (CosealException e) {
+                damaged.add(row.getString(1));
+                return Optional.empty();
+            }
+        };
+        return new Rows<>(
+                list(tolerant, query, values).stream().flatMap(Optional::stream).toList(), damaged);
+    }
+
+    public boolean answers() {
+        try {
+            number("SELECT COUNT(*) FROM ca");
+            return true;
+        } catch (DataAccessException e) {
+            return false;
+        }
+    }
+
+    /** Lately, and for another reason than that it did not answer. */
+    public boolean hasFailedToWrite() {
+        return faults.hasFailedToWrite();
     }
 
     <T> Optional<T> first(RowReader<T> reader, String query, Object... values) {
@@ -153,6 +220,26 @@ public final class Database implements AutoCloseable {
     @Override
     public void close() {
         source.close();
+    }
+
+    private boolean answersOrIsClosed() {
+        try {
+            jdbc.execute("SELECT 1");
+            return true;
+        } catch (DataAccessException e) {
+            return source.isClosed();
+        }
+    }
+
+    private static <T> T read(RowReader<T> reader, ResultSet row) throws SQLException {
+        try {
+            return reader.read(row);
+        } catch (RuntimeException e) {
+            throw Problem.INTERNAL.because(
+                    "a row of the database is damaged: " + Text.brief(String.valueOf(e.getMessage()))
+                            + ". Restore the service's backup, or see 'coseal service recover'.",
+                    e);
+        }
     }
 
     /** Times are stored as seconds since 1970, which is all that X.509 keeps, and records as JSON. */

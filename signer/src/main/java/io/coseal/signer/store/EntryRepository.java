@@ -14,6 +14,8 @@ import org.springframework.stereotype.Component;
 /** The service's copy of the nodes' record. */
 @Component
 public record EntryRepository(Database database, CertificateRepository certificates) implements RecordSet {
+    private static final String BODY = "SELECT body FROM record_entry WHERE kind = ? AND id = ?";
+
     @Override
     public List<Bytes> ids(Bucket bucket) {
         Database.RowReader<Bytes> id = row -> Bytes.of(row.getBytes(1));
@@ -38,8 +40,8 @@ public record EntryRepository(Database database, CertificateRepository certifica
                             new Entry.Origin(
                                     row.summary().caller(), row.summary().profile())));
         }
-        String query = "SELECT body FROM record_entry WHERE kind = ? AND id = ?";
-        return database.first(row -> Json.read(row.getString(1), Entry.class), query, kind.name(), id);
+
+        return database.first(row -> Json.read(row.getString(1), Entry.class), BODY, kind.name(), id);
     }
 
     /** For any but a signed certificate, whose row is its entry. */
@@ -48,12 +50,12 @@ public record EntryRepository(Database database, CertificateRepository certifica
                 "INSERT INTO record_entry VALUES (?, ?, ?) ON CONFLICT DO NOTHING", entry.kind(), entry.id(), entry);
     }
 
-    /** Read one at a time, as they may not fit in memory together. */
+    /** Read one at a time, as they may not fit in memory together. One that is damaged is left out. */
     public Stream<Fact> facts(Entry.Kind kind) {
+        Database.RowReader<Fact> fact = row -> ((Entry.Stated) Json.read(row.getString(1), Entry.class)).fact();
         return Bucket.ALL.stream()
                 .filter(bucket -> bucket.kind() == kind)
                 .flatMap(bucket -> ids(bucket).stream())
-                .flatMap(id -> find(kind, id).stream())
-                .map(entry -> ((Entry.Stated) entry).fact());
+                .flatMap(id -> database.listEach(fact, BODY, kind.name(), id).readable().stream());
     }
 }

@@ -20,8 +20,13 @@ import org.springframework.stereotype.Component;
 @Component
 public record KeyRepository(Database database, Clock clock) {
 
+    /** Leaves out any whose row is damaged. */
     public List<Api.KeyEntry> all() {
-        return database.list(KeyRepository::read, "SELECT * FROM signing_key ORDER BY name");
+        return rows().readable();
+    }
+
+    public Database.Rows<Api.KeyEntry> rows() {
+        return database.listEach(KeyRepository::readWithRecord, "SELECT * FROM signing_key ORDER BY name");
     }
 
     public Optional<Api.KeyEntry> find(String name) {
@@ -52,9 +57,10 @@ public record KeyRepository(Database database, Clock clock) {
     }
 
     public List<Signed> schedules() {
-        return database.list(
-                row -> Json.read(row.getString(1), Signed.class),
-                "SELECT schedule FROM signing_key WHERE schedule IS NOT NULL");
+        return database.listEach(
+                        row -> Json.read(row.getString(1), Signed.class),
+                        "SELECT schedule FROM signing_key WHERE schedule IS NOT NULL")
+                .readable();
     }
 
     public void setSchedule(String name, Signed approval) {
@@ -69,6 +75,12 @@ public record KeyRepository(Database database, Clock clock) {
         Instant now = clock.instant();
         String statement = "UPDATE signing_key SET refresh_claimed = ? WHERE name = ? AND refresh_claimed <= ?";
         return database.write(statement, now, name.toLowerCase(Locale.ROOT), now.minusSeconds(60)) == 1;
+    }
+
+    private static Api.KeyEntry readWithRecord(ResultSet row) throws SQLException {
+        Api.KeyEntry entry = read(row);
+        entry.record().unverified(KeyRecord.class);
+        return entry;
     }
 
     private static Api.KeyEntry read(ResultSet row) throws SQLException {

@@ -18,7 +18,7 @@ import org.springframework.stereotype.Component;
 public record ProposalRepository(Database database, Clock clock) {
     private static final int MOST_LISTED = 200;
 
-    /** After this long, whoever began to carry a proposal out must have died. */
+    /** After this long with no sign of life, whoever began to carry a proposal out must have died. */
     private static final Duration ABANDONED = Duration.ofMinutes(3);
 
     public Optional<Api.ProposalEntry> find(String id) {
@@ -30,7 +30,8 @@ public record ProposalRepository(Database database, Clock clock) {
         String query =
                 "SELECT * FROM proposal WHERE NOT ? OR (state IN ('WAITING', 'CUSTODY', 'RUNNING') AND expires >= ?)"
                         + " ORDER BY expires DESC LIMIT ?";
-        return database.list(this::read, query, onlyOpen, clock.instant(), MOST_LISTED);
+        return database.listEach(this::read, query, onlyOpen, clock.instant(), MOST_LISTED)
+                .readable();
     }
 
     /** Stores the proposal, or adds its signatures to those stored. Gives them all. */
@@ -55,6 +56,10 @@ public record ProposalRepository(Database database, Clock clock) {
         String statement = "UPDATE proposal SET state = 'RUNNING', claimed = ? WHERE id = ?"
                 + " AND (state IN ('WAITING', 'FAILED') OR (state = 'RUNNING' AND claimed < ?))";
         return database.write(statement, now, id, now.minus(ABANDONED)) == 1;
+    }
+
+    public void renewClaim(String id) {
+        database.write("UPDATE proposal SET claimed = ? WHERE id = ? AND state = 'RUNNING'", clock.instant(), id);
     }
 
     public void done(String id, Api.Outcome outcome) {

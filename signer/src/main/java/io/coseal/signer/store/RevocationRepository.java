@@ -3,6 +3,8 @@ package io.coseal.signer.store;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.x509.Revocation;
 import io.coseal.wire.x509.RevocationReason;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -14,6 +16,9 @@ import org.springframework.stereotype.Component;
 public record RevocationRepository(Database database) {
     /** The profile of a row that stands for a revoked serial of which nothing else is known. */
     public static final String INHERITED = "inherited";
+
+    /** All that OCSP says of a serial that has a signed certificate, or is revoked. */
+    public record Standing(Optional<Revocation> revocation) {}
 
     /** Merges each with what is stored, and adds a row for a serial that has none. */
     public void add(CaGeneration issuer, Collection<Revocation> entries) {
@@ -28,6 +33,14 @@ public record RevocationRepository(Database database) {
                     .sum();
             return database.write("UPDATE ca SET revision = revision + ? WHERE name = ?", changed, ca);
         });
+    }
+
+    public Optional<Standing> standing(String ca, String serial) {
+        return database.first(
+                row -> new Standing(row.getObject("revoked_at") == null ? Optional.empty() : Optional.of(read(row))),
+                "SELECT serial, revoked_at, reason FROM certificate WHERE authority = ? AND serial = ? AND (signature IS NOT NULL OR revoked_at IS NOT NULL)",
+                ca,
+                serial);
     }
 
     public Optional<Revocation> find(String ca, String serial) {
@@ -68,9 +81,13 @@ public record RevocationRepository(Database database) {
 
     private List<Revocation> select(String condition, Object... values) {
         return database.list(
-                row -> new Revocation(
-                        row.getString(1), Database.time(row, "revoked_at"), RevocationReason.ofCode(row.getInt(3))),
+                RevocationRepository::read,
                 "SELECT serial, revoked_at, reason FROM certificate WHERE " + condition,
                 values);
+    }
+
+    private static Revocation read(ResultSet row) throws SQLException {
+        return new Revocation(
+                row.getString(1), Database.time(row, "revoked_at"), RevocationReason.ofCode(row.getInt(3)));
     }
 }

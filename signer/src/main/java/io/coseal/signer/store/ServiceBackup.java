@@ -136,7 +136,8 @@ public record ServiceBackup(KemEnvelope service) {
                             old.publicUrl(),
                             Optional.empty(),
                             profiles,
-                            keyFile));
+                            keyFile,
+                            old.metricsPort()));
             // Last, so that a restore that was cut off can be run again.
             contents.keyring.write(folder.keyringFile(), secret);
             return new Restored(contents.made, old.database().isPresent());

@@ -82,9 +82,10 @@ public record SittingRepository(Database database, Clock clock) {
 
     /** The oldest first. */
     public List<Row> unfinished() {
-        return database.list(
-                SittingRepository::read,
-                "SELECT * FROM sitting WHERE state IN ('OPEN', 'COLLECTING', 'MADE') ORDER BY opened");
+        return database.listEach(
+                        SittingRepository::read,
+                        "SELECT * FROM sitting WHERE state IN ('OPEN', 'COLLECTING', 'MADE') ORDER BY opened")
+                .readable();
     }
 
     /** False if the custodian has answered at this step already. */

@@ -25,14 +25,17 @@ final class ErrorHandler {
 
     @ExceptionHandler
     ResponseEntity<Api.ProblemDetails> handle(Exception failure) {
+        return problemOf(failure);
+    }
+
+    static ResponseEntity<Api.ProblemDetails> problemOf(Exception failure) {
         if (failure instanceof CosealException known) {
             return problem(known.problem().status(), known.getMessage());
         }
         if (failure instanceof ErrorResponse routing) {
-            return problem(
-                    routing.getStatusCode().value(),
-                    Text.brief(String.valueOf(routing.getBody().getDetail()))
-                            + " The routes are listed at /v3/api-docs.");
+            String detail = Text.brief(String.valueOf(routing.getBody().getDetail()))
+                    + " The routes are listed at /v3/api-docs.";
+            return problem(routing.getStatusCode().value(), detail, routing.getHeaders());
         }
         if (failure instanceof TypeMismatchException mismatch) {
             return problem(400, "the parameter " + mismatch.getPropertyName() + " is malformed");
@@ -46,9 +49,14 @@ final class ErrorHandler {
                 : problem(500, "the service met an unexpected error. See its log.");
     }
 
-    private static ResponseEntity<Api.ProblemDetails> problem(int status, String detail) {
+    static ResponseEntity<Api.ProblemDetails> problem(int status, String detail) {
+        return problem(status, detail, HttpHeaders.EMPTY);
+    }
+
+    /** @param headers such as the Allow of a 405 */
+    private static ResponseEntity<Api.ProblemDetails> problem(int status, String detail, HttpHeaders headers) {
         ResponseEntity.BodyBuilder response =
-                ResponseEntity.status(status).contentType(MediaType.APPLICATION_PROBLEM_JSON);
+                ResponseEntity.status(status).headers(headers).contentType(MediaType.APPLICATION_PROBLEM_JSON);
         if (status == 401) {
             response.header(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
         } else if (status == 429 || status == 503) {

@@ -37,7 +37,7 @@ record KeyController(
     @Operation(summary = "Which nodes are up")
     @GetMapping("/status")
     Api.ClusterStatus status() {
-        return new Api.ClusterStatus(nodes.status().nodes(), Optional.of(sync.status()));
+        return new Api.ClusterStatus(nodes.status().nodes(), sync.status());
     }
 
     @Operation(summary = "List the keys")

@@ -2,7 +2,6 @@ package io.coseal.signer.web;
 
 import io.coseal.client.Api;
 import io.coseal.signer.ca.Principal;
-import io.coseal.signer.cluster.ServiceFolder;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.roster.Roster;
@@ -30,12 +29,12 @@ import org.springframework.security.web.servlet.util.matcher.PathPatternRequestM
 import org.springframework.security.web.util.matcher.RequestMatcher;
 import org.springframework.web.servlet.HandlerExceptionResolver;
 
-/** The API is for the roster's callers, and in part for credentials, on the TLS port. All else is public. */
+/** On the TLS port, the API is for the roster's callers, and in part for credentials. All else is public. */
 @Configuration(proxyBeanMethods = false)
 class SecurityConfiguration {
     private static final RequestMatcher API = PathPatternRequestMatcher.pathPattern("/api/**");
     private static final String NO_TOKEN = "send the header 'Authorization: Bearer' with a token from 'coseal token'";
-    private static final String PLAIN = "the API is served only on the TLS port";
+
     private static final String CUSTODIAN = "a custodian only answers sittings. See 'coseal custodian --help'.";
     private static final String CREDENTIAL = "a credential only issues, reads and revokes certificates";
 
@@ -51,10 +50,8 @@ class SecurityConfiguration {
     }
 
     @Bean
-    SecurityFilterChain filters(
-            HttpSecurity http, TokenAuthenticator tokens, ServiceFolder.Settings settings, Roster roster) {
-        // By the connector: isSecure() follows X-Forwarded-Proto wherever Spring believes that it is behind a proxy.
-        RequestMatcher plain = request -> request.getLocalPort() != settings.apiPort();
+    SecurityFilterChain filters(HttpSecurity http, TokenAuthenticator tokens, Roster roster) {
+
         AuthenticationFilter bearer = new AuthenticationFilter(tokens, tokens::claimIn);
         bearer.setRequestMatcher(API);
         bearer.setSuccessHandler((request, response, authentication) -> {});
@@ -65,8 +62,6 @@ class SecurityConfiguration {
                 String.valueOf(e.getMessage())));
         http.addFilterBefore(bearer, AuthorizationFilter.class);
         http.authorizeHttpRequests(routes -> {
-            routes.requestMatchers(request -> API.matches(request) && plain.matches(request))
-                    .denyAll();
             routes.requestMatchers(Api.ROOT + "/sittings/**")
                     .hasAnyAuthority(TokenAuthenticator.CALLER, TokenAuthenticator.CUSTODIAN);
             routes.requestMatchers(HttpMethod.GET, READ_BY_CREDENTIALS)
@@ -79,8 +74,8 @@ class SecurityConfiguration {
         http.exceptionHandling(refusals -> {
             refusals.authenticationEntryPoint(
                     (request, response, e) -> refuse(request, response, Problem.UNAUTHENTICATED, NO_TOKEN));
-            refusals.accessDeniedHandler((request, response, e) ->
-                    refuse(request, response, Problem.REFUSED, plain.matches(request) ? PLAIN : limitOfCaller()));
+            refusals.accessDeniedHandler(
+                    (request, response, e) -> refuse(request, response, Problem.REFUSED, limitOfCaller()));
         });
         // The default headers include HSTS, which would keep browsers from the same host's public port.
         http.headers(headers -> headers.defaultsDisabled()

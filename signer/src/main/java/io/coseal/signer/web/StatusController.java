@@ -2,7 +2,9 @@ package io.coseal.signer.web;
 
 import io.coseal.client.Api;
 import io.coseal.signer.admin.ProposalSummary;
+import io.coseal.signer.api.Finding;
 import io.coseal.signer.approval.ApprovalService;
+import io.coseal.signer.health.HealthMonitor;
 import io.coseal.signer.nodes.ClusterMonitor;
 import io.coseal.signer.nodes.KeyRegistry;
 import io.coseal.signer.store.CertificateRepository;
@@ -26,7 +28,8 @@ record StatusController(
         ClusterMonitor monitor,
         KeyRegistry keys,
         CertificateRepository certificates,
-        ApprovalService approvals) {
+        ApprovalService approvals,
+        HealthMonitor health) {
     private static final int RECENT = 10;
 
     record KeyLine(
@@ -39,7 +42,14 @@ record StatusController(
             List<Integer> suspects,
             List<KeyLine> keys,
             List<CertificateRepository.Recent> certificates,
-            List<Waiting> approvals) {}
+            List<Waiting> approvals,
+            List<Finding> findings) {}
+
+    @Operation(summary = "What needs attention, and why")
+    @GetMapping("/findings")
+    Finding.All findings() {
+        return new Finding.All(health.report().findings());
+    }
 
     @Operation(summary = "Nodes, keys, recent certificates and waiting approvals")
     @GetMapping("/overview")
@@ -50,7 +60,8 @@ record StatusController(
                 status.suspects(),
                 keys.records().stream().map(this::describe).toList(),
                 certificates.recent(RECENT),
-                approvals.list(true).stream().map(this::describe).toList());
+                approvals.list(true).stream().map(this::describe).toList(),
+                health.report().findings());
     }
 
     private KeyLine describe(KeyRecord key) {

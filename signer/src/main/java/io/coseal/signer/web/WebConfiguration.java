@@ -11,17 +11,14 @@ import io.swagger.v3.oas.models.media.StringSchema;
 import io.swagger.v3.oas.models.security.SecurityScheme;
 import java.nio.file.Path;
 import java.util.Map;
-import org.apache.catalina.connector.Connector;
 import org.springdoc.core.utils.SpringDocUtils;
-import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
-import org.springframework.boot.web.server.WebServerFactoryCustomizer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.http.converter.HttpMessageConverters;
 import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
-/** The two ports, the JSON of the bodies, and the OpenAPI description. */
+/** The TLS port, the JSON of the bodies, and the OpenAPI description. */
 @Configuration(proxyBeanMethods = false)
 public class WebConfiguration implements WebMvcConfigurer {
     static final String BEARER = "token";
@@ -29,7 +26,8 @@ public class WebConfiguration implements WebMvcConfigurer {
     /** A token holds an ML-DSA signature, and an OCSP request may come in the URL. */
     private static final int LARGEST_HEAD = 16 << 10;
 
-    private static final int THREADS = 64;
+    /** More than may wait for signatures. */
+    private static final int THREADS = 128;
 
     /** Spring Boot's settings for the TLS port. */
     public static Map<String, Object> properties(ServiceFolder folder) {
@@ -54,19 +52,6 @@ public class WebConfiguration implements WebMvcConfigurer {
     @Override
     public void addInterceptors(InterceptorRegistry registry) {
         registry.addInterceptor(new LargeRequestThrottle()).addPathPatterns("/api/**");
-    }
-
-    @Bean
-    WebServerFactoryCustomizer<TomcatServletWebServerFactory> publicPort(ServiceFolder.Settings settings) {
-        Connector connector = new Connector();
-        connector.setPort(settings.publicPort());
-        connector.setProperty("address", settings.listenHost());
-        connector.setProperty("maxHttpRequestHeaderSize", String.valueOf(LARGEST_HEAD));
-        connector.setProperty("maxThreads", String.valueOf(THREADS));
-        connector.setProperty("connectionTimeout", "10000");
-        // Base64 in an OCSP URL holds slashes.
-        connector.setEncodedSolidusHandling("passthrough");
-        return factory -> factory.addAdditionalConnectors(connector);
     }
 
     @Bean

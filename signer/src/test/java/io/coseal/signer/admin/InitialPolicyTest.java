@@ -134,8 +134,9 @@ class InitialPolicyTest {
 
     @Test
     void restrictionsAreNotProposedWhileANodeWouldIgnoreThem() {
-        BiFunction<Boolean, Optional<Incidents>, Api.ClusterStatus> node = (up, incidents) -> new Api.ClusterStatus(
-                List.of(new Api.NodeStatus(7, up, List.of(), false, List.of(), List.of(), incidents, Optional.empty())));
+        BiFunction<Boolean, Optional<Incidents>, Api.ClusterStatus> node =
+                (up, incidents) -> new Api.ClusterStatus(List.of(new Api.NodeStatus(
+                        7, up, List.of(), false, List.of(), List.of(), incidents, Optional.empty())));
 
         Proposer.requireEnforceable(policy(), node.apply(true, Optional.of(Incidents.NONE)));
         Proposer.requireEnforceable(policy(), node.apply(false, Optional.empty()));

@@ -3,12 +3,17 @@ package io.coseal.signer.ca;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.coseal.node.Lab;
+import io.coseal.signer.api.CaApi;
+import io.coseal.wire.Pause;
 import io.coseal.wire.crypto.Algorithm;
 import io.coseal.wire.x509.RevocationReason;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.Date;
 import java.util.List;
+import java.util.stream.Stream;
 import org.bouncycastle.asn1.x509.CRLNumber;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.cert.X509CRLHolder;
@@ -17,6 +22,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CrlPublisherTest {
     private TestCa ca;
@@ -73,6 +80,7 @@ class CrlPublisherTest {
         assertThat(ca.crlAt("web")).isEqualTo(last);
         assertThatThrownBy(() -> ca.crls.current(ca.cas.current("web"))).hasMessage("no quorum");
         ca.key.fault = LocalKeySigner.Fault.NONE;
+        ca.renewals.forgetFailures();
         assertThat(numberOf(ca.crlAt("web"))).isEqualTo(4);
     }
 
@@ -104,6 +112,81 @@ class CrlPublisherTest {
         ca.key.requestedCrls.forEach(draft -> ca.crls.complete(draft, ca.key.sign(draft.toBeSigned())));
 
         assertThat(numberOf(ca.crlAt("web"))).isEqualTo(2);
+    }
+
+    @Test
+    void aCrlFromAClockThatWasAheadIsReplacedByOneThatDropsNothing() {
+        X509CertificateHolder leaf = ca.issue("a.example.com");
+        ca.revoke(leaf, RevocationReason.SUPERSEDED);
+        ca.clock.advance(Duration.ofDays(365));
+        ca.renewals.renewDue();
+        ca.clock.advance(Duration.ofDays(-365));
+
+        X509CRLHolder crl = ca.crlAt("web");
+        assertThat(crl.getThisUpdate()).isEqualTo(Date.from(ca.clock.instant()));
+        assertThat(crl.getRevokedCertificate(leaf.getSerialNumber())).isNotNull();
+    }
+
+    @Test
+    void aFailureWhileTheClockWasAheadDoesNotPauseRenewalsOnceItIsBack() {
+        ca.clock.advance(Duration.ofDays(1));
+        ca.key.fault = LocalKeySigner.Fault.REFUSES;
+        ca.renewals.renewDue();
+        ca.key.fault = LocalKeySigner.Fault.NONE;
+        ca.clock.advance(Duration.ofDays(-1));
+
+        assertThat(ca.crlAt("web").getThisUpdate()).isEqualTo(Date.from(ca.clock.instant()));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "chain = 'damaged'",
+                "charter = '{}'",
+                "chain = '{\"certificates\":[\"AAAA\"]}'",
+                "responder = 'damaged'",
+                "key_name = 'gone'"
+            })
+    void aDamagedRowOfOneCaStopsNoOthersCrl(String damage) {
+        ca.addGeneration(2, Algorithm.ML_DSA_44);
+        ca.database.write("INSERT INTO ca (name) VALUES ('bad')");
+        ca.database.write("UPDATE ca_generation SET ca = 'bad', " + damage + " WHERE generation = 2");
+        ca.revoke(ca.issue("a.example.com"), RevocationReason.SUPERSEDED);
+
+        assertThat(ca.crlAt("web").toASN1Structure().getRevokedCertificates()).hasSize(1);
+        assertThat(ca.cas.all()).extracting(CaApi.Authority::name).contains("web");
+    }
+
+    @Test
+    void aDamagedRevocationIsNeverLeftOutOfItsOwnCrl() {
+        ca.revoke(ca.issue("a.example.com"), RevocationReason.SUPERSEDED);
+        ca.database.write("UPDATE certificate SET serial = 'damaged' WHERE revoked_at IS NOT NULL");
+
+        assertThatThrownBy(() -> ca.crls.current(ca.cas.current("web")))
+                .hasMessageContaining("a row of the database is damaged");
+    }
+
+    @Test
+    void aReplicaThatMakesACrlHoldsOffOthersUntilItIsDoneOrItsClaimHasRunOut() {
+        CrlInterlock other = new CrlInterlock(ca.cas.repository(), ca.clock);
+        X509CertificateHolder leaf = ca.issue("a.example.com");
+        List<Thread> held = List.of(
+                new Thread(() -> ca.revoke(leaf, RevocationReason.SUPERSEDED)),
+                new Thread(() -> ca.crls.current(ca.cas.current("web"))));
+        other.claiming("web", () -> {
+            held.forEach(Thread::start);
+            Pause.of(Duration.ofMillis(500));
+            assertThat(held).allMatch(Thread::isAlive);
+        });
+        Lab.await(() -> held.stream().noneMatch(Thread::isAlive));
+        assertThat(ca.crlAt("web").toASN1Structure().getRevokedCertificates()).hasSize(1);
+
+        Duration lifetime = Duration.ofSeconds(20);
+        assertThat(Stream.of(0, 19, 20, -3600)
+                        .map(later -> ca.cas
+                                .repository()
+                                .claimCrl("web", ca.clock.instant().plusSeconds(later), lifetime)))
+                .containsExactly(true, false, true, true);
     }
 
     private static int numberOf(X509CRLHolder crl) {

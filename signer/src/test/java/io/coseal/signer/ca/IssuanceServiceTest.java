@@ -75,7 +75,8 @@ class IssuanceServiceTest {
                 .isNotEqualTo(first.certificate());
         IssuanceRequest other = TestCa.request("b.example.com", Optional.empty(), REPEATABLE.idempotencyKey());
         assertThatThrownBy(() -> ca.issuance.issue(other, TestCa.REQUESTER))
-                .hasMessageContaining("used for another request");
+                .hasMessageContainingAll(
+                        "used for another request", first.summary().serial() + " is valid");
     }
 
     @Test
@@ -101,6 +102,31 @@ class IssuanceServiceTest {
         assertThat(Certificates.isIssuedBy(
                         TestCa.certificateOf(finished), ca.cas.at("web").certificate()))
                 .isTrue();
+    }
+
+    @Test
+    void aLateRetrySaysWhatBecameOfTheFirstRequest() {
+        ca.key.fault = LocalKeySigner.Fault.LOSES_THE_ANSWER;
+        Runnable retry = () -> ca.issuance.issue(REPEATABLE, TestCa.REQUESTER);
+        assertThatThrownBy(retry::run).hasMessage("no quorum");
+        String serial = ca.withStatus(CaApi.Status.UNFINISHED).get(0).serial();
+        assertThatThrownBy(retry::run).hasMessageContainingAll(serial + " unfinished", "no quorum");
+
+        ca.key.fault = LocalKeySigner.Fault.NONE;
+        ca.clock.advance(Duration.ofDays(1));
+        assertThatThrownBy(retry::run).hasMessageContainingAll(serial + " unfinished", "too old", "new key");
+
+        ca.revocations.revoke("web", serial, RevocationReason.SUPERSEDED, TestCa.REQUESTER, Optional.empty());
+        assertThatThrownBy(retry::run).hasMessageContainingAll(serial + " unfinished", "revoked since");
+    }
+
+    @Test
+    void aCrlThatListsACaIssuedHereIsNotTakenOver() {
+        Bytes crl = crlOf(ca.cas.current("web").certificate().getSerialNumber());
+
+        assertThatThrownBy(() -> ca.revocations.takeOver("web", crl, TestCa.ADMINISTRATOR))
+                .hasMessageContaining("'coseal revoke' first");
+        assertThat(ca.withStatus(CaApi.Status.REVOKED)).isEmpty();
     }
 
     @Test
@@ -158,14 +184,7 @@ class IssuanceServiceTest {
 
     @Test
     void aCrlWithASerialThatPostgresCouldNotStoreIsNotTakenOver() {
-        V2TBSCertListGenerator list = new V2TBSCertListGenerator();
-        list.setSignature(ca.key.algorithm().identifier());
-        list.setIssuer(Names.parse(TestCa.SUBJECT));
-        list.setThisUpdate(CertificateBuilder.time(ca.clock.instant()));
-        list.addCRLEntry(
-                new ASN1Integer(BigInteger.ONE.shiftLeft(8 * 21)), CertificateBuilder.time(ca.clock.instant()), 0);
-        Bytes draft = Bytes.of(Der.encode(list.generateTBSCertList()));
-        Bytes crl = Certificates.join(draft, ca.key.algorithm().identifier(), ca.key.sign(draft));
+        Bytes crl = crlOf(BigInteger.ONE.shiftLeft(8 * 21));
 
         assertThatThrownBy(() -> ca.revocations.takeOver("web", crl, TestCa.ADMINISTRATOR))
                 .hasMessageContaining("over 21 octets");
@@ -192,5 +211,15 @@ class IssuanceServiceTest {
         }
 
         assertThat(Files.size(folder.resolve("records.db")) / count).isBetween(5_000L, 12_000L);
+    }
+
+    private Bytes crlOf(BigInteger serial) {
+        V2TBSCertListGenerator list = new V2TBSCertListGenerator();
+        list.setSignature(ca.key.algorithm().identifier());
+        list.setIssuer(Names.parse(TestCa.SUBJECT));
+        list.setThisUpdate(CertificateBuilder.time(ca.clock.instant()));
+        list.addCRLEntry(new ASN1Integer(serial), CertificateBuilder.time(ca.clock.instant()), 0);
+        Bytes draft = Bytes.of(Der.encode(list.generateTBSCertList()));
+        return Certificates.join(draft, ca.key.algorithm().identifier(), ca.key.sign(draft));
     }
 }

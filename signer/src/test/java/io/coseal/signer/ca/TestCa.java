@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import io.coseal.core.MovableClock;
 import io.coseal.mpc.testing.Founding;
 import io.coseal.signer.api.CaApi;
+import io.coseal.signer.health.CaHealth;
 import io.coseal.signer.store.CaRepository;
 import io.coseal.signer.store.CertificateRepository;
 import io.coseal.signer.store.Database;
@@ -23,8 +24,10 @@ import io.coseal.wire.x509.Der;
 import io.coseal.wire.x509.Names;
 import io.coseal.wire.x509.RevocationReason;
 import io.coseal.wire.x509.Serials;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Path;
 import java.security.KeyPair;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,14 +57,18 @@ final class TestCa implements AutoCloseable {
     final RenewalScheduler renewals;
     final LocalKeySigner key;
     final LocalRecord record;
+    final Publications publications;
+    final CaHealth health;
+    final Path profilesFile;
+    final CaSettings settings;
+    final Database database;
 
     private final Map<String, KeySigner> keys = new HashMap<>();
-    private final CaSettings settings;
-    private final Database database;
 
     TestCa(Path folder) {
-        settings = new CaSettings(folder.resolve("profiles.json"), "http://pki.example");
-        Profiles.writeDefaults(settings.profilesFile());
+        profilesFile = folder.resolve("profiles.json");
+        Profiles.writeDefaults(profilesFile);
+        settings = new CaSettings(profilesFile, folder.resolve("last-good.json"), "http://pki.example");
         database = EmbeddedDatabase.open(folder);
         CertificateRepository certificates = new CertificateRepository(database, clock);
         record = new LocalRecord(database);
@@ -69,13 +76,15 @@ final class TestCa implements AutoCloseable {
         issued = new CertificateRegistry(cas, certificates);
         issuance = new IssuanceService(cas, issued, certificates, settings, clock);
         RevocationRepository revoked = new RevocationRepository(database);
-        CrlInterlock interlock = new CrlInterlock();
+        CrlInterlock interlock = new CrlInterlock(cas.repository(), clock);
         SettingRepository decided = new SettingRepository(database, CLUSTER.roster());
         revocations = new RevocationService(cas, issued, revoked, decided, interlock, (any, act) -> "unused", clock);
         crls = new CrlPublisher(cas, revoked, interlock, settings, clock);
         ResponderKeys responders = new ResponderKeys(cas, issuance, CLUSTER.localIdentity(1), clock);
-        ocsp = new OcspResponder(cas, certificates, responders, settings, clock);
+        ocsp = new OcspResponder(cas, revoked, responders, settings, new SimpleMeterRegistry(), clock);
+        publications = new Publications(cas, crls, Duration.ZERO);
         renewals = new RenewalScheduler(cas, responders, crls, clock);
+        health = new CaHealth(cas, issued, responders, renewals, clock);
         key = addGeneration(1, Algorithm.ML_DSA_65);
     }
 
@@ -116,10 +125,11 @@ final class TestCa implements AutoCloseable {
         revocations.revoke(NAME, Serials.hex(certificate.getSerialNumber()), reason, REQUESTER, Optional.empty());
     }
 
-    /** What the public gets, checked against that generation's certificate. */
+    /** What the public gets once the renewals have run, checked against that generation's certificate. */
     X509CRLHolder crlAt(String address) {
+        renewals.renewDue();
         return Certificates.readCrl(
-                crls.latest(cas.at(address)).toArray(), cas.at(address).certificate());
+                publications.crl(address).der(), cas.at(address).certificate());
     }
 
     List<CaApi.Summary> withStatus(CaApi.Status status) {
@@ -130,6 +140,7 @@ final class TestCa implements AutoCloseable {
 
     @Override
     public void close() {
+        renewals.close();
         database.close();
     }
 }

@@ -24,6 +24,7 @@ import java.nio.file.Path;
 import java.security.KeyStore;
 import java.security.cert.CertificateFactory;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
@@ -32,6 +33,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
@@ -77,12 +79,13 @@ class SecurityTest {
     }
 
     @Test
-    void onlyThePublicControllerHasRoutesOutsideTheApi() {
+    void onlyTheControllersForThePublicHaveRoutesOutsideTheApi() {
         service.getBean("requestMappingHandlerMapping", RequestMappingHandlerMapping.class)
                 .getHandlerMethods()
                 .forEach((route, handler) -> {
                     if (handler.getBeanType().getName().startsWith("io.coseal")
-                            && handler.getBeanType() != PublicController.class) {
+                            && !List.of(PublicController.class, HealthController.class, ApiDescription.class)
+                                    .contains(handler.getBeanType())) {
                         assertThat(route.getPatternValues()).isNotEmpty().allMatch(path -> path.startsWith("/api/"));
                     }
                 });
@@ -155,6 +158,39 @@ class SecurityTest {
                 HttpRequest.newBuilder(URI.create(home.settings().publicUrl() + "/ocsp/web/" + request));
 
         assertThat(send(get, "junk").headers().firstValue("Content-Type")).contains("application/ocsp-response");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"POST, /crl/web, GET", "PUT, /ocsp/web, POST", "DELETE, /health, GET"})
+    void aWrongMethodIsToldTheRightOnesOnBothPorts(String method, String path, String right) {
+        HttpRequest.Builder plain = HttpRequest.newBuilder(
+                        URI.create(home.settings().publicUrl() + path))
+                .method(method, HttpRequest.BodyPublishers.noBody());
+        assertThat(List.of(send(plain, ""), call(method, path, ""))).allSatisfy(answer -> {
+            assertThat(answer.statusCode()).isEqualTo(405);
+            assertThat(answer.headers().firstValue("Allow").orElseThrow())
+                    .contains(right)
+                    .doesNotContain(method);
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "/ocsp/web/MA//+A==, 200",
+        "/health/live, 200",
+        "/health/ready, 503",
+        "/health, 503",
+        "/crl/web, 503",
+        "/metrics, 200",
+        "/v3/api-docs, 200",
+        "/v3/api-docs.yaml, 200",
+        "/nowhere, 404"
+    })
+    void withNoNodeUpTheServiceIsAliveButNotReadyOnBothPorts(String path, int status) {
+        assertThat(send(HttpRequest.newBuilder(URI.create(home.settings().publicUrl() + path)), "")
+                        .statusCode())
+                .isEqualTo(status);
+        assertThat(call("GET", path, "").statusCode()).isEqualTo(status);
     }
 
     private static String token(Identity holder, boolean readOnly) {

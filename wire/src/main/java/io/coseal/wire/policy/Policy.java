@@ -7,6 +7,7 @@ import io.coseal.wire.x509.KeyPurposes;
 import io.coseal.wire.x509.KeyType;
 import io.coseal.wire.x509.KeyUsageBit;
 import io.coseal.wire.x509.Names;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
@@ -31,6 +32,9 @@ public record Policy(
         List<String> extendedKeyUsages,
         List<String> otherExtensions,
         int signaturesPerMinute) {
+    /** Lets a CA date things a little back, for relying parties whose clocks are slow. */
+    public static final Duration LONGEST_BACKDATING = Duration.ofDays(1);
+
     public static final int SMALLEST_RSA_BITS = 2048;
 
     public Policy {

@@ -1,6 +1,7 @@
 package io.coseal.wire.statement;
 
 import java.time.Instant;
+
 /**
  * A server's own word on its clock and its disk.
  *
