@@ -1,5 +1,6 @@
 package io.coseal.system;
 
+import java.util.concurrent.CompletionException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coseal.client.SignerClient;
