@@ -97,6 +97,7 @@ class AvailabilityTest {
     @ParameterizedTest
     @CsvSource({"/crl/root, 60", "/ca/root, 3600"})
     void aCrlAndACertificateCanBeCachedAndRevalidated(String path, int maxAge) {
+        operator.run("crl --ca root").ok();
         HttpResponse<byte[]> first = operator.fetch(path);
         assertThat(header(first, "cache-control")).contains("max-age=" + maxAge, "public");
         assertThat(header(first, "etag")).isEqualTo('"' + Bytes.of(first.body()).fingerprint() + '"');

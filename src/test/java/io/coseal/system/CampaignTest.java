@@ -1,6 +1,5 @@
 package io.coseal.system;
 
-import java.util.concurrent.CompletionException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coseal.client.SignerClient;
@@ -28,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
@@ -72,10 +72,10 @@ class CampaignTest {
             try (Load callers = new Load(CLIENTS, this::caller);
                     Load readers = new Load(2, i -> () -> readCrl(ca.replicas().get(i)))) {
                 Deadline end = Deadline.after(TIME);
-                int rounds = 0;
                 mistreat(callers);
+                int rounds = 1;
                 before = witnesses.stream().map(Footprint::of).toList();
-                for (rounds++; !end.hasPassed(); rounds++) {
+                for (; !end.hasPassed(); rounds++) {
                     mistreat(callers);
                 }
                 after = witnesses.stream().map(Footprint::of).toList();

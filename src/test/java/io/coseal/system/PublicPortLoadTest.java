@@ -43,7 +43,8 @@ class PublicPortLoadTest {
             "GET /crl/",
             "GET /crl/large HTTP/1.1\r\nAccept: ",
             "POST /ocsp/large HTTP/1.1\r\nContent-Length: 9000\r\n\r\n",
-            "POST /health HTTP/1.1\r\nContent-Length: 9000\r\n\r\n");
+            "POST /health?%s HTTP/1.1\r\nAccept: %1$s\r\nContent-Length: 16384\r\n\r\n%1$s%1$s"
+                    .formatted("a".repeat(8000)));
 
     private final List<SocketChannel> slow = new ArrayList<>();
     private final List<SocketChannel> downloads = new ArrayList<>();
@@ -154,12 +155,8 @@ class PublicPortLoadTest {
                         .build(signingKey))
                 .getEncoded());
         operator.run("key import large --in", key).ok();
-        System.out.println(
-                operator.run("ca adopt large --in", root, "--crl", crl).all());
-        Operator.await(
-                "the first long CRL",
-                Duration.ofMinutes(15),
-                () -> operator.fetch("/crl/large").body().length > 15_000_000);
+        operator.run("ca adopt large --in", root, "--crl", crl).ok();
+
         return Operator.read(root);
     }
 }

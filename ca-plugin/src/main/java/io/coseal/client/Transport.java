@@ -61,20 +61,28 @@ public final class Transport {
     }
 
     public <T> T get(String path, Class<T> answer) {
-        return call(path, HttpRequest.newBuilder(), answer);
+        return call(path, HttpRequest.newBuilder(), answer, deadline);
+    }
+
+    /** With a deadline of its own. */
+    public <T> T post(String path, Record body, Class<T> answer, Duration within) {
+        return call(path, posting(body), answer, within);
     }
 
     /** @param headers names and values in turn */
     public <T> T post(String path, Record body, Class<T> answer, String... headers) {
-        HttpRequest.Builder request = HttpRequest.newBuilder()
-                .header("Content-Type", "application/json")
-                .POST(HttpRequest.BodyPublishers.ofByteArray(Json.bytes(body)));
-        return call(path, headers.length == 0 ? request : request.headers(headers), answer);
+        HttpRequest.Builder request = posting(body);
+        return call(path, headers.length == 0 ? request : request.headers(headers), answer, deadline);
     }
 
-    private <T> T call(String path, HttpRequest.Builder request, Class<T> answer) {
+    private static HttpRequest.Builder posting(Record body) {
+        return HttpRequest.newBuilder()
+                .header("Content-Type", "application/json")
+                .POST(HttpRequest.BodyPublishers.ofByteArray(Json.bytes(body)));
+    }
 
-        long end = System.nanoTime() + deadline.toNanos();
+    private <T> T call(String path, HttpRequest.Builder request, Class<T> answer, Duration within) {
+        long end = System.nanoTime() + within.toNanos();
         int first = preferred.get();
         Map<String, String> failures = new LinkedHashMap<>();
         Exception last = new TimeoutException();

@@ -9,6 +9,7 @@ import io.coseal.node.store.NodeFolder;
 import io.coseal.node.store.StorageCheck;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
+import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.LocalIdentity;
 import io.coseal.wire.statement.Helper;
@@ -16,6 +17,7 @@ import io.coseal.wire.statement.Membership;
 import io.coseal.wire.statement.NodeEntry;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -47,6 +49,7 @@ public final class Node implements AutoCloseable {
     /** The links to services and helpers, which learn of a new roster from the nodes. */
     private final Set<Connection> followers = ConcurrentHashMap.newKeySet();
 
+    private Optional<PublicIdentity> provider;
     private boolean closed;
 
     public Node(NodeFolder folder) {
@@ -57,6 +60,7 @@ public final class Node implements AutoCloseable {
     public Node(NodeFolder folder, LocalIdentity local, Clock clock) {
         this.local = local;
         settings = folder.settings();
+        provider = providerInRoster();
         multiplexer = new RunMultiplexer(settings.id(), PATIENCE);
         storage = new StorageCheck(folder.path());
         dispatcher = new CallDispatcher(
@@ -85,6 +89,15 @@ public final class Node implements AutoCloseable {
         try {
             if (!closed) {
                 endpoint.follow(plan());
+                Optional<PublicIdentity> before = provider;
+                provider = providerInRoster();
+                if (before.isPresent() && !before.equals(provider)) {
+                    // Groups end with their service's link. None may go on with what a provider dealt that is no longer
+                    // trusted.
+                    followers.stream()
+                            .filter(link -> link.peerId() == Connection.SERVICE)
+                            .forEach(Connection::close);
+                }
                 followers.forEach(this::announceRoster);
             }
         } catch (CosealException e) {
@@ -92,6 +105,10 @@ public final class Node implements AutoCloseable {
             closed = true;
             endpoint.close();
         }
+    }
+
+    private Optional<PublicIdentity> providerInRoster() {
+        return local.roster().current().provider().map(NodeEntry::identity);
     }
 
     private LinkPlan plan() {

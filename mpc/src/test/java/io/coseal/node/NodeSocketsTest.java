@@ -128,6 +128,18 @@ class NodeSocketsTest {
     }
 
     @Test
+    void whenTheProviderLeavesSoDoTheServicesLinksAndWithThemTheirGroups() throws IOException {
+        try (Node node = new Node(site.folder(1), site.localIdentity(1), Clock.systemUTC());
+                Peer service = site.connect(Site.SERVICE, 1)) {
+            service.send(call(new Call.SyncRoster(site.withoutProvider())));
+
+            assertThat(service.next()).map(Frame::kind).contains(Frame.Kind.REPLY);
+            Lab.await(() -> !service.isServed());
+            assertThat(site.admits(1, Site.SERVICE)).isTrue();
+        }
+    }
+
+    @Test
     void aNodeThatTheRosterDropsHangsUp() throws IOException {
         try (Node node = new Node(site.folder(1), site.localIdentity(1), Clock.systemUTC());
                 Peer service = site.connect(Site.SERVICE, 1)) {

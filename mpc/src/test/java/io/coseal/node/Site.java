@@ -82,9 +82,31 @@ final class Site {
     }
 
     Roster.History changed(Identity approver, Identity service, Integer... nodes) {
-        Act change = new Act.SetRoster(members(1, service, nodes));
-        return founded.then(
-                approver.sign(Proposal.of(Roster.of(founded).cluster(), Optional.empty(), 0, change, Instant.now())));
+        return approved(approver, members(1, service, nodes));
+    }
+
+    /** The same members, but for the provider. */
+    Roster.History withoutProvider() {
+        Membership same = members(1, SERVICE, 1, 2, 3);
+        return approved(
+                ADMINISTRATOR,
+                new Membership(
+                        same.cluster(),
+                        1,
+                        same.nodes(),
+                        Optional.empty(),
+                        same.combiner(),
+                        same.services(),
+                        List.of(),
+                        same.administrators(),
+                        List.of(),
+                        1,
+                        same.frontage()));
+    }
+
+    private Roster.History approved(Identity approver, Membership next) {
+        return founded.then(approver.sign(Proposal.of(
+                Roster.of(founded).cluster(), Optional.empty(), 0, new Act.SetRoster(next), Instant.now())));
     }
 
     private int unusedPort() {

@@ -10,6 +10,7 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -25,6 +26,7 @@ final class RunMailbox {
     private final int opener;
     private Optional<NodeSet> members = Optional.empty();
     private final Map<Integer, Long> lastProgress = new HashMap<>();
+    private List<NodeSet> working = List.of();
     private Deadline progressCounts = Deadline.after(Duration.ofNanos(-1));
     private boolean closed;
 
@@ -54,8 +56,8 @@ final class RunMailbox {
         long start = System.nanoTime();
         Deque<Message> queue = queues.computeIfAbsent(new Source(peer, lane), source -> new ArrayDeque<>());
         try {
-            while (queue.isEmpty() && !isGone(peer) && nanosLeft(peer, start, patience) > 0) {
-                TimeUnit.NANOSECONDS.timedWait(this, nanosLeft(peer, start, patience));
+            while (queue.isEmpty() && !isGone(peer) && nanosLeft(start, patience) > 0) {
+                TimeUnit.NANOSECONDS.timedWait(this, nanosLeft(start, patience));
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -72,11 +74,11 @@ final class RunMailbox {
         return message;
     }
 
-    synchronized void followProgressFor(Duration time) {
-        progressCounts = Deadline.after(time);
+    synchronized void followProgressOf(List<NodeSet> sets, Duration longest) {
+        working = sets;
+        progressCounts = Deadline.after(longest);
     }
 
-    /** Starts the wait for that peer anew. In a signing run it does not, as a cheater could then hold up a request. */
     synchronized void noteProgress(int peer) {
         if (!progressCounts.hasPassed()) {
             lastProgress.put(peer, System.nanoTime());
@@ -138,9 +140,19 @@ final class RunMailbox {
         return first;
     }
 
-    private long nanosLeft(int peer, long start, Duration patience) {
+    /** The wait starts anew whenever all members of a working set have reported progress. */
+    private long nanosLeft(long start, Duration patience) {
         long now = System.nanoTime();
-        return patience.toNanos() - Math.min(now - start, now - lastProgress.getOrDefault(peer, start));
+        long waited = now - start;
+        for (NodeSet set : working) {
+            waited = Math.min(
+                    waited,
+                    set.ids().stream()
+                            .mapToLong(member -> now - lastProgress.getOrDefault(member, start))
+                            .max()
+                            .orElse(waited));
+        }
+        return patience.toNanos() - waited;
     }
 
     private boolean isOutsider(int peer) {

@@ -67,16 +67,12 @@ public final class RunMultiplexer implements Network {
 
     @Override
     public Run join(UUID id, NodeSet members) {
-        return open(id, members, /* oneOff= */ false);
-    }
-
-    @Override
-    public Run joinOneOff(UUID id, NodeSet members) {
-        return open(id, members, /* oneOff= */ true);
+        return joinOneOff(id, members, List.of());
     }
 
     /** A run keeps the connections that it starts with: after a new one, messages may be missing. */
-    private synchronized Run open(UUID id, NodeSet members, boolean oneOff) {
+    @Override
+    public synchronized Run joinOneOff(UUID id, NodeSet members, List<NodeSet> signingSets) {
         Map<Integer, Connection> peers = new HashMap<>();
         for (int peer : members.without(self)) {
             Connection connection = connections.get(peer);
@@ -90,10 +86,13 @@ public final class RunMultiplexer implements Network {
             throw new DisagreementException("the run's id has been used before");
         }
         RunMailbox mailbox = requireNonNull(mailboxes.get(id));
-        if (oneOff) {
-            mailbox.followProgressFor(LONGEST_ONE_OFF);
-        }
-        return new NetworkRun(id, mailbox, peers, oneOff);
+        mailbox.followProgressOf(
+                signingSets.stream().filter(set -> !set.contains(self)).toList(), LONGEST_ONE_OFF);
+        return new NetworkRun(
+                id,
+                mailbox,
+                peers,
+                signingSets.stream().anyMatch(set -> set.contains(self) && set.size() < members.size()));
     }
 
     @Override
@@ -181,11 +180,11 @@ public final class RunMultiplexer implements Network {
         private final UUID id;
         private final RunMailbox mailbox;
         private final Map<Integer, Connection> peers;
-        private final boolean oneOff;
+        private final boolean keepsOthersWaiting;
         private volatile Deadline nextReport = Deadline.after(patience.dividedBy(REPORTS_PER_WAIT));
 
-        NetworkRun(UUID id, RunMailbox mailbox, Map<Integer, Connection> peers, boolean oneOff) {
-            this.oneOff = oneOff;
+        NetworkRun(UUID id, RunMailbox mailbox, Map<Integer, Connection> peers, boolean keepsOthersWaiting) {
+            this.keepsOthersWaiting = keepsOthersWaiting;
             this.id = id;
             this.mailbox = mailbox;
             this.peers = peers;
@@ -247,7 +246,7 @@ public final class RunMultiplexer implements Network {
 
         /** Only along with a real message, so that members who wait for each other still time out. */
         private void reportProgress() {
-            if (oneOff && nextReport.hasPassed()) {
+            if (keepsOthersWaiting && nextReport.hasPassed()) {
                 nextReport = Deadline.after(patience.dividedBy(REPORTS_PER_WAIT));
                 tellAll(Frame.Kind.PROGRESS);
             }

@@ -194,6 +194,7 @@ public final class RecordKeeper {
                 .map(Approval::proposal)
                 .map(local.roster()::pastApproversOf)
                 .orElse(List.of());
+        String id = entry.signed().id();
         return log -> {
             entries.add(entry);
             for (Revocation revocation : fact.entries()) {
@@ -201,7 +202,7 @@ public final class RecordKeeper {
                 if (before.filter(held -> held.covers(revocation)).isEmpty()) {
                     serials.put(fact.key(), before.orElse(revocation).merge(revocation));
                     String act = Json.write(new AuditEvent.Revoked(revocation, by.toString()));
-                    log.add(new AuditEvent.Administered(entry.signed().id(), Optional.of(fact.key()), act, approvers));
+                    log.add(new AuditEvent.Administered(id, Optional.of(fact.key()), act, approvers));
                 }
             }
         };

@@ -94,7 +94,7 @@ public final class RunAdmission {
     /** @param signingSets those that work on shares within the run, and so are quarantined along with it */
     public <T> T once(Bytes id, RunSubject subject, List<NodeSet> signingSets, Function<Run, T> protocol) {
         signingSets.forEach(set -> requireClear(set, subject.trust()));
-        EarlyEndDetector run = join(id, subject, network::joinOneOff);
+        EarlyEndDetector run = join(id, subject, (uuid, members) -> network.joinOneOff(uuid, members, signingSets));
         try {
             T result = protocol.apply(run);
             IntStream.range(0, Run.LANES).forEach(run::completed);

@@ -14,8 +14,10 @@ import io.coseal.wire.crypto.PublicIdentity;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.embedded.EmbeddedChannel;
 import java.time.Duration;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -29,42 +31,46 @@ class RunProgressTest {
     private final EmbeddedChannel toThree = new EmbeddedChannel();
 
     @Test
-    void aOneOffRunWaitsForAMemberWhileItMakesProgressAndNoLonger() {
+    void aOneOffRunWaitsWhileAWholeSigningSetMakesProgressAndNotForOneMemberAlone() {
         RunMultiplexer node = multiplexer(PATIENCE);
-        CompletableFuture<Message> waiting = receive(node.joinOneOff(ID, MEMBERS));
+        CompletableFuture<Message> waiting = receive(node.joinOneOff(ID, MEMBERS, List.of(NodeSet.of(2, 3))));
         Deadline end = Deadline.after(PATIENCE.multipliedBy(2));
         while (!end.hasPassed()) {
-            reportProgress(node, 2);
+            reportProgress(node, 2, 3);
         }
 
         assertThat(waiting).isNotDone();
-        while (!waiting.isDone()) {
-            reportProgress(node, 3);
-        }
-        assertThatThrownBy(waiting::join).hasMessageContaining("node 2 did not answer in time");
+        assertTimesOut(waiting, () -> reportProgress(node, 2));
     }
 
     @Test
-    void progressDoesNotHoldUpASigningRun() {
-        RunMultiplexer node = multiplexer(PATIENCE.dividedBy(4));
-        CompletableFuture<Message> waiting = receive(node.join(ID, MEMBERS));
-        while (!waiting.isDone()) {
-            reportProgress(node, 2);
-        }
+    void progressHoldsUpNeitherASigningRunNorASetThatThisNodeIsIn() {
+        RunMultiplexer signing = multiplexer(PATIENCE.dividedBy(4));
+        assertTimesOut(receive(signing.join(ID, MEMBERS)), () -> reportProgress(signing, 2, 3));
 
-        assertThatThrownBy(waiting::join).hasMessageContaining("node 2 did not answer in time");
+        RunMultiplexer working = multiplexer(PATIENCE.dividedBy(4));
+        assertTimesOut(
+                receive(working.joinOneOff(ID, MEMBERS, List.of(NodeSet.of(1, 2)))),
+                () -> reportProgress(working, 2, 3));
     }
 
     @Test
-    void aMemberThatSendsToAnotherInAOneOffRunTellsTheRest() {
+    void aMemberThatSendsWithinItsSigningSetTellsThoseWhoWait() {
         RunMultiplexer node = multiplexer(Duration.ofSeconds(-1));
         node.join(new UUID(2, 2), MEMBERS).lane(0).send(2, new Message(Step.ECHO, new byte[1]));
         assertThat(toThree.outboundMessages()).isEmpty();
 
-        node.joinOneOff(ID, MEMBERS).lane(0).send(2, new Message(Step.ECHO, new byte[1]));
+        node.joinOneOff(ID, MEMBERS, List.of(NodeSet.of(1, 2))).lane(0).send(2, new Message(Step.ECHO, new byte[1]));
         assertThat(Frame.decode(toThree.<ByteBuf>readOutbound().skipBytes(Integer.BYTES))
                         .kind())
                 .isEqualTo(Frame.Kind.PROGRESS);
+    }
+
+    private static void assertTimesOut(CompletableFuture<Message> waiting, Runnable meanwhile) {
+        while (!waiting.isDone()) {
+            meanwhile.run();
+        }
+        assertThatThrownBy(waiting::join).hasMessageContaining("node 2 did not answer in time");
     }
 
     private RunMultiplexer multiplexer(Duration patience) {
@@ -79,8 +85,8 @@ class RunProgressTest {
         return CompletableFuture.supplyAsync(() -> run.lane(0).receive(2), task -> new Thread(task).start());
     }
 
-    private static void reportProgress(RunMultiplexer node, int from) {
-        node.received(from, Frame.of(Frame.Kind.PROGRESS, ID, new byte[0]));
+    private static void reportProgress(RunMultiplexer node, int... from) {
+        IntStream.of(from).forEach(peer -> node.received(peer, Frame.of(Frame.Kind.PROGRESS, ID, new byte[0])));
         Pause.of(Duration.ofMillis(20));
     }
 }

@@ -21,6 +21,7 @@ import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
 import io.coseal.wire.x509.Serials;
 import java.net.URLEncoder;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -222,8 +223,9 @@ public final class CaClient {
         return transport.get(path(ca) + "/crl", CaApi.Crl.class).crl();
     }
 
+    /** Every node logs and stores each entry, which for the longest CRL takes minutes. */
     void inherit(String ca, Bytes crl) {
-        transport.post(path(ca) + "/crl", new CaApi.Crl(crl), CaApi.Crl.class);
+        transport.post(path(ca) + "/crl", new CaApi.Crl(crl), CaApi.Crl.class, Duration.ofMinutes(30));
     }
 
     private static String path(String ca) {

@@ -22,7 +22,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.bouncycastle.asn1.ASN1Integer;
@@ -43,7 +42,7 @@ public final class CrlPublisher {
 
     private record Snapshot(StoredCrl crl, List<Revocation> entries) {}
 
-    private final Map<String, ReentrantLock> making = new ConcurrentHashMap<>();
+    private final Map<String, Object> making = new ConcurrentHashMap<>();
     private final CaRegistry cas;
     private final CaRepository repository;
     private final RevocationRepository revocations;
@@ -70,6 +69,14 @@ public final class CrlPublisher {
         boolean offline = cas.signerOf(issuer).isOffline();
         reissueUnless(issuer, crl -> !offline || isInFirstHalf(crl));
         return repository.crlBytes(issuer.key()).orElseThrow();
+    }
+
+    /** The same, after a change that takes so long that any CRL made meanwhile would be refused. */
+    public Bytes currentAfter(CaGeneration issuer, Runnable change) {
+        synchronized (lockOf(issuer)) {
+            change.run();
+            return current(issuer);
+        }
     }
 
     void reissueIfDue(CaGeneration issuer) {
@@ -114,9 +121,7 @@ public final class CrlPublisher {
     }
 
     private void reissueUnless(CaGeneration issuer, Predicate<StoredCrl> young) {
-        ReentrantLock lock = lockOf(issuer);
-        lock.lock();
-        try {
+        synchronized (lockOf(issuer)) {
             BooleanSupplier due = () -> repository
                     .crl(issuer.key())
                     .filter(crl -> isCurrent(issuer, crl) && young.test(crl))
@@ -129,8 +134,6 @@ public final class CrlPublisher {
                     }
                 });
             }
-        } finally {
-            lock.unlock();
         }
     }
 
@@ -189,7 +192,7 @@ public final class CrlPublisher {
                 && crl.validity().includes(clock.instant());
     }
 
-    private ReentrantLock lockOf(CaGeneration issuer) {
-        return making.computeIfAbsent(issuer.key(), key -> new ReentrantLock());
+    private Object lockOf(CaGeneration issuer) {
+        return making.computeIfAbsent(issuer.key(), key -> new Object());
     }
 }

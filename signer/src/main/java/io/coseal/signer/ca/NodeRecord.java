@@ -20,6 +20,9 @@ public interface NodeRecord {
     /** The same, having first made the revocations in the certificates' rows and those in the entries agree. */
     void repair();
 
+    /** The same, for as many rounds as a great many new revocations take. */
+    void handOver();
+
     /** For when a CA's key or chain has changed. */
     void publishCas();
 

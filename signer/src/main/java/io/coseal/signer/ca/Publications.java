@@ -31,9 +31,12 @@ public final class Publications {
 
     private static final Duration POLL = Duration.ofMillis(50);
 
-    /** @param der shared, so no one may change it */
+    /**
+     * @param der shared, so no one may change it
+     * @param current whether it is valid, and lists every revocation
+     */
     @SuppressWarnings("ArrayRecordComponent")
-    public record Crl(StoredCrl about, byte[] der, String fingerprint) {}
+    public record Crl(StoredCrl about, byte[] der, String fingerprint, boolean current) {}
 
     /** @param renewalDue when the next CRL should be there, if this one is not current */
     private record Copy(CaGeneration issuer, Optional<Crl> crl, Optional<Deadline> renewalDue) {
@@ -105,8 +108,12 @@ public final class Publications {
     private Copy read(CaGeneration issuer, Optional<Copy> old) {
         Optional<StoredCrl> stored = cas.repository().crl(issuer.key());
         Optional<Copy> same = old.filter(copy -> copy.crl.map(Crl::about).equals(stored));
-        Optional<Crl> crl = same.flatMap(Copy::crl).or(() -> stored.map(about -> load(issuer, about)));
-        if (stored.filter(about -> publisher.isCurrent(issuer, about)).isPresent()) {
+        boolean current =
+                stored.filter(about -> publisher.isCurrent(issuer, about)).isPresent();
+        Optional<Crl> crl = same.flatMap(Copy::crl)
+                .map(held -> new Crl(held.about, held.der, held.fingerprint, current))
+                .or(() -> stored.map(about -> load(issuer, about, current)));
+        if (current) {
             return new Copy(issuer, crl, Optional.empty());
         }
         Deadline due = same.flatMap(Copy::renewalDue)
@@ -114,9 +121,9 @@ public final class Publications {
         return new Copy(issuer, crl, Optional.of(due));
     }
 
-    private Crl load(CaGeneration issuer, StoredCrl about) {
+    private Crl load(CaGeneration issuer, StoredCrl about, boolean current) {
         Bytes der = cas.repository().crlBytes(issuer.key()).orElseThrow();
-        return new Crl(about, der.toArray(), der.fingerprint());
+        return new Crl(about, der.toArray(), der.fingerprint(), current);
     }
 
     /** A key whose row is damaged signs nothing, but its last CRL is still good. */

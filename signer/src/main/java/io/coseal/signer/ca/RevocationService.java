@@ -23,6 +23,7 @@ import java.math.BigInteger;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.bouncycastle.asn1.x509.CRLNumber;
 import org.bouncycastle.asn1.x509.Extension;
@@ -114,21 +115,21 @@ public record RevocationService(
             throw Problem.INVALID.because("a serial in the CRL has over 21 octets, so no CA can have issued it");
         }
         List<Revocation> revoked = entries.stream().map(Revocation::of).toList();
-        revoked.forEach(entry -> requireNoCaInUse(ca, entry.serial()));
+        requireNoCaInUse(ca, revoked);
         repository.add(issuer, revoked);
         cas.repository().continueAfter(ca, number.longValue());
-        cas.record().repair();
+        cas.record().handOver();
     }
 
     /** The nodes would refuse such an entry without the quorum, and then every CRL that lists it. */
-    private void requireNoCaInUse(String ca, String serial) {
-        if (issued.repository()
-                .find(ca, serial)
-                .map(Row::summary)
-                .filter(known -> known.isForCa() && known.revokedAt().isEmpty())
-                .isPresent()) {
-            throw Problem.REFUSED.because("the CRL lists " + serial
-                    + ", which is a CA's certificate that was issued here. Revoke that with 'coseal revoke' first.");
+    private void requireNoCaInUse(String ca, List<Revocation> entries) {
+        Set<String> inUse = Set.copyOf(issued.repository().unrevokedCaSerials(ca));
+        for (Revocation entry : entries) {
+            if (inUse.contains(entry.serial())) {
+                throw Problem.REFUSED.because(
+                        "the CRL lists " + entry.serial()
+                                + ", which is a CA's certificate that was issued here. Revoke that with 'coseal revoke' first.");
+            }
         }
     }
 

@@ -26,15 +26,24 @@ import org.springframework.stereotype.Component;
 public record CaHealth(
         CaRegistry cas, CertificateRegistry issued, ResponderKeys responders, RenewalScheduler renewals, Clock clock) {
     private static final Duration LONGEST_NOTICE = Duration.ofDays(7);
+    private static final Duration CHAIN_NOTICE = Duration.ofDays(30);
 
     public List<Finding> of(CaGeneration issuer) {
-        if (issuer.authority().certificates().stream()
-                .anyMatch(certificate -> Validity.of(certificate).end().isBefore(clock.instant()))) {
-            return List.of(Check.EXPIRY.warns("The chain of CA " + issuer.address() + " has expired."));
-        }
+        Instant end = Collections.min(issuer.authority().certificates().stream()
+                .map(each -> Validity.of(each).end())
+                .toList());
+        String chain = "The chain of CA " + issuer.address() + " is valid only until " + end + ".";
         try {
+            if (end.isBefore(clock.instant())) {
+                // An earlier generation has no job left once it has expired.
+                return cas.current(issuer.ca()).number() == issuer.number()
+                        ? List.of(Check.EXPIRY.fails(chain))
+                        : List.of();
+            }
             KeySigner signer = cas.signerOf(issuer);
-            return Stream.of(crl(issuer, signer), responder(issuer, signer))
+            Optional<Finding> expiry = Optional.of(Check.EXPIRY.warns(chain))
+                    .filter(any -> end.isBefore(clock.instant().plus(CHAIN_NOTICE)));
+            return Stream.of(expiry, crl(issuer, signer), responder(issuer, signer, end))
                     .flatMap(Optional::stream)
                     .toList();
         } catch (CosealException e) {
@@ -64,15 +73,17 @@ public record CaHealth(
         return finding(Check.CRL, trouble.map(name::concat), failure);
     }
 
-    /** Not every CA has one. */
-    private Optional<Finding> responder(CaGeneration issuer, KeySigner signer) {
+    /** Not every CA has one. One that lasts as long as the chain is not renewed. */
+    private Optional<Finding> responder(CaGeneration issuer, KeySigner signer, Instant chainEnd) {
         if (signer.isOffline()
                 || signer.policy().map(Policy::longestResponderDays).orElse(0) == 0
                 || issued.isRevoked(issuer)) {
             return Optional.empty();
         }
-        Optional<String> trouble =
-                responders.validityOf(issuer).map(this::trouble).orElse(Optional.of(" is missing, or has expired."));
+        Optional<String> trouble = responders
+                .validityOf(issuer)
+                .map(validity -> validity.end().isBefore(chainEnd) ? trouble(validity) : Optional.<String>empty())
+                .orElse(Optional.of(" is missing, or has expired."));
         return finding(
                 Check.RESPONDER,
                 trouble.map(("The OCSP responder of " + issuer.address())::concat),

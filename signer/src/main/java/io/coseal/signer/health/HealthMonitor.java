@@ -94,7 +94,7 @@ public final class HealthMonitor {
             Database.Rows<Api.KeyEntry> keyRows = keys.rows();
             List<String> unable = keyRows.readable().stream()
                     .map(entry -> entry.record().unverified(KeyRecord.class))
-                    .filter(key -> !cluster.canSign(key))
+                    .filter(key -> !ClusterMonitor.canSign(key, status))
                     .map(KeyRecord::name)
                     .toList();
             stuck = unable.size();

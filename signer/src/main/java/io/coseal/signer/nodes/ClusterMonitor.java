@@ -19,6 +19,7 @@ public final class ClusterMonitor {
 
     private final NodeClient client;
     private final Clock clock;
+    private List<Integer> connected = List.of();
     private Instant askedAt = Instant.EPOCH;
     private Api.ClusterStatus status = new Api.ClusterStatus(List.of());
     private Deadline fresh = Deadline.after(Duration.ZERO);
@@ -29,7 +30,8 @@ public final class ClusterMonitor {
     }
 
     public synchronized Api.ClusterStatus status() {
-        if (fresh.hasPassed() || !status.nodesUp().equals(client.up())) {
+        if (fresh.hasPassed() || !connected.equals(client.up())) {
+            connected = client.up();
             askedAt = clock.instant();
             status = client.status();
             fresh = Deadline.after(Duration.ofSeconds(1));
@@ -46,13 +48,14 @@ public final class ClusterMonitor {
         return offsets;
     }
 
-    /** Whether some signing set is up, and is not quarantined. */
-    public boolean canSign(KeyRecord key) {
-        Api.ClusterStatus now = status();
+    /** Whether some signing set is up, has all of its links, and is not quarantined. */
+    public static boolean canSign(KeyRecord key, Api.ClusterStatus now) {
+
         TrustModel trust = key.spec().trust();
         NodeSet up =
                 new NodeSet(key.nodes().stream().filter(now.nodesUp()::contains).toList());
         return trust.helper().map(now::isUp).orElse(true)
-                && up.choices(key.spec().signers()).stream().anyMatch(set -> !now.isQuarantined(set.ids(), trust));
+                && up.choices(key.spec().signers()).stream()
+                        .anyMatch(set -> now.isMeshed(set.ids()) && !now.isQuarantined(set.ids(), trust));
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.coseal.client.Api;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.Reply;
+import io.coseal.node.net.Network;
 import io.coseal.signer.store.KeyRepository;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
@@ -96,7 +97,7 @@ public record KeyRegistry(NodeClient client, Roster roster, KeyRepository reposi
                     + NodeReplies.name(down) + ". Start them, and try again.");
         }
         Call call = new Call.CreateKey(Bytes.random(Call.RUN_ID_BYTES), approval, delivery);
-        NodeReplies answers = client.runOneOff(order.nodes(), order.nodes(), call);
+        NodeReplies answers = client.runOneOff(order.nodes(), order.nodes(), call, Network.LONGEST_ONE_OFF);
         if (!answers.allAre(Reply.Attestation.class)) {
             throw answers.failure();
         }

@@ -24,6 +24,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,17 +51,23 @@ public final class NodeClient implements AutoCloseable {
     private boolean closed;
     private final Map<Integer, Connection> connections = new ConcurrentHashMap<>();
     private final Map<UUID, Pending> pending = new ConcurrentHashMap<>();
-    private volatile Runnable onNews = () -> {};
+    private final AtomicBoolean rosterNews = new AtomicBoolean();
+    private volatile Runnable onConnect = () -> {};
 
     public NodeClient(LocalIdentity local) {
         this.local = local;
         roster = local.roster();
     }
 
-    /** @param onNews runs when a node connects, or has a new roster. It must not block. */
-    public void dial(Runnable onNews) {
-        this.onNews = onNews;
+    /** @param onConnect must not block */
+    public void dial(Runnable onConnect) {
+        this.onConnect = onConnect;
         redial();
+    }
+
+    /** Whether a node has said that it has a new roster, since this was last asked. */
+    public boolean takeRosterNews() {
+        return rosterNews.getAndSet(false);
     }
 
     /** Gives the nodes any changes to the roster that they lack, takes any that they have, and makes links to match. */
@@ -143,9 +150,9 @@ public final class NodeClient implements AutoCloseable {
      *
      * @param holders who finish last, and together
      */
-    NodeReplies runOneOff(List<Integer> nodes, List<Integer> holders, Call call) {
+    NodeReplies runOneOff(List<Integer> nodes, List<Integer> holders, Call call, Duration longest) {
         Map<Integer, CompletableFuture<Reply>> calls = ask(nodes, CallEnvelope.of(call));
-        NodeReplies.awaitFailureOrAnyOf(holders, calls, Network.LONGEST_ONE_OFF);
+        NodeReplies.awaitFailureOrAnyOf(holders, calls, longest);
         return NodeReplies.untilFailure(calls, CALL_TIME);
     }
 
@@ -207,7 +214,7 @@ public final class NodeClient implements AutoCloseable {
         @Override
         public void opened(Connection connection) {
             connections.put(connection.peerId(), connection);
-            onNews.run();
+            onConnect.run();
         }
 
         @Override
@@ -216,7 +223,7 @@ public final class NodeClient implements AutoCloseable {
             if (frame.kind() == Frame.Kind.REPLY && call != null && call.connection.equals(connection)) {
                 call.reply.complete(Json.read(frame.body(), Reply.class));
             } else if (frame.kind() == Frame.Kind.ROSTER) {
-                onNews.run();
+                rosterNews.set(true);
             }
         }
 

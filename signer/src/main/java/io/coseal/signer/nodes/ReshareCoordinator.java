@@ -4,6 +4,7 @@ import io.coseal.client.Api;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.Reply;
+import io.coseal.node.net.Network;
 import io.coseal.signer.ca.NodeRecord;
 import io.coseal.signer.store.KeyRepository;
 import io.coseal.wire.Bytes;
@@ -16,6 +17,7 @@ import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
@@ -32,6 +34,9 @@ public record ReshareCoordinator(
         NodeClient client, Roster roster, KeyRegistry keys, KeyRepository repository, NodeRecord record, Clock clock) {
 
     private static final int MOST_TRIES = 4;
+
+    /** A dealer that is slow on purpose must not put off its own removal for long. */
+    private static final Duration BEFORE_OTHER_DEALERS = Duration.ofMinutes(2);
 
     /** Gives the new record. */
     public Signed advance(Signed approval) {
@@ -77,7 +82,10 @@ public record ReshareCoordinator(
             List<Integer> everyone = dealers.union(new NodeSet(nodes)).ids();
             Instant now = clock.instant().truncatedTo(ChronoUnit.SECONDS);
             Call call = new Call.Reshare(Bytes.random(Call.RUN_ID_BYTES), base, approval, dealers.ids(), ++epoch, now);
-            NodeReplies answers = client.runOneOff(everyone, nodes, call);
+            Duration longest = dealers.equals(dealerSets.get(dealerSets.size() - 1))
+                    ? Network.LONGEST_ONE_OFF
+                    : BEFORE_OTHER_DEALERS;
+            NodeReplies answers = client.runOneOff(everyone, nodes, call, longest);
             if (answers.allAre(Reply.Attestation.class)) {
                 return keys.commit(
                         answers, proposal.act() instanceof Act.Reshare ? approval : base.charter(), base.terms());

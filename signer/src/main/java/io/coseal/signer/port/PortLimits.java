@@ -18,6 +18,6 @@ public record PortLimits(
         long downloadBytes,
         int bodyBytes) {
     public static PortLimits usual(int bodyBytes) {
-        return new PortLimits(4096, Duration.ofSeconds(10), Duration.ofSeconds(30), 8 << 10, 128 << 20, bodyBytes);
+        return new PortLimits(2048, Duration.ofSeconds(10), Duration.ofSeconds(30), 8 << 10, 128 << 20, bodyBytes);
     }
 }

@@ -9,9 +9,9 @@ import io.netty.util.AsciiString;
 /** Limits the number of header fields too, as each takes far more memory than its bytes. */
 final class RequestDecoder extends HttpRequestDecoder {
     /** An OCSP request may come in the URL. */
-    private static final int LONGEST_LINE = 16 << 10;
+    private static final int LONGEST_LINE = 8 << 10;
 
-    private static final int HEADER_BYTES = 16 << 10;
+    private static final int HEADER_BYTES = 8 << 10;
     private static final int MOST_FIELDS = 100;
 
     private int fields;

@@ -28,6 +28,7 @@ import org.springframework.stereotype.Component;
 @Component
 public final class ClusterRecord implements NodeRecord {
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
+    private static final Duration LONGEST_HANDOVER = Duration.ofMinutes(15);
 
     /** Leaves most of a node's places for calls to signing. */
     private final Semaphore places = new Semaphore(8, true);
@@ -75,6 +76,16 @@ public final class ClusterRecord implements NodeRecord {
         maker.reconcileRevocations();
         catchUp();
         sync.skipBegunCrlNumbers();
+    }
+
+    @Override
+    public void handOver() {
+        repair();
+        Deadline end = Deadline.after(LONGEST_HANDOVER);
+        boolean more = true;
+        while (more && !end.hasPassed()) {
+            more = sync.run(/* withKeys= */ false).more();
+        }
     }
 
     @Override

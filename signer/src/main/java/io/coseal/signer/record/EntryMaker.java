@@ -1,5 +1,7 @@
 package io.coseal.signer.record;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.coseal.client.Api;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.RecordCall;
@@ -22,6 +24,8 @@ import io.coseal.wire.statement.Statement;
 import io.coseal.wire.x509.Revocation;
 import java.time.Clock;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -87,17 +91,26 @@ public record EntryMaker(
     }
 
     private void reconcile(CaGeneration issuer, Map<String, Revocation> stated) {
-        revocations.add(issuer, stated.values());
-        List<Revocation> lacking = revocations.all(issuer.ca()).stream()
-                .filter(row -> Optional.ofNullable(stated.get(row.serial()))
-                        .filter(entry -> entry.covers(row))
-                        .isEmpty())
-                .toList();
+        Map<String, Revocation> rows =
+                revocations.all(issuer.ca()).stream().collect(toMap(Revocation::serial, row -> row));
+        revocations.add(issuer, notCovered(stated.values(), rows));
+        List<Revocation> lacking = notCovered(rows.values(), stated);
+
         for (int from = 0; from < lacking.size(); from += Fact.Revocations.MOST_ENTRIES) {
             List<Revocation> part =
                     lacking.subList(from, Math.min(lacking.size(), from + Fact.Revocations.MOST_ENTRIES));
             entries.add(state(new Fact.Revocations(issuer.key(), part, Optional.empty(), Optional.empty())));
         }
+    }
+
+    /** In the order of their serials, in which an index takes them fastest. */
+    private static List<Revocation> notCovered(Collection<Revocation> entries, Map<String, Revocation> bySerial) {
+        return entries.stream()
+                .filter(entry -> Optional.ofNullable(bySerial.get(entry.serial()))
+                        .filter(other -> other.covers(entry))
+                        .isEmpty())
+                .sorted(Comparator.comparing(Revocation::serial))
+                .toList();
     }
 
     private Entry record(CaGeneration generation, long sequence) {

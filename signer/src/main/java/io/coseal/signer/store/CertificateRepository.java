@@ -127,6 +127,14 @@ public record CertificateRepository(Database database, Clock clock) {
                 CertificateRepository::summary, query, terms.values().toArray());
     }
 
+    public List<String> unrevokedCaSerials(String authority) {
+        return database.list(
+                row -> row.getString(1),
+                "SELECT serial FROM certificate WHERE authority = ? AND profile = ? AND revoked_at IS NULL",
+                authority,
+                CaApi.CA_PROFILE);
+    }
+
     /** Of all CAs, the newest first. */
     public List<Recent> recent(int limit) {
         return database.list(

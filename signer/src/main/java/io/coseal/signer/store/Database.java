@@ -200,6 +200,11 @@ public final class Database implements AutoCloseable {
         }
     }
 
+    /** Whether it is known not to answer. This does not ask it. */
+    public boolean isDown() {
+        return faults.isDown();
+    }
+
     /** Lately, and for another reason than that it did not answer. */
     public boolean hasFailedToWrite() {
         return faults.hasFailedToWrite();

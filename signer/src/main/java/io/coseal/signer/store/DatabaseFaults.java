@@ -61,6 +61,10 @@ final class DatabaseFaults {
         });
     }
 
+    boolean isDown() {
+        return down.get();
+    }
+
     boolean hasFailedToWrite() {
         return !writeFailureCounts.hasPassed();
     }

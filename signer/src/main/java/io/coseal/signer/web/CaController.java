@@ -68,7 +68,6 @@ record CaController(
     @PostMapping("/{ca}/crl")
     CaApi.Crl inherit(
             @PathVariable String ca, @RequestBody CaApi.Crl earlier, @AuthenticationPrincipal Principal caller) {
-        revocations.takeOver(ca, earlier.crl(), caller);
-        return crl(ca);
+        return new CaApi.Crl(crls.currentAfter(cas.current(ca), () -> revocations.takeOver(ca, earlier.crl(), caller)));
     }
 }

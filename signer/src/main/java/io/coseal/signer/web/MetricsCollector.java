@@ -88,7 +88,7 @@ final class MetricsCollector {
                     "warning");
         }
         unlessUnreadable(() -> {
-            keys.records().forEach(key -> read(key, readings));
+            keys.records().forEach(key -> read(key, status, readings));
             cas.certified().forEach(issuer -> unlessUnreadable(() -> read(issuer, readings)));
         });
         rows.keySet()
@@ -121,8 +121,8 @@ final class MetricsCollector {
         }
     }
 
-    private void read(KeyRecord key, Readings readings) {
-        readings.add("key.quorum", monitor.canSign(key) ? 1 : 0, "key", key.name());
+    private static void read(KeyRecord key, Api.ClusterStatus status, Readings readings) {
+        readings.add("key.quorum", ClusterMonitor.canSign(key, status) ? 1 : 0, "key", key.name());
         readings.addTime("key.refreshed", key.epoch().made(), "key", key.name());
     }
 

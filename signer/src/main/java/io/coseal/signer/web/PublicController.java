@@ -54,7 +54,8 @@ record PublicController(Roster members, Publications publications, OcspResponder
     @GetMapping("/crl/{ca}")
     ResponseEntity<byte[]> latestCrl(@PathVariable String ca) {
         Publications.Crl crl = publications.crl(ca);
-        Duration left = Duration.between(clock.instant(), crl.about().nextUpdate());
+        Duration left =
+                crl.current() ? Duration.between(clock.instant(), crl.about().nextUpdate()) : Duration.ZERO;
         return cacheable(crl.fingerprint(), Collections.min(List.of(left, CRL_MAX_AGE)))
                 .contentType(MediaType.parseMediaType("application/pkix-crl"))
                 .body(crl.der());

@@ -58,15 +58,21 @@ record StatusController(
         return new Overview(
                 status.nodes(),
                 status.suspects(),
-                keys.records().stream().map(this::describe).toList(),
+                keys.records().stream().map(key -> describe(key, status)).toList(),
                 certificates.recent(RECENT),
                 approvals.list(true).stream().map(this::describe).toList(),
                 health.report().findings());
     }
 
-    private KeyLine describe(KeyRecord key) {
+    private static KeyLine describe(KeyRecord key, Api.ClusterStatus status) {
         KeyRecord.Epoch epoch = key.epoch();
-        return new KeyLine(key.name(), key.describe(), key.nodes(), epoch.number(), epoch.made(), monitor.canSign(key));
+        return new KeyLine(
+                key.name(),
+                key.describe(),
+                key.nodes(),
+                epoch.number(),
+                epoch.made(),
+                ClusterMonitor.canSign(key, status));
     }
 
     private Waiting describe(Api.ProposalEntry entry) {

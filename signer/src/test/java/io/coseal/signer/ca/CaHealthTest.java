@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coseal.signer.api.Finding;
+import io.coseal.wire.crypto.Algorithm;
 import io.coseal.wire.x509.RevocationReason;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -79,9 +80,16 @@ class CaHealthTest {
     }
 
     @Test
-    void anExpiredCaHasNoJobLeftToFailAt() {
-        ca.clock.advance(Duration.ofDays(7306));
+    void aCaWarnsBeforeItExpiresAndThenFailsUnlessALaterGenerationHasTakenOver() {
+        ca.clock.advance(Duration.ofDays(7301));
+        ca.renewals.renewDue();
+        ca.clock.advance(Duration.ofHours(90));
         assertThat(findings()).containsExactly("expiry warns");
+
+        ca.clock.advance(Duration.ofDays(1));
+        assertThat(findings()).containsExactly("expiry fails");
+        ca.addGeneration(2, Algorithm.ML_DSA_44);
+        assertThat(ca.health.of(ca.cas.at("web"))).isEmpty();
     }
 
     private List<String> findings() {

@@ -46,6 +46,9 @@ final class LocalRecord implements NodeRecord {
     }
 
     @Override
+    public void handOver() {}
+
+    @Override
     public void publishCas() {}
 
     @Override

@@ -7,6 +7,7 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.x509.RevocationReason;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
@@ -37,7 +38,10 @@ class PublicationsTest {
         ca.clock.advance(Duration.ofDays(30));
         int signatures = ca.key.signatures;
 
-        assertThat(ca.publications.crl("web")).isSameAs(first);
+        assertThat(ca.publications.crl("web").der()).isSameAs(first.der());
+        assertThat(List.of(first, ca.publications.crl("web")))
+                .map(Publications.Crl::current)
+                .containsExactly(true, false);
         assertThat(ca.key.signatures).isEqualTo(signatures);
         assertThat(ca.database.list(row -> row.getLong(1), "SELECT crl_number FROM ca"))
                 .containsExactly(1L);

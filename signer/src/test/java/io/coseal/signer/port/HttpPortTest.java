@@ -146,8 +146,8 @@ class HttpPortTest {
     void aHeadIsLimitedInItsLineItsBytesAndItsFields() throws IOException {
         open(PortLimits.usual(10));
 
-        assertThat(exchange("GET /" + "a".repeat(17_000) + " HTTP/1.1\r\n\r\n")).startsWith("HTTP/1.1 414");
-        assertThat(exchange("GET / HTTP/1.1\r\nA: " + "a".repeat(17_000) + "\r\n\r\n"))
+        assertThat(exchange("GET /" + "a".repeat(9000) + " HTTP/1.1\r\n\r\n")).startsWith("HTTP/1.1 414");
+        assertThat(exchange("GET / HTTP/1.1\r\nA: " + "a".repeat(9000) + "\r\n\r\n"))
                 .startsWith("HTTP/1.1 431");
         assertThat(exchange("GET / HTTP/1.1\r\n" + "A: a\r\n".repeat(101) + "\r\n"))
                 .startsWith("HTTP/1.1 431");

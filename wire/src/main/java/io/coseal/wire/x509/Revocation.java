@@ -18,7 +18,7 @@ public record Revocation(String serial, Instant time, RevocationReason reason) {
     private static final Instant LAST = Instant.parse("9999-12-31T23:59:59Z");
 
     public Revocation {
-        if (!Serials.canonical(serial).equals(serial) || time.isBefore(FIRST) || time.isAfter(LAST)) {
+        if (!Serials.isCanonical(serial) || time.isBefore(FIRST) || time.isAfter(LAST)) {
             throw Problem.INVALID.because("a revocation's serial or date is malformed");
         }
         time = time.truncatedTo(ChronoUnit.SECONDS);

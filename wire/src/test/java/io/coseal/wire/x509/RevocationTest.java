@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coseal.wire.CosealException;
 import io.coseal.wire.statement.Fact;
+import java.math.BigInteger;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -53,5 +55,19 @@ class RevocationTest {
                 Collections.nCopies(count, new Revocation("01", Instant.EPOCH, RevocationReason.UNSPECIFIED));
         assertThatThrownBy(() -> new Fact.Revocations("key", entries, Optional.empty(), Optional.empty()))
                 .hasMessageContaining("1 to 1000");
+    }
+
+    @Test
+    void theQuickTestOfASerialsSpellingAgreesWithWritingItOut() {
+        Random random = new Random(3);
+        for (int i = 0; i < 20_000; i++) {
+            BigInteger serial = new BigInteger(random.nextInt(169), random);
+            String digits = serial.toString(16);
+            assertThat(Serials.hex(serial)).isEqualTo("0".repeat(digits.length() % 2) + digits);
+            for (String text : List.of(digits, "0" + digits, "00" + digits, digits.toUpperCase(Locale.ROOT))) {
+                assertThat(Serials.isCanonical(text)).as(text).isEqualTo(text.equals(Serials.hex(serial)));
+            }
+        }
+        assertThat(List.of("", "11".repeat(22), "-5", "0x")).noneMatch(Serials::isCanonical);
     }
 }
