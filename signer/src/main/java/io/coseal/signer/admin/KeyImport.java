@@ -9,6 +9,7 @@ import io.coseal.mpc.protocol.KemEnvelope;
 import io.coseal.mpc.protocol.KeyCreation;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.node.call.ImportedShares;
+import io.coseal.node.net.Network;
 import io.coseal.signer.api.CaApi;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.json.Json;
@@ -50,7 +51,11 @@ public final class KeyImport {
         Signed delivery = client.identity()
                 .sign(new Statement.Delivery(roster.cluster(), approval.digest(), Bytes.of(Json.bytes(dealing))));
         Signed record = client.transport()
-                .post("/keys/" + name + "/shares", new CaApi.Import(approval, delivery), Signed.class);
+                .post(
+                        "/keys/" + name + "/shares",
+                        new CaApi.Import(approval, delivery),
+                        Signed.class,
+                        Network.LONGEST_ONE_OFF);
         return client.requireCommitted(roster.chartered(record, approval));
     }
 }

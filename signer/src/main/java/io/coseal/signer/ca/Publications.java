@@ -11,10 +11,13 @@ import io.coseal.wire.Deadline;
 import io.coseal.wire.Pause;
 import io.coseal.wire.Problem;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.dao.DataAccessException;
 import org.springframework.scheduling.annotation.Scheduled;
@@ -26,6 +29,8 @@ import org.springframework.stereotype.Component;
  */
 @Component
 public final class Publications {
+    private static final Logger LOG = LoggerFactory.getLogger(Publications.class);
+
     /** A revocation is on a new CRL within this time, if all is well. */
     private static final Duration RENEWAL_TIME = Duration.ofSeconds(4);
 
@@ -87,8 +92,12 @@ public final class Publications {
     /** So that there are recent copies when the database fails. */
     @Scheduled(initialDelay = 2000, fixedDelay = 5000)
     void refresh() {
-        if (cas.record().isCaughtUp()) {
-            cas.certified().forEach(issuer -> latest(issuer.address()));
+        for (CaGeneration issuer : cas.record().isCaughtUp() ? cas.certified() : List.<CaGeneration>of()) {
+            try {
+                latest(issuer.address());
+            } catch (CosealException e) {
+                LOG.warn("Could not read the CRL of {}: {}", issuer.address(), e.getMessage());
+            }
         }
     }
 

@@ -8,6 +8,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.TypeMismatchException;
 import org.springframework.dao.DataAccessException;
+import org.springframework.dao.DataAccessResourceFailureException;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
@@ -43,7 +44,11 @@ final class ErrorHandler {
         if (failure instanceof HttpMessageNotReadableException || failure instanceof IOException) {
             return problem(400, "the body is missing or cut short");
         }
-        LOG.error("A request failed", failure);
+        if (failure instanceof DataAccessResourceFailureException) {
+            LOG.error("A request failed: {}", failure.getMessage());
+        } else {
+            LOG.error("A request failed", failure);
+        }
         return failure instanceof DataAccessException || failure instanceof TransactionException
                 ? problem(503, "the service cannot use its database. See its log, and try again later.")
                 : problem(500, "the service met an unexpected error. See its log.");

@@ -6,26 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.coseal.signer.api.Finding;
 import io.coseal.wire.crypto.Algorithm;
 import io.coseal.wire.x509.RevocationReason;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-class CaHealthTest {
-    private TestCa ca;
-
-    @BeforeEach
-    void create(@TempDir Path folder) {
-        ca = new TestCa(folder);
-    }
-
-    @AfterEach
-    void close() {
-        ca.close();
-    }
+class CaHealthTest extends WithTestCa {
 
     @Test
     void aRenewalThatKeepsFailingWarnsFirstAndFailsInTheLastQuarter() {

@@ -8,7 +8,6 @@ import io.coseal.signer.api.CaApi;
 import io.coseal.wire.Pause;
 import io.coseal.wire.crypto.Algorithm;
 import io.coseal.wire.x509.RevocationReason;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Date;
@@ -18,25 +17,11 @@ import org.bouncycastle.asn1.x509.CRLNumber;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.cert.X509CRLHolder;
 import org.bouncycastle.cert.X509CertificateHolder;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class CrlPublisherTest {
-    private TestCa ca;
-
-    @BeforeEach
-    void create(@TempDir Path folder) {
-        ca = new TestCa(folder);
-    }
-
-    @AfterEach
-    void close() {
-        ca.close();
-    }
+class CrlPublisherTest extends WithTestCa {
 
     @Test
     void aCrlIsReissuedWhenItIsDueOrIncompleteAndNotOtherwise() {

@@ -24,28 +24,14 @@ import org.bouncycastle.asn1.ASN1Integer;
 import org.bouncycastle.asn1.x509.CRLDistPoint;
 import org.bouncycastle.asn1.x509.V2TBSCertListGenerator;
 import org.bouncycastle.cert.X509CertificateHolder;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class IssuanceServiceTest {
+class IssuanceServiceTest extends WithTestCa {
     private static final IssuanceRequest REPEATABLE =
             TestCa.request("a.example.com", Optional.empty(), Optional.of("order 1"));
-
-    private TestCa ca;
-
-    @BeforeEach
-    void create(@TempDir Path folder) {
-        ca = new TestCa(folder);
-    }
-
-    @AfterEach
-    void close() {
-        ca.close();
-    }
 
     @Test
     void aCertificateIsDatedByTheClockAndExpiresByIt() {

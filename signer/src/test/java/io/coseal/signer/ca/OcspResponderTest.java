@@ -11,7 +11,6 @@ import io.coseal.wire.x509.RevocationReason;
 import io.coseal.wire.x509.Serials;
 import java.math.BigInteger;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.bouncycastle.asn1.DEROctetString;
@@ -28,25 +27,11 @@ import org.bouncycastle.cert.ocsp.OCSPResp;
 import org.bouncycastle.cert.ocsp.RevokedStatus;
 import org.bouncycastle.cert.ocsp.UnknownStatus;
 import org.bouncycastle.operator.bc.BcDigestCalculatorProvider;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class OcspResponderTest {
-    private TestCa ca;
-
-    @BeforeEach
-    void create(@TempDir Path folder) {
-        ca = new TestCa(folder);
-    }
-
-    @AfterEach
-    void close() {
-        ca.close();
-    }
+class OcspResponderTest extends WithTestCa {
 
     @Test
     void itTellsGoodRevokedAndUnknownApart() throws Exception {

@@ -5,29 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coseal.wire.Bytes;
 import io.coseal.wire.x509.RevocationReason;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.springframework.dao.DataAccessException;
 
-class PublicationsTest {
-    private TestCa ca;
-
-    @BeforeEach
-    void create(@TempDir Path folder) {
-        ca = new TestCa(folder);
-    }
-
-    @AfterEach
-    void close() {
-        ca.close();
-    }
+class PublicationsTest extends WithTestCa {
 
     @Test
     void aReaderNeverHasACrlSignedOrANumberSpent() {

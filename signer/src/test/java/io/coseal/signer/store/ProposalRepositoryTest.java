@@ -56,6 +56,17 @@ class ProposalRepositoryTest {
     }
 
     @Test
+    void aClaimThatIsRenewedIsNotTakenForAbandoned() {
+        proposals.claim(proposal.id());
+        clock.advance(Duration.ofMinutes(2));
+        proposals.renewClaim(proposal.id());
+        clock.advance(Duration.ofMinutes(2));
+
+        assertThat(entry().state()).isEqualTo(Api.ProposalState.RUNNING);
+        assertThat(proposals.claim(proposal.id())).isFalse();
+    }
+
+    @Test
     void itExpiresAfterAWeek() {
         clock.advance(Proposal.LIFETIME);
         assertThat(proposals.list(true)).hasSize(1);
