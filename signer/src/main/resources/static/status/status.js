@@ -28,7 +28,7 @@ function say(good, text) {
   Object.assign(summary, { textContent: text, className: good ? 'good' : 'bad' });
 }
 
-function show({ nodes, suspects, keys, approvals, certificates, findings }) {
+function show({ nodes, suspects, keys, approvals, certificates }, { findings = [] }) {
   const up = nodes.filter((node) => node.up).length;
   const stuck = keys.filter((key) => !key.canSign).map((key) => key.name);
   say(up === nodes.length && !stuck.length && !suspects.length && !findings.length,
@@ -55,11 +55,12 @@ function show({ nodes, suspects, keys, approvals, certificates, findings }) {
 
 async function refresh() {
   try {
-    const response = await fetch('../api/v1/overview', { headers: { Authorization: `Bearer ${token()}` } });
+    const get = (route) => fetch(`../api/v1/${route}`, { headers: { Authorization: `Bearer ${token()}` } });
+    const response = await get('overview');
     const body = await response.json();
     main.hidden = !response.ok;
     if (response.ok) {
-      show(body);
+      show(body, await (await get('findings')).json());
     } else {
       say(false, response.status === 401 ? "Not signed in. Open the link from 'coseal cluster page'." : body.detail);
     }

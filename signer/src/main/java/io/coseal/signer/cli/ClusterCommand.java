@@ -83,6 +83,7 @@ record ClusterCommand(Console console) {
         state.nodes().forEach(node -> rows.add(row("node " + node.id(), node.up(), node.pid(), note(node, state))));
         console.table("PART, STATE, PID, NOTE", rows, row -> row);
         state.findings()
+                .orElse(List.of())
                 .forEach(finding -> console.print(
                         (finding.failing() ? "FAILING: " : "warning: ") + Text.printable(finding.text())));
     }

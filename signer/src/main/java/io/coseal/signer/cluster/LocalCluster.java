@@ -47,7 +47,7 @@ public final class LocalCluster {
             Optional<HelperState> provider,
             Optional<HelperState> combiner,
             List<Integer> suspects,
-            List<Finding> findings) {}
+            Optional<List<Finding>> findings) {}
 
     public record HelperState(Optional<Long> pid, boolean up) {}
 
@@ -174,18 +174,18 @@ public final class LocalCluster {
                 state(Helper.PROVIDER, status),
                 state(Helper.COMBINER, status),
                 status.map(Api.ClusterStatus::suspects).orElse(List.of()),
-                status.isPresent() ? findings() : List.of());
+                status.flatMap(any -> findings()));
     }
 
-    /** None if the service does not answer, is of the first release, or does not let this caller ask. */
-    private List<Finding> findings() {
+    /** Empty if the service does not answer, is of the first release, or does not let this caller ask. */
+    private Optional<List<Finding>> findings() {
         try {
-            return home.client(Duration.ofSeconds(15))
+            return Optional.of(home.client(Duration.ofSeconds(15))
                     .transport()
                     .get("/findings", Finding.All.class)
-                    .findings();
+                    .findings());
         } catch (CosealException e) {
-            return List.of();
+            return Optional.empty();
         }
     }
 

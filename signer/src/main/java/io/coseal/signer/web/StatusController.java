@@ -42,8 +42,7 @@ record StatusController(
             List<Integer> suspects,
             List<KeyLine> keys,
             List<CertificateRepository.Recent> certificates,
-            List<Waiting> approvals,
-            List<Finding> findings) {}
+            List<Waiting> approvals) {}
 
     @Operation(summary = "What needs attention, and why")
     @GetMapping("/findings")
@@ -60,8 +59,7 @@ record StatusController(
                 status.suspects(),
                 keys.records().stream().map(key -> describe(key, status)).toList(),
                 certificates.recent(RECENT),
-                approvals.list(true).stream().map(this::describe).toList(),
-                health.report().findings());
+                approvals.list(true).stream().map(this::describe).toList());
     }
 
     private static KeyLine describe(KeyRecord key, Api.ClusterStatus status) {
