@@ -17,7 +17,7 @@ import org.springframework.stereotype.Component;
 @Component
 public final class SigningCoordinator {
     /** Over all keys. It leaves some of the API's threads for revocations and CRLs. */
-    private static final int MOST_OTHER_REQUESTS = 96;
+    private static final int MOST_OTHER_REQUESTS = 48;
 
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(15);
 

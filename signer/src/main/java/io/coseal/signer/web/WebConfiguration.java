@@ -27,7 +27,7 @@ public class WebConfiguration implements WebMvcConfigurer {
     private static final int LARGEST_HEAD = 16 << 10;
 
     /** More than may wait for signatures. */
-    private static final int THREADS = 128;
+    private static final int THREADS = 64;
 
     /** Spring Boot's settings for the TLS port. */
     public static Map<String, Object> properties(ServiceFolder folder) {
