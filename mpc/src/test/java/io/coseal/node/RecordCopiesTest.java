@@ -1,5 +1,6 @@
 package io.coseal.node;
 
+import io.coseal.mpc.link.Step;
 import static io.coseal.node.BuiltInCa.CLUSTER;
 import static io.coseal.node.BuiltInCa.OPEN;
 import static io.coseal.node.BuiltInCa.SIGNERS;
@@ -86,8 +87,12 @@ class RecordCopiesTest {
         Signed approval = CLUSTER.approve("web", 1, new Act.SignForCa(Bytes.of(leaf), Optional.empty()));
         Bytes run = lab.openGroup(ca.held.record(), SIGNERS, Lab.Fault.NONE);
         Call call = new Call.Sign(run, ca.request(CLUSTER.service(), leaf), Optional.of(approval));
+        // Only this crash: one of a peer, or of a refill, could end the group before the call arrives.
         lab.ask(SIGNERS, new CallEnvelope(call, leaf), Reply.Result.class, (from, index, message) -> {
-            throw new IllegalStateException("crash");
+            if (from == 1 && message.topic() == Step.AGREEMENT) {
+                throw new IllegalStateException("crash");
+            }
+            return List.of(message);
         });
 
         assertThat(ca.ids(1, Entry.Kind.DRAFT)).containsExactly(Bytes.digestOf(leaf));
