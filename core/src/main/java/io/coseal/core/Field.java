@@ -27,6 +27,11 @@ public final class Field {
         return fromSigned((int) (x - Math.multiplyHigh(x, BARRETT) * Q) - Q);
     }
 
+    /** The same in 32 bits, which the JIT vectorises. q is so near 2^23 that a shift estimates the quotient. */
+    public static int reduceInt(int x) {
+        return fromSigned(x - (x >> BITS) * Q - Q);
+    }
+
     /** Maps x in [−q, q) to [0, q). */
     public static int fromSigned(int x) {
         return x + ((x >> 31) & Q);

@@ -4,6 +4,7 @@ import io.coseal.core.ParameterSet;
 import io.coseal.mpc.combiner.CombinerScheme;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.majority.MajorityScheme;
+import io.coseal.mpc.ot.OtSession;
 import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.protocol.TrustScheme;
 import io.coseal.mpc.provider.ProviderSession;
@@ -20,6 +21,8 @@ public final class TrustSchemes {
         return switch (model) {
             case MAJORITY -> new MajorityScheme();
             case THRESHOLD, CUSTODIAN -> new ThresholdScheme(model, ProviderSession::open);
+            case THRESHOLD_NODES, CUSTODIAN_NODES ->
+                new ThresholdScheme(model, (rounds, links, id) -> OtSession.open(rounds, id));
             case COMBINER -> new CombinerScheme();
         };
     }

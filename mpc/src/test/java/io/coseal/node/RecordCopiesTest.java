@@ -1,6 +1,5 @@
 package io.coseal.node;
 
-import io.coseal.mpc.link.Step;
 import static io.coseal.node.BuiltInCa.CLUSTER;
 import static io.coseal.node.BuiltInCa.OPEN;
 import static io.coseal.node.BuiltInCa.SIGNERS;
@@ -12,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coseal.mpc.link.DisagreementException;
+import io.coseal.mpc.link.Step;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.CallEnvelope;
 import io.coseal.node.call.RecordCall;

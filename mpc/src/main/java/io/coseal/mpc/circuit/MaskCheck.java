@@ -4,9 +4,9 @@ import io.coseal.core.Field;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Mask;
 import io.coseal.mpc.engine.Prg;
+import io.coseal.mpc.engine.Rotation;
 import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
-import io.coseal.mpc.engine.TripleCheck;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.Opening;
@@ -27,7 +27,7 @@ import java.util.stream.IntStream;
 public final class MaskCheck {
     private static final int PRIME = 2039;
     private static final int REPETITIONS = 6;
-    private static final TripleCheck ROW = new TripleCheck(PRIME);
+    private static final Rotation ROW = new Rotation(PRIME);
 
     /** What is left of a row: its first word is opened, and its last is only partly checked. */
     static final int KEPT_WORDS = ROW.words() - 2;

@@ -69,7 +69,12 @@ public interface Engine extends AutoCloseable {
     /** Checks all that has been opened so far. Call it before shares pass to another lane. */
     default void settle() {}
 
-    /** Whether a provider deals the preprocessing. Triples then cost no round, and stored shares have no redundancy. */
+    /** Whether shares carry MACs in place of redundancy. Nothing then shows a wrong stored share, and triples are too large to keep. */
+    default boolean hasMacs() {
+        return false;
+    }
+
+    /** Whether a provider deals the preprocessing. */
     default boolean isDealt() {
         return false;
     }

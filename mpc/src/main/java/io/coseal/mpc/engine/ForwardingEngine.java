@@ -101,6 +101,11 @@ public abstract class ForwardingEngine implements Engine {
     }
 
     @Override
+    public boolean hasMacs() {
+        return engine.hasMacs();
+    }
+
+    @Override
     public boolean isDealt() {
         return engine.isDealt();
     }

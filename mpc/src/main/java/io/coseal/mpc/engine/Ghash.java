@@ -6,6 +6,7 @@ import java.security.GeneralSecurityException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import javax.crypto.Cipher;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
@@ -36,16 +37,19 @@ public final class Ghash {
     }
 
     /**
-     * GHASH of each plane of some vectors of one length, under a public random key: a map that is linear over GF(2), and sends a
+     * GHASH of vectors of this length, under a public random key: a map that is linear over GF(2), and sends a
      * non-zero vector of n words to zero with probability about n / 2^129. A tag is affine in its
      * input, so this is the tag less that of zeros under the same nonce.
      */
+    public static UnaryOperator<long[]> compression(byte[] key, int words) {
+        long[] offset = Packing.words(new Ghash(key).next(new long[words]));
+        return plane -> WordArrays.xor(Packing.words(new Ghash(key).next(plane)), offset);
+    }
+
+    /** The {@link #compression} of each plane of some vectors of one length. */
     public static Bits compress(byte[] key, List<Bits> vectors) {
-        long[] offset =
-                Packing.words(new Ghash(key).next(new long[vectors.get(0).words()]));
-        return Bits.concat(vectors.stream()
-                .map(bits -> bits.map(plane -> WordArrays.xor(Packing.words(new Ghash(key).next(plane)), offset)))
-                .toList());
+        UnaryOperator<long[]> compression = compression(key, vectors.get(0).words());
+        return Bits.concat(vectors.stream().map(bits -> bits.map(compression)).toList());
     }
 
     public byte[] next(long[]... planes) {

@@ -67,6 +67,20 @@ public final class Packing {
         return residues;
     }
 
+    public static byte[] bytes(int[][] planes) {
+        return org.bouncycastle.util.Arrays.concatenate(
+                Arrays.stream(planes).map(Packing::bytes).toArray(byte[][]::new));
+    }
+
+    public static int[][] residuePlanes(byte[] bytes, int count) {
+        int[] all = residues(bytes);
+        int[][] planes = new int[count][];
+        Arrays.setAll(
+                planes,
+                plane -> Arrays.copyOfRange(all, plane * (all.length / count), (plane + 1) * (all.length / count)));
+        return planes;
+    }
+
     public static LongBuffer view(byte[] bytes) {
         return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer();
     }

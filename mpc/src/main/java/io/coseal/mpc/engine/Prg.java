@@ -20,15 +20,22 @@ public final class Prg {
     /** Short calls keep the buffer in the first-level cache, and reach the JIT's AES intrinsic early. */
     private static final int CHUNK_BYTES = 8192;
 
+    private static final int CANDIDATE = (1 << Field.BITS) - 1;
     private static final byte[] ZEROS = new byte[CHUNK_BYTES];
     private static final SecureRandom SYSTEM = new SecureRandom();
 
     private final Cipher cipher;
-    private final byte[] buffer = new byte[CHUNK_BYTES];
-    private final LongBuffer bufferAsWords = Packing.view(buffer);
+    private final byte[] buffer;
+    private final LongBuffer bufferAsWords;
 
     /** A seed must key one generator at each party, so bind it to its purpose. */
     public Prg(LabelledHash seed) {
+        this(seed, new byte[CHUNK_BYTES]);
+    }
+
+    private Prg(LabelledHash seed, byte[] buffer) {
+        this.buffer = buffer;
+        bufferAsWords = Packing.view(buffer);
         try {
             cipher = Cipher.getInstance("AES/CTR/NoPadding");
         } catch (GeneralSecurityException e) {
@@ -48,6 +55,11 @@ public final class Prg {
         byte[] bytes = new byte[count];
         SYSTEM.nextBytes(bytes);
         return bytes;
+    }
+
+    /** Another stream that uses this one's buffer, so that thousands fit in the cache. All must stay on one thread. */
+    public Prg sibling(LabelledHash seed) {
+        return new Prg(seed, buffer);
     }
 
     public long[] words(int count) {
@@ -74,12 +86,30 @@ public final class Prg {
             refill(drawn * Integer.BYTES);
             candidates.get(0, residues, filled, drawn);
             for (int i = filled, end = filled + drawn; i < end; i++) {
-                int candidate = residues[i] & (1 << Field.BITS) - 1;
+                int candidate = residues[i] & CANDIDATE;
                 residues[filled] = candidate;
                 filled += (candidate - Field.Q) >>> 31;
             }
         }
         return residues;
+    }
+
+    /** As uniform as {@link #residues}, and faster for long arrays, since later candidates take the places of those thrown away. */
+    public void fill(int[] residues) {
+        IntBuffer candidates =
+                ByteBuffer.wrap(buffer).order(ByteOrder.LITTLE_ENDIAN).asIntBuffer();
+        for (int offset = 0; offset < residues.length; offset += CHUNK_BYTES / Integer.BYTES) {
+            int count = Math.min(CHUNK_BYTES / Integer.BYTES, residues.length - offset);
+            refill(count * Integer.BYTES);
+            candidates.get(0, residues, offset, count);
+        }
+        for (int i = 0; i < residues.length; i++) {
+            residues[i] &= CANDIDATE;
+        }
+        for (int i = firstTooLarge(residues, 0); i < residues.length; i = firstTooLarge(residues, i)) {
+            refill(Integer.BYTES);
+            residues[i] = candidates.get(0) & CANDIDATE;
+        }
     }
 
     /** Exactly uniform on [0, bound), for public values. */
@@ -112,5 +142,14 @@ public final class Prg {
         } catch (ShortBufferException e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    private static int firstTooLarge(int[] candidates, int from) {
+        for (int i = from; i < candidates.length; i++) {
+            if (candidates[i] >= Field.Q) {
+                return i;
+            }
+        }
+        return candidates.length;
     }
 }

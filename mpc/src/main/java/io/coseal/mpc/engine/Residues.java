@@ -3,10 +3,15 @@ package io.coseal.mpc.engine;
 import io.coseal.core.Field;
 import io.coseal.mpc.link.LabelledHash;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Loops over whole arrays of values mod q. */
 public final class Residues {
+    private static final int PRODUCTS_IN_A_LONG = 1 << 16;
+
     private Residues() {}
 
     public static int[] filled(int count, int value) {
@@ -41,20 +46,26 @@ public final class Residues {
         }
     }
 
-    /** Random combinations of a vector that ends in that many pads, each under one of them. */
-    public static int[] paddedCombinations(int[] padded, int pads, byte[] coin) {
-        Prg coefficients = new Prg(LabelledHash.of("padded combinations").with(coin));
-        int length = padded.length - pads;
-        return IntStream.range(0, pads)
-                .map(i -> Field.add(dot(coefficients.residues(length), padded), padded[length + i]))
+    /** The map to random combinations of a vector of this length that ends in that many pads, each under one of them. */
+    public static UnaryOperator<int[]> paddedCombinations(int length, int pads, byte[] coin) {
+        Prg stream = new Prg(LabelledHash.of("padded combinations").with(coin));
+        List<int[]> coefficients = Stream.generate(() -> stream.residues(length - pads))
+                .limit(pads)
+                .toList();
+        return padded -> IntStream.range(0, pads)
+                .map(i -> Field.add(dot(coefficients.get(i), padded), padded[length - pads + i]))
                 .toArray();
     }
 
     /** The inner product over the length of x. */
     public static int dot(int[] x, int[] y) {
         int sum = 0;
-        for (int i = 0; i < x.length; i++) {
-            sum = Field.reduce(sum + (long) x[i] * y[i]);
+        for (int from = 0; from < x.length; from += PRODUCTS_IN_A_LONG) {
+            long part = sum;
+            for (int i = from, to = Math.min(x.length, from + PRODUCTS_IN_A_LONG); i < to; i++) {
+                part += (long) x[i] * y[i];
+            }
+            sum = Field.reduce(part);
         }
         return sum;
     }

@@ -10,11 +10,14 @@ import java.security.NoSuchAlgorithmException;
 public final class LabelledHash {
     public static final int BYTES = 32;
 
-    private final MessageDigest digest;
+    private final MessageDigest digest = sha256();
 
-    private LabelledHash() {
+    private LabelledHash() {}
+
+    /** For inputs of one fixed length, too many to label each. */
+    public static MessageDigest sha256() {
         try {
-            digest = MessageDigest.getInstance("SHA-256");
+            return MessageDigest.getInstance("SHA-256");
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException("every JDK has SHA-256", e);
         }

@@ -39,7 +39,19 @@ public enum Step implements Topic {
     /** The combiner ends a run, and says why. */
     RULING,
     /** A member's shares of a garbled circuit's input labels, for the evaluator. */
-    LABELS;
+    LABELS,
+    /** A receiver's pairs of ML-KEM keys, one pair for each base transfer. */
+    TRANSFER_KEYS,
+    /** The sender's encapsulations to those. */
+    TRANSFER_CIPHERTEXTS,
+    /** What lets a verifier rebuild all leaves but one of each tree of seeds. */
+    SEED_TREES,
+    /** A holder's values, under the sum of each digit's streams. */
+    CORRECTIONS,
+    /** A verifier's share of a factor, of which the holder gets its product with a bit. */
+    CROSS_TERMS,
+    /** The two coefficients that prove a holder's products, for each MAC key. */
+    PRODUCT_PROOF;
 
     @Override
     @SuppressWarnings("EnumOrdinal") // A test pins the codes.

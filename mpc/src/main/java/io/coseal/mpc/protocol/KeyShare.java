@@ -42,7 +42,7 @@ public final class KeyShare implements Wipeable {
 
     /** Where shares have no redundancy, only the key check shows that each party has put in its own. */
     public SharedKey loadInto(Engine engine) {
-        return load(engine, engine.isDealt());
+        return load(engine, engine.hasMacs());
     }
 
     SharedKey load(Engine engine, boolean check) {

@@ -23,7 +23,7 @@ public final class SharingCheck {
 
     /** @param padded a share, followed by the shares of the pads */
     public static int[] combinations(int[] padded, byte[] coin) {
-        return Residues.paddedCombinations(padded, PADS, coin);
+        return Residues.paddedCombinations(padded.length, PADS, coin).apply(padded);
     }
 
     /** @param expected what the old shares give, if there are any */

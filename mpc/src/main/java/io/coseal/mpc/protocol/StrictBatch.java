@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * All that a batch of strict attempts spends. None of it depends on the key or the message.
  *
  * @param commitment for w1, as {@code hint} is for the low bit of HighBits(w − c·s2 + c·t0)
- * @param triples for all gates, unless those are dealt as they are needed
+ * @param triples for all gates, unless those are drawn as they are needed
  */
 record StrictBatch(
         long serial,

@@ -69,8 +69,8 @@ final class StrictSigning implements ModeSigner<StrictBatch> {
 
     @Override
     public List<StrictBatch> prepare(Engine producer, long firstSerial, int batches, int width) {
-        // Dealt triples are twenty times as large, and can be drawn as they are needed.
-        int tripleWords = producer.isDealt()
+        // Triples with MACs are twenty times as large, so they are drawn as they are needed.
+        int tripleWords = producer.hasMacs()
                 ? 1
                 : TRIPLE_WORDS.computeIfAbsent(new BatchShape(publicKey.params(), width), GateCounter::andWords);
         return StrictBatch.make(producer, publicKey.params(), firstSerial, batches, width, tripleWords);
@@ -92,7 +92,7 @@ final class StrictSigning implements ModeSigner<StrictBatch> {
                 try {
                     LabelledHash message = LabelledHash.of("sign strictly").with(mu);
                     bind(batch, message.with(variant).with(made));
-                    SharedGates gates = engine.isDealt()
+                    SharedGates gates = engine.hasMacs()
                             ? new SharedGates(engine)
                             : new SharedGates(engine, PreprocessingPool.of(batch.triples()));
                     StageEvaluator stages = garbled.orElseGet(

@@ -25,7 +25,7 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** One lane's supply from the provider, each piece once. The corrected member asks a few chunks ahead. */
-final class ProviderPreprocessing implements PreprocessingSource {
+final class ProviderPreprocessing implements PreprocessingSource.Dealt {
     private static final long PATIENCE_SECONDS = 15;
     private static final int MOST_AHEAD = 6;
 
@@ -88,11 +88,6 @@ final class ProviderPreprocessing implements PreprocessingSource {
     private Mask inBothDomains(ChunkKind kind, int width, int words) {
         Pieces pieces = take(kind, width, words, words * Long.SIZE);
         return new Mask(pieces.residues.get(0), List.of(new SharedInts(pieces.bits)));
-    }
-
-    @Override
-    public MacKeys macKeys() {
-        return MacKeys.of(seed);
     }
 
     /** Only the corrected member needs the provider once it has its seed. */

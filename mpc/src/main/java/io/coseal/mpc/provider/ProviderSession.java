@@ -7,13 +7,15 @@ import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.MessageRounds;
 import io.coseal.mpc.link.PeerLostException;
+import io.coseal.mpc.threshold.CheckedOpener;
+import io.coseal.mpc.threshold.MacKeys;
 import io.coseal.mpc.threshold.PreprocessingSource;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.json.Json;
 import java.util.Arrays;
 
 /** A group's session with the provider, and this member's seed in it. */
-public final class ProviderSession implements PreprocessingSource.Session {
+public final class ProviderSession implements PreprocessingSource.Session, StageEvaluator.Garbling {
     private final ProviderRequest.Session session;
     private final byte[] seed;
 
@@ -45,7 +47,12 @@ public final class ProviderSession implements PreprocessingSource.Session {
     }
 
     @Override
-    public PreprocessingSource lane(Links links, String name) {
+    public MacKeys macKeys() {
+        return MacKeys.of(seed);
+    }
+
+    @Override
+    public PreprocessingSource lane(Links links, String name, CheckedOpener opener) {
         return new ProviderPreprocessing(links, session, seed, name);
     }
 

@@ -1,6 +1,7 @@
 package io.coseal.mpc.threshold;
 
 import io.coseal.core.Field;
+import io.coseal.core.Wipeable;
 import io.coseal.mpc.engine.Prg;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.WordArrays;
@@ -13,7 +14,7 @@ import java.util.List;
  * its product with key j.
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record MacKeys(long bits, int[] residues) {
+public record MacKeys(long bits, int[] residues) implements Wipeable {
     /** A cheater must guess every one of these bits. */
     public static final int BIT_KEYS = Long.SIZE;
 
@@ -54,5 +55,10 @@ public record MacKeys(long bits, int[] residues) {
             }
         }
         return planes;
+    }
+
+    @Override
+    public void wipe() {
+        Arrays.fill(residues, 0);
     }
 }

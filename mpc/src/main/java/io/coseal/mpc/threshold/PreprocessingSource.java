@@ -1,7 +1,6 @@
 package io.coseal.mpc.threshold;
 
 import io.coseal.core.Wipeable;
-import io.coseal.mpc.circuit.StageEvaluator;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.FieldTriples;
 import io.coseal.mpc.engine.Mask;
@@ -10,7 +9,7 @@ import io.coseal.mpc.engine.Triples;
 import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.MessageRounds;
 
-/** One lane's supply of random values with MACs, each piece once. Whoever made them may know them. */
+/** One lane's supply of random values with MACs, each piece once. All members must draw the same pieces in the same order. */
 public interface PreprocessingSource {
     interface Factory {
         /** @param groupId the same at all members, and to be kept from anyone else */
@@ -18,12 +17,26 @@ public interface PreprocessingSource {
     }
 
     /** A group's supply, all under the same MAC keys. */
-    interface Session extends StageEvaluator.Garbling, Wipeable {
-        PreprocessingSource lane(Links links, String name);
+    interface Session extends Wipeable {
+        String TEST_LANE = "MAC key test";
+
+        /** This party's share of them, as a copy that the caller wipes. */
+        MacKeys macKeys();
+
+        /** Runs once, before any lane is given out. Dealt keys need no test. */
+        default void testMacKeys(Links links, CheckedOpener opener) {}
+
+        PreprocessingSource lane(Links links, String name, CheckedOpener opener);
     }
 
-    /** This party's share of them, as a copy that the caller wipes. */
-    MacKeys macKeys();
+    /** A supply from a provider, which knows all that it deals. */
+    interface Dealt extends PreprocessingSource {
+        /** Random bits in both domains. */
+        Mask dualBits(int words);
+
+        /** Whether this party can still get more. */
+        boolean isAvailable();
+    }
 
     Bits bits(int words);
 
@@ -34,12 +47,6 @@ public interface PreprocessingSource {
     FieldTriples products(int count);
 
     Mask mask(int words);
-
-    /** Random bits in both domains. */
-    Mask dualBits(int words);
-
-    /** Whether this party can still get more. */
-    boolean isAvailable();
 
     /** Wipes what is left, and ends the session. */
     void close();

@@ -6,7 +6,6 @@ import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.FieldTriples;
 import io.coseal.mpc.engine.Mask;
 import io.coseal.mpc.engine.OpeningObserver;
-import io.coseal.mpc.engine.Packing;
 import io.coseal.mpc.engine.Prg;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.Shamir;
@@ -21,31 +20,29 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 
-/** Additive shares with SPDZ MACs (Tang, §3), mod q and over bits. It is safe while one party and the provider are honest. */
+/** Additive shares with SPDZ MACs (Tang, §3), mod q and over bits. It is safe while one party is honest, and the provider if there is one. */
 final class ThresholdEngine implements Engine {
     private final MessageRounds rounds;
     private final MacKeys keys;
     private final PreprocessingSource source;
-    private final MacCheck check;
+    private final CheckedOpener opener;
     private final Prg coin;
     private final MacCheckLock checkLock;
     private final boolean leader;
     private final int weight;
-    private OpeningObserver observer = OpeningObserver.NONE;
 
     ThresholdEngine(
             MessageRounds rounds,
             MacKeys keys,
             PreprocessingSource source,
-            MacCheck check,
+            CheckedOpener opener,
             Prg coin,
             MacCheckLock checkLock) {
         this.rounds = rounds;
         this.keys = keys;
         this.source = source;
-        this.check = check;
+        this.opener = opener;
         this.coin = coin;
         this.checkLock = checkLock;
         leader = rounds.members().indexOf(rounds.self()) == 0;
@@ -76,12 +73,15 @@ final class ThresholdEngine implements Engine {
     /** The coin flips each dealt bit in both domains: b ⊕ c = c + (1 − 2c)·b. */
     @Override
     public Optional<Mask> randomIntegers(int words, int width) {
+        if (!(source instanceof PreprocessingSource.Dealt provider)) {
+            return Optional.empty();
+        }
         int count = words * Long.SIZE;
         long[][] sums = new long[1 + MacKeys.RESIDUE_KEYS][count];
         long[][] flips = new long[width][];
         List<Bits> bits = new ArrayList<>();
         for (int position = 0; position < width; position++) {
-            Mask dealt = source.dualBits(words);
+            Mask dealt = provider.dualBits(words);
             long[] flip = coin.words(words);
             for (int plane = 0; plane < sums.length; plane++) {
                 int[] share = dealt.value().planes()[plane];
@@ -127,28 +127,17 @@ final class ThresholdEngine implements Engine {
 
     @Override
     public int[] open(Opening kind, Shares shares) {
-        return checked(kind, () -> {
-            int[] values = sum(kind, shares.planes()[0]);
-            check.note(values, shares.planes());
-            return values;
-        });
+        return opener.open(kind, shares);
     }
 
     @Override
     public long[] open(Opening kind, Bits bits) {
-        return checked(kind, () -> {
-            long[] words = new long[bits.words()];
-            rounds.exchange(kind, Packing.bytes(bits.planes()[0]))
-                    .forEach(share -> WordArrays.xorInto(words, Packing.words(share)));
-            check.note(words, bits.planes());
-            observer.opened(kind, words);
-            return words;
-        });
+        return opener.open(kind, bits);
     }
 
     @Override
     public void observe(OpeningObserver next) {
-        observer = next;
+        opener.observe(next);
     }
 
     /** Each party puts in its weighted share, under its own part of a random value. A party can shift the sum, which only a key check finds. */
@@ -157,9 +146,7 @@ final class ThresholdEngine implements Engine {
         Shares r = source.residues(shamirShare.length);
         int[] part = Residues.plus(new int[shamirShare.length], weight, shamirShare);
         Residues.addInto(part, Field.Q - 1, r.planes()[0]);
-        int[] difference = sum(Opening.MASKED, part);
-        check.note(Packing.bytes(difference));
-        Shares loaded = r.plus(constant(difference));
+        Shares loaded = r.plus(constant(opener.sumOfInputs(part)));
         r.wipe();
         return loaded;
     }
@@ -172,24 +159,32 @@ final class ThresholdEngine implements Engine {
 
     @Override
     public void settle() {
-        check.run();
+        opener.settle();
     }
 
     @Override
-    public boolean isDealt() {
+    public boolean hasMacs() {
         return true;
     }
 
     @Override
+    public boolean isDealt() {
+        return source instanceof PreprocessingSource.Dealt;
+    }
+
+    @Override
     public boolean isSupplied() {
-        boolean own = source.isAvailable();
+        if (!(source instanceof PreprocessingSource.Dealt provider)) {
+            return true;
+        }
+        boolean own = provider.isAvailable();
         return rounds.exchange(Step.SUPPLY, new byte[] {(byte) (own ? 1 : 0)}).stream()
                 .allMatch(flag -> flag[0] == 1);
     }
 
     @Override
     public Engine checkingPreprocessing() {
-        return new SacrificingEngine(this);
+        return isDealt() ? new SacrificingEngine(this) : this;
     }
 
     @Override
@@ -197,17 +192,6 @@ final class ThresholdEngine implements Engine {
         checkLock.end();
         source.close();
         coin.wipe();
-        Arrays.fill(keys.residues(), 0);
-    }
-
-    private <T> T checked(Opening kind, Supplier<T> opening) {
-        return kind == Opening.MASKED ? opening.get() : check.around(opening);
-    }
-
-    private int[] sum(Opening kind, int[] part) {
-        int[] sum = new int[part.length];
-        rounds.exchange(kind, Packing.bytes(part)).forEach(share -> Residues.addInto(sum, 1, Packing.residues(share)));
-        observer.opened(kind, sum);
-        return sum;
+        keys.wipe();
     }
 }

@@ -19,7 +19,7 @@ public final class ThresholdGroup implements EngineGroup, StageEvaluator.Garblin
     private final NodeSet members;
     private final PreprocessingSource.Session session;
     private final MacCheckLock checkLock = new MacCheckLock();
-    private final Set<String> lanes = new HashSet<>();
+    private final Set<String> lanes = new HashSet<>(Set.of(PreprocessingSource.Session.TEST_LANE));
     private boolean wiped;
 
     private ThresholdGroup(byte[] id, NodeSet members, PreprocessingSource.Session session) {
@@ -39,7 +39,17 @@ public final class ThresholdGroup implements EngineGroup, StageEvaluator.Garblin
         byte[] id = mixed.digest();
         rounds.echo("identifiers", LabelledHash.of("threshold id").with(id));
 
-        return new ThresholdGroup(id, members, source.open(rounds, links, id));
+        ThresholdGroup group = new ThresholdGroup(id, members, source.open(rounds, links, id));
+        MacKeys keys = group.session.macKeys();
+        try {
+            group.session.testMacKeys(links, group.opener(rounds, keys, PreprocessingSource.Session.TEST_LANE));
+            return group;
+        } catch (RuntimeException e) {
+            group.wipe();
+            throw e;
+        } finally {
+            keys.wipe();
+        }
     }
 
     @Override
@@ -53,26 +63,34 @@ public final class ThresholdGroup implements EngineGroup, StageEvaluator.Garblin
             throw new IllegalStateException("lane " + lane + " is taken");
         }
         MessageRounds rounds = new MessageRounds(links, members);
-        PreprocessingSource source = session.lane(links, lane);
-        MacKeys keys = source.macKeys();
+        MacKeys keys = session.macKeys();
+        CheckedOpener opener = opener(rounds, keys, lane);
         // The provider never sees the identifier, so this coin is the nodes' alone.
         Prg coin = new Prg(LabelledHash.of("nodes' coin").with(id).with(lane));
-        LabelledHash laneId = LabelledHash.of("lane").with(id).with(lane);
-        return new ThresholdEngine(
-                rounds, keys, source, new MacCheck(rounds, keys, checkLock, laneId), coin, checkLock);
+        return new ThresholdEngine(rounds, keys, session.lane(links, lane, opener), opener, coin, checkLock);
     }
 
     @Override
     public synchronized StageEvaluator garbled(Engine engine, Links links, BatchShape shape) {
-        if (wiped || !lanes.add("garbled stages")) {
-            throw new IllegalStateException("a garbled circuit is evaluated once");
+        if (wiped || !lanes.add("garbled stages") || !(session instanceof StageEvaluator.Garbling provider)) {
+            throw new IllegalStateException("a garbled circuit is evaluated once, and comes from a provider");
         }
-        return session.garbled(engine, links, shape);
+        return provider.garbled(engine, links, shape);
     }
 
     @Override
     public synchronized void wipe() {
         wiped = true;
         session.wipe();
+    }
+
+    private CheckedOpener opener(MessageRounds rounds, MacKeys keys, String lane) {
+        return new CheckedOpener(
+                rounds,
+                new MacCheck(
+                        rounds,
+                        keys,
+                        checkLock,
+                        LabelledHash.of("lane").with(id).with(lane)));
     }
 }

@@ -6,7 +6,6 @@ import io.coseal.core.Field;
 import io.coseal.core.ParameterSet;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Packing;
-import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.Shamir;
 import io.coseal.mpc.link.MessageRounds;
 import io.coseal.mpc.link.NodeSet;
@@ -14,6 +13,7 @@ import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.protocol.KemEnvelope;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.mpc.protocol.SharedKey;
+import io.coseal.mpc.protocol.SharingCheck;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.wire.Bytes;
 import java.util.Arrays;
@@ -57,8 +57,8 @@ class ShareHandoverTest {
         int[] checks = Packing.residues(handover.checks().toArray());
         int[] padded = Shamir.interpolate(
                 TWO, List.of(Arrays.copyOf(checks, CHECKS), Arrays.copyOfRange(checks, CHECKS, 2 * CHECKS)), 0);
-        int[] bare = Residues.paddedCombinations(
-                Arrays.copyOf(key, key.length + CHECKS), CHECKS, handover.coin().toArray());
+        int[] bare = SharingCheck.combinations(
+                Arrays.copyOf(key, key.length + CHECKS), handover.coin().toArray());
         return IntStream.range(0, CHECKS)
                 .mapToObj(i -> Math.floorMod(padded[i] - bare[i], Field.Q))
                 .toList();

@@ -58,7 +58,7 @@ class EngineContractTest {
     @MethodSource("signingSets")
     void andGatesAreRightAcrossBatchesOfTriples(Committee set) {
         Simulation.onEngines(set, engine -> {
-            int words = engine.isDealt() ? 6000 : 40_000;
+            int words = engine.hasMacs() ? 6000 : 40_000;
             Bits x = engine.randomBits(words);
             Bits y = engine.randomBits(words);
             long[] expected = WordArrays.and(engine.open(Opening.MASKED, x), engine.open(Opening.MASKED, y));

@@ -7,6 +7,7 @@ import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Ghash;
 import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.engine.Rotation;
 import io.coseal.mpc.engine.Triples;
 import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.CheatingException;
@@ -44,7 +45,8 @@ class TripleFactoryTest {
         for (int i = 0; i < TripleFactory.P; i++) {
             expected.set(i, before.get((i + distance) % TripleFactory.P));
         }
-        assertThat(BitSet.valueOf(TripleFactory.CHECK.rotate(plane, distance)).equals(expected))
+        assertThat(BitSet.valueOf(new Rotation(TripleFactory.CHECK.prime()).rotate(plane, distance))
+                        .equals(expected))
                 .isTrue();
     }
 

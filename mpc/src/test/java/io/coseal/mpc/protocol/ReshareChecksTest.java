@@ -86,11 +86,10 @@ class ReshareChecksTest {
 
     @Test
     void eachCheckValueHasAPadOfItsOwnAndCoefficientsFromTheCoin() {
-        assertThat(Residues.paddedCombinations(new int[] {0, 0, 7, 8, 9}, 3, new byte[1]))
+        assertThat(SharingCheck.combinations(new int[] {0, 0, 7, 8, 9}, new byte[1]))
                 .containsExactly(7, 8, 9);
         assertThat(Stream.of(new int[] {1, 0, 0, 0, 0}, new int[] {0, 1, 0, 0, 0})
-                        .flatMap(unit ->
-                                Stream.of(1, 2).map(coin -> Residues.paddedCombinations(unit, 3, new byte[coin])))
+                        .flatMap(unit -> Stream.of(1, 2).map(coin -> SharingCheck.combinations(unit, new byte[coin])))
                         .flatMapToInt(Arrays::stream))
                 .doesNotHaveDuplicates()
                 .doesNotContain(0);

@@ -38,7 +38,7 @@ public record Coalition(Committee set, NodeSet members) {
         }
         Engine engine = group.only(links);
         NodeSet self = NodeSet.of(links.self());
-        if (!engine.isDealt() && set.signers() > 7 && !varies.test(self)) {
+        if (!engine.hasMacs() && set.signers() > 7 && !varies.test(self)) {
             Internals.write(Internals.read(engine, "random"), "own", new Prg(fixed(self)));
         }
         return engine;

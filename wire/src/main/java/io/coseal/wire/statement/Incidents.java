@@ -13,7 +13,7 @@ public record Incidents(List<QuarantinedSet> quarantines, List<EarlyEnds> earlyE
     public record QuarantinedSet(List<Integer> nodes, TrustModel trust) {
         /** A provider, a combiner or a custodian can cause a failure too, and must stop only the keys that trust it. */
         public boolean bars(List<Integer> set, TrustModel model) {
-            return (trust == model || trust.helper().isEmpty())
+            return (trust == model || !trust.reliesOnOthers())
                     && (nodes.equals(set) || (isOfOneNode() && set.containsAll(nodes)));
         }
 

@@ -71,7 +71,9 @@ public record KeyRecord(
 
     /** Duolithium's setting: the first of two nodes is a client, and the server learns neither message nor signature. */
     public boolean hasClient() {
-        return spec.purpose() == KeySpec.Purpose.RAW && spec.trust() == TrustModel.THRESHOLD && nodes.size() == 2;
+        return spec.purpose() == KeySpec.Purpose.RAW
+                && spec.trust().with(Preprocessing.PROVIDER) == TrustModel.THRESHOLD
+                && nodes.size() == 2;
     }
 
     public void requireTakes(SignOptions options, byte[] message) {

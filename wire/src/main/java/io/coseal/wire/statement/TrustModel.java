@@ -12,7 +12,11 @@ public enum TrustModel {
     THRESHOLD(Helper.PROVIDER),
     /** Custodians lend their shares to two nodes, which sign once as under {@link #THRESHOLD}. */
     CUSTODIAN(Helper.PROVIDER),
-    COMBINER(Helper.COMBINER);
+    COMBINER(Helper.COMBINER),
+    /** {@link #THRESHOLD}, with preprocessing by the nodes. */
+    THRESHOLD_NODES(null),
+    /** {@link #CUSTODIAN}, with preprocessing by the two computing nodes. */
+    CUSTODIAN_NODES(null);
 
     private final @Nullable Helper helper;
 
@@ -34,7 +38,35 @@ public enum TrustModel {
 
     /** Whether people hold the shares, so that each use of the key takes a sitting. */
     public boolean isOffline() {
-        return this == CUSTODIAN;
+        return this == CUSTODIAN || this == CUSTODIAN_NODES;
+    }
+
+    /** Empty where there is no choice. */
+    public Optional<Preprocessing> preprocessing() {
+        return switch (this) {
+            case THRESHOLD, CUSTODIAN -> Optional.of(Preprocessing.PROVIDER);
+            case THRESHOLD_NODES, CUSTODIAN_NODES -> Optional.of(Preprocessing.NODES);
+            case MAJORITY, COMBINER -> Optional.empty();
+        };
+    }
+
+    /** The same model with that source, if it has the choice. */
+    public TrustModel with(Preprocessing source) {
+        return switch (this) {
+            case THRESHOLD, THRESHOLD_NODES -> source == Preprocessing.NODES ? THRESHOLD_NODES : THRESHOLD;
+            case CUSTODIAN, CUSTODIAN_NODES -> source == Preprocessing.NODES ? CUSTODIAN_NODES : CUSTODIAN;
+            case MAJORITY, COMBINER -> this;
+        };
+    }
+
+    /** Such a key takes seconds for each signature, and is unknown to the first release. */
+    public boolean usesObliviousTransfer() {
+        return preprocessing().equals(Optional.of(Preprocessing.NODES));
+    }
+
+    /** Whether anyone but the nodes can make a check fail. */
+    public boolean reliesOnOthers() {
+        return helper != null || isOffline();
     }
 
     public int signers(int tolerance) {
@@ -43,11 +75,12 @@ public enum TrustModel {
 
     /** A reshare passes shares from one engine to another. */
     boolean canMoveTo(TrustModel other) {
-        return this == other || Stream.of(this, other).noneMatch(model -> model.isOffline() || model.helperSeesKey());
+        return with(Preprocessing.PROVIDER) == other.with(Preprocessing.PROVIDER)
+                || Stream.of(this, other).noneMatch(model -> model.isOffline() || model.helperSeesKey());
     }
 
     @Override
     public String toString() {
-        return name().toLowerCase(Locale.ROOT);
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 }
