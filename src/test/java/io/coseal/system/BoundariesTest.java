@@ -119,7 +119,8 @@ class BoundariesTest {
     @Test
     void circuitsKnowNoParticularEngineAndTheThresholdEngineNoParticularSource() {
         onlyUses("io.coseal.mpc.circuit..", "io.coseal.core..", "io.coseal.mpc.engine..", "io.coseal.mpc.link..");
-        neverUses("..mpc.threshold..", "..mpc.provider..");
+        neverUses("..mpc.threshold..", "..mpc.provider..", "..mpc.ot..");
+        neverUses("..mpc.ot..", "..mpc.provider..");
     }
 
     @Test
@@ -174,7 +175,12 @@ class BoundariesTest {
         noClasses()
                 .that()
                 .resideOutsideOfPackages(
-                        "..mpc.engine..", "..mpc.majority..", "..mpc.threshold..", "..mpc.provider..", "..mpc.garble..")
+                        "..mpc.engine..",
+                        "..mpc.majority..",
+                        "..mpc.threshold..",
+                        "..mpc.provider..",
+                        "..mpc.ot..",
+                        "..mpc.garble..")
                 .should()
                 .callMethodWhere(com.tngtech.archunit.base.DescribedPredicate.describe(
                         "a share's raw planes", call -> call.getName().equals("planes")))

@@ -20,6 +20,7 @@ public enum SigningScenario {
     THRESHOLD_FAST(TrustModel.THRESHOLD, 1, KeySpec.SigningMode.FAST),
     THRESHOLD_STRICT(TrustModel.THRESHOLD, 1, KeySpec.SigningMode.STRICT),
     THRESHOLD_GARBLED(TrustModel.THRESHOLD, 1, KeySpec.SigningMode.STRICT),
+    THRESHOLD_NODES_FAST(TrustModel.THRESHOLD_NODES, 1, KeySpec.SigningMode.FAST),
     CUSTODIAN_FAST(TrustModel.CUSTODIAN, 2, KeySpec.SigningMode.FAST),
     CUSTODIAN_STRICT(TrustModel.CUSTODIAN, 2, KeySpec.SigningMode.STRICT),
     COMBINER_FAST(TrustModel.COMBINER, 2, KeySpec.SigningMode.FAST);

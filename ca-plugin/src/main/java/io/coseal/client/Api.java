@@ -7,6 +7,7 @@ import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.PoolLevel;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import io.coseal.wire.statement.TransferProgress;
 import io.coseal.wire.statement.TrustModel;
 import io.coseal.wire.statement.Vitals;
 import java.util.List;
@@ -43,7 +44,7 @@ public final class Api {
 
     public record SignatureResult(Bytes signature) {}
 
-    /** There are no incidents and no vitals if the node is down, or it or the service is of the first release. */
+    /** The optional fields are absent if the node is down, or it or the service is of the first release. */
     public record NodeStatus(
             int id,
             boolean up,
@@ -52,7 +53,8 @@ public final class Api {
             List<List<Integer>> quarantinedSets,
             List<PoolLevel> stocks,
             Optional<Incidents> incidents,
-            Optional<Vitals> vitals) {
+            Optional<Vitals> vitals,
+            Optional<List<TransferProgress>> progress) {
         public boolean reaches(Helper helper) {
             return helper == Helper.PROVIDER ? reachesProvider : connectedPeers.contains(helper.id());
         }

@@ -15,6 +15,7 @@ import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Membership;
+import io.coseal.wire.statement.Preprocessing;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.ServiceAddress;
 import io.coseal.wire.statement.Signed;
@@ -81,7 +82,7 @@ public final class SignerClient {
     }
 
     public List<KeyRecord> keys() {
-        return transport.get("/keys", Api.KeyList.class).keys().stream()
+        return transport.get("/keys?everyKey=true", Api.KeyList.class).keys().stream()
                 .map(entry -> roster.chartered(entry.record(), entry.charter()))
                 .toList();
     }
@@ -191,10 +192,11 @@ public final class SignerClient {
         SignOptions asked = hide ? new SignOptions(Bytes.EMPTY, options.deterministic(), true) : options;
         Signed request = identity().sign(Statement.SignRequest.of(roster.cluster(), key.name(), sent, asked, now()));
         Api.SignOrder order = new Api.SignOrder(request, Bytes.of(sent));
-        Bytes signature = transport
-                .post("/keys/" + key.name() + "/signatures", order, Api.SignatureResult.class)
-                .signature();
-        return verified(key, options, message, signature);
+        String path = "/keys/" + key.name() + "/signatures";
+        Api.SignatureResult result = key.spec().trust().usesObliviousTransfer()
+                ? transport.post(path, order, Api.SignatureResult.class, Preprocessing.CLIENT_DEADLINE)
+                : transport.post(path, order, Api.SignatureResult.class);
+        return verified(key, options, message, result.signature());
     }
 
     public List<Api.ProposalEntry> proposals(boolean onlyOpen) {

@@ -75,7 +75,7 @@ final class CallDispatcher {
         earlyEnds = new EarlyEndThrottle(folder.earlyEnds(), local.roster(), audit, clock);
         installations = new InstalledChainStore(folder.installations(), local, clock);
         RefreshScheduleStore schedules = new RefreshScheduleStore(folder.schedules(), local.roster(), audit);
-        runs = new RunAdmission(settings, network, quarantine, earlyEnds);
+        runs = new RunAdmission(settings.in(local.roster().current()), network, quarantine, earlyEnds);
         groups = new SigningGroups(shares, runs);
         creator = new KeyCreator(local, shares, runs, audit, clock);
         RateLimit tries = new RateLimit(Resharer.TRIES_A_MINUTE, System::nanoTime);
@@ -168,7 +168,8 @@ final class CallDispatcher {
                 sets,
                 pools,
                 Optional.of(incidents),
-                Optional.of(storage.vitalsAt(clock.instant())));
+                Optional.of(storage.vitalsAt(clock.instant())),
+                Optional.of(runs.progress()));
     }
 
     private List<HeldKey> describe(List<ShareStore.Stored> held) {

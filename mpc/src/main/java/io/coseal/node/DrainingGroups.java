@@ -1,6 +1,7 @@
 package io.coseal.node;
 
 import io.coseal.mpc.protocol.SigningGroup;
+import io.coseal.wire.Deadline;
 import io.coseal.wire.Pause;
 import java.time.Duration;
 import java.util.Set;
@@ -14,6 +15,10 @@ import java.util.function.Predicate;
  */
 final class DrainingGroups {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+    /** For one refill by oblivious transfer. */
+    private static final Duration PATIENCE_WITH_TRANSFERS = Duration.ofMinutes(1);
+
     private static final Duration POLL = Duration.ofMillis(20);
 
     private final Set<SigningGroups.Live> closing = ConcurrentHashMap.newKeySet();
@@ -37,9 +42,13 @@ final class DrainingGroups {
     }
 
     private void closeWhenIdle(SigningGroups.Live live) {
-        long start = System.nanoTime();
+        boolean slow = live.stored().key().spec().trust().usesObliviousTransfer();
+        Deadline end = Deadline.after(slow ? PATIENCE_WITH_TRANSFERS : PATIENCE);
         try (SigningGroup group = live.group()) {
-            while (!group.isIdle() && System.nanoTime() - start < PATIENCE.toNanos()) {
+            if (slow) {
+                group.stopRefilling();
+            }
+            while (!group.isIdle() && !end.hasPassed()) {
                 Pause.of(POLL);
             }
         } finally {

@@ -86,8 +86,7 @@ record Resharer(
                 ? call.epoch()
                 : base.epoch().since();
         int generation = roster.generation();
-        Reshare.Result result =
-                reshare(call, base, generation, dealers, TrustSchemes.committee(target.spec(), target.nodes()));
+        Reshare.Result result = reshare(call, base, generation, dealers, target);
         try {
             Bytes transcript = Bytes.of(result.transcript());
             KeyRecord.Epoch epoch = new KeyRecord.Epoch(
@@ -164,7 +163,12 @@ record Resharer(
     }
 
     private Reshare.Result reshare(
-            Call.Reshare call, KeyRecord base, int generation, NodeSet dealers, Committee committee) {
+            Call.Reshare call, KeyRecord base, int generation, NodeSet dealers, Act.Reshare target) {
+        Committee old = new Committee(
+                dealers,
+                TrustSchemes.of(base.spec().trustInDealingTo(target.spec())),
+                base.spec().tolerance());
+        Committee committee = TrustSchemes.committee(target.spec(), target.nodes());
         ParameterSet params = TrustSchemes.params(base.spec());
         byte[] task = LabelledHash.of("next epoch")
                 .with(Json.bytes(call))
@@ -172,10 +176,10 @@ record Resharer(
                 .with(records.digestFor(base))
                 .digest();
         // A helper can spoil the run if either side uses it.
-        TrustModel trust = committee.trust().helper().isEmpty() ? base.spec().trust() : committee.trust();
+        TrustModel trust = committee.trust().helper().isEmpty() ? old.trust() : committee.trust();
         RunSubject subject = new RunSubject(base.name(), dealers.union(committee.members()), trust);
         TrustScheme scheme = committee.scheme();
-        Committee old = TrustSchemes.committee(base.spec(), dealers.ids());
+
         List<Bytes> digests = base.shareDigestsOf(dealers.ids());
         Optional<KeyShare> own = Optional.of(runs.self())
                 .filter(dealers::contains)

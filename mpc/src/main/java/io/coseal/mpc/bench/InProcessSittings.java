@@ -1,16 +1,15 @@
 package io.coseal.mpc.bench;
 
-import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.custody.SplitShare;
 import io.coseal.mpc.engine.Prg;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.protocol.EngineSigning;
+import io.coseal.mpc.protocol.GroupPlan;
 import io.coseal.mpc.protocol.KemEnvelope;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.mpc.protocol.OneTimeSigner;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.statement.TrustModel;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,16 +18,19 @@ import java.util.stream.IntStream;
 
 /** For each signature, T custodians split their shares, and two nodes run the key check and sign once. Nothing is done ahead. */
 final class InProcessSittings extends InProcessSigner {
-    private static final Committee NODES = new Committee(NodeSet.upTo(2), TrustSchemes.of(TrustModel.CUSTODIAN), 1);
+
+    private static final NodeSet NODES = NodeSet.upTo(2);
 
     private final BenchSetting setting;
+    private final GroupPlan plan;
     private final List<KeyShare> lent;
     private final AtomicLong attemptsMade = new AtomicLong();
     private final AtomicLong attemptsSpent = new AtomicLong();
 
     InProcessSittings(BenchSetting setting, InProcessKey key) {
-        super(setting.connect(NODES.members()), key.publicKey());
+        super(setting.connect(NODES), key.publicKey());
         this.setting = setting;
+        plan = setting.plan(new Committee(NODES, setting.committee().scheme(), 1));
         lent = key.shares().subList(0, setting.committee().signers());
     }
 
@@ -36,12 +38,12 @@ final class InProcessSittings extends InProcessSigner {
     public byte[] sign(byte[] message) {
         byte[] mu = publicKey().mu(new byte[0], message);
         Bytes sitting = Bytes.of(mu);
-        NodeSet nodes = NODES.members();
+
         List<KemEnvelope.Opener> inboxes =
                 parties.run(i -> new KemEnvelope.Opener(Prg.freshBytes(KemEnvelope.Opener.SEED_BYTES)));
         List<Bytes> keys = inboxes.stream().map(KemEnvelope.Opener::publicKey).toList();
         List<SplitShare> answers = IntStream.range(0, lent.size())
-                .mapToObj(i -> SplitShare.of(lent.get(i), i + 1, sitting, nodes, keys))
+                .mapToObj(i -> SplitShare.of(lent.get(i), i + 1, sitting, NODES, keys))
                 .toList();
         return parties.run(i -> {
                     Map<Integer, int[]> halves = new HashMap<>();
@@ -49,12 +51,12 @@ final class InProcessSittings extends InProcessSigner {
                         SplitShare answer = answers.get(point - 1);
                         halves.put(
                                 point,
-                                answer.open(inboxes.get(i), point, sitting, nodes, nodes.get(i), setting.params())
+                                answer.open(inboxes.get(i), point, sitting, NODES, NODES.get(i), setting.params())
                                         .orElseThrow());
                     }
                     KeyShare share = SplitShare.join(publicKey(), halves);
                     OneTimeSigner signer =
-                            new OneTimeSigner(EngineSigning.start(parties.runs().get(i), setting.plan(NODES), share));
+                            new OneTimeSigner(EngineSigning.start(parties.runs().get(i), plan, share));
                     byte[] signature = signer.sign(mu, false, () -> {});
                     if (i == 0) {
                         attemptsMade.addAndGet(signer.attemptsMade());
@@ -67,7 +69,6 @@ final class InProcessSittings extends InProcessSigner {
 
     @Override
     Counters counters() {
-        return counters(
-                attemptsMade.get(), attemptsSpent.get(), setting.plan(NODES).width());
+        return counters(attemptsMade.get(), attemptsSpent.get(), plan.width());
     }
 }

@@ -39,11 +39,17 @@ public final class Ghash {
     /**
      * GHASH of vectors of this length, under a public random key: a map that is linear over GF(2), and sends a
      * non-zero vector of n words to zero with probability about n / 2^129. A tag is affine in its
-     * input, so this is the tag less that of zeros under the same nonce.
+     * input, so this is the tag less that of zeros under the same nonce. It is for one thread.
      */
     public static UnaryOperator<long[]> compression(byte[] key, int words) {
-        long[] offset = Packing.words(new Ghash(key).next(new long[words]));
-        return plane -> WordArrays.xor(Packing.words(new Ghash(key).next(plane)), offset);
+        Ghash tags = new Ghash(key);
+        // Two nonces take turns, since the JDK refuses one twice in a row.
+        long[][] offsets = {Packing.words(tags.next(new long[words])), Packing.words(tags.next(new long[words]))};
+        return plane -> {
+            tags.count %= offsets.length;
+            long[] offset = offsets[(int) tags.count];
+            return WordArrays.xor(offset, Packing.words(tags.next(plane)));
+        };
     }
 
     /** The {@link #compression} of each plane of some vectors of one length. */

@@ -20,6 +20,9 @@ public final class Prg {
     /** Short calls keep the buffer in the first-level cache, and reach the JIT's AES intrinsic early. */
     private static final int CHUNK_BYTES = 8192;
 
+    public static final int MOST_FILLED = CHUNK_BYTES / Integer.BYTES;
+
+    private static final int[] NONE_TOO_LARGE = new int[MOST_FILLED];
     private static final int CANDIDATE = (1 << Field.BITS) - 1;
     private static final byte[] ZEROS = new byte[CHUNK_BYTES];
     private static final SecureRandom SYSTEM = new SecureRandom();
@@ -94,21 +97,30 @@ public final class Prg {
         return residues;
     }
 
-    /** As uniform as {@link #residues}, and faster for long arrays, since later candidates take the places of those thrown away. */
-    public void fill(int[] residues) {
+    /**
+     * As uniform as {@link #residues}, and faster, since later candidates take the places of those that are thrown away.
+     *
+     * @param residues at most {@link #MOST_FILLED}
+     * @param tooLarge scratch of the same length
+     */
+    public void fill(int[] residues, int[] tooLarge) {
         IntBuffer candidates =
                 ByteBuffer.wrap(buffer).order(ByteOrder.LITTLE_ENDIAN).asIntBuffer();
-        for (int offset = 0; offset < residues.length; offset += CHUNK_BYTES / Integer.BYTES) {
-            int count = Math.min(CHUNK_BYTES / Integer.BYTES, residues.length - offset);
-            refill(count * Integer.BYTES);
-            candidates.get(0, residues, offset, count);
+        int count = residues.length;
+        refill(count * Integer.BYTES);
+        candidates.get(0, residues);
+        for (int i = 0; i < count; i++) {
+            int candidate = residues[i] & CANDIDATE;
+            residues[i] = candidate;
+            tooLarge[i] = (Field.Q - 1 - candidate) >>> 31;
         }
-        for (int i = 0; i < residues.length; i++) {
-            residues[i] &= CANDIDATE;
-        }
-        for (int i = firstTooLarge(residues, 0); i < residues.length; i = firstTooLarge(residues, i)) {
-            refill(Integer.BYTES);
-            residues[i] = candidates.get(0) & CANDIDATE;
+        // The JDK's search is vectorised, where a loop's would not be.
+        for (int i = 0, gap; (gap = Arrays.mismatch(tooLarge, i, count, NONE_TOO_LARGE, i, count)) >= 0; i++) {
+            i += gap;
+            while (residues[i] >= Field.Q) {
+                refill(Integer.BYTES);
+                residues[i] = candidates.get(0) & CANDIDATE;
+            }
         }
     }
 
@@ -142,14 +154,5 @@ public final class Prg {
         } catch (ShortBufferException e) {
             throw new IllegalStateException(e);
         }
-    }
-
-    private static int firstTooLarge(int[] candidates, int from) {
-        for (int i = from; i < candidates.length; i++) {
-            if (candidates[i] >= Field.Q) {
-                return i;
-            }
-        }
-        return candidates.length;
     }
 }

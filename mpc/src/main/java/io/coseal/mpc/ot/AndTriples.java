@@ -10,6 +10,7 @@ import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.threshold.MacKeys;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -86,10 +87,11 @@ record AndTriples(int rows, int length) {
     private static Triples piece(OtLane lane, int words) {
         PairwiseRounds rounds = lane.rounds();
         try (WipeScope scratch = new WipeScope()) {
-            TaggedBits x = scratch.add(lane.authenticate(lane.random().words(words), TaggedBits.Kind.LONG));
+            long[] own = lane.random().words(words);
+            scratch.add(() -> Arrays.fill(own, 0));
+            TaggedBits x = scratch.add(lane.authenticate(own, TaggedBits.Kind.LONG));
             Bits y = lane.randomBits(words);
-            Bits z = y.zeros();
-            z.accumulate(y, x.values());
+            Bits z = y.and(own);
             byte[] step = rounds.nextName();
             List<byte[]> received = rounds.swap(Step.CROSS_TERMS, peer -> {
                 TransferHash hash =
@@ -104,7 +106,7 @@ record AndTriples(int rows, int length) {
             for (int peer = 0; peer < received.size(); peer++) {
                 z.add(scratch.add(
                         new TransferHash(rounds.asHolder(step, peer), x.tags().get(peer), words).bits()));
-                z.accumulate(Bits.ofPlanes(Packing.planes(received.get(peer), 1 + MacKeys.BIT_KEYS)), x.values());
+                z.accumulate(Bits.ofPlanes(Packing.planes(received.get(peer), 1 + MacKeys.BIT_KEYS)), own);
             }
             return new Triples(lane.shares().ofSum(x, words), y, z);
         }

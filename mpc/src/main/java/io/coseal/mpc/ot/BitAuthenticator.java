@@ -7,7 +7,6 @@ import io.coseal.mpc.engine.Prg;
 import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.Step;
 import java.nio.LongBuffer;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -25,7 +24,7 @@ record BitAuthenticator(PairwiseRounds rounds, List<PeerStreams> peers, TagOpene
     TaggedBits authenticate(long[] bits, TaggedBits.Kind kind) {
         long[] x = random.words((bits.length + 2 * BLOCK_WORDS - 1) / BLOCK_WORDS * BLOCK_WORDS);
         System.arraycopy(bits, 0, x, 0, bits.length);
-        List<Bits> tags = rounds.forEachPeer(peer -> Bits.ofPlanes(WordArrays.zeros(kind.planes(), x.length)));
+        List<Bits> tags = rounds.forEachPeer(peer -> Bits.ofPlanes(new long[kind.planes()][]));
         List<byte[]> corrections = rounds.swap(
                 Step.CORRECTIONS,
                 peer -> hold(peers.get(peer), x, tags.get(peer).planes()));
@@ -44,7 +43,7 @@ record BitAuthenticator(PairwiseRounds rounds, List<PeerStreams> peers, TagOpene
         long[] sum = new long[x.length];
         long[][] scratch = WordArrays.zeros(SeedTree.LEVELS, x.length);
         for (int digit = 0; digit < digits; digit++) {
-            peer.holding().get(digit).sums(sum, planesOf(digit, tags), scratch);
+            peer.holding().get(digit).sums(sum, newPlanes(digit, tags, x.length), scratch);
             WordArrays.xorInto(sum, x);
             view.put(sum);
         }
@@ -53,13 +52,13 @@ record BitAuthenticator(PairwiseRounds rounds, List<PeerStreams> peers, TagOpene
 
     /** Plane p of K is the holder's sum for M, and where δ has bit p set, the sum of all streams and c too. Stream δ drops out either way. */
     private static Bits verify(PeerStreams peer, byte[] corrections, TaggedBits.Kind kind, int words) {
-        long[][] keys = WordArrays.zeros(kind.planes(), words);
+        long[][] keys = new long[kind.planes()][];
         LongBuffer view = Packing.view(corrections);
         long[] sum = new long[words];
         long[] correction = new long[words];
         long[][] scratch = WordArrays.zeros(SeedTree.LEVELS, words);
         for (int digit = 0; digit < keys.length / SeedTree.LEVELS; digit++) {
-            peer.verifying().get(digit).sums(sum, planesOf(digit, keys), scratch);
+            peer.verifying().get(digit).sums(sum, newPlanes(digit, keys, words), scratch);
             view.get(correction);
             WordArrays.xorInto(sum, correction);
             for (int plane = digit * SeedTree.LEVELS; plane < (digit + 1) * SeedTree.LEVELS; plane++) {
@@ -69,7 +68,10 @@ record BitAuthenticator(PairwiseRounds rounds, List<PeerStreams> peers, TagOpene
         return Bits.ofPlanes(keys);
     }
 
-    private static List<long[]> planesOf(int digit, long[][] planes) {
-        return Arrays.asList(planes).subList(digit * SeedTree.LEVELS, (digit + 1) * SeedTree.LEVELS);
+    /** Made only now, so that they are in the cache. */
+    private static long[][] newPlanes(int digit, long[][] all, int words) {
+        long[][] planes = WordArrays.zeros(SeedTree.LEVELS, words);
+        System.arraycopy(planes, 0, all, digit * SeedTree.LEVELS, planes.length);
+        return planes;
     }
 }

@@ -23,17 +23,27 @@ final class LeafStreams implements Wipeable {
      *
      * @param scratch an array as long as the sum for each plane
      */
-    void sums(long[] sum, List<long[]> planes, long[][] scratch) {
+    void sums(long[] sum, long[][] planes, long[][] scratch) {
         subtree(SeedTree.LEVELS, 0, sum, planes, scratch);
     }
 
     /** Sets the sum to Σ g[l] and the weighted sum to Σ l·g[l], for g[l] uniform mod q. Neither is reduced: they stay below 16·q and 120·q. */
-    void sums(int[] sum, int[] weighted, int[] scratch) {
-        Arrays.fill(weighted, 0);
-        streams.get(SeedTree.LEAVES - 1).fill(sum);
-        for (int leaf = SeedTree.LEAVES - 2; leaf >= 0; leaf--) {
-            streams.get(leaf).fill(scratch);
-            accumulate(weighted, sum, scratch);
+    void sums(int[] sum, int[] weighted) {
+        // A stretch at a time, in arrays that stay in the first-level cache.
+        int length = Math.min(sum.length, Prg.MOST_FILLED);
+        int[] partOfSum = new int[length];
+        int[] partOfWeighted = new int[length];
+        int[] next = new int[length];
+        int[] scratch = new int[length];
+        for (int from = 0; from < sum.length; from += length) {
+            Arrays.fill(partOfWeighted, 0);
+            streams.get(SeedTree.LEAVES - 1).fill(partOfSum, scratch);
+            for (int leaf = SeedTree.LEAVES - 2; leaf >= 0; leaf--) {
+                streams.get(leaf).fill(next, scratch);
+                accumulate(partOfWeighted, partOfSum, next);
+            }
+            System.arraycopy(partOfSum, 0, sum, from, Math.min(length, sum.length - from));
+            System.arraycopy(partOfWeighted, 0, weighted, from, Math.min(length, sum.length - from));
         }
     }
 
@@ -42,7 +52,7 @@ final class LeafStreams implements Wipeable {
         streams.forEach(Prg::wipe);
     }
 
-    private void subtree(int height, int firstLeaf, long[] sum, List<long[]> planes, long[][] scratch) {
+    private void subtree(int height, int firstLeaf, long[] sum, long[][] planes, long[][] scratch) {
         if (height == 0) {
             streams.get(firstLeaf).fill(sum);
             return;
@@ -50,7 +60,7 @@ final class LeafStreams implements Wipeable {
         int bit = height - 1;
         subtree(bit, firstLeaf, sum, planes, scratch);
         subtree(bit, firstLeaf | 1 << bit, scratch[bit], planes, scratch);
-        xorIntoBoth(sum, planes.get(bit), scratch[bit]);
+        xorIntoBoth(sum, planes[bit], scratch[bit]);
     }
 
     private static void xorIntoBoth(long[] first, long[] second, long[] x) {

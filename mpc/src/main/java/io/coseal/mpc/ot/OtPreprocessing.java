@@ -13,6 +13,7 @@ import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.threshold.CheckedOpener;
 import io.coseal.mpc.threshold.MacKeys;
 import io.coseal.mpc.threshold.PreprocessingSource;
+import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -20,7 +21,7 @@ import java.util.function.Function;
 import java.util.function.IntFunction;
 
 /** One lane's supply, which the members make as it is drawn, in batches that fit a message. Only triples are made ahead of need. */
-final class OtPreprocessing implements PreprocessingSource {
+final class OtPreprocessing implements PreprocessingSource.Joint {
     private final OtLane lane;
     private final List<PeerStreams> streams;
     private final PreprocessingPool<Triples> triples = new PreprocessingPool<>(this::nextTriples);
@@ -81,10 +82,22 @@ final class OtPreprocessing implements PreprocessingSource {
 
     @Override
     public Mask mask(int words) {
+        try (WipeScope scratch = new WipeScope()) {
+            return withSummand(scratch.add(lane.random().residues(words * Long.SIZE)));
+        }
+    }
+
+    @Override
+    public Mask withSummand(int[] own) {
+        IntBuffer rest = IntBuffer.wrap(own);
         return inBatches(
-                words,
-                Masks.MOST_WORDS,
-                some -> Masks.of(lane, lane.random().residues(some * Long.SIZE)),
+                own.length,
+                Masks.MOST_WORDS * Long.SIZE,
+                count -> {
+                    int[] batch = new int[count];
+                    rest.get(batch);
+                    return Masks.of(lane, batch);
+                },
                 batches -> batches.get(0).followedBy(batches.subList(1, batches.size())),
                 Mask::wipe);
     }

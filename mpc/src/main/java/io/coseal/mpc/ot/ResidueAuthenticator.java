@@ -9,7 +9,6 @@ import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.threshold.MacKeys;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.List;
 
 /** As {@link BitAuthenticator}, for values mod q. Each digit δ of a β gives K = M + δ·x, and is checked by itself. */
@@ -44,13 +43,12 @@ record ResidueAuthenticator(PairwiseRounds rounds, List<PeerStreams> peers, TagO
     private static byte[] hold(PeerStreams peer, int[] x, int[][] tags) {
         ByteBuffer corrections = ByteBuffer.allocate(tags.length * x.length * Packing.RESIDUE_BYTES);
         int[] sum = new int[x.length];
-        int[] scratch = new int[x.length];
+        int[] zeros = new int[x.length];
         for (int digit = 0; digit < tags.length; digit++) {
-            peer.holding().get(VerifierKeys.BIT_DIGITS + digit).sums(sum, tags[digit], scratch);
+            peer.holding().get(VerifierKeys.BIT_DIGITS + digit).sums(sum, tags[digit]);
             subtractFrom(x, sum);
             corrections.put(Packing.bytes(sum));
-            Arrays.fill(scratch, 0);
-            subtractFrom(scratch, tags[digit]);
+            subtractFrom(zeros, tags[digit]);
         }
         return corrections.array();
     }
@@ -59,10 +57,10 @@ record ResidueAuthenticator(PairwiseRounds rounds, List<PeerStreams> peers, TagO
     private static Shares verify(PeerStreams peer, byte[] corrections, int count) {
         Shares keys = byDigit(count);
         int[] sum = new int[count];
-        int[] scratch = new int[count];
+
         for (int digit = 0; digit < VerifierKeys.RESIDUE_DIGITS; digit++) {
             int[] key = keys.planes()[digit];
-            peer.verifying().get(VerifierKeys.BIT_DIGITS + digit).sums(sum, key, scratch);
+            peer.verifying().get(VerifierKeys.BIT_DIGITS + digit).sums(sum, key);
             int[] correction = Packing.residues(ByteArrays.part(corrections, digit, count * Packing.RESIDUE_BYTES));
             timesDigit(sum, correction, peer.keys().residueDigit(digit));
             subtractFrom(sum, key);

@@ -26,18 +26,23 @@ final class TransferHash {
     /** The most that fits in one block. */
     private static final int INPUT_BYTES = 55;
 
+    /** Inputs are written, hashed and read this many at a time, so that no step waits for the last one's stores. */
+    private static final int RUN = 64;
+
     private static final int TWO_TO_63 = Field.power(2, 63);
 
     private final MessageDigest sha256 = LabelledHash.sha256();
-    private final byte[] input = new byte[INPUT_BYTES];
-    private final byte[] output = new byte[LabelledHash.BYTES];
+    private final byte[] inputs = new byte[RUN * INPUT_BYTES];
+    private final byte[] outputs = new byte[RUN * LabelledHash.BYTES];
     private final long[][] labels;
     private final int words;
 
     /** @param planes of long bits. Δ's are turned into labels in place. */
     TransferHash(byte[] name, Bits planes, int words) {
         this.words = words;
-        System.arraycopy(name, 0, input, NAME, INPUT_BYTES - NAME);
+        for (int i = 0; i < RUN; i++) {
+            System.arraycopy(name, 0, inputs, i * INPUT_BYTES + NAME, INPUT_BYTES - NAME);
+        }
         labels = Arrays.copyOfRange(planes.planes(), MacKeys.BIT_KEYS, planes.planes().length);
         for (int first = 0; first < labels.length; first += Long.SIZE) {
             BitMatrix.transpose(labels, first);
@@ -52,10 +57,12 @@ final class TransferHash {
     Bits bits(long[] offset) {
         long[][] pads = WordArrays.zeros(1 + MacKeys.BIT_KEYS, words);
         for (int place = 0; place < Long.SIZE; place++) {
-            for (int word = 0; word < words; word++) {
-                hash(word, place, offset, 0);
-                pads[0][word] |= (output(1) & 1) << place;
-                pads[1 + place][word] = output(0);
+            for (int first = 0; first < words; first += RUN) {
+                int count = hash(place, first, offset, 0);
+                for (int i = 0; i < count; i++) {
+                    pads[0][first + i] |= (output(i, 1) & 1) << place;
+                    pads[1 + place][first + i] = output(i, 0);
+                }
             }
         }
         BitMatrix.transpose(pads, 1);
@@ -70,32 +77,47 @@ final class TransferHash {
     Shares residues(long[] offset) {
         int[][] pads = new int[1 + MacKeys.RESIDUE_KEYS][words * Long.SIZE];
         for (int place = 0; place < Long.SIZE; place++) {
-            for (int word = 0; word < words; word++) {
+            for (int first = 0; first < words; first += RUN) {
                 for (int plane = 0; plane < pads.length; plane += 2) {
-                    hash(word, place, offset, plane);
-                    pads[plane][word * Long.SIZE + place] = residue(output(0), output(1));
-                    pads[plane + 1][word * Long.SIZE + place] = residue(output(2), output(3));
+                    int count = hash(place, first, offset, plane);
+                    for (int i = 0; i < count; i++) {
+                        pads[plane][(first + i) * Long.SIZE + place] = residue(output(i, 0), output(i, 1));
+                        pads[plane + 1][(first + i) * Long.SIZE + place] = residue(output(i, 2), output(i, 3));
+                    }
                 }
             }
         }
         return Shares.ofPlanes(pads);
     }
 
-    private void hash(int word, int place, long[] offset, int plane) {
-        WORD.set(input, 0, labels[place][word] ^ offset[0]);
-        WORD.set(input, Long.BYTES, labels[Long.SIZE + place][word] ^ offset[1]);
-        WORD.set(input, 2 * Long.BYTES, labels[2 * Long.SIZE + place][word] ^ offset[2]);
-        WORD.set(input, POSITION, (long) plane << Integer.SIZE | (long) word * Long.SIZE + place);
-        sha256.update(input);
+    /** Hashes the labels at one place in a run of words, and gives their number. */
+    private int hash(int place, int firstWord, long[] offset, int plane) {
+        int count = Math.min(RUN, words - firstWord);
+        for (int part = 0; part < offset.length; part++) {
+            long[] label = labels[part * Long.SIZE + place];
+            for (int i = 0; i < count; i++) {
+                WORD.set(inputs, i * INPUT_BYTES + part * Long.BYTES, label[firstWord + i] ^ offset[part]);
+            }
+        }
+        for (int i = 0; i < count; i++) {
+            WORD.set(
+                    inputs,
+                    i * INPUT_BYTES + POSITION,
+                    (long) plane << Integer.SIZE | ((firstWord + i) * Long.SIZE + place));
+        }
         try {
-            sha256.digest(output, 0, output.length);
+            for (int i = 0; i < count; i++) {
+                sha256.update(inputs, i * INPUT_BYTES, INPUT_BYTES);
+                sha256.digest(outputs, i * LabelledHash.BYTES, LabelledHash.BYTES);
+            }
         } catch (DigestException e) {
             throw new IllegalStateException(e);
         }
+        return count;
     }
 
-    private long output(int word) {
-        return (long) WORD.get(output, word * Long.BYTES);
+    private long output(int index, int word) {
+        return (long) WORD.get(outputs, index * LabelledHash.BYTES + word * Long.BYTES);
     }
 
     private static int residue(long high, long low) {

@@ -24,6 +24,7 @@ public final class SigningGroup implements PartySigner, AutoCloseable {
     private final AtomicLong attemptsSpent = new AtomicLong();
 
     private volatile boolean signing;
+    private volatile boolean lastRefill;
     private volatile long lastStepEnded = System.nanoTime();
 
     /** @param onFailure hears of every failure, on whichever thread met it, before the peers do */
@@ -71,6 +72,11 @@ public final class SigningGroup implements PartySigner, AutoCloseable {
 
     public boolean isRefilling() {
         return line.pool.wantsMore();
+    }
+
+    /** Starts no further refill. A peer that does start one waits in vain, so its first message must not be an opening. */
+    public void stopRefilling() {
+        lastRefill = true;
     }
 
     /** Whether closing it now would interrupt no member's step. */
@@ -138,6 +144,9 @@ public final class SigningGroup implements PartySigner, AutoCloseable {
             try {
                 while (true) {
                     pool.awaitRoom();
+                    if (lastRefill) {
+                        pool.drain(() -> new PeerLostException("the group has ended"));
+                    }
                     Optional<List<B>> batches = protocol.prepare(attemptsMade() / sizes.width());
                     completed(Run.PREPROCESSING);
                     batches.ifPresentOrElse(this::keep, () -> pool.drain(SigningGroup::unsupplied));

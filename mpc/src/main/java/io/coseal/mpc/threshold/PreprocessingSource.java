@@ -38,6 +38,12 @@ public interface PreprocessingSource {
         boolean isAvailable();
     }
 
+    /** A supply that the members make together. */
+    interface Joint extends PreprocessingSource {
+        /** As {@link #mask}, but each member chooses its summand. The others learn nothing of it. */
+        Mask withSummand(int[] own);
+    }
+
     Bits bits(int words);
 
     Shares residues(int count);

@@ -1,6 +1,9 @@
 package io.coseal.mpc.threshold;
 
 import io.coseal.core.Field;
+import io.coseal.core.WipeScope;
+import io.coseal.mpc.circuit.MaskSampling;
+import io.coseal.mpc.circuit.SharedGates;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.FieldTriples;
@@ -13,6 +16,7 @@ import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.Triples;
 import io.coseal.mpc.engine.WordArrays;
+import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.MessageRounds;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
@@ -70,12 +74,16 @@ final class ThresholdEngine implements Engine {
         return addConstant(source.bits(words), coin.words(words));
     }
 
-    /** The coin flips each dealt bit in both domains: b ⊕ c = c + (1 − 2c)·b. */
     @Override
     public Optional<Mask> randomIntegers(int words, int width) {
-        if (!(source instanceof PreprocessingSource.Dealt provider)) {
-            return Optional.empty();
-        }
+        return Optional.of(
+                source instanceof PreprocessingSource.Dealt provider
+                        ? flippedDualBits(provider, words, width)
+                        : MaskSampling.randomIntegers(new SharedGates(this), words, width));
+    }
+
+    /** The coin flips each dealt bit in both domains: b ⊕ c = c + (1 − 2c)·b. */
+    private Mask flippedDualBits(PreprocessingSource.Dealt provider, int words, int width) {
         int count = words * Long.SIZE;
         long[][] sums = new long[1 + MacKeys.RESIDUE_KEYS][count];
         long[][] flips = new long[width][];
@@ -97,8 +105,7 @@ final class ThresholdEngine implements Engine {
         Shares unflipped = Shares.ofPlanes(Arrays.stream(sums)
                 .map(plane -> Arrays.stream(plane).mapToInt(Field::reduce).toArray())
                 .toArray(int[][]::new));
-        return Optional.of(
-                new Mask(unflipped.plus(constant(WordArrays.unslice(flips))), List.of(new SharedInts(bits))));
+        return new Mask(unflipped.plus(constant(WordArrays.unslice(flips))), List.of(new SharedInts(bits)));
     }
 
     @Override
@@ -123,6 +130,22 @@ final class ThresholdEngine implements Engine {
     @Override
     public Mask mask(int words) {
         return source.mask(words);
+    }
+
+    /** Without a provider, each party's own share is a summand. That spares the circuit the addend that a random mask would leave. */
+    @Override
+    public List<SharedInts> summandsOf(Shares x) {
+        if (!(source instanceof PreprocessingSource.Joint joint)) {
+            return Engine.super.summandsOf(x);
+        }
+        Mask own = joint.withSummand(x.planes()[0]);
+        try (WipeScope scratch = new WipeScope()) {
+            if (Arrays.stream(open(Opening.CHECK, x.minus(scratch.add(own.value()))))
+                    .anyMatch(difference -> difference != 0)) {
+                throw new CheatingException("a node put in another summand than its share");
+            }
+        }
+        return own.summands();
     }
 
     @Override

@@ -11,6 +11,7 @@ import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.Incidents;
 import io.coseal.wire.statement.PoolLevel;
 import io.coseal.wire.statement.Signed;
+import io.coseal.wire.statement.TransferProgress;
 import io.coseal.wire.statement.Vitals;
 import io.coseal.wire.x509.SignedCrl;
 import java.util.Collection;
@@ -27,7 +28,7 @@ public sealed interface Reply {
     @TypeTag("Failure")
     record Failure(Problem problem, String message) implements Reply {}
 
-    /** A node of the first release gives neither incidents nor vitals. */
+    /** A node of the first release gives none of the optional fields. */
     @TypeTag("Health")
     record Health(
             List<Integer> connectedPeers,
@@ -35,7 +36,8 @@ public sealed interface Reply {
             List<List<Integer>> quarantinedSets,
             List<PoolLevel> stocks,
             Optional<Incidents> incidents,
-            Optional<Vitals> vitals)
+            Optional<Vitals> vitals,
+            Optional<List<TransferProgress>> progress)
             implements Reply {}
 
     /** @param pending later epochs that the node has acknowledged, each with its own signature alone */

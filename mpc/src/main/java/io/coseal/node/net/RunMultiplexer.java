@@ -29,7 +29,7 @@ import java.util.function.Predicate;
 /** Carries any number of runs over a node's one connection to each other node. */
 public final class RunMultiplexer implements Network {
     /** Protocols move in step, so an honest peer is never more than a few messages ahead. */
-    private static final long MOST_BYTES_FROM_A_PEER = 24 << 20;
+    private static final long MOST_BYTES_FROM_A_PEER = 48 << 20;
 
     private static final int MOST_EARLY_RUNS_FROM_A_PEER = 64;
     private static final int REPORTS_PER_WAIT = 10;

@@ -9,6 +9,7 @@ import io.coseal.mpc.link.Step;
 import io.coseal.mpc.link.Topic;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Text;
+import io.coseal.wire.statement.TransferProgress;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.Optional;
@@ -30,6 +31,7 @@ public final class EarlyEndDetector implements Run {
     private final BitSet unfinished = new BitSet(LANES);
     private final BitSet guessable = new BitSet(LANES);
     private Optional<String> cause = Optional.empty();
+    private long transferBytes;
     private boolean started;
     private boolean opened;
     private boolean closed;
@@ -56,6 +58,12 @@ public final class EarlyEndDetector implements Run {
         unfinished.clear(lane);
         guessable.clear(lane);
         noteStarted();
+    }
+
+    /** Present while a step is under way in a run that makes its own preprocessing. */
+    synchronized Optional<TransferProgress> progress() {
+        return Optional.of(new TransferProgress(subject.key(), subject.nodes(), transferBytes))
+                .filter(any -> transferBytes > 0 && !closed && !unfinished.isEmpty());
     }
 
     synchronized boolean isClosed() {
@@ -93,11 +101,15 @@ public final class EarlyEndDetector implements Run {
         }
     }
 
-    private synchronized void sending(int lane, Topic topic) {
+    private synchronized void sending(int lane, Message message) {
+        Topic topic = message.topic();
         if (closed) {
             throw new PeerLostException("the run has ended");
         }
         unfinished.set(lane);
+        if (topic == Step.CORRECTIONS || topic == Step.CROSS_TERMS) {
+            transferBytes += message.body().length;
+        }
         if (topic instanceof Opening || topic == Step.COIN_REVEAL || topic == Step.MAC_REVEAL) {
             guessable.set(lane);
             if (!opened) {
@@ -123,7 +135,7 @@ public final class EarlyEndDetector implements Run {
 
         @Override
         public void send(int to, Message message) {
-            sending(number, message.topic());
+            sending(number, message);
             links.send(to, message);
         }
 

@@ -9,6 +9,7 @@ import io.coseal.node.net.Network;
 import io.coseal.node.store.NodeFolder;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
+import io.coseal.wire.statement.TransferProgress;
 import io.coseal.wire.statement.TrustModel;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -47,6 +48,10 @@ public final class RunAdmission {
 
     public GroupTuning tuningFor(NodeSet members) {
         return new GroupTuning(network.slowestRoundTrip(members), settings.evaluation(), Optional.empty());
+    }
+
+    public synchronized List<TransferProgress> progress() {
+        return joined.stream().flatMap(run -> run.progress().stream()).toList();
     }
 
     public void requireClear(NodeSet members, TrustModel trust) {

@@ -4,6 +4,7 @@ import io.coseal.mpc.protocol.EvaluationMode;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.json.FormatVersion;
 import io.coseal.wire.roster.ServerFolder;
+import io.coseal.wire.statement.Membership;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -11,12 +12,19 @@ import java.util.Optional;
 public record NodeFolder(Path path) implements ServerFolder {
     /**
      * @param listenHost the address to bind; others dial the one in the roster
-     * @param evaluation in place of the one that the links' round-trip time suggests
+     * @param evaluation garbled only if no member of a group says shared
      */
     @FormatVersion(1)
     public record Settings(int id, String listenHost, Optional<String> keyFile, Optional<EvaluationMode> evaluation) {
         public Settings(int id, String listenHost, Optional<String> keyFile) {
             this(id, listenHost, keyFile, Optional.empty());
+        }
+
+        /** Garbling is weaker than ML-DSA-65, so each node must ask for it. The first release's clusters still choose by distance. */
+        public Settings in(Membership cluster) {
+            return evaluation.isPresent() || cluster.wasFoundedByFirstRelease()
+                    ? this
+                    : new Settings(id, listenHost, keyFile, Optional.of(EvaluationMode.SHARED));
         }
 
         Settings lockedUnder(Optional<String> otherKeyFile) {

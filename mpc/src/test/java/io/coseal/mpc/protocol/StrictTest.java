@@ -88,7 +88,7 @@ class StrictTest {
     void theThresholdEngineReproducesASignatureOfEachParameterSet() {
         assertThat(sample().filter(test -> test.group().endsWith("external hedged")))
                 .hasSize(3)
-                .allMatch(test -> test.isMetBy(signWithMacs(2, test)));
+                .allMatch(test -> test.isMetBy(signWithMacs(Simulation.allOf(NodeSet.upTo(2)), test)));
     }
 
     @Test
@@ -97,7 +97,8 @@ class StrictTest {
         AtomicInteger turn = new AtomicInteger();
         assertThat(sample())
                 .hasSize(33)
-                .allMatch(test -> test.isMetBy(signWithMacs(turn.getAndIncrement() % 11 == 0 ? 3 : 2, test)));
+                .allMatch(test -> test.isMetBy(signWithMacs(
+                        Simulation.allOf(NodeSet.upTo(turn.getAndIncrement() % 11 == 0 ? 3 : 2)), test)));
         Acvp.KeyCase test = Acvp.keys().get(0);
         assertThat(Simulation.onEngines(
                         Simulation.allOf(NodeSet.upTo(2)),
@@ -108,8 +109,7 @@ class StrictTest {
                 .containsOnly(test.publicKey());
     }
 
-    private static byte[] signWithMacs(int signers, Acvp.SigningCase test) {
-        Committee set = Simulation.allOf(NodeSet.upTo(signers));
+    static byte[] signWithMacs(Committee set, Acvp.SigningCase test) {
         List<KeyShare> shares = KeyCreation.deal(test.key(), set);
         return Simulation.honest(
                         set.members(),

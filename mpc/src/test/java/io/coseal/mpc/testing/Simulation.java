@@ -59,6 +59,10 @@ public final class Simulation {
         return new Committee(members, TrustSchemes.of(TrustModel.THRESHOLD), members.size() - 1);
     }
 
+    public static Committee withoutProvider(NodeSet members) {
+        return new Committee(members, TrustSchemes.of(TrustModel.THRESHOLD_NODES), members.size() - 1);
+    }
+
     public static <T> List<Outcome<T>> withCheater(
             NodeSet members, int cheater, Wiretap.Tamper tamper, Function<Links, T> party) {
         try (PartyThreads parties = new PartyThreads(members)) {

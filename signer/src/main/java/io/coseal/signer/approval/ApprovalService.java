@@ -12,6 +12,7 @@ import io.coseal.wire.Text;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.CustodianCommittee;
+import io.coseal.wire.statement.Helper;
 import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Membership;
 import io.coseal.wire.statement.Proposal;
@@ -131,8 +132,11 @@ public record ApprovalService(
         Membership members = roster.current();
         members.missingFor(spec).ifPresent(helper -> {
             throw Problem.INVALID.because(
-                    "a %s key needs a %s. Add one with 'coseal identity %2$s' and 'coseal roster change', or start from 'coseal cluster init --%2$s'."
-                            .formatted(spec.trust(), helper));
+                    "a %s key needs a %s. Add one with 'coseal identity %2$s' and 'coseal roster change', or start from 'coseal cluster init --%2$s'.%3$s"
+                            .formatted(
+                                    spec.trust(),
+                                    helper,
+                                    helper == Helper.PROVIDER ? " Or choose --preprocessing nodes." : ""));
         });
         if (!members.custodians()
                 .containsAll(spec.custody().map(CustodianCommittee::custodians).orElse(List.of()))) {

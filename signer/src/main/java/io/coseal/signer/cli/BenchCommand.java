@@ -13,6 +13,7 @@ import io.coseal.mpc.protocol.TrustScheme;
 import io.coseal.wire.Problem;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.Preprocessing;
 import io.coseal.wire.statement.TrustModel;
 import java.time.Duration;
 import java.util.List;
@@ -54,7 +55,7 @@ final class BenchCommand implements Runnable {
     @Option(
             names = "--width",
             paramLabel = "N",
-            description = "Attempts side by side: 1, 2, 4, or with no provider 8. Default: by the delay.")
+            description = "Attempts side by side: 1, 2, 4, or under majority or a combiner 8. Default: by the delay.")
     private Optional<Integer> width = Optional.empty();
 
     @Option(names = "--purpose", hidden = true)
@@ -69,7 +70,7 @@ final class BenchCommand implements Runnable {
 
     @Override
     public void run() {
-        TrustModel trust = options.trust().model(TrustModel.MAJORITY);
+        TrustModel trust = options.trust().model(TrustModel.MAJORITY, Preprocessing.PROVIDER);
         int tolerance = options.trust().tolerance(1);
         // The same limits as on a real key hold, with custodians counted as nodes.
         TrustModel onNodes = trust.isOffline() ? TrustModel.THRESHOLD : trust;
@@ -107,14 +108,14 @@ final class BenchCommand implements Runnable {
 
     private GroupTuning tuning(TrustScheme scheme) {
         if (garbled && (options.mode() != KeySpec.SigningMode.STRICT || !scheme.canGarble())) {
-            throw Problem.INVALID.because("--garbled goes with --mode strict and --trust threshold");
+            throw Problem.INVALID.because("--garbled goes with --mode strict, --trust threshold and a provider");
         }
         if (delay < 0
                 || delay > LONGEST_DELAY
                 || width.filter(given -> given < 1 || GroupPlan.WIDEST / scheme.memoryFactor() % given != 0)
                         .isPresent()) {
-            throw Problem.INVALID.because(
-                    "--delay is from 0 to " + LONGEST_DELAY + ", and --width is 1, 2, 4, or with no provider 8");
+            throw Problem.INVALID.because("--delay is from 0 to " + LONGEST_DELAY
+                    + ", and --width is 1, 2, 4, or under majority or a combiner 8");
         }
         EvaluationMode evaluation = garbled ? EvaluationMode.GARBLED : EvaluationMode.SHARED;
         return new GroupTuning(Duration.ofMillis(2L * delay), Optional.of(evaluation), width);

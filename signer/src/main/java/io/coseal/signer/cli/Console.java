@@ -15,6 +15,8 @@ import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.AccessToken;
 import io.coseal.wire.roster.Roster;
+import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.Preprocessing;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -49,6 +51,14 @@ public record Console(HomeFolder home, PrintWriter out, PrintWriter err) {
 
     SignerClient client() {
         return home.client();
+    }
+
+    /** One that waits as long as this CA's key may take to sign. */
+    SignerClient clientFor(String ca) {
+        SignerClient usual = client();
+        KeyRecord key =
+                usual.entry(new CaClient(usual).authority(ca).key()).record().unverified(KeyRecord.class);
+        return key.spec().trust().usesObliviousTransfer() ? home.client(Preprocessing.CLIENT_DEADLINE) : usual;
     }
 
     /** A line of the result. */

@@ -5,11 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
 
 /** The entry point. Exit status: 0 done, 1 refused or failed, 2 wrong usage. */
@@ -24,6 +27,9 @@ import picocli.CommandLine.ScopeType;
 public final class Coseal {
     private static final String HINT =
             "%nCOSEAL_HOME names the folder with the cluster and your credentials (default: ~/.coseal).%nNew here? Try 'coseal demo'.";
+
+    /** The commands that can wait for a new key, new shares or a signature. */
+    private static final Set<String> WAITING = Set.of("key", "sign", "ca", "issue", "revoke", "crl", "approval");
 
     private Coseal() {}
 
@@ -59,6 +65,7 @@ public final class Coseal {
         line.getCommandSpec().usageMessage().footer(HINT);
         int status = line.setOut(console.out())
                 .setErr(console.err())
+                .setExecutionStrategy(parsed -> execute(console, parsed))
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setParameterExceptionHandler((wrong, given) -> wrongUsage(console, wrong))
@@ -67,6 +74,17 @@ public final class Coseal {
         return status == 0 && console.out().checkError()
                 ? failed(console, Problem.INTERNAL.because("cannot write to standard output"))
                 : status;
+    }
+
+    private static int execute(Console console, ParseResult parsed) {
+        Optional<ProgressWatcher> watcher = Optional.ofNullable(parsed.subcommand())
+                .filter(command -> WAITING.contains(command.commandSpec().name()))
+                .map(any -> new ProgressWatcher(console));
+        try {
+            return new CommandLine.RunLast().execute(parsed);
+        } finally {
+            watcher.ifPresent(ProgressWatcher::close);
+        }
     }
 
     private static int wrongUsage(Console console, ParameterException wrong) {

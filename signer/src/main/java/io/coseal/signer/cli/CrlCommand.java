@@ -1,5 +1,6 @@
 package io.coseal.signer.cli;
 
+import io.coseal.signer.admin.CaClient;
 import io.coseal.signer.x509.Pem;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -21,6 +22,6 @@ final class CrlCommand implements Runnable {
 
     @Override
     public void run() {
-        output.write(console, Pem.of("X509 CRL", console.cas().crl(ca)));
+        output.write(console, Pem.of("X509 CRL", new CaClient(console.clientFor(ca)).crl(ca)));
     }
 }

@@ -170,7 +170,7 @@ record CustodianCommand(Console console) {
     }
 
     private static SittingApi.Agenda agenda(Transport service) {
-        return service.get("/sittings", SittingApi.Agenda.class);
+        return service.get("/sittings?everyKey=true", SittingApi.Agenda.class);
     }
 
     private static SittingNotice notice(Transport service, String id) {

@@ -62,7 +62,7 @@ final class IssueCommand implements Runnable {
         output.requireWritable();
         Bytes csr = Console.read(request, Pem.LARGEST_FILE, CertificateRequests::extract);
         HomeFolder home = console.home();
-        SignerClient client = console.client();
+        SignerClient client = console.clientFor(ca);
         CaApi.IssueOrder order =
                 new OrderSigner(client, profiles(home), home.settings().publicUrl()).sign(ca, csr, profile, days);
         CaApi.Detail issued = new CaClient(client).issue(ca, order, idempotencyKey);

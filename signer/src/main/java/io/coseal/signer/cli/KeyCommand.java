@@ -160,7 +160,7 @@ record KeyCommand(Console console) {
 
     @Command(
             description =
-                    "Move a key to other nodes or custodians, or between majority and threshold. Its public key, and whatever is not named, stay.",
+                    "Move a key to other nodes or custodians, between majority and threshold, or to or from a provider. Its public key, and whatever is not named, stay.",
             footer = "%nExample: coseal key reshare root --nodes 1,2,3,5")
     void reshare(
             @Parameters(paramLabel = "NAME") String name,
@@ -180,8 +180,7 @@ record KeyCommand(Console console) {
             @Mixin WaitOption waiting) {
         Proposer proposer = waiting.proposer(console);
         KeyRecord key = proposer.client().key(name);
-        KeySpec spec =
-                trust.appliedTo(key.spec(), proposer.client().roster().current().custodians());
+        KeySpec spec = trust.appliedTo(key.spec(), proposer.client().roster().current());
         Act.Reshare act = Act.Reshare.of(
                 key, nodes == null ? key.nodes() : nodes.stream().sorted().toList(), spec);
         if (spec.trust().isOffline() && spec.purpose() == KeySpec.Purpose.CA) {

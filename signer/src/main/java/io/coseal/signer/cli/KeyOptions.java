@@ -47,9 +47,7 @@ final class KeyOptions {
         if (algorithm.orElse(actual) != actual) {
             throw Problem.INVALID.because("the key is " + actual + ", but --alg says " + algorithm.orElseThrow());
         }
-        KeySpec spec = trust.appliedTo(
-                new KeySpec(actual, mode, purpose, TrustModel.MAJORITY, 1),
-                roster.current().custodians());
+        KeySpec spec = trust.appliedTo(new KeySpec(actual, mode, purpose, TrustModel.MAJORITY, 1), roster.current());
         if (spec.trust().helperSeesKey() && !combinerAccepted) {
             throw Problem.REFUSED.because(
                     "the combiner can compute this key, so whoever breaks into its host has the key. If you trust that host like an HSM, add --accept-combiner-can-compute-key.");

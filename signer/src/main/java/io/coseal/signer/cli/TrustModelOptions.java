@@ -5,6 +5,8 @@ import io.coseal.wire.Text;
 import io.coseal.wire.crypto.PublicIdentity;
 import io.coseal.wire.statement.CustodianCommittee;
 import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.Membership;
+import io.coseal.wire.statement.Preprocessing;
 import io.coseal.wire.statement.TrustModel;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,12 +21,22 @@ final class TrustModelOptions {
             paramLabel = "MODEL",
             description = {
                 "majority (default): any 2t+1 nodes sign; safe while at most t are compromised.",
-                "threshold: any T nodes and the provider sign; safe while fewer than T are compromised and the provider is honest.",
-                "custodian: any T people answer, and two nodes and the provider sign; safe while fewer than T people are compromised, and one of those nodes and the provider are honest.",
+                "threshold: any T nodes sign; safe while fewer than T are compromised, and the provider is honest if there is one.",
+                "custodian: any T people answer, and two nodes sign; safe while fewer than T people are compromised, and one of those nodes and any provider are honest.",
                 "combiner: any T nodes and the combiner sign; safe while fewer than T are compromised and the combiner is honest, as it can compute the key.",
                 "If T is all of them, any one can destroy the key. Backups count as holders, and the administrators' quorum can take the key."
             })
     private Optional<TrustModel> trust = Optional.empty();
+
+    @Option(
+            names = "--preprocessing",
+            paramLabel = "SOURCE",
+            description = {
+                "For threshold and custodian. Default: provider if the cluster has one, and in a reshare what the key has.",
+                "provider: fast, but it must be up, and can expose the key by dealing wrongly or with one node.",
+                "nodes: trusts no one else, takes seconds for each signature, and allows up to 5 signers."
+            })
+    private Optional<Preprocessing> preprocessing = Optional.empty();
 
     @Option(names = "--tolerate", paramLabel = "t", description = "For majority: 1 to 31. Default: 1.")
     private Optional<Integer> tolerance = Optional.empty();
@@ -46,17 +58,15 @@ final class TrustModelOptions {
             description = "How long custodians have to answer: up to 7d. Default: 1d.")
     private Optional<Duration> window = Optional.empty();
 
-    /**
-     * What is not given stays as it is in the usual spec.
-     *
-     * @param known the roster's custodians
-     */
-    KeySpec appliedTo(KeySpec usual, List<PublicIdentity> known) {
-        TrustModel chosen = model(usual.trust());
+    /** What is not given stays as it is in the usual spec. */
+    KeySpec appliedTo(KeySpec usual, Membership cluster) {
+        TrustModel chosen =
+                model(usual.trust(), cluster.provider().isPresent() ? Preprocessing.PROVIDER : Preprocessing.NODES);
         if (!chosen.isOffline()) {
-            int tolerated = tolerance(chosen == usual.trust() ? usual.tolerance() : 1);
+            int tolerated = tolerance(chosen.isFormOf(usual.trust()) ? usual.tolerance() : 1);
             return new KeySpec(usual.algorithm(), usual.mode(), usual.purpose(), chosen, tolerated);
         }
+        List<PublicIdentity> known = cluster.custodians();
         Optional<CustodianCommittee> before = usual.custody();
         CustodianCommittee custody = new CustodianCommittee(
                 custodians.isEmpty()
@@ -69,7 +79,8 @@ final class TrustModelOptions {
         return new KeySpec(usual.algorithm(), usual.mode(), usual.purpose(), chosen, 1, Optional.of(custody));
     }
 
-    TrustModel model(TrustModel usual) {
+    /** @param source unless the options or the usual model have one */
+    TrustModel model(TrustModel usual, Preprocessing source) {
         TrustModel chosen =
                 trust.orElse(threshold.isPresent() && usual.needsHonestMajority() ? TrustModel.THRESHOLD : usual);
         if (chosen.needsHonestMajority() ? threshold.isPresent() : tolerance.isPresent()) {
@@ -79,7 +90,13 @@ final class TrustModelOptions {
         if (!chosen.isOffline() && (!custodians.isEmpty() || window.isPresent())) {
             throw Problem.INVALID.because("--custodians and --window go with --trust custodian");
         }
-        return chosen;
+        if (preprocessing.isPresent() && chosen.preprocessing().isEmpty()) {
+            throw Problem.INVALID.because("--preprocessing goes with --trust threshold and --trust custodian");
+        }
+        // 'key list --json' names a model together with its source, and that name is taken too.
+        return chosen.with(preprocessing
+                .or(() -> chosen.usesObliviousTransfer() ? chosen.preprocessing() : usual.preprocessing())
+                .orElse(source));
     }
 
     /** How many holders may be compromised. */

@@ -33,7 +33,7 @@ public record ServerProcess(String name, String role, Path folder, String heap) 
     private static final Duration POLL = Duration.ofMillis(50);
 
     public static ServerProcess node(int id, NodeFolder folder) {
-        return new ServerProcess("node " + id, "node", folder.path(), "512m");
+        return new ServerProcess("node " + id, "node", folder.path(), "1g");
     }
 
     public static ServerProcess service(ServiceFolder folder) {

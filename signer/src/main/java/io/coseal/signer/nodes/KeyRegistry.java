@@ -246,4 +246,11 @@ public record KeyRegistry(NodeClient client, Roster roster, KeyRepository reposi
     static KeyRecord recordOf(Api.KeyEntry entry) {
         return entry.record().unverified(KeyRecord.class);
     }
+
+    /** @param everyKey or else only those that the first release's clients can read */
+    public List<Api.KeyEntry> listed(boolean everyKey) {
+        return all().stream()
+                .filter(entry -> everyKey || recordOf(entry).spec().isKnownToFirstRelease())
+                .toList();
+    }
 }

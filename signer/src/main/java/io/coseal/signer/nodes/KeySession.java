@@ -1,7 +1,6 @@
 package io.coseal.signer.nodes;
 
 import io.coseal.client.Api;
-import io.coseal.mpc.protocol.GroupPlan;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.CallEnvelope;
 import io.coseal.node.call.Reply;
@@ -26,10 +25,6 @@ final class KeySession {
     private static final Duration GRACE = Duration.ofSeconds(3);
 
     private static final Duration RETRY = Duration.ofMillis(250);
-    private static final Duration GIVE_UP = Duration.ofSeconds(45);
-
-    /** A member's preprocessing grows with its set. The command waits for two minutes. */
-    private static final Duration GIVE_UP_ON_LARGE_SET = Duration.ofSeconds(110);
 
     private record Group(Bytes run, KeyRecord key, List<Integer> signers) {}
 
@@ -48,7 +43,7 @@ final class KeySession {
     Bytes sign(SigningJob order, Deadline arrival, Runnable onDoubt) {
         SigningSetSearch search = new SigningSetSearch(order.key());
         Deadline graceEnd = arrival.plus(GRACE);
-        Deadline giveUp = arrival.plus(isLarge(order.key()) ? GIVE_UP_ON_LARGE_SET : GIVE_UP);
+        Deadline giveUp = arrival.plus(SigningTimes.of(order.key().spec()).giveUp());
         while (!giveUp.hasPassed()) {
             if (group == null) {
                 // A refresh ends the group, and the request then waits for the new epoch.
@@ -76,15 +71,6 @@ final class KeySession {
         throw search.failure(client.up());
     }
 
-    /** One that hangs is noticed sooner, by its peers. */
-    private static Duration callTime(KeyRecord key, Deadline giveUp) {
-        return isLarge(key) ? giveUp.remaining() : NodeClient.CALL_TIME;
-    }
-
-    private static boolean isLarge(KeyRecord key) {
-        return key.spec().signers() > GroupPlan.SMALL_SET;
-    }
-
     /** Only a helper that sees the key names anyone. */
     private List<Integer> accused(KeyRecord key) {
         if (!key.spec().trust().helperSeesKey()) {
@@ -99,7 +85,8 @@ final class KeySession {
     private void open(KeyRecord key, List<Integer> signers, SigningSetSearch search, Deadline giveUp) {
         group = new Group(Bytes.random(Call.RUN_ID_BYTES), key, signers);
         Call call = new Call.OpenGroup(group.run, key.name(), key.epoch().transcript(), signers);
-        NodeReplies answers = client.runJointly(signers, CallEnvelope.of(call), callTime(key, giveUp));
+        NodeReplies answers = client.runJointly(
+                signers, CallEnvelope.of(call), SigningTimes.of(key.spec()).callUntil(giveUp));
         if (!answers.allAre(Reply.Done.class)) {
             close(group);
             search.failed(answers);
@@ -114,7 +101,8 @@ final class KeySession {
         }
         CallEnvelope envelope = new CallEnvelope(
                 new Call.Sign(open.run, order.request(), order.approval(), order.commission()), order.message());
-        NodeReplies answers = client.runJointly(open.signers, envelope, callTime(open.key, giveUp));
+        NodeReplies answers = client.runJointly(
+                open.signers, envelope, SigningTimes.of(open.key.spec()).callUntil(giveUp));
         Optional<Bytes> signature = answers.signatureFor(order);
         // If all refused, none has touched the group, and its presignatures are still good.
         boolean untouched = answers.refusals().values().stream()

@@ -192,7 +192,15 @@ public final class NodeClient implements AutoCloseable {
     private static Api.NodeStatus describe(int id, Reply.@Nullable Health up) {
         if (up == null) {
             return new Api.NodeStatus(
-                    id, false, List.of(), false, List.of(), List.of(), Optional.empty(), Optional.empty());
+                    id,
+                    false,
+                    List.of(),
+                    false,
+                    List.of(),
+                    List.of(),
+                    Optional.empty(),
+                    Optional.empty(),
+                    Optional.empty());
         }
         return new Api.NodeStatus(
                 id,
@@ -202,7 +210,8 @@ public final class NodeClient implements AutoCloseable {
                 up.quarantinedSets(),
                 up.stocks(),
                 up.incidents(),
-                up.vitals());
+                up.vitals(),
+                up.progress());
     }
 
     private static Reply unavailable(String why) {

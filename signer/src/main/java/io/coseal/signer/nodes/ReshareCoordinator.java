@@ -14,8 +14,10 @@ import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
+import io.coseal.wire.statement.TrustModel;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -71,10 +73,11 @@ public record ReshareCoordinator(
         long epoch = lastNumber(known, proposal, held.values(), clock.instant());
 
         Api.ClusterStatus status = client.status();
+        KeySpec spec = base.record().spec();
+        TrustModel dealing = spec.trustInDealingTo(proposal.act() instanceof Act.Reshare change ? change.spec() : spec);
         List<NodeSet> dealerSets = new NodeSet(holders(held, base))
-                .choices(base.record().spec().signers()).stream()
-                        .sorted(Comparator.comparing(set -> status.isQuarantined(
-                                set.ids(), base.record().spec().trust())))
+                .choices(spec.signers()).stream()
+                        .sorted(Comparator.comparing(set -> status.isQuarantined(set.ids(), dealing)))
                         .limit(MOST_TRIES)
                         .toList();
         CosealException failure = Problem.UNAVAILABLE.because("no dealers");

@@ -19,8 +19,6 @@ public final class SigningCoordinator {
     /** Over all keys. It leaves some of the API's threads for revocations and CRLs. */
     private static final int MOST_OTHER_REQUESTS = 48;
 
-    private static final Duration LONGEST_WAIT = Duration.ofSeconds(15);
-
     /** Status work outwaits a request that is looking for a signing set. */
     private static final Duration LONGEST_STATUS_WAIT = Duration.ofSeconds(60);
 
@@ -53,7 +51,11 @@ public final class SigningCoordinator {
             throw busy(order.key().name());
         }
         try {
-            return signInTurn(order, SigningTurns.Priority.OTHER, LONGEST_WAIT, onDoubt);
+            return signInTurn(
+                    order,
+                    SigningTurns.Priority.OTHER,
+                    SigningTimes.of(order.key().spec()).turn(),
+                    onDoubt);
         } finally {
             places.release();
         }

@@ -51,8 +51,8 @@ public record SittingCoordinator(
     private static final Duration RUN_TIME = Duration.ofSeconds(100);
     private static final Duration AFTER_FAILURE = Duration.ofSeconds(5);
 
-    public SittingApi.Agenda agenda() {
-        List<Api.KeyEntry> held = keys.all().stream()
+    public SittingApi.Agenda agenda(boolean everyKey) {
+        List<Api.KeyEntry> held = keys.listed(everyKey).stream()
                 .filter(entry -> KeyRegistry.recordOf(entry).spec().trust().isOffline())
                 .toList();
         return new SittingApi.Agenda(

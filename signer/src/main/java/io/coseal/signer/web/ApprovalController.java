@@ -21,7 +21,9 @@ import org.springframework.web.bind.annotation.RestController;
 @SecurityRequirement(name = WebConfiguration.BEARER)
 record ApprovalController(ApprovalService approvals) {
 
-    @Operation(summary = "The newest 200 proposals; those on credentials and on revoking CAs only with everyAct")
+    @Operation(
+            summary =
+                    "The newest 200 proposals; those on credentials, on revoking CAs and for keys with no provider only with everyAct")
     @GetMapping
     Api.ProposalList proposals(
             @RequestParam(defaultValue = "true") boolean open, @RequestParam(defaultValue = "false") boolean everyAct) {

@@ -21,6 +21,7 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
 @RestController
@@ -40,14 +41,14 @@ record KeyController(
         return new Api.ClusterStatus(nodes.status().nodes(), sync.status());
     }
 
-    @Operation(summary = "List the keys")
+    @Operation(summary = "List the keys; those with no provider only with everyKey")
     @GetMapping("/keys")
-    Api.KeyList keys() {
+    Api.KeyList keys(@RequestParam(defaultValue = "false") boolean everyKey) {
         // An empty database must not pass for a new cluster's.
         if (registry.all().isEmpty()) {
             record.awaitCaughtUp();
         }
-        return new Api.KeyList(registry.all());
+        return new Api.KeyList(registry.listed(everyKey));
     }
 
     @Operation(summary = "A key's record and policy")

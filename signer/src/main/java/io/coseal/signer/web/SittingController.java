@@ -12,6 +12,7 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
 /** The only routes that custodians reach. An answer proves itself, so anyone in the roster may bring it. */
@@ -20,10 +21,10 @@ import org.springframework.web.bind.annotation.RestController;
 @SecurityRequirement(name = WebConfiguration.BEARER)
 record SittingController(SittingCoordinator sittings) {
 
-    @Operation(summary = "What waits for custodians")
+    @Operation(summary = "What waits for custodians, and their keys; those with no provider only with everyKey")
     @GetMapping
-    SittingApi.Agenda agenda() {
-        return sittings.agenda();
+    SittingApi.Agenda agenda(@RequestParam(defaultValue = "false") boolean everyKey) {
+        return sittings.agenda(everyKey);
     }
 
     @Operation(summary = "All that a custodian needs to answer a sitting")

@@ -136,7 +136,7 @@ class InitialPolicyTest {
     void restrictionsAreNotProposedWhileANodeWouldIgnoreThem() {
         BiFunction<Boolean, Optional<Incidents>, Api.ClusterStatus> node =
                 (up, incidents) -> new Api.ClusterStatus(List.of(new Api.NodeStatus(
-                        7, up, List.of(), false, List.of(), List.of(), incidents, Optional.empty())));
+                        7, up, List.of(), false, List.of(), List.of(), incidents, Optional.empty(), Optional.empty())));
 
         Proposer.requireEnforceable(policy(), node.apply(true, Optional.of(Incidents.NONE)));
         Proposer.requireEnforceable(policy(), node.apply(false, Optional.empty()));

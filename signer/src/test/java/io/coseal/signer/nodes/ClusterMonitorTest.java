@@ -34,6 +34,14 @@ class ClusterMonitorTest {
 
     private static Api.NodeStatus node(int id, Integer... peers) {
         return new Api.NodeStatus(
-                id, true, List.of(peers), false, List.of(), List.of(), Optional.empty(), Optional.empty());
+                id,
+                true,
+                List.of(peers),
+                false,
+                List.of(),
+                List.of(),
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty());
     }
 }

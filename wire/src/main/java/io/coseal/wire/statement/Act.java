@@ -21,6 +21,11 @@ public sealed interface Act {
     @TypeTag("CreateKey")
     record CreateKey(KeySpec spec, List<Integer> nodes, Optional<Policy> policy, Optional<Origin> imported)
             implements Act {
+        @Override
+        public boolean isKnownToFirstRelease() {
+            return spec.isKnownToFirstRelease();
+        }
+
         public CreateKey(KeySpec spec, List<Integer> nodes, Optional<Policy> policy) {
             this(spec, nodes, policy, Optional.empty());
         }
@@ -52,6 +57,11 @@ public sealed interface Act {
         public static Reshare of(KeyRecord key, List<Integer> nodes, KeySpec trusted) {
             return new Reshare(
                     key.spec().withTrustOf(trusted), nodes, key.imported(), key.publicKey(), Optional.empty());
+        }
+
+        @Override
+        public boolean isKnownToFirstRelease() {
+            return spec.isKnownToFirstRelease();
         }
 
         public Reshare with(Optional<Policy> other) {

@@ -42,8 +42,8 @@ public record CustodianCommittee(List<PublicIdentity> custodians, int threshold,
         return Duration.ofSeconds(windowSeconds);
     }
 
-    String describe() {
-        return "any %d of %d custodians (%s) answer within %s, and both computing nodes sign; safe against %d compromised custodian%s while one of those nodes and the provider are honest%s"
+    String describe(boolean withProvider) {
+        return "any %d of %d custodians (%s) answer within %s, and both computing nodes sign; safe against %d compromised custodian%s while one of those nodes %s%s"
                 .formatted(
                         threshold,
                         custodians.size(),
@@ -51,6 +51,7 @@ public record CustodianCommittee(List<PublicIdentity> custodians, int threshold,
                         window().toString().substring(2).toLowerCase(Locale.ROOT),
                         threshold - 1,
                         threshold == 2 ? "" : "s",
+                        withProvider ? "and the provider are honest" : "is honest, with no provider",
                         threshold == custodians.size() ? ". Any one custodian can destroy the key" : "");
     }
 }

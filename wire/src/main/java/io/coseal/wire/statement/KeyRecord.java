@@ -72,7 +72,7 @@ public record KeyRecord(
     /** Duolithium's setting: the first of two nodes is a client, and the server learns neither message nor signature. */
     public boolean hasClient() {
         return spec.purpose() == KeySpec.Purpose.RAW
-                && spec.trust().with(Preprocessing.PROVIDER) == TrustModel.THRESHOLD
+                && spec.trust().isFormOf(TrustModel.THRESHOLD)
                 && nodes.size() == 2;
     }
 

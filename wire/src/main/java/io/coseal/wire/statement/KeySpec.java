@@ -61,6 +61,11 @@ public record KeySpec(
         if (!trust.needsHonestMajority() && (tolerance < 1 || tolerance >= MOST_NODES)) {
             throw Problem.INVALID.because("a threshold is from 2 to " + MOST_NODES + ", not " + (tolerance + 1));
         }
+        if (trust.usesObliviousTransfer() && tolerance >= Preprocessing.MOST_SIGNERS_WITHOUT_PROVIDER) {
+            throw Problem.INVALID.because(
+                    "without a provider, a threshold is from 2 to " + Preprocessing.MOST_SIGNERS_WITHOUT_PROVIDER
+                            + ", not " + (tolerance + 1) + ". Lower it, add a provider, or use --trust majority.");
+        }
         if (trust.needsHonestMajority() && (tolerance < 1 || tolerance > LARGEST_TOLERANCE)) {
             throw Problem.INVALID.because(
                     "a key tolerates 1 to " + LARGEST_TOLERANCE + " compromised nodes, not " + tolerance);
@@ -69,6 +74,11 @@ public record KeySpec(
 
     public int signers() {
         return trust.signers(tolerance);
+    }
+
+    /** That release's commands and plugins fail on a list that holds any other key. */
+    public boolean isKnownToFirstRelease() {
+        return !trust.usesObliviousTransfer();
     }
 
     /** The same kind of key under the other's trust model. */
@@ -80,15 +90,23 @@ public record KeySpec(
         return new KeySpec(algorithm, mode, purpose, other.trust, other.tolerance, other.custody);
     }
 
+    /** The model under which this key's signers deal it to the next. A key that leaves its provider need not trust it once more. */
+    public TrustModel trustInDealingTo(KeySpec next) {
+        boolean alone = next.trust.usesObliviousTransfer() && signers() <= Preprocessing.MOST_SIGNERS_WITHOUT_PROVIDER;
+        return alone ? trust.with(Preprocessing.NODES) : trust;
+    }
+
     /** Both numbers, since "3 of 4" alone would promise safety against 2. */
     public String describeTrust(int nodes) {
         if (custody.isPresent()) {
-            return custody.get().describe();
+            return custody.get().describe(trust.helper().isPresent());
         }
         String counts = "any %d of %d nodes sign; safe against %d compromised node%s"
                 .formatted(signers(), nodes, tolerance, tolerance == 1 ? "" : "s");
         return counts
-                + trust.helper().map(Helper::describeTrust).orElse("")
+                + trust.helper()
+                        .map(Helper::describeTrust)
+                        .orElse(trust.usesObliviousTransfer() ? ", with no provider" : "")
                 + (signers() == nodes && !trust.needsHonestMajority() ? ". Any one node can destroy the key" : "");
     }
 

@@ -74,7 +74,11 @@ public record Membership(
 
     /** Whether revoking a CA's certificate has needed the quorum from the start. */
     public boolean wasFoundedWithRevocationQuorum() {
-        return cluster.length() >= CLUSTER_ID_BYTES;
+        return !wasFoundedByFirstRelease();
+    }
+
+    public boolean wasFoundedByFirstRelease() {
+        return cluster.length() < CLUSTER_ID_BYTES;
     }
 
     public Optional<NodeEntry> entryOf(Helper helper) {

@@ -1,5 +1,6 @@
 package io.coseal.wire.statement;
 
+import java.time.Duration;
 import java.util.Locale;
 
 /** Who makes the random values that a key on the threshold engine uses up. */
@@ -10,6 +11,12 @@ public enum Preprocessing {
 
     /** Each signer's work grows faster than the number of its peers. */
     public static final int MOST_SIGNERS_WITHOUT_PROVIDER = 5;
+
+    /** How long the service tries for a signature whose preprocessing the nodes make. A node serves a request for ten minutes. */
+    public static final Duration LONGEST_SIGNING = Duration.ofMinutes(9);
+
+    /** How long a client waits for one. */
+    public static final Duration CLIENT_DEADLINE = LONGEST_SIGNING.plusMinutes(1);
 
     @Override
     public String toString() {

@@ -59,6 +59,11 @@ public enum TrustModel {
         };
     }
 
+    /** Whether they differ at most in their source. */
+    public boolean isFormOf(TrustModel other) {
+        return with(Preprocessing.PROVIDER) == other.with(Preprocessing.PROVIDER);
+    }
+
     /** Such a key takes seconds for each signature, and is unknown to the first release. */
     public boolean usesObliviousTransfer() {
         return preprocessing().equals(Optional.of(Preprocessing.NODES));
@@ -75,8 +80,7 @@ public enum TrustModel {
 
     /** A reshare passes shares from one engine to another. */
     boolean canMoveTo(TrustModel other) {
-        return with(Preprocessing.PROVIDER) == other.with(Preprocessing.PROVIDER)
-                || Stream.of(this, other).noneMatch(model -> model.isOffline() || model.helperSeesKey());
+        return isFormOf(other) || Stream.of(this, other).noneMatch(model -> model.isOffline() || model.helperSeesKey());
     }
 
     @Override

@@ -1,0 +1,81 @@
+package io.coseal.mpc.circuit;
+
+import io.coseal.core.BitPacking;
+import io.coseal.core.Field;
+import io.coseal.core.WipeScope;
+import io.coseal.mpc.engine.Mask;
+import io.coseal.mpc.engine.SharedInts;
+import io.coseal.mpc.link.Opening;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Random integers in both domains, cut from masks. Where masks have several summands, this takes half the gates of converting random bits.
+ *
+ * <p>A mask r is uniform mod q. If r − m lies in one of seven whole blocks of 2^20, its low 20 bits are exactly uniform, whichever block that
+ * is. So the high bits are opened, and the eighth block is thrown away. That block holds all r near 0 or q, so the number of times that q goes
+ * into the sum of the summands can be estimated from their top bits.
+ */
+public final class MaskSampling {
+    private static final int BLOCK_BITS = 20;
+    private static final int WHOLE_BLOCKS = 7;
+
+    /** q = 2^23 − 2^13 + 1. */
+    private static final int FOLD_BITS = 13;
+
+    /** m is just below this. For up to 31 summands, a wrong estimate needs a smaller r. */
+    private static final int MARGIN = 1 << 19;
+
+    /** Of each summand, besides as many as the sum adds. The rest come to less than 2^18. */
+    private static final int ESTIMATE_BITS = 5;
+
+    private MaskSampling() {}
+
+    /** As {@link Engine#randomIntegers}, for a width of up to 20. */
+    public static Mask randomIntegers(SharedGates gates, int words, int width) {
+        int count = words * Long.SIZE;
+        while (true) {
+            // Seven candidates in eight are kept.
+            Mask r = gates.engine().mask(words + words / 6 + 1);
+            try (WipeScope scratch = new WipeScope()) {
+                scratch.add(r::wipe);
+                SharedInts shifted = scratch.add(shifted(gates, r.summands()));
+                int[] high = gates.open(Opening.DISCARD_FLAGS, shifted.range(width, Field.BITS));
+                int[] kept = IntStream.range(0, high.length)
+                        .filter(i -> high[i] << width >> BLOCK_BITS < WHOLE_BLOCKS)
+                        .limit(count)
+                        .toArray();
+                if (kept.length == count) {
+                    int m = margin(r.summands().size());
+                    int[] offsets =
+                            Arrays.stream(kept).map(i -> m + (high[i] << width)).toArray();
+                    return new Mask(
+                            scratch.add(r.value().at(kept)).minus(gates.engine().constant(offsets)),
+                            List.of(SecretSampling.gather(shifted.range(0, width), kept)));
+                }
+            }
+        }
+    }
+
+    /** m. */
+    static int margin(int summands) {
+        return MARGIN - ((1 << BitPacking.bitLength(summands - 1)) - 1);
+    }
+
+    /** r − m, if that is in a whole block. Otherwise some value of the eighth block. */
+    static SharedInts shifted(BooleanGates gates, List<SharedInts> summands) {
+        int words = summands.get(0).words();
+        int quotientBits = BitPacking.bitLength(summands.size() - 1);
+        int topBits = ESTIMATE_BITS + quotientBits;
+        Adder estimate = new Adder(gates, words, topBits + quotientBits);
+        summands.forEach(summand -> estimate.add(summand.range(Field.BITS - topBits, Field.BITS)));
+        SharedInts k = estimate.sum().range(topBits, topBits + quotientBits);
+
+        // Mod 2^23, −k·q is 2^13·k − k. ¬k is −k plus what m lacks of 2^19.
+        Adder sum = new Adder(gates, words, Field.BITS).add(k.map(gates::not)).add(-MARGIN);
+        summands.forEach(sum::add);
+        IntStream.range(0, quotientBits).forEach(bit -> sum.add(k.bit(bit), 1 << (FOLD_BITS + bit)));
+        return sum.sum();
+    }
+}
