@@ -15,8 +15,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -35,39 +33,18 @@ class CustodiansTest {
     private static final String INIT_ROOT =
             "ca init root --subject CN=Root --trust custodian --threshold 3 --custodians ann,bob,cy,dee,eve --no-wait";
 
-    private static Path folder;
     private static Operator operator;
     private static Cluster cluster;
-    private static Path passphrase;
+    private static CustodianGroup people;
 
     @BeforeAll
-    static void start(@TempDir Path temporary) {
-        folder = temporary;
+    static void start(@TempDir Path folder) {
         operator = new Operator(new HomeFolder(folder.resolve("operator")));
         operator.run("cluster init --nodes 3 --provider").ok();
         cluster = new Processes(operator.home());
         cluster.up();
-        passphrase = operator.file("correct horse battery\r\n".getBytes(UTF_8));
-        List<String> all = Stream.concat(FIVE.stream(), Stream.of("fay")).toList();
-        operator.run(Stream.concat(
-                                Stream.of("roster change"),
-                                all.stream()
-                                        .flatMap(name -> Stream.of(
-                                                "--add",
-                                                custodian(name)
-                                                        .save(
-                                                                "identity custodian " + name + " --new-passphrase-file",
-                                                                passphrase))))
-                        .toArray())
-                .ok();
-        Path roster = operator.save("roster export");
-        all.forEach(name -> custodian(name)
-                .run(
-                        "roster install",
-                        roster,
-                        "--fingerprint",
-                        operator.home().roster().current().fingerprint())
-                .ok());
+        people = CustodianGroup.join(
+                operator, Stream.concat(FIVE.stream(), Stream.of("fay")).toList());
         cluster.up();
     }
 
@@ -79,23 +56,24 @@ class CustodiansTest {
     @Test
     @Order(1)
     void threeOfFiveSignAnIntermediateThatOpenSslVerifies() {
-        String creation = ask(INIT_ROOT);
-        FIVE.forEach(
-                name -> assertThat(answer(name, creation).ok()).contains("Create key root", "any 3 of 5 custodians"));
-        FIVE.forEach(name -> assertThat(answer(name, creation).ok()).contains("Collect your share"));
-        answerAll(ask(INIT_ROOT), "ann", "bob", "cy");
+        String creation = people.ask(INIT_ROOT);
+        FIVE.forEach(name ->
+                assertThat(people.answer(name, creation).ok()).contains("Create key root", "any 3 of 5 custodians"));
+        FIVE.forEach(name -> assertThat(people.answer(name, creation).ok()).contains("Collect your share"));
+        people.answerAll(people.ask(INIT_ROOT), "ann", "bob", "cy");
         Path root = operator.save("ca cert root");
 
-        String sitting = ask("ca init web --subject CN=Web --parent root --no-wait");
-        assertThat(answer("eve", sitting).ok()).contains("sign a CA certificate for CN=Web", "Approved by admin-1");
-        assertThat(answer("eve", sitting).refused()).contains("answer of eve is repeated");
+        String sitting = people.ask("ca init web --subject CN=Web --parent root --no-wait");
+        assertThat(people.answer("eve", sitting).ok())
+                .contains("sign a CA certificate for CN=Web", "Approved by admin-1");
+        assertThat(people.answer("eve", sitting).refused()).contains("answer of eve is repeated");
         Path byFile = offline("dee", sitting);
         assertThat(operator.run("custodian submit", altered(byFile)).refused())
                 .contains("answer of dee has been altered");
         operator.run("custodian submit", byFile).ok();
         assertThat(operator.run("ca list").ok()).contains("waits for its certificate");
         Path late = offline("ann", sitting);
-        assertThat(answer("bob", sitting).ok()).contains("The sitting is done");
+        assertThat(people.answer("bob", sitting).ok()).contains("The sitting is done");
         assertThat(operator.run("custodian submit", late).refused()).contains("answer of ann is late");
 
         Path leaf = operator.save("issue --ca web --csr", operator.request("/CN=www.example.com"));
@@ -110,22 +88,22 @@ class CustodiansTest {
     @Test
     @Order(2)
     void aCustodianIsReplacedAndTheNewOneHelpsToRevokeThoughTheProviderWasDown() {
-        String reshare = ask("key reshare root --custodians ann,bob,cy,dee,fay --nodes 2,3 --no-wait");
-        answerAll(reshare, "ann", "bob", "cy", "dee", "fay");
-        answerAll(reshare, "ann", "bob", "cy", "dee", "fay");
-        assertThat(custodian("eve")
-                        .run("custodian shares --passphrase-file", passphrase)
+        String reshare = people.ask("key reshare root --custodians ann,bob,cy,dee,fay --nodes 2,3 --no-wait");
+        people.answerAll(reshare, "ann", "bob", "cy", "dee", "fay");
+        people.answerAll(reshare, "ann", "bob", "cy", "dee", "fay");
+        assertThat(people.custodian("eve")
+                        .run("custodian shares --passphrase-file", people.passphrase())
                         .ok())
                 .doesNotContain("root");
 
         Path web = operator.save("ca cert web");
         operator.run("revoke --ca root --serial", Operator.serialOf(web)).ok();
-        String sitting = ask("crl --ca root");
-        assertThat(answer("eve", sitting).refused()).contains("eve holds no share");
-        assertThat(answer("fay", sitting).ok()).contains("Revoked: " + Operator.serialOf(web));
+        String sitting = people.ask("crl --ca root");
+        assertThat(people.answer("eve", sitting).refused()).contains("eve holds no share");
+        assertThat(people.answer("fay", sitting).ok()).contains("Revoked: " + Operator.serialOf(web));
         new LocalCluster(operator.home()).helper(Helper.PROVIDER).kill();
-        answer("ann", sitting).ok();
-        assertThat(answer("cy", sitting).ok()).contains("tried again, with no new answers");
+        people.answer("ann", sitting).ok();
+        assertThat(people.answer("cy", sitting).ok()).contains("tried again, with no new answers");
         cluster.up();
         Operator.await("the CRL", () -> operator.fetch("/crl/root").statusCode() == 200);
         assertThat(Tool.openssl()
@@ -143,12 +121,12 @@ class CustodiansTest {
     @Test
     @Order(3)
     void withTwoAnswersTheRequestExpiresAndNothingIsSigned() throws IOException {
-        String reshare = ask("key reshare root --window 20s --no-wait");
-        answerAll(reshare, "ann", "bob", "cy", "dee", "fay");
-        answerAll(reshare, "ann", "bob", "cy", "dee", "fay");
-        String sitting = ask("ca init mail --subject CN=Mail --parent root --no-wait");
+        String reshare = people.ask("key reshare root --window 20s --no-wait");
+        people.answerAll(reshare, "ann", "bob", "cy", "dee", "fay");
+        people.answerAll(reshare, "ann", "bob", "cy", "dee", "fay");
+        String sitting = people.ask("ca init mail --subject CN=Mail --parent root --no-wait");
         Path late = offline("cy", sitting);
-        answerAll(sitting, "ann", "bob");
+        people.answerAll(sitting, "ann", "bob");
         Operator.await(
                 "the expiry", () -> operator.run("approval list --all").ok().contains("expired"));
 
@@ -162,48 +140,29 @@ class CustodiansTest {
     @Test
     @Order(4)
     void aCustodianNeedsTheirPassphraseAndReachesNothingElse() {
-        assertThat(custodian("ann")
+        assertThat(people.custodian("ann")
                         .run("custodian shares --passphrase-file", operator.file("another passphrase".getBytes(UTF_8)))
                         .refused())
                 .contains("does not open");
-        HomeFolder home = custodian("ann").home();
+        HomeFolder home = people.custodian("ann").home();
         Identity ann = Keyring.open(
-                        home.custodianKeyring(), Passphrase.read(passphrase).chars())
+                        home.custodianKeyring(),
+                        Passphrase.read(people.passphrase()).chars())
                 .newest();
         assertThatThrownBy(() -> home.clientAs(ann, home.roster()).keys())
                 .hasMessageContaining("only answers sittings");
     }
 
-    private static Operator custodian(String name) {
-        return new Operator(new HomeFolder(folder.resolve(name)));
-    }
-
-    /** Runs a command that must wait, and gives its sitting. */
-    private static String ask(String command) {
-        String complaint = operator.run(command).refused();
-        Matcher sitting = Pattern.compile("sitting (\\w{32}) waits").matcher(complaint);
-        assertThat(sitting.find()).as(complaint).isTrue();
-        return sitting.group(1);
-    }
-
-    private static Result answer(String name, String sitting) {
-        return custodian(name).run("custodian answer " + sitting + " --yes --passphrase-file", passphrase);
-    }
-
-    private static void answerAll(String sitting, String... names) {
-        Stream.of(names).forEach(name -> answer(name, sitting).ok());
-    }
-
     private static Path offline(String name, String sitting) {
         Path answer = operator.newFile();
-        custodian(name)
+        people.custodian(name)
                 .run(
                         "custodian answer --yes --in",
                         operator.save("custodian export " + sitting),
                         "--out",
                         answer,
                         "--passphrase-file",
-                        passphrase)
+                        people.passphrase())
                 .ok();
         return answer;
     }

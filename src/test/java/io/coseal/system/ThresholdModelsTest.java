@@ -46,7 +46,7 @@ class ThresholdModelsTest {
 
     @Test
     @Order(1)
-    void tangsTwoOfThreeSignsWithEachNodeDownAndAfterARefresh() {
+    void twoOfThreeSignsWithEachNodeDownAndAfterARefresh() {
         assertThat(operator.run("key create tang --trust threshold --threshold 2 --nodes 1,2,3")
                         .ok())
                 .contains("any 2 of 3 nodes sign; safe against 1 compromised node", "provider");
@@ -88,7 +88,7 @@ class ThresholdModelsTest {
     }
 
     @Test
-    @Order(3)
+    @Order(4)
     void anOperatorHasTheProviderGarbleAndTheBytesStayTheSame() throws IOException {
         operator.run("key create far --purpose raw --mode strict --trust threshold --threshold 3 --nodes 1,2,3")
                 .ok();
@@ -97,17 +97,18 @@ class ThresholdModelsTest {
         operator.run("sign --key far --deterministic --in", message, "--out", shared)
                 .ok();
 
-        Path settings = operator.home().node(1).settingsFile();
-        String usual = Files.readString(settings);
-        cluster.kill(1);
-        Files.writeString(settings, usual.replaceFirst("\\{", "{\"evaluation\": \"garbled\","));
+        for (int id = 1; id <= 3; id++) {
+            Path settings = operator.home().node(id).settingsFile();
+            cluster.kill(id);
+            Files.writeString(
+                    settings, Files.readString(settings).replaceFirst("\\{", "{\"evaluation\": \"garbled\","));
+        }
         cluster.up();
         Path garbled = operator.newFile();
         operator.run("sign --key far --deterministic --in", message, "--out", garbled)
                 .ok();
         assertThat(garbled).hasSameBinaryContentAs(shared);
         assertThat(operator.home().node(3).path().resolve("node.log")).content().contains("garbled evaluation");
-        Files.writeString(settings, usual);
     }
 
     @Test
@@ -142,6 +143,24 @@ class ThresholdModelsTest {
         assertThat(failure.refused()).contains("the provider is down");
         assertThat(operator.fetch("/health").statusCode()).isEqualTo(503);
         cluster.up();
+        issue("tang", root);
+    }
+
+    @Test
+    @Order(6)
+    void aKeyLeavesAProviderThatIsDownAndReturnsToIt() {
+        Path root = operator.save("ca cert tang");
+        new LocalCluster(operator.home()).helper(Helper.PROVIDER).kill();
+
+        assertThat(operator.run("key reshare tang --preprocessing nodes").ok())
+                .contains("any 2 of 3", "with no provider");
+        issue("tang", root);
+        cluster.up();
+        assertThat(operator.run("key reshare tang --trust threshold --nodes 1,2,4")
+                        .ok())
+                .contains("with no provider");
+        assertThat(operator.run("key reshare tang --preprocessing provider").ok())
+                .contains("while the provider is honest");
         issue("tang", root);
     }
 

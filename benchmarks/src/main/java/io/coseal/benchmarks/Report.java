@@ -28,6 +28,7 @@ public final class Report {
 
     private enum Section {
         SIGNING,
+        TRANSFER,
         ISSUANCE,
         OCSP,
         RECORD,
@@ -68,6 +69,7 @@ public final class Report {
     private Table measure(Section section) throws IOException, GeneralSecurityException {
         return switch (section) {
             case SIGNING -> signing();
+            case TRANSFER -> transfer();
             case ISSUANCE -> issuance();
             case OCSP -> ocsp();
             case RECORD -> record();
@@ -111,6 +113,27 @@ public final class Report {
         Files.writeString(
                 checkout.resolve("docs/performance.svg"),
                 Chart.of("CPU of all parties for one ML-DSA-65 signature, in ordinary signatures", bars));
+        return table;
+    }
+
+    private Table transfer() {
+        Table table = new Table(
+                "Key | CPU per signature | Times baseline | Online per party, times baseline | Online bytes | Offline bytes");
+        for (Row row : List.of(
+                new Row("fast, 2 signers", ""),
+                new Row("fast, 3 signers", " --threshold 3"),
+                new Row("strict, 2 signers", " --mode strict"))) {
+            BenchResult figures =
+                    coseal.bench("--trust threshold --preprocessing nodes --warm-up 5 --seconds 60" + row.options);
+            double share = batches(figures) * figures.width() / figures.attemptsPerSignature();
+            table.add(
+                    row.label,
+                    Table.time(share * figures.cpuMsPerSignature()),
+                    Table.number(share * figures.timesBaseline()),
+                    Table.number(share * figures.onlineCpuMsPerParty() / figures.baselineCpuMs()),
+                    Table.size(figures.onlineBytes()),
+                    Table.size(figures.offlineBytes()));
+        }
         return table;
     }
 

@@ -58,4 +58,12 @@ class ArithmeticTest {
             }
         }
     }
+
+    @Test
+    void theReductionIn32BitsIsRightAroundEveryMultipleOfQAndOfItsEstimate() {
+        IntStream ends = IntStream.rangeClosed(1, 256)
+                .flatMap(k -> IntStream.of(k * Q - 1, k * Q, (k << 23) - 1, (k - 1) << 23));
+        assertThat(IntStream.concat(ends, new Random(3).ints(10_000, 0, Integer.MAX_VALUE)))
+                .allMatch(x -> Field.reduceInt(x) == x % Q);
+    }
 }

@@ -9,7 +9,7 @@ public enum Opening implements Topic {
     CHECK,
     /** Preprocessing that is spent on checking other preprocessing. */
     SACRIFICE,
-    /** Which fresh sampling candidates are thrown away. */
+    /** Which fresh sampling candidates are thrown away, and bits of theirs that go unused. */
     DISCARD_FLAGS,
     /** t. */
     PUBLIC_KEY,

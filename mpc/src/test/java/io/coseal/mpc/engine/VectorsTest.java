@@ -18,6 +18,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class VectorsTest {
@@ -47,6 +48,25 @@ class VectorsTest {
     void generatedResiduesAreUniformBelowQ() {
         int[] values = new Prg(LabelledHash.of("test")).residues(1_000_000);
         assertThat(Uniformity.holds(values, 0, Field.Q - 1, 4096)).isTrue();
+    }
+
+    @Test
+    void soAreThoseThatAreFilledInPlace() {
+        Prg stream = new Prg(LabelledHash.of("test"));
+        int[] values = Stream.generate(() -> new int[Prg.MOST_FILLED])
+                .limit(500)
+                .flatMapToInt(part -> {
+                    stream.fill(part, new int[part.length]);
+                    return Arrays.stream(part);
+                })
+                .toArray();
+        assertThat(Uniformity.holds(values, 0, Field.Q - 1, 4096)).isTrue();
+    }
+
+    @Test
+    void aLongInnerProductOfTheLargestValuesDoesNotOverflow() {
+        int[] minusOnes = Residues.filled(300_000, Field.Q - 1);
+        assertThat(Residues.dot(minusOnes, minusOnes)).isEqualTo(300_000);
     }
 
     @Test
@@ -101,7 +121,8 @@ class VectorsTest {
                 .isEqualTo("0=AGREEMENT 1=ECHO 2=SEEDS 3=PRODUCT_SHARES 4=PRODUCTS 5=DEAL 6=COIN_COMMITMENT"
                         + " 7=COIN_REVEAL 8=ANNOUNCEMENT 9=WIDTH 10=MAC_COMMITMENT 11=MAC_REVEAL 12=SUPPLY 13=RECEIPT"
                         + " 14=SUMMONS 15=NONCE_COMMITMENT 16=MASKED_PAD 17=CHALLENGES 18=RESPONSE_SHARES 19=EVIDENCE"
-                        + " 20=RULING 21=LABELS 64=MASKED 65=COIN 66=CHECK 67=SACRIFICE"
+                        + " 20=RULING 21=LABELS 22=TRANSFER_KEYS 23=TRANSFER_CIPHERTEXTS 24=SEED_TREES 25=CORRECTIONS"
+                        + " 26=CROSS_TERMS 27=PRODUCT_PROOF 64=MASKED 65=COIN 66=CHECK 67=SACRIFICE"
                         + " 68=DISCARD_FLAGS 69=PUBLIC_KEY 70=COMMITMENT 71=VERDICT 72=RESPONSE");
     }
 }
