@@ -72,6 +72,7 @@ class ImportTest {
 
     @ParameterizedTest
     @CsvSource({"1, seed does not give", "2, its tr", "3, its t0"})
+    @Tag("slow")
     void aBadKeyIsRefusedWithItsCauseAndLeavesNothing(int number, String cause, Operator operator) {
         assertThat(operator.run(
                                 "key import bad --in",

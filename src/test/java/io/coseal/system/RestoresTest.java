@@ -222,6 +222,7 @@ class RestoresTest {
     }
 
     @Test
+    @Tag("slow")
     void revokingACaTakesTheQuorumByCommandAndByRoute() {
         Path outside = operator.request("/CN=Outside CA");
         Path certificate;

@@ -89,7 +89,7 @@ class ThresholdModelsTest {
 
     @Test
     @Order(4)
-    void anOperatorHasTheProviderGarbleAndTheBytesStayTheSame() throws IOException {
+    void theProviderGarblesOnceEverySignerAsksAndTheBytesStayTheSame() throws IOException {
         operator.run("key create far --purpose raw --mode strict --trust threshold --threshold 3 --nodes 1,2,3")
                 .ok();
         Path message = operator.file(new byte[100]);
@@ -97,18 +97,19 @@ class ThresholdModelsTest {
         operator.run("sign --key far --deterministic --in", message, "--out", shared)
                 .ok();
 
-        for (int id = 1; id <= 3; id++) {
-            Path settings = operator.home().node(id).settingsFile();
-            cluster.kill(id);
-            Files.writeString(
-                    settings, Files.readString(settings).replaceFirst("\\{", "{\"evaluation\": \"garbled\","));
-        }
-        cluster.up();
+        Path log = operator.home().node(3).path().resolve("node.log");
+        askForGarbling(1);
+        operator.run("sign --key far --in", message, "--out", operator.newFile())
+                .ok();
+        assertThat(log).content().doesNotContain("garbled evaluation");
+
+        askForGarbling(2);
+        askForGarbling(3);
         Path garbled = operator.newFile();
         operator.run("sign --key far --deterministic --in", message, "--out", garbled)
                 .ok();
         assertThat(garbled).hasSameBinaryContentAs(shared);
-        assertThat(operator.home().node(3).path().resolve("node.log")).content().contains("garbled evaluation");
+        assertThat(log).content().contains("garbled evaluation");
     }
 
     @Test
@@ -162,6 +163,13 @@ class ThresholdModelsTest {
         assertThat(operator.run("key reshare tang --preprocessing provider").ok())
                 .contains("while the provider is honest");
         issue("tang", root);
+    }
+
+    private static void askForGarbling(int node) throws IOException {
+        Path settings = operator.home().node(node).settingsFile();
+        cluster.kill(node);
+        Files.writeString(settings, Files.readString(settings).replaceFirst("\\{", "{\"evaluation\": \"garbled\","));
+        cluster.up();
     }
 
     private static void issue(String ca, Path root) {

@@ -23,6 +23,11 @@ public final class WipeScope implements AutoCloseable {
         return secret;
     }
 
+    public long[] add(long[] secret) {
+        held.add(() -> Arrays.fill(secret, 0));
+        return secret;
+    }
+
     @Override
     public void close() {
         held.forEach(Wipeable::wipe);

@@ -30,7 +30,7 @@ final class DrainingGroups {
         thread.start();
     }
 
-    /** They still hold their memory, so new groups wait for them. None takes longer than the patience. */
+    /** They still hold their memory, so new groups wait for them. None that has a weight takes longer than the patience. */
     void awaitWeightAtMost(IntSupplier room) {
         while (closing.stream().mapToInt(SigningGroups.Live::weight).sum() > room.getAsInt()) {
             Pause.of(POLL);
@@ -42,7 +42,7 @@ final class DrainingGroups {
     }
 
     private void closeWhenIdle(SigningGroups.Live live) {
-        boolean slow = live.stored().key().spec().trust().usesObliviousTransfer();
+        boolean slow = live.usesTransfers();
         Deadline end = Deadline.after(slow ? PATIENCE_WITH_TRANSFERS : PATIENCE);
         try (SigningGroup group = live.group()) {
             if (slow) {

@@ -111,7 +111,7 @@ public final class KeyCreator {
         Reshare.Result result;
         try {
             RunSubject subject = new RunSubject(name, committee.members(), spec.trust());
-            result = runs.once(call.run(), subject, List.of(committee.firstSigningSet()), run -> {
+            result = runs.once(call.run(), subject, List.of(committee.firstSigners()), run -> {
                 Links links = run.lane(Run.SIGNING);
                 return order.imported().isPresent()
                         ? scheme.reshare(links, committee.firstSigners(), List.of(), dealt, committee, params, task)

@@ -189,7 +189,7 @@ record Resharer(
             return runs.once(
                     call.run(),
                     subject,
-                    List.of(dealers, committee.firstSigningSet()),
+                    List.of(old, committee.firstSigners()),
                     run -> scheme.reshare(run.lane(Run.SIGNING), old, digests, own, committee, params, task));
         } finally {
             own.ifPresent(KeyShare::wipe);

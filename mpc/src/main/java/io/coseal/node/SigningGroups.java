@@ -11,6 +11,7 @@ import io.coseal.mpc.protocol.SigningProtocol;
 import io.coseal.node.call.Call;
 import io.coseal.node.net.ServiceLink;
 import io.coseal.node.run.EarlyEndDetector;
+import io.coseal.node.run.MemoryBudget;
 import io.coseal.node.run.RunAdmission;
 import io.coseal.node.run.RunSubject;
 import io.coseal.node.store.ShareStore;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,17 +38,32 @@ final class SigningGroups {
     /** A fast group can take some 20 MB while it refills. Strict mode doubles that, and so do MACs. */
     private static final int MOST = 8;
 
+    /** A group with no provider takes some 140 MB on each lane that makes triples. These have places of their own, so no other group waits for them. */
+    private static final int MOST_TRANSFERRING = 4;
+
     record Live(
             ServiceLink owner, ShareStore.Stored stored, FullPublicKey publicKey, NodeSet signers, SigningGroup group) {
+        /** Against {@link #MOST}. */
         int weight() {
-            KeySpec spec = stored.key().spec();
-            return (spec.mode() == KeySpec.SigningMode.STRICT ? 2 : 1)
-                    * TrustSchemes.of(spec.trust()).memoryFactor();
+            return usesTransfers()
+                    ? 0
+                    : lanes(spec()) * TrustSchemes.of(spec().trust()).memoryFactor();
+        }
+
+        boolean usesTransfers() {
+            return spec().trust().usesObliviousTransfer();
+        }
+
+        private KeySpec spec() {
+            return stored.key().spec();
         }
     }
 
     private final ShareStore shares;
     private final RunAdmission runs;
+    private final MemoryBudget transferring = new MemoryBudget(
+            MOST_TRANSFERRING,
+            "it has no memory for another key with no provider while the others are at work. Try again later.");
     private final DrainingGroups closing = new DrainingGroups();
 
     /** In order of use. */
@@ -58,7 +75,6 @@ final class SigningGroups {
     }
 
     void open(ServiceLink owner, Call.OpenGroup call) {
-        closing.awaitWeightAtMost(this::room);
         ShareStore.Stored stored = shares.require(call.key(), call.transcript());
         KeyRecord key = stored.key();
         if (!key.nodes().containsAll(call.signers())
@@ -70,7 +86,7 @@ final class SigningGroups {
         KeyShare share = shares.open(stored);
         try {
             RunSubject subject = new RunSubject(key.name(), signers, key.spec().trust());
-            start(owner, call.run(), stored, share, runs.join(call.run(), subject));
+            start(owner, call.run(), stored, share, joinWithRoom(key.spec(), () -> runs.join(call.run(), subject)));
         } finally {
             share.wipe();
         }
@@ -78,6 +94,33 @@ final class SigningGroups {
         if (!shares.committed().contains(stored)) {
             closeAll(group -> group.stored.equals(stored));
         }
+    }
+
+    private EarlyEndDetector joinWithRoom(KeySpec spec, Supplier<EarlyEndDetector> joining) {
+        if (!spec.trust().usesObliviousTransfer()) {
+            closing.awaitWeightAtMost(this::room);
+            return joining.get();
+        }
+        makeWayForTransfers(lanes(spec)).forEach(closing::add);
+        return transferring.join(lanes(spec), joining);
+    }
+
+    /** Gives the groups that must end: the least recently used, but none that is signing. */
+    private synchronized List<Live> makeWayForTransfers(int lanes) {
+        List<Live> ended = new ArrayList<>();
+        int lacking = lanes - transferring.free();
+        for (Live each : List.copyOf(live.values())) {
+            if (lacking > 0 && each.usesTransfers() && !each.group.isSigning()) {
+                ended.addAll(remove(each::equals));
+                lacking -= lanes(each.spec());
+            }
+        }
+        return ended;
+    }
+
+    /** That hold preprocessing. */
+    private static int lanes(KeySpec spec) {
+        return spec.mode() == KeySpec.SigningMode.STRICT ? 2 : 1;
     }
 
     private void start(ServiceLink owner, Bytes id, ShareStore.Stored stored, KeyShare share, EarlyEndDetector run) {
@@ -151,7 +194,10 @@ final class SigningGroups {
         live.put(id, group);
         List<Live> ended = new ArrayList<>(remove(each -> !each.owner.isOpen()));
         while (room() < 0) {
-            ended.addAll(remove(live.values().iterator().next()::equals));
+            ended.addAll(remove(live.values().stream()
+                    .filter(each -> each.weight() > 0)
+                    .findFirst()
+                    .orElseThrow()::equals));
         }
         return ended;
     }

@@ -210,7 +210,7 @@ final class SittingHandler {
                     result = Optional.of(runs.once(
                             call.run(),
                             subject,
-                            List.of(),
+                            List.of(committee()),
                             run -> admitted.isPresent()
                                     ? sign(run, task.digest(), share.orElseThrow())
                                     : deal(run.lane(Run.SIGNING), task.digest(), share, answers)));

@@ -2,23 +2,24 @@ package io.coseal.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.coseal.mpc.link.Message;
-import io.coseal.mpc.link.Step;
 import io.coseal.mpc.protocol.EvaluationMode;
 import io.coseal.node.call.Call;
 import io.coseal.node.store.NodeFolder;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.json.DurableFiles;
+import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.Incidents;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.Membership;
 import io.coseal.wire.statement.TrustModel;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -51,25 +52,27 @@ class OwnPreprocessingTest {
 
     /** A vote for shared evaluation outweighs all others, so one node cannot have the rest garble. */
     @Test
-    void inANewClusterANodeVotesAgainstGarblingUnlessItsOperatorAsks(@TempDir Path folder) {
-        List<Message> votes = new CopyOnWriteArrayList<>();
-        try (Lab lab = new Lab(folder)) {
-            KeyRecord key = lab.create("key", Lab.SPEC, List.of(1, 2, 3), Optional.empty())
-                    .record();
-            DurableFiles.write(
-                    lab.folderOf(2).settingsFile(),
-                    new NodeFolder.Settings(2, "localhost", Optional.empty(), Optional.of(EvaluationMode.GARBLED)));
-            lab.restart(2);
-            lab.openGroup(key, key.nodes(), (from, index, message) -> {
-                if (from < 3 && message.topic() == Step.WIDTH) {
-                    votes.add(message);
-                }
-                return List.of(message);
-            });
-        }
+    void inANewClusterANodeVotesAgainstGarblingUnlessItsOperatorAsks() {
+        Membership first = Lab.CLUSTER.roster().current();
+        Membership later = new Membership(
+                Bytes.random(Membership.CLUSTER_ID_BYTES),
+                0,
+                first.nodes(),
+                first.provider(),
+                first.combiner(),
+                first.services(),
+                first.requesters(),
+                first.administrators(),
+                first.custodians(),
+                first.quorum(),
+                first.frontage());
+        NodeFolder.Settings silent = new NodeFolder.Settings(1, "localhost", Optional.empty());
+        NodeFolder.Settings asking =
+                new NodeFolder.Settings(1, "localhost", Optional.empty(), Optional.of(EvaluationMode.GARBLED));
 
-        assertThat(votes.stream().map(vote -> "shared " + vote.body()[2] + ", garbled " + vote.body()[3]))
-                .containsOnly("shared 1, garbled 0", "shared 0, garbled 1");
+        assertThat(silent.in(later).evaluation()).contains(EvaluationMode.SHARED);
+        assertThat(asking.in(later).evaluation()).contains(EvaluationMode.GARBLED);
+        assertThat(silent.in(first).evaluation()).isEmpty();
     }
 
     @Test
@@ -93,6 +96,25 @@ class OwnPreprocessingTest {
             // Four attempts take about 120 MB, and a full pool four times that.
             assertThat(sentAfterClosing).hasValueLessThan(300_000_000);
             assertThat(lab.health(1).incidents().orElseThrow().earlyEnds()).isEmpty();
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void aFifthGroupTakesThePlaceOfTheOneUsedLeastRecently(@TempDir Path folder) {
+        try (Lab lab = new Lab(folder)) {
+            KeyRecord key = lab.create("key", spec(TrustModel.THRESHOLD_NODES, 2), PAIR, Optional.empty())
+                    .record();
+            List<Bytes> groups = Stream.generate(() -> lab.openGroup(key, PAIR, Lab.Fault.NONE))
+                    .limit(5)
+                    .toList();
+
+            Function<Bytes, Throwable> signing = run -> catchThrowable(() -> lab.call(
+                    1, new Call.Sign(run, Lab.CLUSTER.approve("key", 1, new Act.Refresh()), Optional.empty())));
+            assertThat(groups.stream()
+                            .map(signing)
+                            .map(refusal -> refusal.getMessage().contains("the group has ended")))
+                    .containsExactly(true, false, false, false, false);
         }
     }
 

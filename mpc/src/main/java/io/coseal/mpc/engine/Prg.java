@@ -20,10 +20,6 @@ public final class Prg {
     /** Short calls keep the buffer in the first-level cache, and reach the JIT's AES intrinsic early. */
     private static final int CHUNK_BYTES = 8192;
 
-    public static final int MOST_FILLED = CHUNK_BYTES / Integer.BYTES;
-
-    private static final int[] NONE_TOO_LARGE = new int[MOST_FILLED];
-    private static final int CANDIDATE = (1 << Field.BITS) - 1;
     private static final byte[] ZEROS = new byte[CHUNK_BYTES];
     private static final SecureRandom SYSTEM = new SecureRandom();
 
@@ -89,7 +85,7 @@ public final class Prg {
             refill(drawn * Integer.BYTES);
             candidates.get(0, residues, filled, drawn);
             for (int i = filled, end = filled + drawn; i < end; i++) {
-                int candidate = residues[i] & CANDIDATE;
+                int candidate = residues[i] & (1 << Field.BITS) - 1;
                 residues[filled] = candidate;
                 filled += (candidate - Field.Q) >>> 31;
             }
@@ -97,30 +93,12 @@ public final class Prg {
         return residues;
     }
 
-    /**
-     * As uniform as {@link #residues}, and faster, since later candidates take the places of those that are thrown away.
-     *
-     * @param residues at most {@link #MOST_FILLED}
-     * @param tooLarge scratch of the same length
-     */
-    public void fill(int[] residues, int[] tooLarge) {
-        IntBuffer candidates =
-                ByteBuffer.wrap(buffer).order(ByteOrder.LITTLE_ENDIAN).asIntBuffer();
-        int count = residues.length;
-        refill(count * Integer.BYTES);
-        candidates.get(0, residues);
-        for (int i = 0; i < count; i++) {
-            int candidate = residues[i] & CANDIDATE;
-            residues[i] = candidate;
-            tooLarge[i] = (Field.Q - 1 - candidate) >>> 31;
-        }
-        // The JDK's search is vectorised, where a loop's would not be.
-        for (int i = 0, gap; (gap = Arrays.mismatch(tooLarge, i, count, NONE_TOO_LARGE, i, count)) >= 0; i++) {
-            i += gap;
-            while (residues[i] >= Field.Q) {
-                refill(Integer.BYTES);
-                residues[i] = candidates.get(0) & CANDIDATE;
-            }
+    public void fill(int[] values) {
+        IntBuffer view = ByteBuffer.wrap(buffer).order(ByteOrder.LITTLE_ENDIAN).asIntBuffer();
+        for (int offset = 0; offset < values.length; offset += CHUNK_BYTES / Integer.BYTES) {
+            int count = Math.min(CHUNK_BYTES / Integer.BYTES, values.length - offset);
+            refill(count * Integer.BYTES);
+            view.get(0, values, offset, count);
         }
     }
 

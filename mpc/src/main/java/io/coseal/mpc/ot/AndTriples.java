@@ -10,7 +10,6 @@ import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.threshold.MacKeys;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -70,25 +69,29 @@ record AndTriples(int rows, int length) {
                 words,
                 Integer.highestOneBit(BitAuthenticator.MOST_WORDS / lane.keys().size()));
         Triples row = new Triples(zeros(words), zeros(words), zeros(words));
-        for (int first = 0; first < words; first += pieceWords) {
-            Triples piece = piece(lane, pieceWords);
-            copy(piece.a(), row.a(), first);
-            copy(piece.b(), row.b(), first);
-            copy(piece.c(), row.c(), first);
-            piece.wipe();
+        try {
+            for (int first = 0; first < words; first += pieceWords) {
+                Triples piece = piece(lane, pieceWords);
+                copy(piece.a(), row.a(), first);
+                copy(piece.b(), row.b(), first);
+                copy(piece.c(), row.c(), first);
+                piece.wipe();
+            }
+            Bits hash = Ghash.compress(lane.rounds().coin(), List.of(row.c()));
+            // Only the MAC check matters.
+            lane.opener().open(Opening.CHECK, hash.add(lane.randomBits(hash.words())));
+            return row;
+        } catch (RuntimeException e) {
+            row.wipe();
+            throw e;
         }
-        Bits hash = Ghash.compress(lane.rounds().coin(), List.of(row.c()));
-        // Only the MAC check matters.
-        lane.opener().open(Opening.CHECK, hash.add(lane.randomBits(hash.words())));
-        return row;
     }
 
     /** The verifier keeps H(k) and sends U = H(k) ⊕ H(k ⊕ Δ) ⊕ Y. The holder keeps H(m) ⊕ x·U. These share x·Y. */
     private static Triples piece(OtLane lane, int words) {
         PairwiseRounds rounds = lane.rounds();
         try (WipeScope scratch = new WipeScope()) {
-            long[] own = lane.random().words(words);
-            scratch.add(() -> Arrays.fill(own, 0));
+            long[] own = scratch.add(lane.random().words(words));
             TaggedBits x = scratch.add(lane.authenticate(own, TaggedBits.Kind.LONG));
             Bits y = lane.randomBits(words);
             Bits z = y.and(own);
@@ -98,7 +101,7 @@ record AndTriples(int rows, int length) {
                         new TransferHash(rounds.asVerifier(step, peer), x.keys().get(peer), words);
                 Bits kept = scratch.add(hash.bits());
                 z.add(kept);
-                return Packing.bytes(hash.bits(lane.keys().get(peer).delta())
+                return Packing.bytes(hash.bits(scratch.add(lane.keys().get(peer).delta()))
                         .add(kept)
                         .add(y)
                         .planes());

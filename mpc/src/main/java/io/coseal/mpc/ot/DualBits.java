@@ -27,10 +27,12 @@ record DualBits(TaggedBits bits, TaggedResidues residues) implements Wipeable {
 
     /** They must not be used before {@link #verify} has returned. */
     static DualBits authenticate(OtLane lane, long[] own, TaggedBits.Kind kind) {
-        long[] padded = lane.random().words(own.length + 1);
-        System.arraycopy(own, 0, padded, 0, own.length);
-        return new DualBits(
-                lane.authenticate(padded, kind), lane.authenticate(WordArrays.unslice(new long[][] {padded})));
+        try (WipeScope scratch = new WipeScope()) {
+            long[] padded = scratch.add(lane.random().words(own.length + 1));
+            System.arraycopy(own, 0, padded, 0, own.length);
+            return new DualBits(
+                    lane.authenticate(padded, kind), lane.authenticate(WordArrays.unslice(new long[][] {padded})));
+        }
     }
 
     /**

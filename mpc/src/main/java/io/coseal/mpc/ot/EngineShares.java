@@ -52,7 +52,9 @@ record EngineShares(PairwiseRounds rounds, MacKeys macKeys, ZeroSharing zeros) i
     }
 
     private Bits ofOwn(TaggedBits tagged, int words) {
-        Bits share = Bits.ofPlanes(macKeys.authenticate(Arrays.copyOf(tagged.values(), words), true));
+        long[] own = Arrays.copyOf(tagged.values(), words);
+        Bits share = Bits.ofPlanes(macKeys.authenticate(own, true));
+        Arrays.fill(own, 0);
         tagged.tags().forEach(tags -> addMacs(share, tags));
         return share;
     }

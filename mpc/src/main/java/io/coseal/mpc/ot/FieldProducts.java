@@ -36,8 +36,8 @@ final class FieldProducts {
         try (WipeScope scratch = new WipeScope()) {
             Shares random = scratch.add(lane.randomResidues(count + AUDITS));
             Shares b = random.slice(0, count);
-            DualBits x =
-                    scratch.add(DualBits.authenticate(lane, lane.random().words(BITS * words), TaggedBits.Kind.LONG));
+            DualBits x = scratch.add(
+                    DualBits.authenticate(lane, scratch.add(lane.random().words(BITS * words)), TaggedBits.Kind.LONG));
             x.verify(lane, new int[0], none -> List.of());
             TaggedResidues factors = scratch.add(x.residues().slice(0, positions));
             Shares products = scratch.add(multiply(lane, x.bits(), factors.values(), scratch.add(b.repeated(BITS))));
@@ -63,11 +63,11 @@ final class FieldProducts {
                     new TransferHash(rounds.asVerifier(step, peer), x.keys().get(peer), words));
             List<Shares> kept =
                     hashes.stream().map(hash -> scratch.add(hash.residues())).toList();
+            List<Shares> other = rounds.forEachPeer(peer -> scratch.add(
+                    hashes.get(peer).residues(scratch.add(lane.keys().get(peer).delta()))));
             List<byte[]> received = rounds.swap(
                     Step.CROSS_TERMS,
-                    peer -> Packing.bytes(scratch.add(kept.get(peer)
-                                    .minus(scratch.add(hashes.get(peer)
-                                            .residues(lane.keys().get(peer).delta()))))
+                    peer -> Packing.bytes(scratch.add(kept.get(peer).minus(other.get(peer)))
                             .plus(y)
                             .planes()));
             Shares product = y.times(own);

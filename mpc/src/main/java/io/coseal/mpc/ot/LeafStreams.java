@@ -1,13 +1,20 @@
 package io.coseal.mpc.ot;
 
+import io.coseal.core.Field;
 import io.coseal.core.Wipeable;
 import io.coseal.mpc.engine.Prg;
 import io.coseal.mpc.link.LabelledHash;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The streams g[0] to g[15] of one digit's seeds, on one lane. They are never rewound. */
 final class LeafStreams implements Wipeable {
+    /** Of values at a time, in arrays that stay in the first-level cache. */
+    private static final int STRETCH = 1024;
+
+    private static final int CANDIDATE = (1 << Field.BITS) - 1;
+
     private final List<Prg> streams;
 
     /** @param buffered lends the streams its buffer */
@@ -27,23 +34,41 @@ final class LeafStreams implements Wipeable {
         subtree(SeedTree.LEVELS, 0, sum, planes, scratch);
     }
 
-    /** Sets the sum to Σ g[l] and the weighted sum to Σ l·g[l], for g[l] uniform mod q. Neither is reduced: they stay below 16·q and 120·q. */
-    void sums(int[] sum, int[] weighted) {
-        // A stretch at a time, in arrays that stay in the first-level cache.
-        int length = Math.min(sum.length, Prg.MOST_FILLED);
-        int[] partOfSum = new int[length];
-        int[] partOfWeighted = new int[length];
-        int[] next = new int[length];
-        int[] scratch = new int[length];
-        for (int from = 0; from < sum.length; from += length) {
-            Arrays.fill(partOfWeighted, 0);
-            streams.get(SeedTree.LEAVES - 1).fill(partOfSum, scratch);
-            for (int leaf = SeedTree.LEAVES - 2; leaf >= 0; leaf--) {
-                streams.get(leaf).fill(next, scratch);
-                accumulate(partOfWeighted, partOfSum, next);
+    /**
+     * Sums of candidates of 23 bits, not reduced.
+     *
+     * @param plain Σ g[l]
+     * @param weighted Σ l·g[l]
+     * @param tooLarge negative where some g[l] is not below q
+     */
+    @SuppressWarnings("ArrayRecordComponent")
+    record Sums(int[] plain, int[] weighted, int[] tooLarge) implements Wipeable {
+        Sums(int count) {
+            this(new int[count], new int[count], new int[count]);
+        }
+
+        @Override
+        public void wipe() {
+            Stream.of(plain, weighted, tooLarge).forEach(values -> Arrays.fill(values, 0));
+        }
+    }
+
+    /** Overwrites the sums. The work is the same whatever the streams hold. */
+    void sums(Sums all) {
+        int count = all.plain.length;
+        Sums part = new Sums(Math.min(count, STRETCH));
+        int[] next = new int[part.plain.length];
+        for (int from = 0; from < count; from += next.length) {
+            for (int leaf = SeedTree.LEAVES - 1; leaf >= 0; leaf--) {
+                streams.get(leaf).fill(next);
+                noteTooLarge(part.tooLarge, next);
+                accumulate(part.weighted, part.plain, next);
             }
-            System.arraycopy(partOfSum, 0, sum, from, Math.min(length, sum.length - from));
-            System.arraycopy(partOfWeighted, 0, weighted, from, Math.min(length, sum.length - from));
+            int length = Math.min(next.length, count - from);
+            System.arraycopy(part.plain, 0, all.plain, from, length);
+            System.arraycopy(part.weighted, 0, all.weighted, from, length);
+            System.arraycopy(part.tooLarge, 0, all.tooLarge, from, length);
+            part.wipe();
         }
     }
 
@@ -71,11 +96,17 @@ final class LeafStreams implements Wipeable {
         }
     }
 
+    private static void noteTooLarge(int[] tooLarge, int[] next) {
+        for (int i = 0; i < next.length; i++) {
+            tooLarge[i] |= Field.Q - 1 - (next[i] & CANDIDATE);
+        }
+    }
+
     private static void accumulate(int[] weighted, int[] sum, int[] next) {
         for (int i = 0; i < next.length; i++) {
             int before = sum[i];
             weighted[i] += before;
-            sum[i] = before + next[i];
+            sum[i] = before + (next[i] & CANDIDATE);
         }
     }
 }

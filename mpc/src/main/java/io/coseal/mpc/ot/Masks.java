@@ -2,6 +2,7 @@ package io.coseal.mpc.ot;
 
 import io.coseal.core.Field;
 import io.coseal.core.WipeScope;
+import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Mask;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.SharedInts;
@@ -28,8 +29,10 @@ final class Masks {
         int count = own.length;
         int words = count / Long.SIZE;
         try (WipeScope scratch = new WipeScope()) {
-            DualBits r = scratch.add(DualBits.authenticate(
-                    lane, WordArrays.join(WordArrays.slice(scratch.add(own), Field.BITS)), TaggedBits.Kind.SHORT));
+            long[][] slices = scratch.add(Bits.ofPlanes(WordArrays.slice(scratch.add(own), Field.BITS)))
+                    .planes();
+            DualBits r = scratch.add(
+                    DualBits.authenticate(lane, scratch.add(WordArrays.join(slices)), TaggedBits.Kind.SHORT));
 
             // With f the number of zeros among the high bits and L the low bits' value, r < q exactly when f·w = L for
             // some w.

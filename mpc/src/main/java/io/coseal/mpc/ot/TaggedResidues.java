@@ -33,12 +33,12 @@ record TaggedResidues(int[] values, List<Shares> tags, List<Shares> keys) implem
     TaggedResidues weightedSum(int count, IntUnaryOperator weightOfPart, int parts) {
         return map(plane -> {
             int[] sum = new int[count];
+            int[] next = new int[count];
             for (int part = 0; part < parts; part++) {
-                Residues.addInto(
-                        sum,
-                        weightOfPart.applyAsInt(part),
-                        Arrays.copyOfRange(plane, part * count, (part + 1) * count));
+                System.arraycopy(plane, part * count, next, 0, count);
+                Residues.addInto(sum, weightOfPart.applyAsInt(part), next);
             }
+            Arrays.fill(next, 0);
             return sum;
         });
     }

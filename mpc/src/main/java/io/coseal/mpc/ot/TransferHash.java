@@ -65,6 +65,7 @@ final class TransferHash {
                 }
             }
         }
+        wipeBuffers();
         BitMatrix.transpose(pads, 1);
         return Bits.ofPlanes(pads);
     }
@@ -87,6 +88,7 @@ final class TransferHash {
                 }
             }
         }
+        wipeBuffers();
         return Shares.ofPlanes(pads);
     }
 
@@ -114,6 +116,13 @@ final class TransferHash {
             throw new IllegalStateException(e);
         }
         return count;
+    }
+
+    private void wipeBuffers() {
+        for (int i = 0; i < RUN; i++) {
+            Arrays.fill(inputs, i * INPUT_BYTES, i * INPUT_BYTES + POSITION, (byte) 0);
+        }
+        Arrays.fill(outputs, (byte) 0);
     }
 
     private long output(int index, int word) {

@@ -70,11 +70,15 @@ public final class SigningGroup implements PartySigner, AutoCloseable {
         return line.pool.size() * sizes.width();
     }
 
+    public boolean isSigning() {
+        return signing;
+    }
+
     public boolean isRefilling() {
         return line.pool.wantsMore();
     }
 
-    /** Starts no further refill. A peer that does start one waits in vain, so its first message must not be an opening. */
+    /** Starts no further refill, except for a signature that is under way. A peer that does start one waits in vain, so its first message must not be an opening. */
     public void stopRefilling() {
         lastRefill = true;
     }
@@ -144,7 +148,7 @@ public final class SigningGroup implements PartySigner, AutoCloseable {
             try {
                 while (true) {
                     pool.awaitRoom();
-                    if (lastRefill) {
+                    if (lastRefill && !signing) {
                         pool.drain(() -> new PeerLostException("the group has ended"));
                     }
                     Optional<List<B>> batches = protocol.prepare(attemptsMade() / sizes.width());

@@ -31,6 +31,7 @@ public final class EarlyEndDetector implements Run {
     private final BitSet unfinished = new BitSet(LANES);
     private final BitSet guessable = new BitSet(LANES);
     private Optional<String> cause = Optional.empty();
+    private Runnable onClosed = () -> {};
     private long transferBytes;
     private boolean started;
     private boolean opened;
@@ -66,6 +67,14 @@ public final class EarlyEndDetector implements Run {
                 .filter(any -> transferBytes > 0 && !closed && !unfinished.isEmpty());
     }
 
+    /** At once, if it is closed already. */
+    synchronized void whenClosed(Runnable action) {
+        onClosed = action;
+        if (closed) {
+            action.run();
+        }
+    }
+
     synchronized boolean isClosed() {
         return closed;
     }
@@ -82,6 +91,7 @@ public final class EarlyEndDetector implements Run {
         }
         closed = true;
         noteStarted();
+        onClosed.run();
         try (run) {
             if (!unfinished.isEmpty()) {
                 earlyEnds.endedEarly(subject, opened, !guessable.isEmpty(), cause.orElse("it was closed"));

@@ -3,6 +3,7 @@ package io.coseal.node.run;
 import io.coseal.mpc.TrustSchemes;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Run;
+import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.protocol.GroupTuning;
 import io.coseal.node.call.Call;
 import io.coseal.node.net.Network;
@@ -19,6 +20,7 @@ import java.util.UUID;
 import java.util.concurrent.Semaphore;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Joins runs, for sets of nodes that are allowed to work together now. */
@@ -31,6 +33,8 @@ public final class RunAdmission {
     private final Quarantine quarantine;
     private final EarlyEndThrottle earlyEnds;
     private final Semaphore starting = new Semaphore(MOST_STARTING);
+    private final MemoryBudget oneOffTransfers = new MemoryBudget(
+            2, "it is making preprocessing for two new keys, epochs or sittings already. Try again later.");
     private final List<EarlyEndDetector> joined = new ArrayList<>();
     private boolean closed;
 
@@ -96,10 +100,15 @@ public final class RunAdmission {
         quarantine.judge(run.subject(), run.subject().members(), failure);
     }
 
-    /** @param signingSets those that work on shares within the run, and so are quarantined along with it */
-    public <T> T once(Bytes id, RunSubject subject, List<NodeSet> signingSets, Function<Run, T> protocol) {
+    /** @param engines the signing sets that work on shares within the run, and so are quarantined along with it */
+    public <T> T once(Bytes id, RunSubject subject, List<Committee> engines, Function<Run, T> protocol) {
+        List<NodeSet> signingSets = engines.stream().map(Committee::members).toList();
         signingSets.forEach(set -> requireClear(set, subject.trust()));
-        EarlyEndDetector run = join(id, subject, (uuid, members) -> network.joinOneOff(uuid, members, signingSets));
+        Supplier<EarlyEndDetector> joining =
+                () -> join(id, subject, (uuid, members) -> network.joinOneOff(uuid, members, signingSets));
+        EarlyEndDetector run = engines.stream().anyMatch(set -> set.trust().usesObliviousTransfer())
+                ? oneOffTransfers.join(1, joining)
+                : joining.get();
         try {
             T result = protocol.apply(run);
             IntStream.range(0, Run.LANES).forEach(run::completed);

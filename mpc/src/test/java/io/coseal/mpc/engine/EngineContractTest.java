@@ -33,10 +33,8 @@ class EngineContractTest {
                                 NodeSet.upTo(10).without(3))
                         .map(members ->
                                 new Committee(members, TrustSchemes.of(TrustModel.MAJORITY), members.size() / 2)),
-                Stream.concat(
-                        Stream.of(NodeSet.of(3, 5), NodeSet.of(1, 2, 6), NodeSet.upTo(4), NodeSet.upTo(7))
-                                .map(Simulation::allOf),
-                        Stream.of(Simulation.withoutProvider(NodeSet.of(2, 6)))));
+                Stream.of(NodeSet.of(3, 5), NodeSet.of(1, 2, 6), NodeSet.upTo(4), NodeSet.upTo(7))
+                        .map(Simulation::allOf));
     }
 
     @ParameterizedTest

@@ -18,7 +18,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class VectorsTest {
@@ -47,19 +46,6 @@ class VectorsTest {
     @Test
     void generatedResiduesAreUniformBelowQ() {
         int[] values = new Prg(LabelledHash.of("test")).residues(1_000_000);
-        assertThat(Uniformity.holds(values, 0, Field.Q - 1, 4096)).isTrue();
-    }
-
-    @Test
-    void soAreThoseThatAreFilledInPlace() {
-        Prg stream = new Prg(LabelledHash.of("test"));
-        int[] values = Stream.generate(() -> new int[Prg.MOST_FILLED])
-                .limit(500)
-                .flatMapToInt(part -> {
-                    stream.fill(part, new int[part.length]);
-                    return Arrays.stream(part);
-                })
-                .toArray();
         assertThat(Uniformity.holds(values, 0, Field.Q - 1, 4096)).isTrue();
     }
 

@@ -35,6 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class TransferCheatsTest {
     private static final String MAC_CHECK = "a MAC check failed";
     private static final String PRODUCT_PROOF = "could not prove that its bits are bits";
+    private static final int ONE_AND_PADS = 5;
     private static final AndTriples SHORT_ROWS = new AndTriples(2, 128);
 
     /** α's digits, Δ's, and those of Δ's last word. */
@@ -63,15 +64,22 @@ class TransferCheatsTest {
                 "node 5 sent check values mod q that do not fit their tags");
     }
 
+    @Test
+    void tooFewPlacesInTheStreams() {
+        Wiretap.Tamper tamper = Transfers.altering(
+                Step.CORRECTIONS, message -> new Message(message.topic(), new byte[message.body().length]));
+
+        assertCaught(
+                Transfers.cheated(TWO, tamper, party -> party.lane().authenticate(new int[1])), "named too few places");
+    }
+
     /** It shifts the first pad for node 2, whose effect on the check values it knows. So those fit their tags at both peers. */
     @Test
     void anotherValueForOnePeer() {
         Wiretap.Tamper tamper = (index, to, message) -> {
             if (to == 2 && message.topic() == Opening.CHECK) {
                 byte[] body = message.body().clone();
-                byte[] first = Wiretap.shift(new Message(Opening.CHECK, Arrays.copyOf(body, 3)), 0)
-                        .body();
-                System.arraycopy(first, 0, body, 0, first.length);
+                increment(body, 0);
                 return new Message(Opening.CHECK, body);
             }
             return to == 2 && message.topic() == Step.CORRECTIONS
@@ -254,10 +262,21 @@ class TransferCheatsTest {
                 lane.opener());
     }
 
+    /** Adds 1 to one value's correction under some digits. */
     private static Message shifted(Message message, int fromDigit, int toDigit, int place) {
-        int[][] corrections = Packing.residuePlanes(message.body(), VerifierKeys.RESIDUE_DIGITS);
-        IntStream.range(fromDigit, toDigit)
-                .forEach(digit -> corrections[digit][place] = Field.add(corrections[digit][place], 1));
-        return new Message(message.topic(), Packing.bytes(corrections));
+        byte[] body = message.body().clone();
+        for (int digit = fromDigit; digit < toDigit; digit++) {
+            int at = digit * body.length / VerifierKeys.RESIDUE_DIGITS
+                    + ResidueAuthenticator.drawnFor(ONE_AND_PADS) / Byte.SIZE
+                    + 3 * place;
+            increment(body, at);
+        }
+        return new Message(message.topic(), body);
+    }
+
+    private static void increment(byte[] body, int at) {
+        byte[] value = Wiretap.shift(new Message(Opening.CHECK, Arrays.copyOfRange(body, at, at + 3)), 0)
+                .body();
+        System.arraycopy(value, 0, body, at, value.length);
     }
 }

@@ -3,8 +3,10 @@ package io.coseal.mpc.ot;
 import static io.coseal.mpc.ot.Transfers.TWO;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coseal.core.Field;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.engine.Prg;
 import io.coseal.mpc.engine.Rotation;
 import io.coseal.mpc.engine.Triples;
 import io.coseal.mpc.link.LabelledHash;
@@ -13,20 +15,25 @@ import io.coseal.mpc.link.Message;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.testing.ForwardingLinks;
+import io.coseal.mpc.testing.RecordingEngine;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Uniformity;
 import io.coseal.mpc.testing.Wiretap;
 import io.coseal.mpc.threshold.ThresholdGroup;
+import io.coseal.wire.Bytes;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.bouncycastle.crypto.digests.SHA256Digest;
 import org.junit.jupiter.api.Test;
@@ -187,6 +194,109 @@ class TransferPrivacyTest {
         assertThat(shown.subList(0, 7)).doesNotContain(0L).doesNotHaveDuplicates();
     }
 
+    @Test
+    void eachOfTheFourCheckValuesModQHasAPad() {
+        int[] seen = new int[4];
+        Wiretap.Tamper note = Transfers.altering(Opening.CHECK, message -> {
+            Arrays.setAll(seen, i -> seen[i] | Packing.residues(Arrays.copyOf(message.body(), 12))[i]);
+            return message;
+        });
+        Transfers.cheated(
+                TWO,
+                note,
+                party -> List.of(
+                        party.lane().authenticate(new int[9]), party.lane().authenticate(new int[9])));
+
+        assertThat(seen).doesNotContain(0);
+    }
+
+    /** With every x zero, so is every product. */
+    @Test
+    void theAuditsOfZerosStillVary() {
+        List<RecordingEngine.Opened> audits = Transfers.honest(TWO, party -> {
+                    RecordingEngine engine = new RecordingEngine(party.engine());
+                    OtLane lane = withBits(party.lane(), (bits, kind) -> {
+                        if (kind == TaggedBits.Kind.LONG) {
+                            Arrays.fill(bits, 0);
+                        }
+                        return party.lane().authenticate(bits, kind);
+                    });
+                    new AndTriples(1, 128).auditedRow(lane);
+                    FieldProducts.make(lane, 1);
+                    return engine.only(Opening.CHECK);
+                })
+                .get(0);
+
+        assertThat(audits).hasSize(4);
+        assertThat(audits.get(0).words()).doesNotContain(0);
+        assertThat(audits.subList(1, 4).stream().filter(audit -> audit.residues()[0] == 0))
+                .hasSizeLessThanOrEqualTo(1);
+    }
+
+    /** Zeros with zeros for tags are valid, and have the same labels each time. */
+    @Test
+    void equalLabelsInTwoStepsGiveDifferentCrossTerms() {
+        List<Bytes> terms = new ArrayList<>();
+        Wiretap.Tamper note = Transfers.altering(Step.CROSS_TERMS, message -> {
+            terms.add(Bytes.of(Arrays.copyOfRange(message.body(), 16, 32)));
+            return message;
+        });
+        Transfers.cheated(
+                TWO,
+                note,
+                party -> new AndTriples(2, 128).make(withBits(party.lane(), (bits, kind) -> {
+                    Arrays.fill(bits, 0);
+                    return party.lane().authenticate(bits, kind).map(plane -> new long[plane.length]);
+                })));
+
+        assertThat(terms).hasSize(2).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aFactorModQCombines192BitsOfEachMember() {
+        assertThat(Transfers.cheated(
+                                TWO,
+                                Wiretap.Tamper.NONE,
+                                party -> party.engine().products(64))
+                        .get(0)
+                        .sent())
+                .contains(new Wiretap.Sent(Transfers.CHEATER, Step.CROSS_TERMS, 192 * 64 * 4 * Packing.RESIDUE_BYTES));
+    }
+
+    /** Only then is a correction uniform. */
+    @Test
+    void aHolderUsesOnlyPlacesAtWhichAllStreamsAreBelowQ() {
+        List<byte[]> seeds = IntStream.range(0, SeedTree.LEAVES)
+                .mapToObj(leaf -> new byte[] {(byte) leaf})
+                .toList();
+        LeafStreams.Sums sums = new LeafStreams.Sums(4096);
+        new LeafStreams(seeds, "lane", Prg.fresh()).sums(sums);
+        List<int[]> streams = seeds.stream()
+                .map(seed -> {
+                    int[] candidates = new int[4096];
+                    new Prg(LabelledHash.of("leaf stream").with(seed).with("lane")).fill(candidates);
+                    return candidates;
+                })
+                .toList();
+
+        assertThat(IntStream.range(0, 4096).filter(i -> sums.tooLarge()[i] < 0).toArray())
+                .isNotEmpty()
+                .isEqualTo(IntStream.range(0, 4096)
+                        .filter(i -> streams.stream().anyMatch(stream -> (stream[i] & 0x7fffff) >= Field.Q))
+                        .toArray());
+
+        AtomicInteger skipped = new AtomicInteger();
+        int places = ResidueAuthenticator.drawnFor(20_004);
+        Wiretap.Tamper note = Transfers.altering(Step.CORRECTIONS, message -> {
+            skipped.set(places
+                    - BitSet.valueOf(Arrays.copyOf(message.body(), places / Byte.SIZE))
+                            .cardinality());
+            return message;
+        });
+        Transfers.cheated(TWO, note, party -> party.lane().authenticate(new int[20_000]));
+        assertThat(skipped).hasValueBetween(places / 128, places / 32);
+    }
+
     /** With no claims, a proof is its pads. */
     @Test
     void aProofHasItsOwnPadForEachPeerAndEachBeta() {
@@ -217,15 +327,12 @@ class TransferPrivacyTest {
                     ThresholdGroup group = Transfers.group(links, TWO, sessions);
                     return Stream.of("one", "other")
                             .map(name -> Transfers.party(group, links, name).lane())
-                            .flatMap(lane -> Stream.generate(() -> lane.authenticate(new long[2], TaggedBits.Kind.LONG))
-                                    .limit(2))
-                            .flatMap(tagged ->
-                                    Arrays.stream(tagged.tags().get(0).planes()).map(plane -> plane[0]))
+                            .flatMap(lane -> Stream.concat(drawnFromEveryStream(lane), drawnFromEveryStream(lane)))
                             .toList();
                 })
                 .get(0);
 
-        assertThat(tags).hasSize(4 * 256).doesNotHaveDuplicates();
+        assertThat(tags).hasSize(4 * (256 + 3 + 1)).doesNotHaveDuplicates();
     }
 
     /** Each coin follows all that it tests, and the audit's pad is a fresh one. */
@@ -264,6 +371,33 @@ class TransferPrivacyTest {
                     return sent.toString().replace("COIN_COMMITMENT ECHO COIN_REVEAL", "coin");
                 })
                 .get(0);
+    }
+
+    private static Stream<Long> drawnFromEveryStream(OtLane lane) {
+        return Stream.of(
+                        Arrays.stream(lane.authenticate(new long[2], TaggedBits.Kind.LONG)
+                                        .tags()
+                                        .get(0)
+                                        .planes())
+                                .mapToLong(plane -> plane[0]),
+                        Arrays.stream(lane.authenticate(new int[4])
+                                        .tags()
+                                        .get(0)
+                                        .planes())
+                                .flatMapToLong(Uniformity::fingerprints),
+                        Arrays.stream(lane.shares().zeros().words(1)))
+                .flatMap(LongStream::boxed);
+    }
+
+    private static OtLane withBits(OtLane lane, BiFunction<long[], TaggedBits.Kind, TaggedBits> authenticator) {
+        return new OtLane(
+                lane.rounds(),
+                lane.keys(),
+                lane.random(),
+                authenticator,
+                lane.residueAuthenticator(),
+                lane.shares(),
+                lane.opener());
     }
 
     private static double leakBound(AndTriples batch) {

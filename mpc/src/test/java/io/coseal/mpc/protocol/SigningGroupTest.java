@@ -10,7 +10,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SigningGroupTest {
@@ -67,5 +69,39 @@ class SigningGroupTest {
 
         @Override
         public void endSigning() {}
+    }
+
+    @Test
+    void aGroupThatStopsRefillingStillServesTheSignatureThatIsUnderWay() {
+        AtomicReference<SigningGroup> group = new AtomicReference<>();
+        SigningProtocol<Batch> hungry = new SigningProtocol<>() {
+            @Override
+            public BatchSizes sizes() {
+                return new BatchSizes(1, 1, 2, false);
+            }
+
+            @Override
+            public Optional<List<Batch>> prepare(long firstSerial) {
+                return Optional.of(List.of(() -> {}));
+            }
+
+            @Override
+            public byte[] sign(byte[] mu, boolean deterministic, Supplier<Batch> batches, Runnable beforeRelease) {
+                group.get().stopRefilling();
+                return new byte[Stream.generate(batches).limit(20).toList().size()];
+            }
+
+            @Override
+            public void endPreparing() {}
+
+            @Override
+            public void endSigning() {}
+        };
+
+        try (PartyThreads parties = new PartyThreads(NodeSet.upTo(2));
+                SigningGroup alone = new SigningGroup(parties.runs().get(0), hungry, failure -> {})) {
+            group.set(alone);
+            assertThat(alone.sign(new byte[64], false, () -> {})).hasSize(20);
+        }
     }
 }

@@ -95,4 +95,23 @@ class RunAdmissionTest {
             return Duration.ZERO;
         }
     }
+
+    @Test
+    void aRunHoldsItsPlacesInABudgetFromBeforeItIsJoinedUntilItIsClosed() {
+        MemoryBudget budget = new MemoryBudget(3, "full");
+        Bytes id = Bytes.random(16);
+        EarlyEndDetector run = budget.join(2, () -> runs.join(id, SUBJECT));
+        assertThatThrownBy(() -> budget.join(1, () -> runs.join(id, SUBJECT))).hasMessage("the id was used before");
+        assertThat(budget.free()).isEqualTo(1);
+
+        // The wait for a place ends at once.
+        Thread.currentThread().interrupt();
+        assertThatThrownBy(() -> budget.join(2, () -> runs.join(Bytes.random(16), SUBJECT)))
+                .hasMessage("full");
+        assertThat(Thread.interrupted()).isTrue();
+
+        run.close();
+        run.close();
+        assertThat(budget.free()).isEqualTo(3);
+    }
 }

@@ -3,7 +3,6 @@ package io.coseal.signer.ca;
 import io.coseal.signer.x509.Profiles;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.json.DurableFiles;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.springframework.scheduling.annotation.Scheduled;
@@ -24,14 +23,7 @@ public final class CaSettings {
         this.profilesFile = profilesFile;
         this.lastGoodFile = lastGoodFile;
         this.publicUrl = publicUrl;
-        try {
-            lastGood = Profiles.read(profilesFile);
-        } catch (CosealException e) {
-            if (!Files.exists(lastGoodFile)) {
-                throw e;
-            }
-            lastGood = Profiles.read(lastGoodFile);
-        }
+        lastGood = Profiles.readOrElse(profilesFile, lastGoodFile);
     }
 
     /** How relying parties reach the service. */

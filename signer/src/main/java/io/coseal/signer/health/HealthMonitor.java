@@ -122,11 +122,12 @@ public final class HealthMonitor {
                 .filter(node -> !node.vitals().map(Vitals::canWrite).orElse(true))
                 .forEach(node -> findings.add(Check.DISK.fails(
                         "Node " + node.id() + " cannot write. Make room on its disk, and see its log.")));
-        List<Duration> offsets = Stream.concat(Stream.of(Duration.ZERO), cluster.clockOffsets().values().stream())
+        Map<Integer, Duration> byNode = cluster.clockOffsets();
+        List<Duration> offsets = Stream.concat(Stream.of(Duration.ZERO), byNode.values().stream())
                 .toList();
         Duration skew = Collections.max(offsets).minus(Collections.min(offsets));
         if (skew.compareTo(NOTABLE_SKEW) > 0) {
-            List<Integer> apart = cluster.clockOffsets().entrySet().stream()
+            List<Integer> apart = byNode.entrySet().stream()
                     .filter(node -> node.getValue().abs().multipliedBy(4).compareTo(skew) > 0)
                     .map(Map.Entry::getKey)
                     .toList();

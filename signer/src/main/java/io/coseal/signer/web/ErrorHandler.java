@@ -59,7 +59,7 @@ final class ErrorHandler {
     }
 
     /** @param headers such as the Allow of a 405 */
-    private static ResponseEntity<Api.ProblemDetails> problem(int status, String detail, HttpHeaders headers) {
+    static ResponseEntity<Api.ProblemDetails> problem(int status, String detail, HttpHeaders headers) {
         ResponseEntity.BodyBuilder response =
                 ResponseEntity.status(status).headers(headers).contentType(MediaType.APPLICATION_PROBLEM_JSON);
         if (status == 401) {

@@ -7,6 +7,7 @@ import io.coseal.signer.health.HealthMonitor;
 import io.coseal.signer.nodes.ClusterMonitor;
 import io.coseal.signer.nodes.KeyRegistry;
 import io.coseal.signer.store.CaGeneration;
+import io.coseal.signer.x509.Validity;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.statement.Incidents;
@@ -24,7 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.bouncycastle.asn1.x509.Certificate;
-import org.bouncycastle.asn1.x509.Time;
+import org.bouncycastle.cert.X509CertificateHolder;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
@@ -136,8 +137,8 @@ final class MetricsCollector {
     }
 
     private static Instant expiry(Bytes certificate) {
-        Time end = Certificate.getInstance(certificate.toArray()).getEndDate();
-        return end.getDate().toInstant();
+        return Validity.of(new X509CertificateHolder(Certificate.getInstance(certificate.toArray())))
+                .end();
     }
 
     private interface Readings {

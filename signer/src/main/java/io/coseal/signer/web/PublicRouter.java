@@ -76,13 +76,11 @@ record PublicRouter(List<Route> routes) implements PortRoutes {
 
     private static ResponseEntity<byte[]> notAllowed(Route route, String method) {
         String allowed = String.join(", ", route.methods);
-        ResponseEntity<byte[]> refusal = encoded(ErrorHandler.problem(405, "this route takes only " + allowed));
+        HttpHeaders headers = new HttpHeaders();
+        headers.set(HttpHeaders.ALLOW, allowed);
         return method.equals("OPTIONS")
-                ? ResponseEntity.ok().header(HttpHeaders.ALLOW, allowed).build()
-                : ResponseEntity.status(405)
-                        .headers(refusal.getHeaders())
-                        .header(HttpHeaders.ALLOW, allowed)
-                        .body(refusal.getBody());
+                ? ResponseEntity.ok().headers(headers).build()
+                : encoded(ErrorHandler.problem(405, "this route takes only " + allowed, headers));
     }
 
     private ResponseEntity<byte[]> notServed(PortRequest request) {

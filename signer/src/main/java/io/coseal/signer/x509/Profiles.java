@@ -3,12 +3,14 @@ package io.coseal.signer.x509;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.json.FormatVersion;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -46,5 +48,17 @@ public record Profiles(int crlValidHours, int crlReissueSeconds, int ocspValidMi
                 .orElseThrow(
                         () -> Problem.INVALID.because("there is no profile '" + Text.brief(name) + "'. Choose from "
                                 + profiles.stream().map(Profile::name).collect(joining(", ")) + "."));
+    }
+
+    /** @throws CosealException the first file's fault, if the second is not there */
+    public static Profiles readOrElse(Path file, Path lastGood) {
+        try {
+            return read(file);
+        } catch (CosealException e) {
+            if (!Files.exists(lastGood)) {
+                throw e;
+            }
+            return read(lastGood);
+        }
     }
 }

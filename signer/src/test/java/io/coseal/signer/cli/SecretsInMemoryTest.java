@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -26,6 +27,7 @@ class SecretsInMemoryTest {
     private final Map<String, byte[]> sought = new HashMap<>();
 
     @Test
+    @Tag("slow")
     void commandsLeaveNoPassphraseOrStorageKeyBehindWhetherTheySucceedOrFail(@TempDir Path folder) throws Exception {
         HomeFolder home = new HomeFolder(folder.resolve("home"));
         LocalSetup.of(3).create(home);

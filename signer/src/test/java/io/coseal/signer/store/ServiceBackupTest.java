@@ -38,6 +38,9 @@ class ServiceBackupTest {
                         home.service().keyringFile(),
                         home.service().secretFromKeyFile().orElseThrow().chars())) {
             live.write("INSERT INTO ca (name) VALUES ('a-private-name')");
+            // A typo must not stop the backups.
+            Files.copy(home.profilesFile(), home.service().lastGoodProfiles());
+            Files.writeString(home.profilesFile(), "{");
             CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> {
                 while (writing.get()) {
                     live.durably(() -> live.write("UPDATE ca SET revision = revision + 1")
