@@ -73,6 +73,6 @@ class ServiceBackupTest {
         }
         assertThat(restored.tlsKey()).hasSameBinaryContentAs(home.service().tlsKey());
         assertThat(Profiles.read(restored.path().resolve(restored.settings().profiles())))
-                .isEqualTo(Profiles.read(home.profilesFile()));
+                .isEqualTo(Profiles.read(home.service().lastGoodProfiles()));
     }
 }
