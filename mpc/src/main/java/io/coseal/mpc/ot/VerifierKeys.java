@@ -51,8 +51,8 @@ record VerifierKeys(long[] bits, int[] residues) implements Wipeable {
     }
 
     int residueDigit(int index) {
-        return residues[index / DIGITS_OF_A_RESIDUE] >> index % DIGITS_OF_A_RESIDUE * SeedTree.LEVELS
-                & SeedTree.LEAVES - 1;
+        return (residues[index / DIGITS_OF_A_RESIDUE] >> (index % DIGITS_OF_A_RESIDUE * SeedTree.LEVELS))
+                & (SeedTree.LEAVES - 1);
     }
 
     @Override

@@ -56,7 +56,7 @@ public record ServerProcess(String name, String role, Path folder, String heap) 
                 .collect(joining(File.pathSeparator));
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(List.of("-Xmx" + heap, "-Xmn128m", "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError"));
-        command.addAll(List.of("-XX:MaxInlineLevel=5", "-XX:InlineSmallCode=1000"));
+        command.addAll(List.of("-XX:MaxInlineLevel=5", "-XX:InlineSmallCode=1000", "-XX:+OptimizeFill"));
         command.addAll(List.of("-cp", classPath, MAIN_CLASS, role, "run", "--dir", folder.toString()));
         try {
             Process process = new ProcessBuilder(command)
