@@ -42,8 +42,7 @@ class NoProviderTest {
     void eachPairIssuesBeforeAndAfterARefreshAndOneNodeAloneDoesNot() {
         Result created = operator.run("ca init root --subject CN=Root --trust threshold");
         created.ok();
-        assertThat(created.err())
-                .containsPattern("Nodes \\[.*] are making preprocessing for key root: [\\d,]+ MB sent");
+        assertThat(created.err()).containsPattern("are making preprocessing for key root: [\\d,]+ MB sent");
         assertThat(operator.run("key list").ok())
                 .contains("any 2 of 3 nodes sign; safe against 1 compromised node, with no provider");
         root = operator.save("ca cert root");

@@ -38,7 +38,7 @@ final class SigningGroups {
     /** A fast group can take some 20 MB while it refills. Strict mode doubles that, and so do MACs. */
     private static final int MOST = 8;
 
-    /** A group with no provider takes some 140 MB on each lane that makes triples. These have places of their own, so no other group waits for them. */
+    /** A group with no provider takes about 100 MB on each lane that makes triples. These have places of their own, so no other group waits for them. */
     private static final int MOST_TRANSFERRING = 4;
 
     record Live(

@@ -43,7 +43,7 @@ public final class MaskSampling {
                 SharedInts shifted = scratch.add(shifted(gates, r.summands()));
                 int[] high = gates.open(Opening.DISCARD_FLAGS, shifted.range(width, Field.BITS));
                 int[] kept = IntStream.range(0, high.length)
-                        .filter(i -> high[i] << width >> BLOCK_BITS < WHOLE_BLOCKS)
+                        .filter(i -> high[i] >> (BLOCK_BITS - width) < WHOLE_BLOCKS)
                         .limit(count)
                         .toArray();
                 if (kept.length == count) {

@@ -46,12 +46,12 @@ final class RandomSubsets {
         for (int i = 0; i < values.length; i++) {
             long membership = memberships[i % Long.SIZE][i / Long.SIZE];
             for (int part = 0; part < Long.BYTES; part++) {
-                byByte[part * BYTE_VALUES + (int) (membership >>> part * Byte.SIZE & 0xff)] += values[i];
+                byByte[part * BYTE_VALUES + (int) ((membership >>> (part * Byte.SIZE)) & 0xff)] += values[i];
             }
         }
         return IntStream.range(0, COUNT)
                 .map(subset -> Field.reduce(IntStream.range(0, BYTE_VALUES)
-                        .filter(pattern -> (pattern >> subset % Byte.SIZE & 1) == 1)
+                        .filter(pattern -> ((pattern >> (subset % Byte.SIZE)) & 1) == 1)
                         .mapToLong(pattern -> byByte[subset / Byte.SIZE * BYTE_VALUES + pattern])
                         .sum()))
                 .toArray();

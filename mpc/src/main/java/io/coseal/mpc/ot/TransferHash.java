@@ -105,7 +105,7 @@ final class TransferHash {
             WORD.set(
                     inputs,
                     i * INPUT_BYTES + POSITION,
-                    (long) plane << Integer.SIZE | ((firstWord + i) * Long.SIZE + place));
+                    ((long) plane << Integer.SIZE) + (long) (firstWord + i) * Long.SIZE + place);
         }
         try {
             for (int i = 0; i < count; i++) {

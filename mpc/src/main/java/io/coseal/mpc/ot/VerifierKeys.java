@@ -46,7 +46,7 @@ record VerifierKeys(long[] bits, int[] residues) implements Wipeable {
     int digit(int index) {
         int first = index * SeedTree.LEVELS;
         return index < BIT_DIGITS
-                ? (int) (bits[first / Long.SIZE] >>> first) & SeedTree.LEAVES - 1
+                ? (int) (bits[first / Long.SIZE] >>> first) & (SeedTree.LEAVES - 1)
                 : residueDigit(index - BIT_DIGITS);
     }
 

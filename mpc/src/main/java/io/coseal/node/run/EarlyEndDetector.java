@@ -63,7 +63,7 @@ public final class EarlyEndDetector implements Run {
 
     /** Present while a step is under way in a run that makes its own preprocessing. */
     synchronized Optional<TransferProgress> progress() {
-        return Optional.of(new TransferProgress(subject.key(), subject.nodes(), transferBytes))
+        return Optional.of(new TransferProgress(subject.key(), transferBytes))
                 .filter(any -> transferBytes > 0 && !closed && !unfinished.isEmpty());
     }
 

@@ -3,11 +3,14 @@ package io.coseal.signer.cli;
 import io.coseal.client.Api;
 import io.coseal.client.SignerClient;
 import io.coseal.wire.Text;
+import io.coseal.wire.statement.TransferProgress;
 import java.time.Duration;
 import java.util.List;
+import java.util.TreeMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** While a command waits, says how far the nodes have got with preprocessing of their own. It is silent if they make none. */
@@ -31,13 +34,15 @@ final class ProgressWatcher implements AutoCloseable {
         timer.scheduleWithFixedDelay(this::poll, INTERVAL.toMillis(), INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
     }
 
-    /** One for each run, on the word of its first node. */
-    static List<String> lines(Api.ClusterStatus status) {
+    /** One for each key, from the node that has sent the most. */
+    private static List<String> lines(Api.ClusterStatus status) {
         return status.nodes().stream()
-                .flatMap(node -> node.progress().orElse(List.of()).stream()
-                        .filter(run -> run.nodes().indexOf(node.id()) == 0))
-                .map(run -> Text.printable("Nodes %s are making preprocessing for key %s: %,d MB sent so far..."
-                        .formatted(run.nodes(), run.key(), run.bytesSent() / 1_000_000)))
+                .flatMap(node -> node.progress().orElse(List.of()).stream())
+                .collect(Collectors.toMap(TransferProgress::key, TransferProgress::bytesSent, Math::max, TreeMap::new))
+                .entrySet()
+                .stream()
+                .map(key -> Text.printable("The nodes are making preprocessing for key %s: %,d MB sent so far..."
+                        .formatted(key.getKey(), key.getValue() / 1_000_000)))
                 .toList();
     }
 

@@ -1,10 +1,8 @@
 package io.coseal.wire.statement;
 
-import java.util.List;
-
 /**
  * A run at one node that is in the middle of making its own preprocessing.
  *
  * @param bytesSent for that, since the run began
  */
-public record TransferProgress(String key, List<Integer> nodes, long bytesSent) {}
+public record TransferProgress(String key, long bytesSent) {}
