@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntSupplier;
 import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 
 /**
  * Groups that take no more requests, and end as soon as they are idle. A run that is closed in the middle of a step
@@ -32,9 +33,13 @@ final class DrainingGroups {
 
     /** They still hold their memory, so new groups wait for them. None that has a weight takes longer than the patience. */
     void awaitWeightAtMost(IntSupplier room) {
-        while (closing.stream().mapToInt(SigningGroups.Live::weight).sum() > room.getAsInt()) {
+        while (sum(SigningGroups.Live::weight) > room.getAsInt()) {
             Pause.of(POLL);
         }
+    }
+
+    int sum(ToIntFunction<SigningGroups.Live> size) {
+        return closing.stream().mapToInt(size).sum();
     }
 
     void closeNow(Predicate<SigningGroups.Live> which) {

@@ -108,7 +108,8 @@ final class SigningGroups {
     /** Gives the groups that must end: the least recently used, but none that is signing. */
     private synchronized List<Live> makeWayForTransfers(int lanes) {
         List<Live> ended = new ArrayList<>();
-        int lacking = lanes - transferring.free();
+        // A retry waits for the group that it has ended already.
+        int lacking = lanes - transferring.free() - closing.sum(each -> each.usesTransfers() ? lanes(each.spec()) : 0);
         for (Live each : List.copyOf(live.values())) {
             if (lacking > 0 && each.usesTransfers() && !each.group.isSigning()) {
                 ended.addAll(remove(each::equals));

@@ -106,6 +106,9 @@ class OwnPreprocessingTest {
             KeyRecord key = lab.create("key", spec(TrustModel.THRESHOLD_NODES, 2), PAIR, Optional.empty())
                     .record();
             List<Bytes> groups = Stream.generate(() -> lab.openGroup(key, PAIR, Lab.Fault.NONE))
+                    // The fifth is refused while the first is still in a refill.
+                    .limit(20)
+                    .filter(run -> lab.failureOf(1) == null && lab.failureOf(2) == null)
                     .limit(5)
                     .toList();
 
