@@ -218,7 +218,7 @@ class MacCheckTest {
                         assertThatThrownBy(() -> first.open(Opening.CHECK, wrongBit(first, links.self() - 1)))
                                 .hasMessage("a MAC check failed");
                     }
-                    return Internals.<MacCheckLock>read(second, "check", "checkLock");
+                    return Internals.<MacCheckLock>read(second, "opener", "check", "checkLock");
                 }))
                 .allSatisfy(checkLock ->
                         assertThat(Internals.<Boolean>read(checkLock, "ended")).isTrue());

@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Node 1's multiplexer, with nodes 2 and 3 connected. Its runs are with node 2 alone. */
 @Timeout(120)
 class RunMultiplexerTest {
-    private static final int LIMIT = 24 << 20;
+    private static final int LIMIT = 48 << 20;
     private static final int WEIGHT = 64;
     private static final NodeSet PAIR = NodeSet.of(1, 2);
     private static final UUID ID = new UUID(1, 1);
