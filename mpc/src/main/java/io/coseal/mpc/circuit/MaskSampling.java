@@ -21,9 +21,6 @@ public final class MaskSampling {
     private static final int BLOCK_BITS = 20;
     private static final int WHOLE_BLOCKS = 7;
 
-    /** q = 2^23 − 2^13 + 1. */
-    private static final int FOLD_BITS = 13;
-
     /** m is just below this. For up to 31 summands, a wrong estimate needs a smaller r. */
     private static final int MARGIN = 1 << 19;
 
@@ -75,7 +72,7 @@ public final class MaskSampling {
         // Mod 2^23, −k·q is 2^13·k − k. ¬k is −k plus what m lacks of 2^19.
         Adder sum = new Adder(gates, words, Field.BITS).add(k.map(gates::not)).add(-MARGIN);
         summands.forEach(sum::add);
-        IntStream.range(0, quotientBits).forEach(bit -> sum.add(k.bit(bit), 1 << (FOLD_BITS + bit)));
+        IntStream.range(0, quotientBits).forEach(bit -> sum.add(k.bit(bit), 1 << (ModularReduction.FOLD_BITS + bit)));
         return sum.sum();
     }
 }

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 /** Reduction of bit-sliced integers. */
 public final class ModularReduction {
     /** q = 2^23 − (2^13 − 1). */
-    private static final int FOLD_BITS = 13;
+    static final int FOLD_BITS = 13;
 
     private ModularReduction() {}
 

@@ -33,7 +33,8 @@ record OtLane(
 
     Bits randomBits(int words) {
         try (WipeScope scratch = new WipeScope()) {
-            return shares.ofSum(scratch.add(authenticate(random.words(words), TaggedBits.Kind.SHORT)), words);
+            long[] own = scratch.add(random.words(words));
+            return shares.ofSum(scratch.add(authenticate(own, TaggedBits.Kind.SHORT)), words);
         }
     }
 

@@ -48,10 +48,6 @@ final class OtPreprocessing implements PreprocessingSource.Joint {
                 opener);
     }
 
-    OtLane lane() {
-        return lane;
-    }
-
     @Override
     public Bits bits(int words) {
         return inBatches(words, BitAuthenticator.MOST_WORDS, lane::randomBits, Bits::concat, Bits::wipe);
