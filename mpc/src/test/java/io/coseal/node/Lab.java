@@ -188,8 +188,7 @@ public final class Lab implements AutoCloseable {
         network.setFault(during);
         failures.clear();
         Map<Integer, Future<Reply>> calls = new TreeMap<>();
-        nodes.forEach(id ->
-                calls.put(id, threads.submit(() -> dispatchers.get(id).answer(SERVICE, call))));
+        nodes.forEach(id -> calls.put(id, threads.submit(() -> answerOrDisturb(id, call))));
 
         Map<Integer, T> replies = new TreeMap<>();
         calls.forEach((id, reply) -> outcome(id, reply).map(kind::cast).ifPresent(answer -> replies.put(id, answer)));
@@ -294,6 +293,19 @@ public final class Lab implements AutoCloseable {
         network.endRuns();
         await(network::hasEveryRunBeenLeft);
         threads.shutdown();
+    }
+
+    private Reply answerOrDisturb(int id, CallEnvelope call) {
+        boolean answered = false;
+        try {
+            Reply reply = call(id, call);
+            answered = true;
+            return reply;
+        } finally {
+            if (!answered) {
+                network.noteDisturbance();
+            }
+        }
     }
 
     private Optional<Reply> outcome(int id, Future<Reply> reply) {

@@ -27,6 +27,9 @@ final class LabNetwork {
     private static final Duration STALL = Duration.ofMillis(100);
     private static final Duration PATIENCE = Duration.ofSeconds(20);
 
+    /** A thread that has been woken still looks asleep until it gets a core, so one look proves nothing. */
+    private static final int IDLE_POLLS = 3;
+
     private final ExecutorService threads;
     private final ProviderDealer dealer = new ProviderDealer();
     private final Map<UUID, List<InMemoryRun>> runs = new ConcurrentHashMap<>();
@@ -36,6 +39,8 @@ final class LabNetwork {
     private volatile Wiretap.Tamper combinerFault = Wiretap.Tamper.NONE;
     private volatile UnaryOperator<byte[]> providerFault = UnaryOperator.identity();
     private volatile long lastSend;
+    private volatile boolean disturbed;
+    private int idlePolls;
 
     LabNetwork(ExecutorService threads) {
         this.threads = threads;
@@ -47,6 +52,7 @@ final class LabNetwork {
 
     void setFault(Lab.Fault during) {
         fault = during;
+        disturbed = false;
         lastSend = System.nanoTime();
     }
 
@@ -72,11 +78,20 @@ final class LabNetwork {
         return joined.isEmpty();
     }
 
-    /** When nothing moves, the nodes' timeouts would end the run. Under a fault, this does so sooner. */
+    /**
+     * When nothing moves, the nodes' timeouts would end the run. This does so sooner once a fault has changed a
+     * message or a node has failed. A fault that only watches must not end a run that is merely slow.
+     */
     void endRunsIfStalled() {
-        if (System.nanoTime() - lastSend > (fault == Lab.Fault.NONE ? PATIENCE : STALL).toNanos() && isIdle()) {
+        Duration patience = fault != Lab.Fault.NONE && disturbed ? STALL : PATIENCE;
+        idlePolls = System.nanoTime() - lastSend > patience.toNanos() && isIdle() ? idlePolls + 1 : 0;
+        if (idlePolls >= IDLE_POLLS) {
             endRuns();
         }
+    }
+
+    void noteDisturbance() {
+        disturbed = true;
     }
 
     private List<InMemoryRun> connect(NodeSet members) {
@@ -95,9 +110,10 @@ final class LabNetwork {
     }
 
     private static boolean isIdle() {
-        return Thread.getAllStackTraces().entrySet().stream()
-                .noneMatch(thread -> thread.getKey().getName().startsWith("pool-")
-                        && thread.getKey().getState() == Thread.State.RUNNABLE);
+        return Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().matches("pool-.*|preprocessing"))
+                .map(Thread::getState)
+                .noneMatch(state -> state == Thread.State.RUNNABLE || state == Thread.State.BLOCKED);
     }
 
     private final class Wires implements Network {
@@ -151,9 +167,12 @@ final class LabNetwork {
                 @Override
                 public void send(int to, Message message) {
                     lastSend = System.nanoTime();
-                    (fault == Lab.Fault.NONE ? background : fault)
-                            .apply(self, sent.getAndIncrement(), message)
-                            .forEach(each -> links.send(to, each));
+                    List<Message> delivered =
+                            (fault == Lab.Fault.NONE ? background : fault).apply(self, sent.getAndIncrement(), message);
+                    if (delivered.size() != 1 || delivered.get(0) != message) {
+                        noteDisturbance();
+                    }
+                    delivered.forEach(each -> links.send(to, each));
                 }
 
                 @Override
