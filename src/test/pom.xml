@@ -48,11 +48,11 @@
   <build>
     <testSourceDirectory>java</testSourceDirectory>
     <plugins>
-      <!-- The servers need the cores more than the commands that drive them. -->
+      <!-- As a server has it, since many tests run their nodes in this process. -->
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <argLine>-Xmx2g -XX:+UseSerialGC -XX:MaxInlineLevel=5 -XX:InlineSmallCode=1000</argLine>
         </configuration>
       </plugin>
       <!-- The oldest Bouncy Castle that the plugin supports. -->
