@@ -22,6 +22,7 @@
     <module>mpc</module>
     <module>ca-plugin/ejbca-api</module>
     <module>ca-plugin</module>
+    <module>pkcs11</module>
     <module>signer</module>
     <module>benchmarks</module>
     <module>src/test</module>

@@ -21,6 +21,17 @@
   </files>
   <fileSets>
     <fileSet>
+      <directory>../pkcs11/target</directory>
+      <outputDirectory>pkcs11</outputDirectory>
+      <includes>
+        <include>*.so</include>
+      </includes>
+    </fileSet>
+    <fileSet>
+      <directory>src/main/release/systemd</directory>
+      <outputDirectory>systemd</outputDirectory>
+    </fileSet>
+    <fileSet>
       <directory>${project.build.directory}/lib</directory>
       <outputDirectory>lib</outputDirectory>
     </fileSet>

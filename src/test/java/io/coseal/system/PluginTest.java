@@ -17,8 +17,10 @@ import io.coseal.signer.x509.Pem;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.crypto.Algorithm;
 import io.coseal.wire.statement.KeyTestMessage;
+import io.coseal.wire.x509.Names;
 import java.io.File;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -26,6 +28,8 @@ import java.security.InvalidKeyException;
 import java.security.PrivateKey;
 import java.security.Signature;
 import java.security.SignatureException;
+import java.time.Instant;
+import java.util.Date;
 import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.Callable;
@@ -36,6 +40,11 @@ import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.bouncycastle.asn1.x509.CRLNumber;
+import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.cert.X509v2CRLBuilder;
+import org.bouncycastle.operator.ContentSigner;
+import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -219,6 +228,50 @@ class PluginTest {
         cluster.up();
         Operator.await("an active token", () -> token.getTokenStatus() == CryptoToken.STATUS_ACTIVE);
         assertThat(sign(cached, "again")).hasSize(2420);
+    }
+
+    @Test
+    void aNewTokenStoresItsPinsBeforeAnyKeyIsLookedUp(Operator operator) throws Exception {
+        CryptoToken token = token();
+        token.activate(pin.toCharArray());
+
+        assertThat(new String(token.getTokenData(), UTF_8))
+                .contains(operator.home().client().key("plugin-ca").publicKey().fingerprint());
+    }
+
+    @Test
+    void theSettingsAreShortAndPinTheRoster() throws Exception {
+        assertThat(settings).content().hasSizeLessThan(2000).doesNotContain(pin);
+        assertThatThrownBy(() -> token("roster", "0-" + "0".repeat(64)).activate(pin.toCharArray()))
+                .hasMessageContaining("not the one that \"roster\" pins");
+    }
+
+    @Test
+    void ejbcasOwnKeyTestIsSignedButNothingLonger() throws Exception {
+        PrivateKey key = token("pin", pin).getPrivateKey("plugin-ca");
+        String sentence = "Lillan gick pa vagen ut, motte dar en katt...";
+
+        assertThat(sign(key, sentence)).hasSize(2420);
+        assertThatThrownBy(() -> sign(key, sentence + ".")).hasMessageContaining("refused by node 1");
+    }
+
+    @Test
+    void aSubordinatesKeyIsOfferedAPolicyAtItsFirstCrl(Operator operator) throws Exception {
+        operator.run("key create plugin-sub --alg ML-DSA-44").ok();
+        PrivateKey key = token("pin", pin).getPrivateKey("plugin-sub");
+        ContentSigner signer = new JcaContentSignerBuilder("ML-DSA-44")
+                .setProvider(CosealProvider.NAME)
+                .build(key);
+
+        try (Approver approver = new Approver(operator)) {
+            new X509v2CRLBuilder(Names.parse("CN=Sub"), new Date())
+                    .setNextUpdate(Date.from(Instant.now().plusSeconds(60)))
+                    .addExtension(Extension.cRLNumber, false, new CRLNumber(BigInteger.ONE))
+                    .build(signer);
+        }
+
+        assertThat(operator.home().client().policy("plugin-sub").orElseThrow().issuer())
+                .isEqualTo("CN=Sub");
     }
 
     @Test

@@ -98,7 +98,8 @@ class ReleasedClientsTest {
         assertThat(released.run("approval approve " + id).ok()).containsIgnoringCase("State: done");
 
         Path settings = operator.newFile();
-        String pin = operator.run("plugin export --out", settings).ok().strip();
+        String pin =
+                operator.run("plugin export --with-roster --out", settings).ok().strip();
         try (Approver approver = new Approver(operator)) {
             release.host(settings, pin, "early-host", out).ok();
         }

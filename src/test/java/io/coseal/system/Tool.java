@@ -34,6 +34,20 @@ record Tool(List<String> command) {
                 List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
     }
 
+    /** From a JDK that knows ML-DSA. */
+    static Tool ofLaterJdk(String name) {
+        Optional<Path> found = Stream.ofNullable(new File("/usr/lib/jvm").listFiles())
+                .flatMap(Stream::of)
+                .map(File::toPath)
+                .filter(home -> home.getFileName().toString().matches(".*-(2[5-9]|[3-9]\\d)\\b.*"))
+                .findFirst()
+                .or(() -> Optional.of(CACHE.resolve("jdk")))
+                .map(home -> home.resolve("bin").resolve(name))
+                .filter(Files::isExecutable);
+        Prerequisites.require(found.isPresent(), "there is no JDK 25 or later. .ci/run installs one.");
+        return new Tool(List.of(found.get().toString()));
+    }
+
     static Tool pkilint(String linter) {
         return named(linter, CACHE.resolve("pkilint/bin"));
     }
@@ -42,6 +56,11 @@ record Tool(List<String> command) {
         Optional<Tool> found = candidates(name, usualFolders).findFirst();
         Prerequisites.require(found.isPresent(), name + " is not on the PATH. .ci/run installs it.");
         return found.get();
+    }
+
+    Tool with(String variable, Object value) {
+        return new Tool(Stream.concat(Stream.of("env", variable + "=" + value), command.stream())
+                .toList());
     }
 
     Result run(Object... arguments) {

@@ -221,22 +221,25 @@ public final class SignerClient {
 
     /** An unfinished proposal that this identity has signed already, so that a command can be run again. */
     public Optional<Api.ProposalEntry> findOwn(Predicate<Proposal> wanted) {
+        // An import that is approved still waits for its shares.
+        return findOwn(wanted, Proposal::needsNoNodeYet);
+    }
+
+    /** @param evenIfDone which of those that have been carried out will do too */
+    public Optional<Api.ProposalEntry> findOwn(Predicate<Proposal> wanted, Predicate<Proposal> evenIfDone) {
         List<PublicIdentity> self = List.of(identity().publicPart());
         // Others' proposals are never parsed: they may come from a later release.
         return proposals(false).stream()
                 .filter(entry -> entry.state().isOpen() || entry.state() == Api.ProposalState.DONE)
                 .filter(entry -> !entry.proposal().signersAmong(self).isEmpty())
-                .filter(entry -> isUnfinished(entry, wanted))
+                .filter(entry -> holdsOf(entry, entry.state().isOpen() ? wanted : wanted.and(evenIfDone)))
                 .findFirst();
     }
 
-    private boolean isUnfinished(Api.ProposalEntry entry, Predicate<Proposal> wanted) {
+    private boolean holdsOf(Api.ProposalEntry entry, Predicate<Proposal> wanted) {
         try {
             Proposal proposal = roster.read(entry.proposal(), Proposal.class);
-            // An import that is approved still waits for its shares.
-            return (entry.state().isOpen() || proposal.needsNoNodeYet())
-                    && proposal.expires().isAfter(now())
-                    && wanted.test(proposal);
+            return proposal.expires().isAfter(now()) && wanted.test(proposal);
         } catch (CosealException e) {
             // The same identity may have signed it with a later release. It is not what this one would propose.
             return false;

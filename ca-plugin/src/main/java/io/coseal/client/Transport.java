@@ -1,10 +1,8 @@
 package io.coseal.client;
 
-import static java.util.stream.Collectors.joining;
-
+import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
-import io.coseal.wire.Text;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.AccessToken;
 import io.coseal.wire.roster.Identity;
@@ -17,47 +15,40 @@ import java.net.http.HttpResponse;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
-import javax.net.ssl.SSLException;
 
 /** JSON over pinned TLS, to whichever replica answers. Every route is safe to repeat. Thread-safe. */
 public final class Transport {
-    private static final Duration CONNECT_TIME = Duration.ofSeconds(6);
     private static final Duration TOKEN_LIFETIME = Duration.ofMinutes(10);
 
     private record Token(String text, Instant renewAt, int generation) {}
 
-    private final List<String> urls;
+    private final ServiceAddress address;
+    private final Replicas replicas;
     private final Roster roster;
     private final Supplier<Identity> identity;
     private final Duration deadline;
     private final HttpClient http;
     private final Clock clock;
-    private final AtomicInteger preferred = new AtomicInteger();
     private Token token = new Token("", Instant.MIN, 0);
 
     /** @param deadline for one call, over all replicas */
     public Transport(
             ServiceAddress address, Roster roster, Supplier<Identity> identity, Duration deadline, Clock clock) {
         this.clock = clock;
-        this.urls = address.urls();
+        this.address = address;
         this.roster = roster;
         this.identity = identity;
         this.deadline = deadline;
-        http = HttpClient.newBuilder()
-                .version(HttpClient.Version.HTTP_1_1)
-                .proxy(HttpClient.Builder.NO_PROXY)
-                .sslContext(PinnedCertificate.context(address.certificate()))
-                .connectTimeout(CONNECT_TIME)
-                .build();
+        replicas = new Replicas(address.urls());
+        http = PinnedCertificate.client(shown -> shown.equals(roster.tlsSuccessorOf(address.certificate())));
+    }
+
+    /** As the service gives it, unchecked. */
+    public static Roster.History rosterAt(ServiceAddress address, Duration within) {
+        return new Replicas(address.urls()).ask(within, Transport::rosterAt);
     }
 
     public <T> T get(String path, Class<T> answer) {
@@ -82,86 +73,62 @@ public final class Transport {
     }
 
     private <T> T call(String path, HttpRequest.Builder request, Class<T> answer, Duration within) {
-        long end = System.nanoTime() + within.toNanos();
-        int first = preferred.get();
-        Map<String, String> failures = new LinkedHashMap<>();
-        Exception last = new TimeoutException();
-        // Each replica gets two turns, since a connection that sat idle may fail once.
-        for (int turn = 0; turn < 2 * urls.size() && end - System.nanoTime() > 0; turn++) {
-            int index = (first + turn) % urls.size();
-            String url = urls.get(index);
-            // A replica that hangs must leave time for the next one.
-            long patience = (end - System.nanoTime()) / (turn + 1 < urls.size() ? 2 : 1);
-            try {
-                request.setHeader("Authorization", "Bearer " + token()).uri(URI.create(url + Api.ROOT + path));
-                HttpResponse<byte[]> response = send(request.build(), patience);
-                preferred.set(index);
-                if (response.headers()
-                        .firstValue(Api.GENERATION)
-                        .filter(text -> text.matches("\\d{1,9}") && Integer.parseInt(text) > roster.generation())
-                        .isPresent()) {
-                    HttpRequest get =
-                            HttpRequest.newBuilder(URI.create(url + "/roster")).build();
-                    roster.follow(read(url, send(get, patience), Roster.History.class));
-                    // Our own identity may be among what has changed.
-                    if (response.statusCode() == Problem.UNAUTHENTICATED.status()) {
-                        request.setHeader("Authorization", "Bearer " + token());
-                        response = send(request.build(), patience);
-                    }
+        return replicas.ask(within, (url, patience) -> {
+            request.uri(URI.create(url + Api.ROOT + path));
+            HttpResponse<byte[]> response = sendFollowingTls(url, request, patience);
+            if (response.headers()
+                    .firstValue(Api.GENERATION)
+                    .filter(text -> text.matches("\\d{1,9}") && Integer.parseInt(text) > roster.generation())
+                    .isPresent()) {
+                roster.follow(rosterAt(url, patience));
+                // Our own identity may be among what has changed.
+                if (response.statusCode() == Problem.UNAUTHENTICATED.status()) {
+                    response = send(request, patience);
                 }
-                return read(url, response, answer);
-            } catch (ExecutionException | TimeoutException e) {
-                failures.put(url, explain(e));
-                last = e;
             }
-        }
-        throw Problem.UNAVAILABLE.because(
-                "cannot reach the signer service. "
-                        + failures.entrySet().stream()
-                                .map(failure -> failure.getKey() + " " + failure.getValue())
-                                .collect(joining(" ")),
-                last);
+            return Replicas.read(url, response, answer);
+        });
     }
 
-    private HttpResponse<byte[]> send(HttpRequest request, long nanos) throws ExecutionException, TimeoutException {
-        CompletableFuture<HttpResponse<byte[]>> response =
-                http.sendAsync(request, HttpResponse.BodyHandlers.ofByteArray());
+    /** The administrators may have given the service another TLS key, which only a later roster can show. */
+    private HttpResponse<byte[]> sendFollowingTls(String url, HttpRequest.Builder request, Duration patience)
+            throws ExecutionException, TimeoutException {
+        Bytes expected = roster.tlsSuccessorOf(address.certificate());
         try {
-            return response.get(nanos, TimeUnit.NANOSECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw Problem.UNAVAILABLE.because("interrupted while waiting for the signer service", e);
-        } finally {
-            response.cancel(true);
+            return send(request, patience);
+        } catch (ExecutionException e) {
+            if (!PinnedCertificate.isMismatch(e) || !learnsOfSuccessor(expected, url, patience)) {
+                throw e;
+            }
+            return send(request, patience);
         }
     }
 
-    private static <T> T read(String url, HttpResponse<byte[]> response, Class<T> answer) {
-        Api.ProblemDetails problem;
+    private boolean learnsOfSuccessor(Bytes expected, String url, Duration patience)
+            throws ExecutionException, TimeoutException {
         try {
-            if (response.statusCode() / 100 == 2) {
-                return Json.readIgnoringUnknown(response.body(), answer);
-            }
-            problem = Json.readIgnoringUnknown(response.body(), Api.ProblemDetails.class);
+            roster.follow(rosterAt(url, patience));
+            return !roster.tlsSuccessorOf(address.certificate()).equals(expected);
         } catch (CosealException e) {
-            throw Problem.UNAVAILABLE.because(
-                    url + " answered with status " + response.statusCode()
-                            + ", but not as a signer service does. Check \"urls\".",
-                    e);
+            // Whoever answers there is not our service, and the mismatch says that best.
+            return false;
         }
-        throw Problem.ofStatus(response.statusCode()).because(Text.printable(problem.detail()));
     }
 
-    private static String explain(Exception failure) {
-        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (cause instanceof PinnedCertificate.MismatchException) {
-                return "shows a TLS certificate other than the one in \"certificate\".";
-            }
-        }
-        String what = failure instanceof TimeoutException
-                ? "did not answer in time"
-                : failure.getCause() instanceof SSLException ? "failed in TLS" : "does not answer";
-        return what + ": check \"urls\", and that the service runs ('coseal cluster up').";
+    private HttpResponse<byte[]> send(HttpRequest.Builder request, Duration patience)
+            throws ExecutionException, TimeoutException {
+        return Replicas.send(
+                http,
+                request.setHeader("Authorization", "Bearer " + token()).build(),
+                HttpResponse.BodyHandlers.ofByteArray(),
+                patience);
+    }
+
+    /** A roster proves itself, and the request holds nothing, so any TLS key will do. */
+    private static Roster.History rosterAt(String url, Duration patience) throws ExecutionException, TimeoutException {
+        HttpRequest get = HttpRequest.newBuilder(URI.create(url + "/roster")).build();
+        return Replicas.read(
+                url, Replicas.send(AnyServer.HTTP, get, AnyServer::boundedBody, patience), Roster.History.class);
     }
 
     private synchronized String token() {
@@ -173,5 +140,18 @@ public final class Transport {
                     generation);
         }
         return token.text;
+    }
+
+    /** A class of its own, so that its client is made only if it is needed. */
+    private static final class AnyServer {
+        private static final HttpClient HTTP = PinnedCertificate.client(any -> true);
+        private static final int LARGEST_ROSTER = 16 << 20;
+
+        /** A stranger may answer, so only a body of a stated and modest length is kept. */
+        static HttpResponse.BodySubscriber<byte[]> boundedBody(HttpResponse.ResponseInfo head) {
+            return head.headers().firstValueAsLong("Content-Length").orElse(Long.MAX_VALUE) <= LARGEST_ROSTER
+                    ? HttpResponse.BodySubscribers.ofByteArray()
+                    : HttpResponse.BodySubscribers.replacing(new byte[0]);
+        }
     }
 }

@@ -74,8 +74,10 @@ public final class CosealCryptoToken extends SigningOnlyToken {
         }
     }
 
+    /** EJBCA saves a new token before it looks any key up, so the keys are pinned here. */
     @Override
     public synchronized byte[] getTokenData() {
+        holds(open -> !open.pinAll().isEmpty());
         List<TokenData.Pin> pinned = new TreeMap<>(pins)
                 .entrySet().stream()
                         .map(pin -> new TokenData.Pin(pin.getKey(), pin.getValue()))

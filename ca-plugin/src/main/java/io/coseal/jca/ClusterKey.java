@@ -1,18 +1,28 @@
 package io.coseal.jca;
 
 import io.coseal.wire.Bytes;
+import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeyTestMessage;
 import java.security.PrivateKey;
 import java.security.PublicKey;
+import java.security.cert.Certificate;
+import java.security.spec.AlgorithmParameterSpec;
+import java.security.spec.NamedParameterSpec;
 import org.jspecify.annotations.Nullable;
 
 /** A handle on a key that is split across a cluster's nodes. It holds nothing secret, and cannot be exported. */
 public final class ClusterKey implements PrivateKey {
     private final ClusterSession session;
     private final KeyRecord record;
+    private final String algorithm;
 
     ClusterKey(ClusterSession session, KeyRecord record) {
+        this(session, record, record.spec().algorithm().toString());
+    }
+
+    private ClusterKey(ClusterSession session, KeyRecord record, String algorithm) {
+        this.algorithm = algorithm;
         this.session = session;
         this.record = record;
     }
@@ -36,7 +46,12 @@ public final class ClusterKey implements PrivateKey {
 
     @Override
     public String getAlgorithm() {
-        return record.spec().algorithm().toString();
+        return algorithm;
+    }
+
+    /** From Java 22 on this is {@code AsymmetricKey}'s, by which the JDK's tools name the signature algorithm. */
+    public AlgorithmParameterSpec getParams() {
+        return new NamedParameterSpec(record.spec().algorithm().toString());
     }
 
     @Override
@@ -54,11 +69,20 @@ public final class ClusterKey implements PrivateKey {
         return "Coseal key " + alias() + ": " + record.describe();
     }
 
+    /** The JDK wants a private key to name its algorithm as its certificate does, which is "ML-DSA" alone. */
+    ClusterKey beside(Certificate certificate) {
+        return new ClusterKey(session, record, certificate.getPublicKey().getAlgorithm());
+    }
+
+    boolean isCertifiedBy(Certificate certificate) {
+        return Bytes.of(certificate.getPublicKey().getEncoded()).equals(record.publicKey());
+    }
+
     KeyRecord record() {
         return record;
     }
 
     byte[] sign(byte[] message) {
-        return session.sign(record, message);
+        return session.sign(record, message, SignOptions.USUAL);
     }
 }

@@ -2,7 +2,6 @@ package io.coseal.jca;
 
 import static java.util.Objects.requireNonNull;
 
-import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import java.io.IOException;
@@ -12,71 +11,43 @@ import java.security.Key;
 import java.security.KeyStoreException;
 import java.security.KeyStoreSpi;
 import java.security.ProviderException;
-import java.security.PublicKey;
-import java.security.SignatureException;
 import java.security.UnrecoverableKeyException;
 import java.security.cert.Certificate;
+import java.security.cert.CertificateException;
+import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Date;
 import java.util.Enumeration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A read-only view of a cluster's keys. It loads from the plugin's properties, with the PIN as the password. */
+/** A cluster's keys, and certificates for them. It loads from the plugin's properties, with the PIN as the password. */
 final class ClusterKeyStore extends KeyStoreSpi {
-    private static final int LARGEST_SETTINGS = 1 << 20;
-
-    /** The cluster keeps no certificates for outside CAs, but a key store gives public keys only through one. */
-    private static final class BareKey extends Certificate {
-        private final PublicKey key;
-
-        BareKey(PublicKey key) {
-            super("RawPublicKey");
-            this.key = key;
-        }
-
-        @Override
-        public PublicKey getPublicKey() {
-            return key;
-        }
-
-        @Override
-        public byte[] getEncoded() {
-            return key.getEncoded();
-        }
-
-        @Override
-        public void verify(PublicKey issuer) throws SignatureException {
-            throw new SignatureException("a bare public key is not signed");
-        }
-
-        @Override
-        public void verify(PublicKey issuer, String provider) throws SignatureException {
-            verify(issuer);
-        }
-
-        @Override
-        public String toString() {
-            return key.getAlgorithm() + " public key";
-        }
-    }
+    private static final int LARGEST_SETTINGS = 16 << 20;
 
     private @Nullable ClusterSession session;
+    private @Nullable StoredChains chains;
 
     @Override
-    public void engineLoad(InputStream settings, char[] pin) throws IOException {
+    public void engineLoad(InputStream settings, char[] pin) throws IOException, CertificateException {
         if (settings == null || pin == null) {
             throw new IOException("load this key store from the file that 'coseal plugin export' writes, with its PIN");
         }
+        byte[] file = settings.readNBytes(LARGEST_SETTINGS + 1);
+        if (file.length > LARGEST_SETTINGS) {
+            throw new IOException("the settings have over 16 MiB. Use the file that 'coseal plugin export' writes.");
+        }
         try {
-            ClusterSession opened = new ClusterSession(
-                    PluginSettings.from(PluginSettings.parse(settings.readNBytes(LARGEST_SETTINGS))),
-                    new ConcurrentHashMap<>());
+            ClusterSession opened =
+                    new ClusterSession(PluginSettings.from(PluginSettings.parse(file)), new ConcurrentHashMap<>());
             opened.unlock(pin);
             opened.aliases();
+            chains = new StoredChains(file);
             session = opened;
         } catch (CosealException e) {
             throw new IOException(
@@ -112,26 +83,23 @@ final class ClusterKeyStore extends KeyStoreSpi {
 
     @Override
     public @Nullable Key engineGetKey(String alias, char[] password) {
-        return find(alias).orElse(null);
+        return find(alias).map(key -> key.beside(chainOf(key).get(0))).orElse(null);
     }
 
     @Override
     public @Nullable Certificate engineGetCertificate(String alias) {
-        return find(alias).map(key -> new BareKey(key.publicKey())).orElse(null);
+        return find(alias).map(key -> chainOf(key).get(0)).orElse(null);
     }
 
     @Override
     public Certificate @Nullable [] engineGetCertificateChain(String alias) {
-        return find(alias)
-                .map(key -> new Certificate[] {new BareKey(key.publicKey())})
-                .orElse(null);
+        return find(alias).map(key -> chainOf(key).toArray(Certificate[]::new)).orElse(null);
     }
 
     @Override
     public @Nullable String engineGetCertificateAlias(Certificate certificate) {
         return ask(ClusterSession::aliases).stream()
-                .filter(alias -> Bytes.of(certificate.getPublicKey().getEncoded())
-                        .equals(ask(open -> open.key(alias)).record().publicKey()))
+                .filter(alias -> ask(open -> open.key(alias)).isCertifiedBy(certificate))
                 .findFirst()
                 .orElse(null);
     }
@@ -142,10 +110,17 @@ final class ClusterKeyStore extends KeyStoreSpi {
         return find(alias).map(key -> Date.from(Instant.EPOCH)).orElse(null);
     }
 
+    /** Gives one of the cluster's keys its certificates, as keytool -importcert does. */
     @Override
     public void engineSetKeyEntry(String alias, Key key, char[] password, Certificate[] chain)
             throws KeyStoreException {
-        throw readOnly();
+        if (!(key instanceof ClusterKey own && own.alias().equals(alias))) {
+            throw readOnly();
+        }
+        if (!own.isCertifiedBy(chain[0]) || !Stream.of(chain).allMatch(X509Certificate.class::isInstance)) {
+            throw new KeyStoreException("the chain does not start with an X.509 certificate for key " + alias);
+        }
+        requireNonNull(chains).put(own, List.of(chain));
     }
 
     @Override
@@ -163,9 +138,16 @@ final class ClusterKeyStore extends KeyStoreSpi {
         throw readOnly();
     }
 
+    /** The credential stays under the PIN that it has. */
     @Override
-    public void engineStore(OutputStream stream, char[] password) throws IOException {
-        throw new IOException(readOnly());
+    public void engineStore(OutputStream stream, char[] password) throws IOException, CertificateException {
+        stream.write(requireNonNull(chains).toFile());
+    }
+
+    private List<Certificate> chainOf(ClusterKey key) {
+        return requireNonNull(chains)
+                .of(key)
+                .orElseGet(() -> List.of(new BareKey(key.record().publicKey())));
     }
 
     private Optional<ClusterKey> find(String alias) {
@@ -181,6 +163,7 @@ final class ClusterKeyStore extends KeyStoreSpi {
     }
 
     private static KeyStoreException readOnly() {
-        return new KeyStoreException("this key store is read-only. Administrators manage keys with 'coseal key'.");
+        return new KeyStoreException(
+                "this key store takes only certificates for its own keys. Administrators manage keys with 'coseal key'.");
     }
 }

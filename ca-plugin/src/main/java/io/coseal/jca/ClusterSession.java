@@ -1,13 +1,14 @@
 package io.coseal.jca;
 
 import io.coseal.client.SignerClient;
-import io.coseal.wire.Bytes;
+import io.coseal.client.Transport;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.crypto.Algorithm;
 import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.roster.Identity;
+import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
@@ -41,6 +42,7 @@ public final class ClusterSession {
     private final PluginSettings settings;
     private final Map<String, String> pins;
     private final Map<String, ClusterKey> keys = new ConcurrentHashMap<>();
+    private volatile @Nullable Identity identity;
     private volatile @Nullable Clients clients;
     private @Nullable Status status;
 
@@ -51,27 +53,29 @@ public final class ClusterSession {
     }
 
     public void unlock(char[] pin) {
-        Identity identity = Identity.unlock(settings.credential(), pin)
+        identity = settings.unlock(pin)
                 .orElseThrow(() -> Problem.UNAUTHENTICATED.because(
                         "the PIN is wrong: it does not open the setting \"credential\""));
-        Clock clock = Clock.systemUTC();
-        clients = new Clients(
-                new SignerClient(settings.service(), settings.roster(), () -> identity, DEADLINE, clock),
-                new SignerClient(settings.service(), settings.roster(), () -> identity, STATUS_DEADLINE, clock));
-        forgetStatus();
+        forgetClients();
     }
 
     /** Keys that were handed out stop signing too. */
     public void lock() {
-        clients = null;
+        identity = null;
+        forgetClients();
     }
 
     public boolean isUnlocked() {
-        return clients != null;
+        return identity != null;
     }
 
     public List<String> aliases() {
         return clients().signing.keys().stream().map(KeyRecord::name).sorted().toList();
+    }
+
+    /** Pins each key that is new, and leaves out any that is not the one that was pinned. */
+    public List<KeyRecord> pinAll() {
+        return clients().signing.keys().stream().filter(this::fitsPin).toList();
     }
 
     public ClusterKey key(String alias) {
@@ -112,30 +116,44 @@ public final class ClusterSession {
     }
 
     /** Has the nodes generate a key, once the administrators approve. */
-    public ClusterKey generate(String alias, Algorithm algorithm) {
+    public KeyRecord generate(String alias, Algorithm algorithm) {
         SignerClient client = clients().signing;
         KeySpec spec =
                 new KeySpec(algorithm, settings.mode(), KeySpec.Purpose.CA, TrustModel.MAJORITY, settings.tolerance());
         return pin(new ProposalClient(client, settings.approvalWait())
-                .createKey(
-                        Text.requireName("a key", alias),
-                        new Act.CreateKey(spec, client.roster().nodeIds(), Optional.empty())));
+                        .createKey(
+                                Text.requireName("a key", alias),
+                                new Act.CreateKey(spec, client.roster().nodeIds(), Optional.empty())))
+                .record();
     }
 
     /** The signature is checked against the pinned key. */
-    byte[] sign(KeyRecord key, byte[] message) {
+    public byte[] sign(KeyRecord key, byte[] message, SignOptions options) {
         SignerClient client = clients().signing;
-        Optional<X500Name> issuer =
-                key.spec().purpose() == KeySpec.Purpose.CA ? ToBeSigned.issuerIfForCa(message) : Optional.empty();
-        Bytes signature = issuer.isPresent()
-                ? new ProposalClient(client, settings.approvalWait()).signForCa(key, issuer.get(), message)
-                : client.sign(key, message, SignOptions.USUAL);
-        return signature.toArray();
+        if (key.spec().purpose() != KeySpec.Purpose.CA || !options.equals(SignOptions.USUAL)) {
+            return client.sign(key, message, options).toArray();
+        }
+        ProposalClient proposals = new ProposalClient(client, settings.approvalWait());
+        Optional<X500Name> ofCa = ToBeSigned.issuerIfForCa(message);
+        if (ofCa.isPresent()) {
+            return proposals.signForCa(key, ofCa.get(), message).toArray();
+        }
+        try {
+            return client.sign(key, message, options).toArray();
+        } catch (CosealException e) {
+            // A subordinate CA's key signs a CRL or a leaf first, as another key has signed its certificate.
+            if (e.problem() != Problem.REFUSED
+                    || ToBeSigned.issuerOf(message)
+                            .filter(issuer -> proposals.giveFirstPolicy(key.name(), issuer))
+                            .isEmpty()) {
+                throw e;
+            }
+            return client.sign(key, message, options).toArray();
+        }
     }
 
     private ClusterKey pin(KeyRecord record) {
-        String fingerprint = record.publicKey().fingerprint();
-        if (!pins.computeIfAbsent(record.name(), alias -> fingerprint).equals(fingerprint)) {
+        if (!fitsPin(record)) {
             throw Problem.CONFLICT.because("the cluster's key with alias '" + record.name()
                     + "' is not the one that was pinned. Check \"urls\" and \"roster\".");
         }
@@ -145,10 +163,10 @@ public final class ClusterSession {
     }
 
     private synchronized List<Integer> nodesUp() {
-        SignerClient client = clients().status;
+        unlocked();
         if (status == null || System.nanoTime() - status.nanoTime > STATUS_LIFETIME.toNanos()) {
             try {
-                status = new Status(client.status().nodesUp(), Optional.empty(), System.nanoTime());
+                status = new Status(clients().status.status().nodesUp(), Optional.empty(), System.nanoTime());
             } catch (CosealException e) {
                 status = new Status(List.of(), Optional.of(e), System.nanoTime());
             }
@@ -159,8 +177,14 @@ public final class ClusterSession {
         return status.nodesUp;
     }
 
-    private synchronized void forgetStatus() {
+    private synchronized void forgetClients() {
+        clients = null;
         status = null;
+    }
+
+    private boolean fitsPin(KeyRecord record) {
+        String fingerprint = record.publicKey().fingerprint();
+        return pins.computeIfAbsent(record.name(), alias -> fingerprint).equals(fingerprint);
     }
 
     private CosealException noQuorum(List<Integer> up) {
@@ -168,8 +192,23 @@ public final class ClusterSession {
                 "no quorum: only nodes " + up + " are up. Signing resumes by itself when more are back.");
     }
 
+    /** Made at the first use, since the roster may have to come from a service that is down at the unlocking. */
     private Clients clients() {
-        return Optional.ofNullable(clients)
+        Identity requester = unlocked();
+        Clients made = clients;
+        if (made == null) {
+            Roster roster = settings.openRoster(() -> Transport.rosterAt(settings.service(), STATUS_DEADLINE));
+            Clock clock = Clock.systemUTC();
+            made = new Clients(
+                    new SignerClient(settings.service(), roster, () -> requester, DEADLINE, clock),
+                    new SignerClient(settings.service(), roster, () -> requester, STATUS_DEADLINE, clock));
+            clients = made;
+        }
+        return made;
+    }
+
+    private Identity unlocked() {
+        return Optional.ofNullable(identity)
                 .orElseThrow(() -> Problem.UNAVAILABLE.because("the token is not active. Activate it with its PIN."));
     }
 }

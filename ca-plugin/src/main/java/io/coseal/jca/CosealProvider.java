@@ -13,7 +13,13 @@ public final class CosealProvider extends Provider {
     public CosealProvider() {
         super(NAME, "1", "Threshold ML-DSA, signed by a Coseal cluster");
         offer("KeyStore", NAME, List.of(), ClusterKeyStore::new);
-        offer("Signature", "ML-DSA", List.of("MLDSA"), () -> new ClusterSignature(Optional.empty()));
+        // jarsigner 25 takes the digest of the signed attributes from the name. The signature is pure ML-DSA (RFC
+        // 9882).
+        offer(
+                "Signature",
+                "ML-DSA",
+                List.of("MLDSA", "SHA512withML-DSA"),
+                () -> new ClusterSignature(Optional.empty()));
         for (Algorithm algorithm : Algorithm.values()) {
             String oid = algorithm.identifier().getAlgorithm().getId();
             List<String> aliases = List.of(oid, "OID." + oid);

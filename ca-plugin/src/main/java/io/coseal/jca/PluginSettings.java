@@ -15,42 +15,63 @@ import java.io.StringReader;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
- * The plugin's properties file.
+ * The plugin's properties file. Version 1 holds the whole roster. Version 2 only pins it, since EJBCA prints and logs a
+ * token's properties.
  *
+ * @param roster as the file has it
  * @param credential the requester's identity, under the PIN
  * @param approvalWait how long a call may wait for the administrators
  * @param tolerance of the keys that the plugin creates, as is {@code mode}
  */
 public record PluginSettings(
+        int version,
         ServiceAddress service,
-        Roster roster,
+        String roster,
         PassphraseSealedSecret credential,
         Duration approvalWait,
         KeySpec.SigningMode mode,
         int tolerance) {
-    private static final int VERSION = 1;
+    private static final int WITH_ROSTER = 1;
+    private static final int WITH_PIN = 2;
 
     /** Under the five minutes after which EJBCA's transactions end. */
-    private static final int APPROVAL_SECONDS = 240;
+    private static final Duration APPROVAL_WAIT = Duration.ofSeconds(240);
 
     public static PluginSettings of(ServiceAddress service, Roster roster, Identity requester, char[] pin) {
-        Duration approvalWait = Duration.ofSeconds(APPROVAL_SECONDS);
-        return new PluginSettings(service, roster, requester.lock(pin), approvalWait, KeySpec.SigningMode.FAST, 1);
+        String pinned = RosterPin.of(roster.history()).toString();
+        return new PluginSettings(
+                WITH_PIN, service, pinned, requester.lockSeed(pin), APPROVAL_WAIT, KeySpec.SigningMode.FAST, 1);
+    }
+
+    /** The form that the first release's jar reads too. */
+    public static PluginSettings withRoster(ServiceAddress service, Roster roster, Identity requester, char[] pin) {
+        String whole = Bytes.of(Json.bytes(roster.history())).toString();
+        return new PluginSettings(
+                WITH_ROSTER, service, whole, requester.lock(pin), APPROVAL_WAIT, KeySpec.SigningMode.FAST, 1);
     }
 
     public static PluginSettings from(Properties properties) {
-        if (setting(properties, "version", Integer::valueOf) != VERSION) {
+        int version = setting(properties, "version", Integer::valueOf);
+        if (version != WITH_ROSTER && version != WITH_PIN) {
             throw Problem.INVALID.because("\"version\" is of a later Coseal. Update the plugin's jar.");
         }
         return new PluginSettings(
+                version,
                 new ServiceAddress(
                         setting(properties, "urls", urls -> List.of(urls.split("[,\\s]+"))),
                         setting(properties, "certificate", text -> Bytes.of(decode(text)))),
-                setting(properties, "roster", text -> Roster.of(Json.read(decode(text), Roster.History.class))),
+                setting(
+                        properties,
+                        "roster",
+                        text -> version == WITH_PIN
+                                ? RosterPin.parse(text).toString()
+                                : Bytes.of(Json.bytes(rosterIn(text).history())).toString()),
                 setting(properties, "credential", text -> Json.read(decode(text), PassphraseSealedSecret.class)),
                 Duration.ofSeconds(setting(properties, "approvalSeconds", Integer::valueOf)),
                 setting(properties, "mode", text -> Json.read(Json.write(text), KeySpec.SigningMode.class)),
@@ -71,27 +92,41 @@ public record PluginSettings(
 
     public String toFile() {
         return """
-        # Coseal's plugin. The credential opens only with its PIN.
-        version=%s
-        # Replicas of the signer service, separated by commas.
-        urls=%s
-        # How long to wait for administrators to approve a new key or a CA certificate.
-        approvalSeconds=%s
-        # What kind of keys to create.
-        mode=%s
-        tolerate=%s
-        certificate=%s
-        credential=%s
-        roster=%s
-        """.formatted(
-                        VERSION,
+            # Coseal's plugin. The credential opens only with its PIN.
+            version=%s
+            # Replicas of the signer service, separated by commas.
+            urls=%s
+            # How long to wait for administrators to approve a new key or a CA certificate.
+            approvalSeconds=%s
+            # What kind of keys to create.
+            mode=%s
+            tolerate=%s
+            certificate=%s
+            credential=%s
+            roster=%s
+            """.formatted(
+                        version,
                         String.join(",", service.urls()),
                         approvalWait.toSeconds(),
                         mode,
                         tolerance,
                         service.certificate(),
                         Bytes.of(Json.bytes(credential)),
-                        Bytes.of(Json.bytes(roster.history())));
+                        roster);
+    }
+
+    /** Empty if the PIN is wrong. */
+    Optional<Identity> unlock(char[] pin) {
+        return version == WITH_PIN ? Identity.unlockSeed(credential, pin) : Identity.unlock(credential, pin);
+    }
+
+    /** @param service is asked only if the file does not hold the roster */
+    Roster openRoster(Supplier<Roster.History> service) {
+        return version == WITH_PIN ? RosterPin.parse(roster).open(service.get()) : rosterIn(roster);
+    }
+
+    private static Roster rosterIn(String base64) {
+        return Roster.of(Json.read(decode(base64), Roster.History.class));
     }
 
     private static <T> T setting(Properties properties, String name, Function<String, T> parser) {

@@ -31,14 +31,19 @@ final class ProposalClient {
         return client.roster().acknowledged(outcome.attestation().orElseThrow());
     }
 
-    /** A key with no policy is offered the standard one first, for this requester alone and the name in these bytes. */
-    Bytes signForCa(KeyRecord pinned, X500Name issuer, byte[] toBeSigned) {
-        KeyRecord current = client.key(pinned.name());
-        if (client.policy(current.name()).isEmpty()) {
-            Policy own =
-                    Policy.forOutsideCa(Names.format(issuer), client.identity().name());
-            carryOut(client.draft(current, new Act.SetPolicy(own)));
+    /** A key with no policy is offered the standard one, for this requester alone and this name. False if it has one. */
+    boolean giveFirstPolicy(String key, X500Name issuer) {
+        if (client.policy(key).isPresent()) {
+            return false;
         }
+        Policy own = Policy.forOutsideCa(Names.format(issuer), client.identity().name());
+        carryOut(client.draft(client.key(key), new Act.SetPolicy(own)));
+        return true;
+    }
+
+    Bytes signForCa(KeyRecord pinned, X500Name issuer, byte[] toBeSigned) {
+        giveFirstPolicy(pinned.name(), issuer);
+        KeyRecord current = client.key(pinned.name());
         Bytes signature = carryOut(client.draft(current, new Act.SignForCa(Bytes.of(toBeSigned), Optional.empty())))
                 .signature()
                 .orElse(Bytes.EMPTY);
@@ -48,9 +53,12 @@ final class ProposalClient {
         return signature;
     }
 
+    /** A host that gave up waiting asks again, and the administrators may have approved in between. */
     private Api.Outcome carryOut(Proposal proposal) {
-        Api.ProposalEntry entry = client.findOwn(earlier ->
-                        earlier.key().equals(proposal.key()) && earlier.act().equals(proposal.act()))
+        Api.ProposalEntry entry = client.findOwn(
+                        earlier -> earlier.key().equals(proposal.key())
+                                && earlier.act().equals(proposal.act()),
+                        done -> true)
                 .orElseGet(() -> client.submit(client.identity().sign(proposal)));
         if (entry.state().isOpen()) {
             String id = entry.proposal().id();

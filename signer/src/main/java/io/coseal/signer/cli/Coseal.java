@@ -55,6 +55,7 @@ public final class Coseal {
                         new CustodianCommand(console),
                         new AuditCommand(console),
                         new PluginCommand(console),
+                        new Pkcs11Command(console),
                         new TokenCommand(console),
                         new BenchCommand(console),
                         new IdentityCommand(console),

@@ -55,21 +55,31 @@ record ServerCommand(Function<Path, ServerFolder> folderAt, BiFunction<Path, Loc
                     Path path,
             @Mixin UnlockOption unlocking) {
         ServerFolder folder = folderAt.apply(path);
-        // Not a field, since setting up the log would slow every other command.
-        Logger log = LoggerFactory.getLogger(ServerCommand.class);
+
         LocalIdentity local =
                 LocalIdentity.in(folder, unlocking.secretOf(folder).chars());
         FolderLock lock = FolderLock.acquire(path);
         AutoCloseable server = start.apply(path, local);
+        runUntilStopped(
+                () -> {
+                    try (lock) {
+                        server.close();
+                    }
+                },
+                path);
+    }
+
+    static void runUntilStopped(AutoCloseable server, Path place) {
+        // Not a field, since setting up the log would slow every other command.
+        Logger log = LoggerFactory.getLogger(ServerCommand.class);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-            try (lock;
-                    server) {
+            try (server) {
                 log.info("Stopping");
             } catch (Exception e) {
                 log.error("Could not stop cleanly", e);
             }
         }));
-        log.info("Running in {}", path);
+        log.info("Running in {}", place);
         new Semaphore(0).acquireUninterruptibly();
     }
 

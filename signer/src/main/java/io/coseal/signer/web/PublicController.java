@@ -6,6 +6,7 @@ import io.coseal.signer.ca.OcspAnswer;
 import io.coseal.signer.ca.OcspResponder;
 import io.coseal.signer.ca.Publications;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.Roster;
 import io.swagger.v3.oas.annotations.Operation;
 import jakarta.servlet.http.HttpServletRequest;
@@ -37,8 +38,9 @@ record PublicController(Roster members, Publications publications, OcspResponder
     /** With no token, since a caller whose own identity has changed learns that from here. */
     @Operation(summary = "The roster and its signed history; only on the TLS port")
     @GetMapping("/roster")
-    Roster.History roster() {
-        return members.history();
+    ResponseEntity<byte[]> roster() {
+        // As bytes, so that the answer states its length.
+        return ResponseEntity.ok().contentType(MediaType.APPLICATION_JSON).body(Json.bytes(members.history()));
     }
 
     @Operation(summary = "A CA's certificate, in DER")

@@ -29,6 +29,10 @@ public final class Identity {
     @FormatVersion(1)
     private record Stored(PublicIdentity identity, Secret seed) {}
 
+    /** The same without the public key, which the seed gives and which is 60 times as long. */
+    @FormatVersion(1)
+    private record Seed(String name, Secret seed) {}
+
     private final Secret seed;
     private final KeyPair keys;
     private final PublicIdentity publicPart;
@@ -64,6 +68,16 @@ public final class Identity {
 
     public PassphraseSealedSecret lock(char[] pin) {
         return PassphraseSealedSecret.of(pin, new Stored(publicPart, seed), "identity");
+    }
+
+    /** Empty if the PIN is wrong. */
+    public static Optional<Identity> unlockSeed(PassphraseSealedSecret locked, char[] pin) {
+        return locked.open(pin, "identity seed", Seed.class).map(stored -> new Identity(stored.name, stored.seed));
+    }
+
+    /** Some 300 bytes, where {@link #lock} takes 4,000. */
+    public PassphraseSealedSecret lockSeed(char[] pin) {
+        return PassphraseSealedSecret.of(pin, new Seed(name(), seed), "identity seed");
     }
 
     private static Optional<Identity> restore(Stored stored) {

@@ -119,6 +119,15 @@ public final class Roster {
         return current().cluster();
     }
 
+    /** The service's TLS certificate of today, if the given one ever was that. Any other, such as a proxy's, stays. */
+    public Bytes tlsSuccessorOf(Bytes certificate) {
+        return generations.stream()
+                        .anyMatch(members ->
+                                members.frontage().api().certificate().equals(certificate))
+                ? current().frontage().api().certificate()
+                : certificate;
+    }
+
     public List<NodeEntry> nodes() {
         return current().nodes();
     }

@@ -3,6 +3,7 @@ package io.coseal.wire.statement;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.coseal.wire.Bytes;
+import java.util.Arrays;
 
 /**
  * The one thing that a {@code ca} key signs besides X.509 structures, to show that it works. It is fixed
@@ -12,6 +13,9 @@ public final class KeyTestMessage {
     private static final String PREFIX = "Coseal key test ";
     private static final int NONCE_BYTES = 16;
 
+    /** What EJBCA signs when it tests a key by itself, as before it renews a CA. */
+    private static final byte[] OF_EJBCA = "Lillan gick pa vagen ut, motte dar en katt...".getBytes(US_ASCII);
+
     private KeyTestMessage() {}
 
     public static byte[] fresh() {
@@ -19,7 +23,8 @@ public final class KeyTestMessage {
     }
 
     public static boolean is(byte[] message) {
-        return message.length == PREFIX.length() + 2 * NONCE_BYTES
-                && new String(message, US_ASCII).matches(PREFIX + "[0-9a-f]+");
+        return Arrays.equals(message, OF_EJBCA)
+                || (message.length == PREFIX.length() + 2 * NONCE_BYTES
+                        && new String(message, US_ASCII).matches(PREFIX + "[0-9a-f]+"));
     }
 }

@@ -179,6 +179,18 @@ public sealed interface ToBeSigned {
         }
     }
 
+    /** Empty unless these bytes are a certificate or a CRL. */
+    static Optional<X500Name> issuerOf(byte[] toBeSigned) {
+        try {
+            ToBeSigned parsed = parse(toBeSigned);
+            return parsed instanceof Cert certificate
+                    ? Optional.of(certificate.tbs.getIssuer())
+                    : parsed instanceof Crl crl ? Optional.of(crl.head.getIssuer()) : Optional.empty();
+        } catch (CosealException e) {
+            return Optional.empty();
+        }
+    }
+
     private static CosealException malformed(String complaint) {
         return Problem.REFUSED.because("policy rule \"format\": " + complaint);
     }
