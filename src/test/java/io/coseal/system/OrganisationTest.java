@@ -125,8 +125,12 @@ class OrganisationTest {
                                 for (int n = 0; n < 6; n++) {
                                     CaApi.Detail issued = cas.issue("root", order, i + "-" + n);
                                     acknowledged.add(issued);
-                                    new Revoker(new Proposer(client, Duration.ZERO, line -> {}))
-                                            .revoke("root", issued.summary().serial(), RevocationReason.SUPERSEDED);
+                                    new Revoker(
+                                                    new Proposer(client, Duration.ZERO, line -> {}),
+                                                    "root",
+                                                    RevocationReason.SUPERSEDED,
+                                                    Optional.empty())
+                                            .revoke(issued.summary().serial());
                                     crls.add(cas.crl("root"));
                                 }
                             },

@@ -48,8 +48,8 @@ class RecordFixturesTest {
 
         try (Database service = Database.of(new ServiceFolder(folder.resolve("service")));
                 RecordDatabase record = new RecordDatabase(new NodeFolder(folder))) {
-            RecordKeeper keeper =
-                    new RecordKeeper(node, record, new AuditLog(folder.resolve("audit"), node, clock), clock);
+            RecordKeeper keeper = new RecordKeeper(
+                    node, record, new AuditLog(folder.resolve("audit"), node, clock), deletion -> {}, clock);
             RecordSet copy = new EntryRepository(service, new CertificateRepository(service, clock));
 
             assertThat(keeper.history("root", REVOKED)

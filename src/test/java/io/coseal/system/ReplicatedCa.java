@@ -49,7 +49,12 @@ record ReplicatedCa(
     }
 
     static void revoke(SignerClient client, String serial) {
-        new Revoker(new Proposer(client, Duration.ZERO, line -> {})).revoke(NAME, serial, RevocationReason.SUPERSEDED);
+        new Revoker(
+                        new Proposer(client, Duration.ZERO, line -> {}),
+                        NAME,
+                        RevocationReason.SUPERSEDED,
+                        Optional.empty())
+                .revoke(serial);
     }
 
     String ocsp(Replica replica, String serial) {

@@ -197,10 +197,10 @@ class RestoresTest {
         Database database = servers.bean(Database.class);
         database.durably(() ->
                 database.write("UPDATE certificate SET revoked_at = NULL WHERE serial = ?", Operator.serialOf(leaf))
-                        + database.write("UPDATE ca SET crl_number = 0")
-                        + database.write("DELETE FROM ca_crl"));
+                        + database.write("UPDATE ca SET last_crl_number = NULL")
+                        + database.write("DELETE FROM latest_crl"));
 
-        servers.bean(CrlPublisher.class).reissue(servers.bean(CaRegistry.class).current("root"));
+        servers.bean(CrlPublisher.class).reissue(servers.bean(CaRegistry.class).seriesAt("root"));
         assertThat(numberOf(assertRevoked(leaf))).isGreaterThan(number);
     }
 

@@ -17,12 +17,18 @@ import java.util.stream.Stream;
 record Tool(List<String> command) {
     static final Path CACHE = Path.of(System.getProperty("user.home"), ".cache", "coseal");
 
-    static Tool openssl() {
-        Optional<Tool> found = candidates("openssl", CACHE.resolve("openssl/bin"))
+    private static Optional<Tool> openssl = Optional.empty();
+
+    /** 4.0.0 to 4.0.2 take a link certificate for a self-signed one. */
+    static synchronized Tool openssl() {
+        openssl = openssl.or(() -> candidates("openssl", CACHE.resolve("openssl/bin"))
                 .filter(tool -> tool.run("list", "-signature-algorithms").out().contains("ML-DSA"))
-                .findFirst();
-        Prerequisites.require(found.isPresent(), "OpenSSL 3.5 or later is not on the PATH. .ci/run installs it.");
-        return found.get();
+                .filter(tool -> !tool.run("version").out().matches("(?s)OpenSSL 4\\.0\\.[0-2] .*"))
+                .findFirst());
+        Prerequisites.require(
+                openssl.isPresent(),
+                "OpenSSL 3.5 or later, other than 4.0.0 to 4.0.2, is not on the PATH. .ci/run installs it.");
+        return openssl.get();
     }
 
     static Tool compose() {

@@ -95,14 +95,15 @@ public class LargeCaBenchmark {
         Optional<String> key = Optional.of(UUID.randomUUID().toString());
         return service.getBean(IssuanceService.class)
                 .issue(
-                        new IssuanceRequest(CA, request, Optional.empty(), Optional.empty(), key, Optional.empty()),
+                        new IssuanceRequest(
+                                CA, new CaApi.IssueOrder(request.toString(), Optional.empty(), Optional.empty()), key),
                         CALLER);
     }
 
     @Benchmark
     public void crl() {
         service.getBean(CrlPublisher.class)
-                .reissue(service.getBean(CaRegistry.class).current(CA));
+                .reissue(service.getBean(CaRegistry.class).seriesAt(CA));
     }
 
     /** Copies one real row under fresh serials, since signing them all would take hours. */

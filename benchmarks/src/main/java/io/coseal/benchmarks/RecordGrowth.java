@@ -109,9 +109,13 @@ final class RecordGrowth {
         cluster.withServiceStopped(() -> fill(size));
         double handover = added / millis(this::awaitLevelCopies) * 1000;
 
-        Revoker revoker = new Revoker(new Proposer(home.client(), Duration.ZERO, line -> {}));
+        Revoker revoker = new Revoker(
+                new Proposer(home.client(), Duration.ZERO, line -> {}),
+                CA,
+                RevocationReason.SUPERSEDED,
+                Optional.empty());
         double[] revocations = IntStream.range(0, TIMED_REVOCATIONS)
-                .mapToDouble(i -> millis(() -> revoker.revoke(CA, valid.pop(), RevocationReason.SUPERSEDED)))
+                .mapToDouble(i -> millis(() -> revoker.revoke(valid.pop())))
                 .sorted()
                 .toArray();
 

@@ -21,6 +21,7 @@ import io.coseal.node.store.StorageCheck;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.roster.LocalIdentity;
+import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.Incidents;
 import io.coseal.wire.statement.KeyRecord;
@@ -80,7 +81,7 @@ final class CallDispatcher {
         creator = new KeyCreator(local, shares, runs, audit, clock);
         RateLimit tries = new RateLimit(Resharer.TRIES_A_MINUTE, System::nanoTime);
         database = new RecordDatabase(folder);
-        RecordKeeper keeper = new RecordKeeper(local, database, audit, clock);
+        RecordKeeper keeper = new RecordKeeper(local, database, audit, this::erase, clock);
         records = new RecordDispatcher(keeper);
         resharer = new Resharer(local, local.roster(), shares, policies, schedules, keeper, runs, audit, tries, clock);
         administration =
@@ -204,5 +205,10 @@ final class CallDispatcher {
         shares.commit(key, call.key(), call.charter());
         groups.closeAll(group ->
                 group.stored().key().precedes(key) && !shares.committed().contains(group.stored()));
+    }
+
+    private void erase(Act.DeleteKey deletion) {
+        shares.erase(deletion::isOf);
+        groups.closeAll(group -> deletion.isOf(group.stored().key()));
     }
 }

@@ -34,6 +34,8 @@ record RecordDispatcher(RecordKeeper keeper) {
     private Signed attest(RecordCall call) {
         if (call instanceof RecordCall.Revoke revoke) {
             return keeper.revoke(revoke.revocation(), revoke.order());
+        } else if (call instanceof RecordCall.RevokeAll revoke) {
+            return keeper.revokeAll(revoke.revocations(), revoke.order());
         } else if (call instanceof RecordCall.Decide decide) {
             return keeper.decide(decide.decision());
         } else if (call instanceof RecordCall.AttestHistory attest) {

@@ -298,7 +298,8 @@ class CallerProofTest {
                 days,
                 terms,
                 Bytes.random(16),
-                Instant.now().plusSeconds(seconds));
+                Instant.now().plusSeconds(seconds),
+                Optional.empty());
     }
 
     private static Draft responder() {

@@ -150,7 +150,7 @@ class CrlRecordTest {
         give(ca, fifth, signature);
         for (int node : List.of(1, 4)) {
             assertThat(((Reply.Holdings) ca.call(node, new RecordCall.Summarize())).crls())
-                    .contains(new CrlState(ca.name, 6, 6));
+                    .contains(new CrlState(ca.name, BigInteger.valueOf(6), BigInteger.valueOf(6)));
             assertThat(((Reply.Crl) ca.call(node, new RecordCall.ReadCrl(ca.name)))
                             .crl()
                             .toBeSigned())

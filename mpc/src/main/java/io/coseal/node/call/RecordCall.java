@@ -37,6 +37,10 @@ public sealed interface RecordCall {
     @TypeTag("Revoke")
     record Revoke(Entry.Stated revocation, Optional<Signed> order) implements RecordCall {}
 
+    /** Answered by an {@link Reply.Attestation} of a {@link Statement.Receipt}. */
+    @TypeTag("RevokeAll")
+    record RevokeAll(Entry.Stated revocations, Optional<Signed> order) implements RecordCall {}
+
     /** Answered by an {@link Reply.Attestation} of a {@link Statement.History}. */
     @TypeTag("AttestHistory")
     record AttestHistory(String key, String serial) implements RecordCall {}

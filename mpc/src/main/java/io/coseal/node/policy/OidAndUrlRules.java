@@ -5,8 +5,10 @@ import static java.util.stream.Collectors.toSet;
 import io.coseal.wire.Text;
 import io.coseal.wire.policy.PermittedNames;
 import io.coseal.wire.policy.Restrictions;
+import io.coseal.wire.x509.CrlPartitions;
 import io.coseal.wire.x509.Der;
 import io.coseal.wire.x509.GeneralNameText;
+import io.coseal.wire.x509.ToBeSigned;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -16,7 +18,6 @@ import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.ASN1Sequence;
 import org.bouncycastle.asn1.x509.AccessDescription;
 import org.bouncycastle.asn1.x509.DistributionPoint;
-import org.bouncycastle.asn1.x509.DistributionPointName;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.Extensions;
 import org.bouncycastle.asn1.x509.GeneralName;
@@ -38,7 +39,8 @@ final class OidAndUrlRules {
         urls = Set.copyOf(restrictions.urls());
     }
 
-    void check(@Nullable Extensions extensions) {
+    /** @param serial of a certificate, whose CRL may be its own partition of a permitted one */
+    void check(@Nullable Extensions extensions, String serial) {
         members(extensions, Extension.certificatePolicies)
                 .map(PolicyInformation::getInstance)
                 .forEach(this::checkPolicy);
@@ -48,7 +50,7 @@ final class OidAndUrlRules {
                         checkPlace(AccessDescription.getInstance(access).getAccessLocation()));
         Stream.of(Extension.cRLDistributionPoints, Extension.freshestCRL)
                 .flatMap(oid -> members(extensions, oid))
-                .forEach(point -> checkPoint(DistributionPoint.getInstance(point)));
+                .forEach(point -> checkPoint(DistributionPoint.getInstance(point), serial));
     }
 
     static Set<String> policyOidsIn(Extensions extensions) {
@@ -60,12 +62,29 @@ final class OidAndUrlRules {
     }
 
     /** For all reasons, and from the certificate's own issuer. */
-    static boolean hasOnlyCrlUrl(Extensions extensions, String url) {
-        GeneralNames place = new GeneralNames(new GeneralName(GeneralName.uniformResourceIdentifier, url));
-        return members(extensions, Extension.cRLDistributionPoints)
+    static boolean hasOnlyCrlUrl(ToBeSigned.Cert certificate, String url) {
+        List<DistributionPoint> points = members(certificate.tbs().getExtensions(), Extension.cRLDistributionPoints)
                 .map(DistributionPoint::getInstance)
-                .toList()
-                .equals(List.of(new DistributionPoint(new DistributionPointName(place), null, null)));
+                .toList();
+        return points.size() == 1
+                && points.get(0).getReasons() == null
+                && points.get(0).getCRLIssuer() == null
+                && points.get(0).getDistributionPoint() != null
+                && points.get(0).getDistributionPoint().getName() instanceof GeneralNames places
+                && Stream.of(places.getNames())
+                        .map(place -> unpartitioned(place, certificate.serial()))
+                        .toList()
+                        .equals(List.of(uri(url)));
+    }
+
+    private static GeneralName unpartitioned(GeneralName place, String serial) {
+        return place.getTagNo() == GeneralName.uniformResourceIdentifier
+                ? uri(CrlPartitions.withoutMarker(GeneralNameText.of(place), serial))
+                : place;
+    }
+
+    private static GeneralName uri(String url) {
+        return new GeneralName(GeneralName.uniformResourceIdentifier, url);
     }
 
     private void checkPolicy(PolicyInformation policy) {
@@ -81,14 +100,14 @@ final class OidAndUrlRules {
                         checkPlace(new GeneralName(GeneralName.uniformResourceIdentifier, qualifier.getQualifier())));
     }
 
-    private void checkPoint(DistributionPoint point) {
+    private void checkPoint(DistributionPoint point, String serial) {
         PolicyRule.URLS.require(
                 urls.contains(PermittedNames.WILDCARD) || point.getCRLIssuer() == null,
                 "a certificate may not name another issuer of its CRLs");
         Stream.ofNullable(point.getDistributionPoint())
                 .flatMap(name ->
                         Arrays.stream(GeneralNames.getInstance(name.getName()).getNames()))
-                .forEach(this::checkPlace);
+                .forEach(place -> checkPlace(unpartitioned(place, serial)));
     }
 
     private void checkPlace(GeneralName place) {

@@ -50,6 +50,8 @@ public final class OrderRules {
         requireSame(hasJustTheNames(certificate, order), "alternative names");
         requireSame(!certificate.notBefore().isAfter(now.plus(Statement.CLOCK_SKEW)), "start");
         requireSame(order.days().map(days -> lastsAtMost(certificate, days)).orElse(true), "validity");
+        requireSame(
+                order.seconds().map(seconds -> endsWithin(certificate, seconds)).orElse(true), "validity");
         if (holdToTerms) {
             ProfileTerms terms = order.terms()
                     .orElseThrow(() -> PolicyRule.PROOF.broken("the order does not say what profile " + profile
@@ -105,8 +107,16 @@ public final class OrderRules {
                 && Set.copyOf(purposes).equals(Set.copyOf(certificate.purposes()))
                 && Set.copyOf(terms.policyOids()).equals(OidAndUrlRules.policyOidsIn(extensions))
                 && terms.crlUrl()
-                        .map(url -> OidAndUrlRules.hasOnlyCrlUrl(extensions, url))
+                        .map(url -> OidAndUrlRules.hasOnlyCrlUrl(certificate, url))
                         .orElse(true);
+    }
+
+    /** It starts a minute in the past, and is no shorter for that. */
+    private static boolean endsWithin(ToBeSigned.Cert certificate, long seconds) {
+        return Duration.between(certificate.notBefore(), certificate.notAfter())
+                        .minusMinutes(1)
+                        .toSeconds()
+                <= seconds;
     }
 
     private static boolean lastsAtMost(ToBeSigned.Cert certificate, int days) {

@@ -126,14 +126,17 @@ public final class PolicyCheck {
             requireIssuerAndAlgorithm(
                     certificate.tbs().getIssuer(), certificate.tbs().getSignature());
             for (GeneralName name : certificate.alternativeNames()) {
-                PolicyRule.NAMES.require(NameSyntax.isValid(name), NameSyntax.complaint(name));
+                // A profile of the built-in CA may allow underscores. The lists of names judge them like any letter.
+                boolean valid =
+                        NameSyntax.isValid(name) || (asker.isService() && NameSyntax.hasOnlyUnderscoresAmiss(name));
+                PolicyRule.NAMES.require(valid, NameSyntax.complaint(name));
             }
             if (certificate.isForCa()) {
                 PolicyRule.APPROVAL.require(
                         approved, "a CA certificate, or one in the CA's own name, needs the administrators' approval");
             } else {
                 known.certificates.check(certificate, asker, clock.instant());
-                pointers.check(certificate.tbs().getExtensions());
+                pointers.check(certificate.tbs().getExtensions(), certificate.serial());
             }
             return certificates;
         }
@@ -148,7 +151,7 @@ public final class PolicyCheck {
         if (parsed instanceof ToBeSigned.Crl crl) {
             requireIssuerAndAlgorithm(crl.head().getIssuer(), crl.head().getSignature());
             status.check(crl);
-            pointers.check(crl.head().getExtensions());
+            pointers.check(crl.head().getExtensions(), "");
         } else {
             ResponseData response = ((ToBeSigned.OcspResponse) parsed).tbs();
             Optional.ofNullable(response.getResponderID().getName()).ifPresent(this::requireIssuer);

@@ -66,6 +66,14 @@ record AuthorityIndex(RecordDatabase database, Roster roster) {
                         act instanceof Act.AddCredential added ? Optional.of(added.credential()) : Optional.empty());
     }
 
+    /** The name of the key's CA, if that is retired. */
+    Optional<String> retiredCaOf(String key) {
+        return casOf(key).stream()
+                .filter(ca ->
+                        setting(new Act.RetireCa(ca).setting().orElseThrow()).isPresent())
+                .findFirst();
+    }
+
     boolean needsQuorumToRevoke(String caSerial) {
         return setting(Act.RequireRevocationQuorum.SETTING)
                 .map(act -> !((Act.RequireRevocationQuorum) act).earlier().contains(caSerial))

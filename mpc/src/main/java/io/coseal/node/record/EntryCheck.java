@@ -11,6 +11,7 @@ import io.coseal.wire.statement.Fact;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Statement;
+import io.coseal.wire.x509.CrlPartitions;
 import io.coseal.wire.x509.Revocation;
 import io.coseal.wire.x509.SignedCrl;
 import io.coseal.wire.x509.ToBeSigned;
@@ -43,6 +44,9 @@ public record EntryCheck(Roster roster, Clock clock) {
         requireSigned(signed.toBeSigned(), signed.signature(), keys, "a CRL");
         if (ToBeSigned.parse(signed.toBeSigned().toArray()) instanceof ToBeSigned.Crl crl) {
             CrlRules.requirePlain(crl, clock.instant());
+            if (CrlPartitions.ofCrl(crl).orElse(0) != 0) {
+                throw Problem.REFUSED.because("a partition's CRL is not kept on record");
+            }
             return crl;
         }
         throw Problem.REFUSED.because("what is given as a CRL is something else");
@@ -59,6 +63,9 @@ public record EntryCheck(Roster roster, Clock clock) {
         } else if (fact instanceof Fact.Decision decision) {
             check(decision.approval());
         } else if (fact instanceof Fact.Revocations revocations) {
+            revocations.entries().stream()
+                    .filter(each -> !each.reason().isFinal())
+                    .forEach(each -> requireNotAhead(each.time().toEpochMilli()));
             revocations
                     .approval()
                     .ifPresent(approval -> requireFor(revocations, roster.approvedOnce(approval.proposal())));
@@ -90,25 +97,29 @@ public record EntryCheck(Roster roster, Clock clock) {
     private void check(Fact.Ca ca) {
         KeyRecord key = roster.chartered(ca.keyRecord(), ca.keyCharter());
         Proposal charter = roster.approvedOnce(ca.charter().proposal());
-        if (!charter.newCa().equals(Optional.of(new Act.NewCa(ca.name(), key.name())))) {
+        // A CA's addresses depend on the generation.
+        if (charter.newCa()
+                .filter(approved ->
+                        approved.name().equals(ca.name()) && approved.key().equals(key.name()))
+                .isEmpty()) {
             throw Problem.REFUSED.because("the administrators did not give CA " + ca.name() + " that key");
         }
-        // No approval names a generation yet, and a CA's addresses depend on it.
-        if (ca.generation() != 1) {
-            throw Problem.REFUSED.because("CA " + ca.name() + " has no generation " + ca.generation());
+        if (charter.newCa().orElseThrow().number() != ca.generation()) {
+            throw Problem.REFUSED.because(
+                    "CA " + ca.name() + " has no generation " + ca.generation() + " with that key");
         }
         requireNotAhead(ca.sequence());
     }
 
-    /** The other decisions only forbid, so they count even if too few nodes were up to witness them. */
+    /** A decision that only takes a permission away counts even if too few nodes were up to witness it. */
     private void check(Approval approval) {
         Proposal proposal = roster.approvedOnce(approval.proposal());
         if (proposal.act().setting().isEmpty()) {
             throw Problem.REFUSED.because("the approval is for an act that is not kept on record");
         }
-        if (proposal.act() instanceof Act.AddCredential && !roster.wasWitnessed(approval)) {
+        if (proposal.act().needsWitnesses() && !roster.wasWitnessed(approval)) {
             throw Problem.REFUSED.because(
-                    "a credential needs most nodes to have seen it approved. Start those that are down.");
+                    "this act needs most nodes to have seen it approved. Start those that are down.");
         }
         requireNotAhead(proposal.sequence());
     }

@@ -4,7 +4,10 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.json.Json;
+import io.coseal.wire.x509.CrlNumbers;
 import io.coseal.wire.x509.SignedCrl;
+import io.coseal.wire.x509.ToBeSigned;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Optional;
 
@@ -21,6 +24,11 @@ public record EntryStore(RecordDatabase database) implements RecordSet {
     public Optional<Entry> find(Entry.Kind kind, Bytes id) {
         String query = "SELECT body FROM entry WHERE kind = ? AND id = ?";
         return database.first(row -> Json.read(row.getString(1), Entry.class), query, kind.name(), id);
+    }
+
+    Optional<ToBeSigned.Cert> certificate(Bytes id) {
+        return find(Entry.Kind.CERTIFICATE, id)
+                .map(entry -> ToBeSigned.Cert.onRecord(((Entry.Issued) entry).toBeSigned()));
     }
 
     boolean has(Entry entry) {
@@ -40,12 +48,16 @@ public record EntryStore(RecordDatabase database) implements RecordSet {
 
     public List<CrlState> crlStates() {
         String query = "SELECT key_name, crl.number, crl_begun.number FROM crl_begun LEFT JOIN crl USING (key_name)";
-        return database.list(row -> new CrlState(row.getString(1), row.getLong(2), row.getLong(3)), query);
+        return database.list(
+                row -> new CrlState(
+                        row.getString(1), CrlNumbers.fromText(row.getString(2)), CrlNumbers.fromText(row.getString(3))),
+                query);
     }
 
-    long latestCrlNumber(String key) {
-        return database.first(row -> row.getLong(1), "SELECT number FROM crl WHERE key_name = ?", key)
-                .orElse(0L);
+    BigInteger latestCrlNumber(String key) {
+        return database.first(
+                        row -> CrlNumbers.fromText(row.getString(1)), "SELECT number FROM crl WHERE key_name = ?", key)
+                .orElse(BigInteger.ZERO);
     }
 
     public SignedCrl latestCrl(String key) {
@@ -57,12 +69,12 @@ public record EntryStore(RecordDatabase database) implements RecordSet {
     }
 
     /** A retry may sign the very same bytes again. */
-    boolean mayBeginCrl(String key, long number, Bytes digest) {
+    boolean mayBeginCrl(String key, BigInteger number, Bytes digest) {
         String query = "SELECT 1 FROM crl_begun WHERE key_name = ? AND number >= ? AND digest <> ?";
         return database.first(row -> true, query, key, number, digest).isEmpty();
     }
 
-    void beginCrl(String key, long number, Bytes digest) {
+    void beginCrl(String key, BigInteger number, Bytes digest) {
         String statement = """
                 INSERT INTO crl_begun VALUES (?, ?, ?) ON CONFLICT DO UPDATE
                 SET number = excluded.number, digest = excluded.digest WHERE number < excluded.number""";
@@ -70,9 +82,9 @@ public record EntryStore(RecordDatabase database) implements RecordSet {
     }
 
     /** Does nothing if a later one is here. */
-    void putCrl(String key, long number, SignedCrl crl) {
+    void putCrl(String key, BigInteger number, SignedCrl crl) {
         database.durably(() -> {
-            if (number > latestCrlNumber(key)) {
+            if (number.compareTo(latestCrlNumber(key)) > 0) {
                 beginCrl(key, number, Bytes.digestOf(crl.toBeSigned().toArray()));
                 database.write("REPLACE INTO crl VALUES (?, ?, ?, ?)", key, number, crl.signature(), crl.toBeSigned());
             }

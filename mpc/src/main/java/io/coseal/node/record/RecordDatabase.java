@@ -9,8 +9,10 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.json.Json;
+import io.coseal.wire.x509.CrlNumbers;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.math.BigInteger;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -32,7 +34,9 @@ import org.sqlite.SQLiteConfig;
 /** A node's SQLite file, which is opened at its first use. Thread-safe, with one user at a time. */
 public final class RecordDatabase implements AutoCloseable {
     static final String FILE = "record.db";
-    private static final int VERSION = 1;
+    /** Each takes the file from the version before to its own. */
+    private static final List<String> SCHEMAS = List.of("schema.sql", "schema-2.sql");
+
     private static final Logger LOG = LoggerFactory.getLogger(RecordDatabase.class);
 
     @FunctionalInterface
@@ -120,6 +124,8 @@ public final class RecordDatabase implements AutoCloseable {
             return time.getEpochSecond();
         } else if (value instanceof Bytes bytes) {
             return bytes.toArray();
+        } else if (value instanceof BigInteger crlNumber) {
+            return CrlNumbers.toText(crlNumber);
         }
         return value instanceof Record record ? Json.write(record) : value;
     }
@@ -138,14 +144,16 @@ public final class RecordDatabase implements AutoCloseable {
     }
 
     private static void requireSchema(Connection opened) throws SQLException {
-        try (java.sql.Statement sql = opened.createStatement();
-                ResultSet row = sql.executeQuery("PRAGMA user_version")) {
-            int version = row.getInt(1);
-            if (version > VERSION) {
+        try (java.sql.Statement sql = opened.createStatement()) {
+            int version;
+            try (ResultSet row = sql.executeQuery("PRAGMA user_version")) {
+                version = row.getInt(1);
+            }
+            if (version > SCHEMAS.size()) {
                 throw new SQLException("it is of version " + version + ", which a later Coseal wrote");
-            } else if (version == 0) {
-                sql.executeUpdate(
-                        IOUtils.toString(requireNonNull(RecordDatabase.class.getResource("schema.sql")), UTF_8));
+            }
+            for (String schema : SCHEMAS.subList(version, SCHEMAS.size())) {
+                sql.executeUpdate(IOUtils.toString(requireNonNull(RecordDatabase.class.getResource(schema)), UTF_8));
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

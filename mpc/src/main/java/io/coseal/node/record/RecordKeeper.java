@@ -9,6 +9,7 @@ import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.json.Json;
 import io.coseal.wire.roster.LocalIdentity;
+import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.Approval;
 import io.coseal.wire.statement.Fact;
 import io.coseal.wire.statement.KeyRecord;
@@ -16,6 +17,7 @@ import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import io.coseal.wire.x509.Responders;
 import io.coseal.wire.x509.Revocation;
 import io.coseal.wire.x509.SignedCrl;
 import io.coseal.wire.x509.ToBeSigned;
@@ -24,6 +26,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Takes entries into a node's record. Each is verified, and logged if it revokes or decides anything, before it is stored. */
@@ -43,8 +47,12 @@ public final class RecordKeeper {
     private final RevocationCheck revokers;
     private final AuditLog audit;
     private final Clock clock;
+    private final Consumer<Act.DeleteKey> eraser;
 
-    public RecordKeeper(LocalIdentity local, RecordDatabase database, AuditLog audit, Clock clock) {
+    /** @param eraser runs before a deletion is on record, so that one which a crash cuts short is sent again */
+    public RecordKeeper(
+            LocalIdentity local, RecordDatabase database, AuditLog audit, Consumer<Act.DeleteKey> eraser, Clock clock) {
+        this.eraser = eraser;
         this.local = local;
         this.database = database;
         this.audit = audit;
@@ -92,19 +100,15 @@ public final class RecordKeeper {
      * @param order the caller's {@link Statement.RevocationOrder}; without it, the service's word is taken
      */
     public Signed revoke(Entry.Stated entry, Optional<Signed> order) {
-        if (!(check.verified(entry) instanceof Fact.Revocations fact)
-                || fact.entries().size() != 1) {
-            throw Problem.INVALID.because("the call is not for one revocation");
-        }
-        EntryCheck.requireCa(authorities.keysNamed(fact.key()));
-        Revocation revocation = fact.entries().get(0);
-        if (Duration.between(revocation.time(), clock.instant()).abs().compareTo(Statement.CLOCK_SKEW) > 0) {
-            throw Problem.REFUSED.because("the revocation is not dated now. Check the clocks.");
-        }
-        Attribution by =
-                fact.approval().isPresent() ? revokers.claimedIn(entry, fact) : revokers.authorize(entry, fact, order);
-        store(List.of(revocations(entry, fact, by)));
-        return history(fact.key(), revocation.serial());
+        Fact.Revocations fact = storeOrdered(entry, order, 1);
+        return history(fact.key(), fact.entries().get(0).serial());
+    }
+
+    /** The same for many. Gives a receipt for the order, or with none for the entry. */
+    public Signed revokeAll(Entry.Stated entry, Optional<Signed> order) {
+        storeOrdered(entry, order, Fact.Revocations.MOST_ENTRIES);
+        return local.sign(new Statement.Receipt(
+                local.roster().cluster(), order.orElse(entry.signed()).digest()));
     }
 
     /** For a decision that the administrators wait for. Gives a receipt, unless a later one has overtaken it. */
@@ -127,6 +131,9 @@ public final class RecordKeeper {
         if (proposal.newCa().isEmpty()) {
             proposal.requireTimely(clock.instant());
         }
+        if (proposal.act() instanceof Act.DeleteKey deletion) {
+            requireUnused(deletion.name());
+        }
         return local.sign(new Statement.Witnessed(local.roster().cluster(), approval.digest()));
     }
 
@@ -144,17 +151,48 @@ public final class RecordKeeper {
         LabelledHash hash = LabelledHash.of("record of a key");
         List<String> cas = key.spec().purpose() == KeySpec.Purpose.CA ? authorities.casOf(key.name()) : List.of();
         if (!cas.isEmpty()) {
-            Stream<String> revoked = serials.revoked(key.name()).stream()
+            Stream<String> revoked = serials.revoked(key.name(), OptionalInt.empty()).stream()
                     .map(each -> each.entry().serial() + " " + each.entry().time() + " "
-                            + each.entry().reason().gravity());
+                            + each.entry().reason().gravity() + " "
+                            + each.entry().reason().isFinal());
             for (List<String> part :
                     List.of(cas, authorities.settings(), serials.caSerials(key.name()), revoked.toList())) {
                 hash.with(part.size());
                 part.forEach(hash::with);
             }
-            hash.with(entries.latestCrlNumber(key.name()));
+            hash.with(entries.latestCrlNumber(key.name()).toByteArray());
         }
         return hash.digest();
+    }
+
+    private Fact.Revocations storeOrdered(Entry.Stated entry, Optional<Signed> order, int most) {
+        if (!(check.verified(entry) instanceof Fact.Revocations fact)
+                || fact.entries().size() > most) {
+            throw Problem.INVALID.because("the call is not for one revocation");
+        }
+        EntryCheck.requireCa(authorities.keysNamed(fact.key()));
+        if (fact.entries().stream()
+                .anyMatch(each ->
+                        Duration.between(each.time(), clock.instant()).abs().compareTo(Statement.CLOCK_SKEW) > 0)) {
+            throw Problem.REFUSED.because("the revocation is not dated now. Check the clocks.");
+        }
+        Attribution by =
+                fact.approval().isPresent() ? revokers.claimedIn(entry, fact) : revokers.authorize(entry, fact, order);
+        store(List.of(revocations(entry, fact, by)));
+        return fact;
+    }
+
+    /** Relying parties need its CRLs for as long as a certificate lasts that is not the CA's own or its responder's. */
+    private void requireUnused(String key) {
+        serials.unexpired(key, clock.instant()).stream()
+                .flatMap(id -> entries.certificate(id).stream())
+                .filter(certificate -> !certificate.isSelfIssued()
+                        && !ToBeSigned.refusingMalformed(() -> Responders.isOnlyForOcsp(certificate)))
+                .findFirst()
+                .ifPresent(certificate -> {
+                    throw Problem.CONFLICT.because("key " + key + " is in use: its certificate " + certificate.serial()
+                            + " is valid until " + certificate.notAfter());
+                });
     }
 
     private Addition verify(Entry entry) {
@@ -214,7 +252,13 @@ public final class RecordKeeper {
             entries.add(entry);
             if (proposal.sequence() > authorities.sequenceOn(proposal.act())) {
                 authorities.put(proposal);
-                log.add(AuditEvent.administered(local.roster(), approval));
+                AuditEvent event = AuditEvent.administered(local.roster(), approval);
+                if (proposal.act() instanceof Act.DeleteKey deletion) {
+                    audit.append(event);
+                    eraser.accept(deletion);
+                } else {
+                    log.add(event);
+                }
             }
         };
     }

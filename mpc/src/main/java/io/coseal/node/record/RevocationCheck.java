@@ -13,9 +13,8 @@ import java.util.Optional;
 
 /** Who may have a node store a revocation, and in whose name it is logged. */
 record RevocationCheck(EntryCheck entries, SerialIndex serials, AuthorityIndex authorities, Clock clock) {
-    /** For one that a caller waits for. A credential may revoke only its own certificates. */
+    /** For those that a caller waits for. A credential may revoke only its own certificates, and release none. */
     Attribution authorize(Entry.Stated entry, Fact.Revocations fact, Optional<Signed> order) {
-        Revocation revocation = fact.entries().get(0);
         List<String> cas = authorities.casOf(fact.key());
         String name = fact.caller().orElseThrow(() -> Problem.REFUSED.because("the revocation names no caller"));
         Caller caller = Caller.identify(name, order, serviceOf(entry), cas, authorities, clock.instant());
@@ -23,21 +22,17 @@ record RevocationCheck(EntryCheck entries, SerialIndex serials, AuthorityIndex a
                 .ifPresent(asked -> {
                     Statement.requireUnexpired("order", asked.expires(), Statement.LONGEST_ORDER, clock.instant());
                     if (!cas.contains(asked.ca())
-                            || !asked.serial().equals(revocation.serial())
-                            || asked.reason() != revocation.reason()) {
+                            || !asked.serials()
+                                    .equals(fact.entries().stream()
+                                            .map(Revocation::serial)
+                                            .toList())
+                            || !fact.entries().stream()
+                                    .allMatch(each -> each.reason() == asked.reason()
+                                            && each.invalidSince().equals(asked.invalidSince()))) {
                         throw Problem.REFUSED.because(name + " ordered another revocation");
                     }
                 });
-        List<SerialIndex.Known> known = serials.find(fact.key(), revocation.serial());
-        if (!caller.administrator() && known.isEmpty()) {
-            throw Problem.CONFLICT.because("it knows of no certificate " + revocation.serial());
-        }
-        for (SerialIndex.Known certificate : known) {
-            caller.credential().ifPresent(credential -> credential.requireMayRevoke(certificate.caller()));
-            if (certificate.forCa() && !caller.administrator()) {
-                throw Problem.REFUSED.because("only an administrator can revoke a CA's certificate");
-            }
-        }
+        fact.entries().forEach(revocation -> requireMayRevoke(caller, fact.key(), revocation));
         return caller.attribution();
     }
     /** Of an approved revocation, the caller is the administrator who signed first. */
@@ -60,9 +55,25 @@ record RevocationCheck(EntryCheck entries, SerialIndex serials, AuthorityIndex a
         for (Revocation revocation : fact.entries()) {
             if (serials.find(fact.key(), revocation.serial()).stream()
                             .anyMatch(known -> known.forCa() && !entries.isApproved(fact, known.id()))
-                    && serials.revocation(fact.key(), revocation.serial()).isEmpty()
+                    && serials.revocation(fact.key(), revocation.serial())
+                            .filter(held -> held.reason().isFinal())
+                            .isEmpty()
                     && authorities.needsQuorumToRevoke(revocation.serial())) {
                 throw EntryCheck.needsQuorum(revocation.serial());
+            }
+        }
+    }
+
+    private void requireMayRevoke(Caller caller, String key, Revocation revocation) {
+        List<SerialIndex.Known> known = serials.find(key, revocation.serial());
+        if (!caller.administrator() && known.isEmpty()) {
+            throw Problem.CONFLICT.because("it knows of no certificate " + revocation.serial());
+        }
+        for (SerialIndex.Known certificate : known) {
+            caller.credential()
+                    .ifPresent(credential -> credential.requireMayRevoke(certificate.caller(), revocation.reason()));
+            if (certificate.forCa() && !caller.administrator()) {
+                throw Problem.REFUSED.because("only an administrator can revoke a CA's certificate");
             }
         }
     }

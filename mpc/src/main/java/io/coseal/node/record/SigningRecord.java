@@ -9,6 +9,7 @@ import io.coseal.wire.statement.CertificateOrder;
 import io.coseal.wire.statement.Commission;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import io.coseal.wire.x509.CrlPartitions;
 import io.coseal.wire.x509.Responders;
 import io.coseal.wire.x509.SignedCrl;
 import io.coseal.wire.x509.ToBeSigned;
@@ -65,13 +66,16 @@ public final class SigningRecord {
                 throw Problem.CONFLICT.because(
                         "serial " + certificate.serial() + " is another certificate's, or is revoked");
             }
+            requireNotRetired(task.key, certificate);
+            new CompromisedKeys(database, entries)
+                    .requireNotAmong(certificate.tbs().getSubjectPublicKeyInfo());
         } else if (task.parsed instanceof ToBeSigned.Crl crl) {
             CrlRules.requirePlain(crl, clock.instant());
             if (!entries.mayBeginCrl(task.key, CrlRules.numberOf(crl), task.id())) {
                 throw CrlRules.conflict(
                         "has number " + CrlRules.numberOf(crl) + ", which does not rise above the last");
             }
-            CrlRules.requireMatches(crl, serials.revoked(task.key), clock.instant());
+            CrlRules.requireMatches(crl, serials.revoked(task.key, CrlPartitions.ofCrl(crl)), clock.instant());
         } else if (task.parsed instanceof ToBeSigned.OcspResponse) {
             throw Problem.REFUSED.because("a built-in CA's key signs no OCSP response. Its responder does.");
         }
@@ -111,9 +115,20 @@ public final class SigningRecord {
                 }
                 add(task, certificate, issued);
             });
-        } else if (task.parsed instanceof ToBeSigned.Crl crl) {
+        } else if (task.parsed instanceof ToBeSigned.Crl crl
+                && CrlPartitions.ofCrl(crl).orElse(0) == 0) {
+            // The other partitions' are made anew if they are lost, since no key that custodians hold has any.
             entries.putCrl(task.key, CrlRules.numberOf(crl), new SignedCrl(task.message, signature));
         }
+    }
+
+    private void requireNotRetired(String key, ToBeSigned.Cert certificate) {
+        authorities
+                .retiredCaOf(key)
+                .filter(any -> certificate.isForCa() || !Responders.isOnlyForOcsp(certificate))
+                .ifPresent(ca -> {
+                    throw Problem.REFUSED.because("CA " + ca + " is retired, and only revokes. Issue from another CA.");
+                });
     }
 
     private void use(Signed order, Task task) {

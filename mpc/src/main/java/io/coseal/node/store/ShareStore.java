@@ -198,6 +198,11 @@ public final class ShareStore {
         dropPending(other -> other.equals(held) || other.key().precedes(key));
     }
 
+    /** Only on the administrators' word that the key is to be deleted. */
+    public synchronized void erase(Predicate<KeyRecord> which) {
+        eraseAll(stored -> which.test(stored.key()));
+    }
+
     /** The caller wipes the share. */
     public KeyShare open(Stored stored) {
         if (stored.key().spec().trust().isOffline()) {
@@ -218,11 +223,15 @@ public final class ShareStore {
                 && (stored.key().hasAnHonestNodeAmong(witnesses)
                         || charter.filter(approval -> movesCustody(stored.key(), record, approval))
                                 .isPresent());
-        dropPending(superseded);
-        find(key.name()).filter(superseded).ifPresent(stored -> {
+        eraseAll(superseded);
+    }
+
+    private void eraseAll(Predicate<Stored> which) {
+        dropPending(which);
+        for (Stored stored : committed.values().stream().filter(which).toList()) {
             DurableFiles.delete(committedFile(stored));
-            committed.remove(key.name());
-        });
+            committed.remove(stored.key().name());
+        }
     }
 
     /** Computing nodes take no part in a move away from them, so they go by the word of today's administrators. */

@@ -29,7 +29,8 @@ public final class AuditTrail {
         APPROVED,
         REFUSED,
         ANSWERED,
-        QUARANTINED;
+        QUARANTINED,
+        RELEASED;
 
         @Override
         public String toString() {
@@ -98,7 +99,7 @@ public final class AuditTrail {
         CaClient cas = new CaClient(client);
         filter.ca.ifPresent(cas::authority);
         Map<String, String> caOfKey = new HashMap<>();
-        cas.authorities()
+        cas.allGenerations()
                 .forEach(authority -> client.roster()
                         .approvedOnce(authority.charter())
                         .newCa()
@@ -114,13 +115,16 @@ public final class AuditTrail {
     /** From the lines that the nodes have indexed under one serial, which takes no longer in a large CA. */
     public static List<Event> of(SignerClient client, String ca, String serial) {
         CaClient cas = new CaClient(client);
-        KeyRecord key = client.key(cas.authority(ca).key());
-        Timeline timeline = new Timeline(Filter.NONE, Map.of(key.name(), ca));
+        List<String> keys = cas.lineage(ca).generations().stream()
+                .map(each -> each.authority().key())
+                .toList();
+        Timeline timeline = new Timeline(Filter.NONE, keys.stream().collect(Collectors.toMap(key -> key, any -> ca)));
         cas.about(ca, serial, cas.history(ca, serial))
                 .forEach((node, history) -> history.entries().stream()
                         .flatMap(AuditTrail::readable)
                         .forEach(entry -> timeline.add(node, entry)));
-        return timeline.events(tolerances(List.of(key)));
+        return timeline.events(tolerances(
+                keys.stream().flatMap(key -> client.findKey(key).stream()).toList()));
     }
 
     private static Stream<AuditEntry> readable(String line) {

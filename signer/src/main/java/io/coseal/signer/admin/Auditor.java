@@ -13,6 +13,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 
 /** Verifies every node's log, holds the logs against each other, and holds them against the CA's records. */
 public final class Auditor {
@@ -55,8 +57,15 @@ public final class Auditor {
         CaClient cas = new CaClient(client);
         Map<String, Set<Bytes>> recordedByKey = new HashMap<>();
         for (CaApi.Authority authority : cas.authorities()) {
-            IssuanceRecordCheck check = new IssuanceRecordCheck(cas, authority.name(), client.key(authority.key()));
-            recordedByKey.put(authority.key(), check.digestsOfTrueRecords(findings::add));
+            List<CaApi.Authority> generations = cas.lineage(authority.name()).generations().stream()
+                    .map(CaApi.Generation::authority)
+                    .toList();
+            Set<Bytes> digests = new IssuanceRecordCheck(
+                            cas,
+                            authority.name(),
+                            generations.stream().flatMap(this::publicKeyOf).toList())
+                    .digestsOfTrueRecords(findings::add);
+            generations.forEach(generation -> recordedByKey.put(generation.key(), digests));
         }
         long outside = 0;
         for (AuditEvent.Releasing release : certificates) {
@@ -76,5 +85,16 @@ public final class Auditor {
             }
         }
         return outside;
+    }
+
+    /** A deleted key has no record, but the administrators signed its certificate. */
+    private Stream<SubjectPublicKeyInfo> publicKeyOf(CaApi.Authority generation) {
+        return client.findKey(generation.key())
+                .map(key -> Stream.of(
+                        SubjectPublicKeyInfo.getInstance(key.publicKey().toArray())))
+                .orElseGet(() -> new CaClient(client)
+                        .verifiedGenerations(generation.name()).stream()
+                                .filter(each -> each.authority().key().equals(generation.key()))
+                                .map(each -> each.authority().certificate().getSubjectPublicKeyInfo()));
     }
 }

@@ -19,6 +19,7 @@ import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import io.coseal.wire.x509.RevocationReason;
 import io.coseal.wire.x509.Serials;
 import java.net.URLEncoder;
 import java.time.Duration;
@@ -45,6 +46,10 @@ public final class CaClient {
         transport = client.transport();
     }
 
+    public SignerClient client() {
+        return client;
+    }
+
     public List<CaApi.Authority> authorities() {
         return transport.get("/cas", CaApi.AuthorityList.class).authorities();
     }
@@ -55,17 +60,73 @@ public final class CaClient {
 
     /** The CA, with its key and its chain checked against what administrators signed. */
     public CaApi.Authority verified(String ca) {
-        return verified(authority(ca), ca, 0);
+        CaApi.Authority claim = authority(ca);
+        CaApi.Authority verified = verified(claim, ca, 0);
+        requireLatest(claim, ca);
+        return verified;
+    }
+
+    /** The verified chain of the generation that issued the certificate. */
+    public List<Bytes> chainAbove(String ca, Bytes certificate) {
+        X509CertificateHolder own = Certificates.read(certificate.toArray()).get(0);
+        return Optional.of(verified(ca))
+                .filter(current -> Certificates.isIssuedBy(own, current.certificate()))
+                .or(() -> verifiedGenerations(ca).stream()
+                        .map(CaApi.Generation::authority)
+                        .filter(issuer -> Certificates.isIssuedBy(own, issuer.certificate()))
+                        .findFirst())
+                .orElseThrow(() -> forged(ca))
+                .chain();
+    }
+
+    public CaApi.Lineage lineage(String ca) {
+        return transport.get(path(ca) + "/generations", CaApi.Lineage.class);
+    }
+
+    /** Those that have a certificate, the oldest first, each checked against what administrators signed. */
+    public List<CaApi.Generation> verifiedGenerations(String ca) {
+        return lineage(ca).generations().stream()
+                .filter(each -> !each.authority().chain().isEmpty())
+                .map(each -> new CaApi.Generation(
+                        numberOf(each.authority()),
+                        verified(each.authority(), ca, 0),
+                        each.keyDeleted(),
+                        each.partitions()))
+                .toList();
+    }
+
+    /** Its name in the URLs of the certificates that it issues now. */
+    public static String addressOf(CaApi.Authority authority) {
+        return CaApi.address(authority.name(), numberOf(authority));
+    }
+
+    public static int numberOf(CaApi.Authority authority) {
+        return authority
+                .charter()
+                .unverified(Proposal.class)
+                .newCa()
+                .map(Act.NewCa::number)
+                .orElse(1);
+    }
+
+    /** Of all CAs, unchecked. */
+    public Stream<CaApi.Authority> allGenerations() {
+        return authorities().stream()
+                .flatMap(current -> lineage(current.name()).generations().stream())
+                .map(CaApi.Generation::authority);
     }
 
     private CaApi.Authority verified(CaApi.Authority claim, String name, int depth) {
         Roster roster = client.roster();
         List<X509CertificateHolder> claimed = claim.certificates();
         Proposal charter = roster.approvedOnce(claim.charter());
-        if (depth > DEEPEST || !charter.newCa().equals(Optional.of(new Act.NewCa(name, claim.key())))) {
+        if (depth > DEEPEST
+                || charter.newCa()
+                        .filter(approved ->
+                                approved.name().equals(name) && approved.key().equals(claim.key()))
+                        .isEmpty()) {
             throw forged(name);
         }
-        requireLatest(claim, name);
         if (claim.installation().isPresent()) {
             Signed installation = claim.installation().get();
             if (!roster.wasSignedByAnAdministrator(installation)
@@ -80,32 +141,43 @@ public final class CaClient {
                     name, claim.key(), claim.charter(), Optional.empty(), ((Act.AdoptCa) charter.act()).chain());
         }
         String issuerKey = charter.key().orElseThrow();
-        List<Bytes> above = issuerKey.equals(claim.key())
-                ? List.of()
-                : authorities().stream()
-                        .filter(parent -> parent.key().equals(issuerKey))
-                        .limit(1)
-                        .flatMap(parent -> verified(parent, parent.name(), depth + 1).chain().stream())
-                        .toList();
-        KeyRecord signer = client.key(issuerKey);
-        Bytes signature = Bytes.of(claimed.get(0).getSignature());
-        if (!signer.verifies(act.toBeSigned().toArray(), signature)) {
+        List<Bytes> above = issuerKey.equals(claim.key()) ? List.of() : chainOfKey(issuerKey, depth);
+        X509CertificateHolder own = claimed.get(0);
+        X509CertificateHolder issuer = above.isEmpty()
+                ? own
+                : Certificates.read(above.get(0).toArray()).get(0);
+        if (!Certificates.toBeSigned(own).equals(act.toBeSigned()) || !Certificates.isIssuedBy(own, issuer)) {
             throw forged(name);
         }
-        Bytes own =
-                Certificates.join(act.toBeSigned(), signer.spec().algorithm().identifier(), signature);
-        List<Bytes> chain = Stream.concat(Stream.of(own), above.stream()).toList();
+        List<Bytes> chain = Stream.concat(Stream.of(Certificates.encode(own)), above.stream())
+                .toList();
         return new CaApi.Authority(name, claim.key(), claim.charter(), Optional.empty(), chain);
+    }
+
+    private List<Bytes> chainOfKey(String key, int depth) {
+        Optional<CaApi.Authority> current = authorities().stream()
+                .filter(parent -> parent.key().equals(key))
+                .findFirst();
+        current.ifPresent(parent -> requireLatest(parent, parent.name()));
+        return current.or(() -> allGenerations()
+                        .filter(parent -> parent.key().equals(key))
+                        .findFirst())
+                .map(parent -> verified(parent, parent.name(), depth + 1).chain())
+                .orElse(List.of());
     }
 
     /** An earlier chain bears an administrator's signature too. Only the nodes can say that it has been replaced. */
     private void requireLatest(CaApi.Authority claim, String name) {
-        KeyRecord key = client.key(claim.key());
         Bytes claimed = claim.installation().map(Signed::digest).orElse(Bytes.EMPTY);
         Map<Integer, Statement.LatestInstallation> latest = latestAtNodes(name);
         Map<Boolean, List<Integer>> agreeing = latest.keySet().stream()
                 .collect(Collectors.partitioningBy(node -> List.of(claimed, Bytes.EMPTY)
                         .contains(requireNonNull(latest.get(node)).digest())));
+        if (claim.installation().isEmpty()
+                && requireNonNull(agreeing.get(false)).isEmpty()) {
+            return;
+        }
+        KeyRecord key = client.key(claim.key());
         if (key.hasAnHonestNodeAmong(requireNonNull(agreeing.get(false)))) {
             throw Problem.INTERNAL.because(
                     "the service does not give the latest chain of CA " + name
@@ -157,8 +229,13 @@ public final class CaClient {
 
     /** Takes the CA's own certificate and those above it, in any order. */
     public CaApi.Authority install(String ca, List<X509CertificateHolder> certificates) {
-        List<X509CertificateHolder> ordered =
-                Certificates.chain(client.key(authority(ca).key()), certificates);
+        List<CaApi.Generation> generations = lineage(ca).generations();
+        KeyRecord newest =
+                client.key(generations.get(generations.size() - 1).authority().key());
+        KeyRecord key = certificates.stream().anyMatch(each -> Certificates.isFor(each, newest.publicKey()))
+                ? newest
+                : client.key(authority(ca).key());
+        List<X509CertificateHolder> ordered = Certificates.chain(key, certificates);
         // The service could hold back one that is not valid yet, and pass it off as the latest once it is.
         Certificates.requireUsableCa(ordered.get(0), client.now());
         List<Bytes> chain = ordered.stream().map(Certificates::encode).toList();
@@ -175,7 +252,7 @@ public final class CaClient {
     }
 
     public CaApi.Detail certificate(String ca, String serial) {
-        return transport.get(path(ca, serial), CaApi.Detail.class);
+        return transport.get(path(ca, serial) + "?everyReason=true", CaApi.Detail.class);
     }
 
     public List<CaApi.Summary> search(String ca, CaApi.Filter filter) {
@@ -187,7 +264,7 @@ public final class CaClient {
         CaApi.Page page;
         do {
             long after = found.isEmpty() ? 0 : found.get(found.size() - 1).position();
-            page = transport.get(path(ca) + "/certificates?after=" + after + query, CaApi.Page.class);
+            page = transport.get(path(ca) + "/certificates?everyReason=true&after=" + after + query, CaApi.Page.class);
             found.addAll(page.certificates());
         } while (page.more());
         // A database that was rebuilt from the nodes holds them in no useful order.
@@ -196,7 +273,20 @@ public final class CaClient {
     }
 
     CaApi.Revoked revoke(String ca, String serial, CaApi.RevokeOrder order) {
-        return transport.post(path(ca, serial) + "/revocation", order, CaApi.Revoked.class);
+        String route = order.reason().equals(Optional.of(RevocationReason.RELEASED)) ? "/release" : "/revocation";
+        return transport.post(path(ca, serial) + route, order, CaApi.Revoked.class);
+    }
+
+    /** Gives the nodes' receipts, unchecked. */
+    List<Signed> revokeAll(String ca, CaApi.RevokeAllOrder order) {
+        return transport
+                .post(path(ca) + "/certificates/revocations", order, Api.Attestations.class, Duration.ofMinutes(4))
+                .words();
+    }
+
+    public CaApi.Imported importAll(String ca, List<Bytes> certificates) {
+        return transport.post(
+                path(ca) + "/certificates/imports", new CaApi.EarlierCertificates(certificates), CaApi.Imported.class);
     }
 
     /** Each a node's signed {@link Statement.History}, unchecked. */
@@ -220,7 +310,17 @@ public final class CaClient {
     }
 
     public Bytes crl(String ca) {
-        return transport.get(path(ca) + "/crl", CaApi.Crl.class).crl();
+        return crl(ca, Optional.empty(), 0);
+    }
+
+    public Bytes crl(String ca, Optional<Integer> generation, int partition) {
+        return transport
+                .get(path(ca) + "/crl?partition=" + partition + parameter("generation", generation), CaApi.Crl.class)
+                .crl();
+    }
+
+    void stageCrl(String key, Bytes crl) {
+        transport.post("/keys/" + key + "/crl", new CaApi.Crl(crl), Api.KeyEntry.class);
     }
 
     /** Every node logs and stores each entry, which for the longest CRL takes minutes. */

@@ -7,6 +7,8 @@ import io.coseal.signer.x509.CaConstraints;
 import io.coseal.signer.x509.CertificateBuilder;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.signer.x509.ChainConstraints;
+import io.coseal.signer.x509.InheritedCrl;
+import io.coseal.signer.x509.Lifetime;
 import io.coseal.signer.x509.Profile;
 import io.coseal.signer.x509.Profiles;
 import io.coseal.wire.Bytes;
@@ -66,12 +68,20 @@ public final class CaSetup {
 
     public Bytes intermediate(Plan plan, String parent) {
         CaApi.Authority above = cas.verified(parent);
+        if (cas.lineage(parent).retired()) {
+            throw Problem.REFUSED.because("CA " + parent + " is retired, and only revokes. Choose another parent.");
+        }
         if (Names.same(above.certificate().getSubject(), plan.subject)) {
             throw Problem.INVALID.because("a CA needs a subject other than its parent's");
         }
         // Before the key is made, so that a refusal leaves nothing behind.
         CaConstraints.requireWithin(above.certificates(), plan.subject, List.of(), true);
-        return certify(above, applicant(plan, keyFor(plan, above.certificates())), plan.profile, newCa(plan));
+        return certify(
+                above,
+                applicant(plan, keyFor(plan, above.certificates())),
+                plan.profile,
+                Lifetime.ofDays(plan.profile.days()),
+                newCa(plan));
     }
 
     /** Gives a PKCS#10 request for an outside CA. */
@@ -94,7 +104,8 @@ public final class CaSetup {
         KeyRecord key = client.key(keyName);
         List<X509CertificateHolder> chain = Certificates.chain(key, certificates);
         Certificates.requireUsableCa(chain.get(0), client.now());
-        lastCrl.ifPresent(crl -> Certificates.readCrl(crl.toArray(), chain.get(0)));
+        lastCrl.ifPresent(crl -> InheritedCrl.read(crl, chain.get(0)));
+        boolean exists = existsWith(name, keyName);
         X500Name subject = chain.get(0).getSubject();
         Optional<Policy> own =
                 client.policy(keyName).filter(policy -> Names.same(Names.parse(policy.issuer()), subject));
@@ -103,6 +114,9 @@ public final class CaSetup {
                 .with(proof);
         if (!own.equals(Optional.of(wanted))) {
             proposer.setPolicy(key, wanted);
+        }
+        if (!exists) {
+            lastCrl.ifPresent(crl -> cas.stageCrl(keyName, crl));
         }
         proposer.adopt(
                 key,
@@ -113,27 +127,36 @@ public final class CaSetup {
         } else {
             cas.verified(name);
         }
-        lastCrl.ifPresent(crl -> cas.inherit(name, crl));
+        if (exists) {
+            lastCrl.ifPresent(crl -> cas.inherit(name, crl));
+        }
     }
 
     public Bytes certifyOutside(String ca, Applicant applicant, Profile profile) {
-        return certify(cas.verified(ca), applicant, profile, Optional.empty());
+        return certify(cas.verified(ca), applicant, profile, Lifetime.ofDays(profile.days()), Optional.empty());
     }
 
-    private Bytes certify(CaApi.Authority issuer, Applicant applicant, Profile profile, Optional<Act.NewCa> newCa) {
+    Bytes certify(
+            CaApi.Authority issuer,
+            Applicant applicant,
+            Profile profile,
+            Lifetime lifetime,
+            Optional<Act.NewCa> newCa) {
         KeyRecord key = client.key(issuer.key());
 
-        CertificateBuilder builder =
-                new CertificateBuilder(issuer.name(), key.spec().algorithm(), issuer.certificates(), serviceUrl);
+        CertificateBuilder builder = new CertificateBuilder(
+                CaClient.addressOf(issuer), key.spec().algorithm(), issuer.certificates(), serviceUrl);
         // A CA whose key custodians hold has no OCSP responder to point to.
         Profile fitting = key.spec().trust().isOffline() ? profile.withoutOcsp() : profile;
         return proposer.signForCa(
-                key, builder.draft(applicant, fitting, client.now()).tbs(), newCa);
+                key, builder.draft(applicant, fitting, lifetime, client.now()).tbs(), newCa);
     }
 
     /** Each step is skipped if an earlier run has done it. */
     private KeyRecord keyFor(Plan plan, List<X509CertificateHolder> above) {
         Text.requireName("a CA", plan.name);
+        // Before the key is made, so that a refusal leaves nothing behind.
+        CertificateBuilder.requireSubject(plan.subject);
         for (CaApi.Authority existing : cas.authorities()) {
             boolean unfinished = existing.chain().isEmpty()
                     && existing.name().equals(plan.name)
@@ -190,6 +213,22 @@ public final class CaSetup {
                                     .formatted(key.name()));
         }
         return key;
+    }
+
+    /** @throws CosealException if the name or the key belongs elsewhere */
+    private boolean existsWith(String name, String key) {
+        Text.requireName("a CA", name);
+        List<CaApi.Authority> related = cas.allGenerations()
+                .filter(other -> other.name().equals(name) || other.key().equals(key))
+                .toList();
+        if (!related.isEmpty()
+                && related.stream()
+                        .noneMatch(other ->
+                                other.name().equals(name) && other.key().equals(key))) {
+            throw Problem.CONFLICT.because(
+                    "CA " + name + " has another key, or key " + key + " has another CA. See 'coseal ca list'.");
+        }
+        return related.stream().anyMatch(other -> !other.chain().isEmpty());
     }
 
     private static boolean signsAs(Policy policy, Plan plan) {

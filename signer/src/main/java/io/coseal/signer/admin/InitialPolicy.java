@@ -43,6 +43,27 @@ public record InitialPolicy(Profiles profiles, String serviceUrl) {
                         names.leaveRoomForDirectoryNames()));
     }
 
+    /** For a CA's next key: the old key's policy, with the new generation's addresses in place of the old one's. */
+    Policy carriedOver(Policy old, String oldAddress, String address) {
+        Restrictions rules = old.restrictions();
+        List<String> from = leaves().flatMap(profile -> profile.urls(serviceUrl, oldAddress))
+                .toList();
+        List<String> to =
+                leaves().flatMap(profile -> profile.urls(serviceUrl, address)).toList();
+        List<String> urls = rules.urls().stream()
+                .map(url -> from.contains(url) ? to.get(from.indexOf(url)) : url)
+                .distinct()
+                .toList();
+        return old.with(new Restrictions(
+                rules.excludedNames(),
+                rules.policyOids(),
+                urls,
+                rules.respondersForRequesters(),
+                rules.exemptService(),
+                rules.directoryNames(),
+                rules.proof()));
+    }
+
     private Stream<Profile> leaves() {
         return profiles.profiles().stream().filter(profile -> profile.kind() != Profile.Kind.CA);
     }

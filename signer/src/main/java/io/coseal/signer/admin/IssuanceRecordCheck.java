@@ -1,11 +1,11 @@
 package io.coseal.signer.admin;
 
 import io.coseal.signer.api.CaApi;
+import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
-import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.x509.Der;
 import io.coseal.wire.x509.Names;
 import io.coseal.wire.x509.ToBeSigned;
@@ -14,11 +14,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.bouncycastle.asn1.x509.Certificate;
+import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.asn1.x509.TBSCertificate;
+import org.bouncycastle.cert.X509CertificateHolder;
 
 /** Holds what the service lists for one CA against the certificates themselves. */
-record IssuanceRecordCheck(CaClient cas, String ca, KeyRecord key) {
+record IssuanceRecordCheck(CaClient cas, String ca, List<SubjectPublicKeyInfo> keys) {
 
     /**
      * Gives the digests of the certificates that an operator would find in the list, as what they are.
@@ -35,7 +38,7 @@ record IssuanceRecordCheck(CaClient cas, String ca, KeyRecord key) {
                 real.ifPresent(tbs -> digests.add(Bytes.digestOf(Der.encode(tbs))));
                 if (real.isEmpty()) {
                     findings.accept("CA " + ca + ": what it lists as certificate " + listed.serial()
-                            + " is not that certificate, or not signed with key " + key.name());
+                            + " is not that certificate, or not signed with its key");
                 }
             }
         }
@@ -51,8 +54,9 @@ record IssuanceRecordCheck(CaClient cas, String ca, KeyRecord key) {
             }
             Certificate whole =
                     Certificate.getInstance(detail.certificate().get().toArray());
-            Bytes signature = Bytes.of(whole.getSignature().getOctets());
-            return Optional.of(whole.getTBSCertificate()).filter(tbs -> key.verifies(Der.encode(tbs), signature));
+            return Optional.of(whole.getTBSCertificate())
+                    .filter(tbs -> keys.stream()
+                            .anyMatch(key -> Certificates.isSignedWith(new X509CertificateHolder(whole), key)));
         } catch (CosealException e) {
             if (e.problem() == Problem.UNAVAILABLE) {
                 throw e;
@@ -74,8 +78,11 @@ record IssuanceRecordCheck(CaClient cas, String ca, KeyRecord key) {
         List<String> names =
                 real.alternativeNameTexts().stream().map(Text::printable).toList();
         return listed.serial().equals(real.serial())
-                && listed.subject()
-                        .equals(Text.printable(Names.format(real.tbs().getSubject())))
+                && Stream.of(
+                                Names.format(real.tbs().getSubject()),
+                                Names.formatAsStored(real.tbs().getSubject()))
+                        .map(Text::printable)
+                        .anyMatch(listed.subject()::equals)
                 && listed.names().equals(names)
                 && listed.notBefore().equals(real.notBefore())
                 && listed.notAfter().equals(real.notAfter());

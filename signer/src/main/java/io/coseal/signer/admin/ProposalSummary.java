@@ -105,7 +105,10 @@ public final class ProposalSummary {
             lines.addAll(of(act.toBeSigned()));
             lines.set(0, "With key " + key + ", sign " + lines.get(0));
             act.newCa()
-                    .ifPresent(ca -> lines.add("It is for this cluster's CA " + ca.name() + ", with key " + ca.key()));
+                    .ifPresent(ca -> lines.add("It is for this cluster's CA " + ca.name() + ", with key " + ca.key()
+                            + ca.generation()
+                                    .map(number -> ". That key takes over, as generation " + number)
+                                    .orElse("")));
         } else if (proposal.act() instanceof Act.ClearQuarantine) {
             lines.add("Let quarantined sets of nodes sign again");
         } else {

@@ -7,7 +7,7 @@ import io.coseal.wire.x509.ToBeSigned;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The acts on credentials and on revoking CAs, in plain words. */
+/** The acts that the nodes keep on record, in plain words. */
 final class RecordActSummary {
     private RecordActSummary() {}
 
@@ -17,6 +17,15 @@ final class RecordActSummary {
             return of(added.credential());
         } else if (act instanceof Act.RemoveCredential removed) {
             return List.of("Remove credential " + removed.name());
+        } else if (act instanceof Act.RetireCa retirement) {
+            return List.of(
+                    "Retire CA " + retirement.name(),
+                    "It issues no more, and goes on with CRLs and OCSP. This cannot be undone.");
+        } else if (act instanceof Act.DeleteKey deletion) {
+            return List.of(
+                    "Delete key " + deletion.name(),
+                    "Its public key's SHA-256 is " + deletion.publicKey().fingerprint(),
+                    "Every node erases its share. This cannot be undone.");
         } else if (act instanceof Act.RevokeCa revocation) {
             ToBeSigned.Cert certificate = ToBeSigned.Cert.onRecord(revocation.toBeSigned());
             return List.of(

@@ -93,13 +93,16 @@ final class Timeline {
         Revocation entry = revoked.get().entry();
         Attribution by = Attribution.parse(revoked.get().caller());
         What what = new What(
-                AuditTrail.Kind.REVOKED,
+                entry.isInForce() ? AuditTrail.Kind.REVOKED : AuditTrail.Kind.RELEASED,
                 act.key(),
                 Optional.of(entry.serial()),
                 Optional.of(by.caller()),
                 Optional.empty(),
                 act.approvers(),
-                entry.reason() + ", as of " + entry.time(),
+                entry.reason() + ", as of " + entry.time()
+                        + entry.invalidSince()
+                                .map(date -> ", invalid since " + date)
+                                .orElse(""),
                 "");
         note(node, what, new Sighting(time, by.proven()));
     }

@@ -1,15 +1,29 @@
 package io.coseal.signer.api;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.coseal.signer.x509.AlternativeNames;
+import io.coseal.signer.x509.Applicant;
+import io.coseal.signer.x509.CertificateRequests;
+import io.coseal.signer.x509.Certificates;
+import io.coseal.signer.x509.Lifetime;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
+import io.coseal.wire.statement.Fact;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import io.coseal.wire.x509.Names;
 import io.coseal.wire.x509.Revocation;
 import io.coseal.wire.x509.RevocationReason;
+import io.coseal.wire.x509.Serials;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import org.bouncycastle.asn1.x500.RDN;
+import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.Certificate;
 import org.bouncycastle.cert.X509CertificateHolder;
 
@@ -23,7 +37,17 @@ public final class CaApi {
     /** That of any other that someone else has drafted. */
     public static final String EXTERNAL_PROFILE = "external";
 
+    /** That of one from before its CA moved here. */
+    public static final String IMPORTED_PROFILE = "imported";
+
+    public static final int MOST_SERIALS = 10_000;
+
     private CaApi() {}
+
+    /** A generation's name in public URLs. No CA's name has a tilde. */
+    public static String address(String ca, int generation) {
+        return generation == 1 ? ca : ca + "~" + generation;
+    }
 
     public static String requireIdempotencyKey(String key) {
         if (!key.matches("[!-~]([ -~]{0,198}[!-~])?")) {
@@ -55,14 +79,79 @@ public final class CaApi {
 
     public record AuthorityList(List<Authority> authorities) {}
 
+    /** @param partitions how many CRLs it signs beside its main one */
+    public record Generation(int number, Authority authority, boolean keyDeleted, int partitions) {
+        public String address() {
+            return CaApi.address(authority.name(), number);
+        }
+    }
+
+    /** @param generations the oldest first */
+    public record Lineage(List<Generation> generations, boolean retired) {}
+
     /**
-     * @param request a PKCS#10 request, as PEM or base64
+     * @param request a PKCS#10 request, as PEM or base64; or with {@code renewal}, a certificate of this CA
      * @param profile by default tls-server if the request names a host, and otherwise tls-client
      * @param order the caller's signed {@link CertificateOrder}, which a CA may insist on
+     * @param subject in place of the request's, as text; empty for none
+     * @param names in place of the request's alternative names, such as DNS:www.example.com
+     * @param seconds in place of days
      */
-    public record IssueOrder(String request, Optional<String> profile, Optional<Integer> days, Optional<Signed> order) {
+    public record IssueOrder(
+            String request,
+            Optional<String> profile,
+            Optional<Integer> days,
+            Optional<Signed> order,
+            Optional<String> subject,
+            Optional<List<String>> names,
+            Optional<Long> seconds,
+            Optional<Boolean> renewal) {
         public IssueOrder(String request, Optional<String> profile, Optional<Integer> days) {
             this(request, profile, days, Optional.empty());
+        }
+
+        public IssueOrder(String request, Optional<String> profile, Optional<Integer> days, Optional<Signed> order) {
+            this(request, profile, days, order, Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty());
+        }
+
+        public IssueOrder withOrder(Optional<Signed> signed) {
+            return new IssueOrder(request, profile, days, signed, subject, names, seconds, renewal);
+        }
+
+        public IssueOrder withRequest(String other) {
+            return new IssueOrder(other, profile, days, order, subject, names, seconds, renewal);
+        }
+
+        public boolean isRenewal() {
+            return renewal.orElse(false);
+        }
+
+        /** The one request or certificate in it, in DER. */
+        public Bytes der() {
+            byte[] file = request.getBytes(UTF_8);
+            return isRenewal()
+                    ? Certificates.encode(Certificates.read(file).get(0))
+                    : CertificateRequests.extract(file);
+        }
+
+        /** Whom it is for. The caller and the service must come to the same. */
+        public Applicant applicant() {
+            byte[] der = der().toArray();
+            return (isRenewal() ? Applicant.of(Certificates.read(der).get(0)) : CertificateRequests.readKey(der))
+                    .named(
+                            subject.map(text -> text.isBlank() ? new X500Name(new RDN[0]) : Names.parse(text)),
+                            names.map(texts ->
+                                    texts.stream().map(AlternativeNames::parse).toList()));
+        }
+
+        /** Empty for the profile's. */
+        public Optional<Lifetime> lifetime() {
+            if (days.isPresent() && seconds.isPresent()) {
+                throw Problem.INVALID.because("give the validity in days or as a time, not both");
+            }
+            return days.map(Duration::ofDays)
+                    .or(() -> seconds.map(Duration::ofSeconds))
+                    .map(Lifetime::new);
         }
     }
 
@@ -97,13 +186,34 @@ public final class CaApi {
             Optional<RevocationReason> reason,
             long position,
             Bytes digest,
-            Optional<String> caller) {
+            Optional<String> caller,
+            Optional<Instant> invalidSince) {
         public boolean isForCa() {
             return profile.equals(CA_PROFILE);
         }
 
         public Optional<Revocation> revocation() {
-            return revokedAt.map(time -> new Revocation(serial, time, reason.orElseThrow()));
+            return revokedAt.map(time -> new Revocation(serial, time, reason.orElseThrow(), invalidSince));
+        }
+
+        /** That release's clients fail on a reason that they do not know. */
+        public Summary forFirstRelease() {
+            Optional<RevocationReason> known =
+                    reason.map(given -> given.isFinal() ? given : RevocationReason.UNSPECIFIED);
+            return new Summary(
+                    serial,
+                    status,
+                    subject,
+                    names,
+                    profile,
+                    notBefore,
+                    notAfter,
+                    revokedAt,
+                    known,
+                    position,
+                    digest,
+                    caller,
+                    invalidSince);
         }
     }
 
@@ -120,7 +230,39 @@ public final class CaApi {
     }
 
     /** @param order the caller's signed {@link Statement.RevocationOrder}, by which the nodes know who asked */
-    public record RevokeOrder(Optional<RevocationReason> reason, Optional<Signed> order) {}
+    public record RevokeOrder(
+            Optional<RevocationReason> reason, Optional<Signed> order, Optional<Instant> invalidSince) {
+        public RevokeOrder(Optional<RevocationReason> reason, Optional<Signed> order) {
+            this(reason, order, Optional.empty());
+        }
+    }
+
+    /** @param orders the caller's signed {@link Statement.RevocationOrder} for each thousand serials in turn */
+    public record RevokeAllOrder(
+            List<String> serials,
+            Optional<RevocationReason> reason,
+            Optional<Instant> invalidSince,
+            Optional<List<Signed>> orders) {
+        /** The serials of each order. */
+        public static List<List<String>> batchesOf(List<String> serials) {
+            if (serials.isEmpty() || serials.size() > MOST_SERIALS) {
+                throw Problem.INVALID.because(
+                        "give 1 to " + MOST_SERIALS + " serials at a time, not " + serials.size());
+            }
+            List<String> distinct =
+                    serials.stream().map(Serials::canonical).distinct().toList();
+            int size = Fact.Revocations.MOST_ENTRIES;
+            return IntStream.iterate(0, from -> from < distinct.size(), from -> from + size)
+                    .mapToObj(from -> distinct.subList(from, Math.min(distinct.size(), from + size)))
+                    .toList();
+        }
+    }
+
+    /** @param certificates in DER */
+    public record EarlierCertificates(List<Bytes> certificates) {}
+
+    /** @param skipped why each of the others was left out */
+    public record Imported(int added, int known, List<String> skipped) {}
 
     /**
      * A {@link Detail}, and the nodes' word that they have stored the revocation.

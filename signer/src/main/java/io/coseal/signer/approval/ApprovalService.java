@@ -111,6 +111,7 @@ public record ApprovalService(
             throw Problem.BUSY.because(MOST_OPEN + " proposals wait already. Have some approved or rejected first.");
         }
         proposal.key().ifPresent(proposal.act() instanceof Act.CreateKey ? keys::requireUnused : keys::entry);
+        executor.retirements().require(proposal.act());
         if (proposal.act() instanceof Act.CreateKey order) {
             requireMachines(order.spec(), order.nodes());
         }

@@ -12,12 +12,14 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
 import io.coseal.wire.x509.ToBeSigned;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
 /** Gives CAs their certificates, on the administrators' word. */
@@ -25,7 +27,6 @@ import org.springframework.stereotype.Component;
 public record CaChainInstaller(
         Roster roster,
         CaRegistry cas,
-
         IssuanceService issuance,
         ClusterKeySigner.Factory signers,
         InstalledChainRelay relay) {
@@ -35,19 +36,20 @@ public record CaChainInstaller(
                 || !roster.read(installation, Statement.Installation.class).ca().equals(ca)) {
             throw Problem.REFUSED.because("installing a certificate takes an administrator's signature on it");
         }
-        CaApi.Authority old = cas.current(ca).authority();
-        List<Bytes> chain = cas.usableChain(
-                old.key(), installation.unverified(Statement.Installation.class).certificates());
+        List<Bytes> given =
+                installation.unverified(Statement.Installation.class).certificates();
+        CaGeneration current = cas.current(ca);
+        // A rollover leaves a newer generation waiting for its certificate.
+        CaGeneration newest = cas.repository().generationsOf(ca).get(0);
+        Bytes newestKey = cas.signerOf(newest).key().publicKey();
+        boolean forNewest = given.stream()
+                .flatMap(der -> Certificates.read(der.toArray()).stream())
+                .anyMatch(each -> Certificates.isFor(each, newestKey));
+        CaApi.Authority old = (forNewest ? newest : current).authority();
+        List<Bytes> chain = cas.usableChain(old.key(), given);
         relay.announce(installation);
-        cas.update(new CaApi.Authority(ca, old.key(), old.charter(), Optional.of(installation), chain));
+        update(new CaApi.Authority(ca, old.key(), old.charter(), Optional.of(installation), chain));
         return cas.current(ca).authority();
-    }
-
-    /** Checks first, so that a certificate that will not do leaves no CA behind. */
-    void adopt(Signed approval, String key, Act.AdoptCa act) {
-        List<Bytes> chain = cas.usableChain(key, act.chain());
-        cas.reserve(new Act.NewCa(act.name(), key), approval);
-        cas.update(new CaApi.Authority(act.name(), key, approval, Optional.empty(), chain));
     }
 
     /** Signs what the administrators approved, and sets up the CA that it is for. */
@@ -62,8 +64,27 @@ public record CaChainInstaller(
                         .ifPresent(issuer -> given.addAll(issuer.authority().chain()));
             }
             List<Bytes> chain = cas.usableChain(subject.get().key(), given);
-            cas.update(new CaApi.Authority(subject.get().ca(), subject.get().key(), approval, Optional.empty(), chain));
+            update(new CaApi.Authority(subject.get().ca(), subject.get().key(), approval, Optional.empty(), chain));
         }
         return signature;
+    }
+
+    /** The CAs that this key has certified hold its chain in theirs, and would otherwise end with the old one. */
+    private void update(CaApi.Authority authority) {
+        cas.update(authority);
+        for (CaGeneration below : cas.repository().all()) {
+            CaApi.Authority old = below.authority();
+            Proposal charter = old.charter().unverified(Proposal.class);
+            if (below.isCertified()
+                    && old.installation().isEmpty()
+                    && !cas.repository().isKeyDeleted(below)
+                    && charter.act() instanceof Act.SignForCa
+                    && charter.key().equals(Optional.of(authority.key()))
+                    && !authority.chain().contains(old.chain().get(0))) {
+                List<Bytes> chain = Stream.concat(Stream.of(old.chain().get(0)), authority.chain().stream())
+                        .toList();
+                update(new CaApi.Authority(old.name(), old.key(), old.charter(), Optional.empty(), chain));
+            }
+        }
     }
 }

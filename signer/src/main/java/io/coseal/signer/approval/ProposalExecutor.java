@@ -31,6 +31,8 @@ public record ProposalExecutor(
         ReshareCoordinator reshares,
         SittingRequests sittings,
         CaChainInstaller installer,
+        CaAdopter adopter,
+        RetirementCheck retirements,
         RevocationService revocations,
         ClusterRecord record,
         EntryMaker entries) {
@@ -39,12 +41,13 @@ public record ProposalExecutor(
         if (proposal.act() instanceof Act.SignForCa act) {
             return new Api.Outcome(Optional.empty(), Optional.of(installer.certify(approval, key, act)));
         } else if (proposal.act() instanceof Act.AdoptCa adoption) {
-            installer.adopt(approval, key, adoption);
+            adopter.adopt(approval, key, adoption);
         } else if (proposal.act() instanceof Act.SetRoster change) {
             changeRoster(approval, change.membership());
         } else if (proposal.act() instanceof Act.RevokeCa) {
             revocations.revokeApproved(key, entries.witnessed(approval));
         } else if (proposal.act().setting().isPresent()) {
+            retirements.require(proposal.act());
             return new Api.Outcome(Optional.of(record.decide(approval)), Optional.empty());
         } else if (!proposal.needsNoNodeYet()) {
             return new Api.Outcome(Optional.of(atNodes(approval, proposal.act(), key)), Optional.empty());

@@ -3,7 +3,9 @@ package io.coseal.signer.ca;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.store.CaGeneration;
 import io.coseal.signer.store.CaRepository;
+import io.coseal.signer.store.CrlSeries;
 import io.coseal.signer.x509.Certificates;
+import io.coseal.signer.x509.Validity;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
@@ -11,9 +13,12 @@ import io.coseal.wire.Text;
 import io.coseal.wire.policy.Policy;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.KeySpec;
+import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
+import io.coseal.wire.x509.CrlPartitions;
 import io.coseal.wire.x509.Names;
 import java.time.Clock;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,9 +44,59 @@ public record CaRegistry(CaRepository repository, KeySigner.Factory signers, Nod
         return newest.values().stream().map(CaGeneration::authority).toList();
     }
 
-    /** Every generation that has a certificate, of all CAs. */
+    /** Every generation that has a certificate and still has work to do, of all CAs. */
     public List<CaGeneration> certified() {
-        return repository.all().stream().filter(CaGeneration::isCertified).toList();
+        return repository.all().stream().filter(this::isInService).toList();
+    }
+
+    /** One that has expired speaks of no valid certificate. It goes on only while it is the one that a renewal would extend. */
+    public boolean isInService(CaGeneration generation) {
+        return generation.isCertified()
+                && !repository.isKeyDeleted(generation)
+                && (Validity.of(generation.certificate()).end().isAfter(clock.instant()) || isIssuing(generation));
+    }
+
+    /** Whether new certificates would come from it. */
+    public boolean isIssuing(CaGeneration generation) {
+        return !repository.isRetired(generation.ca())
+                && repository.generationsOf(generation.ca()).stream()
+                        .noneMatch(other -> other.isCertified() && other.number() > generation.number());
+    }
+
+    public CaApi.Lineage lineage(String ca) {
+        int partitions = repository.partitions(current(ca).ca());
+        return new CaApi.Lineage(
+                repository.generationsOf(ca).stream()
+                        .sorted(Comparator.comparing(CaGeneration::number))
+                        .map(each -> new CaApi.Generation(
+                                each.number(), each.authority(), repository.isKeyDeleted(each), partitions))
+                        .toList(),
+                repository.isRetired(ca));
+    }
+
+    /** @see CrlSeries#address */
+    public CrlSeries seriesAt(String address) {
+        int partition = CrlPartitions.ofAddress(address).orElse(0);
+        CaGeneration issuer = at(partition == 0 ? address : address.substring(0, address.indexOf("~~")));
+        return Optional.of(new CrlSeries(issuer, partition))
+                .filter(series -> series.address().equals(address)
+                        && (partition == 0 || partition <= repository.partitions(issuer.ca())))
+                .orElseThrow(() -> Problem.NOT_FOUND.because("CA " + issuer.ca() + " has no such partition"));
+    }
+
+    /** A renewal replaces the charter, but an adopted CA's first key is an imported one. */
+    boolean wasAdopted(String ca) {
+        return repository.generationsOf(ca).stream()
+                .filter(each -> !repository.isKeyDeleted(each))
+                .anyMatch(each ->
+                        each.authority().charter().unverified(Proposal.class).act() instanceof Act.AdoptCa
+                                || signerOf(each).key().imported());
+    }
+
+    public void requireNotRetired(String ca) {
+        if (repository.isRetired(ca)) {
+            throw Problem.REFUSED.because("CA " + ca + " is retired, and only revokes. Issue from another CA.");
+        }
     }
 
     /** The newest generation that has a certificate, or else the one that waits for it. */
@@ -82,17 +137,27 @@ public record CaRegistry(CaRepository repository, KeySigner.Factory signers, Nod
         return signers.signerOf(generation.key());
     }
 
-    /** Gives the name and the key to each other, unless either belongs elsewhere. */
-    public CaGeneration reserve(Act.NewCa wanted, Signed charter) {
-        if (signers.signerOf(wanted.key()).key().spec().purpose() != KeySpec.Purpose.CA) {
-            throw Problem.INVALID.because("key " + wanted.key() + " is not of purpose ca");
+    public void requireMayBeCa(String key) {
+        if (signers.signerOf(key).key().spec().purpose() != KeySpec.Purpose.CA) {
+            throw Problem.INVALID.because("key " + key + " is not of purpose ca");
         }
         record.awaitCaughtUp();
-        repository.reserve(wanted.name(), 1, wanted.key(), charter);
+    }
+
+    /** Gives the name and the key to each other, unless either belongs elsewhere. */
+    public CaGeneration reserve(Act.NewCa wanted, Signed charter) {
+        requireMayBeCa(wanted.key());
+        CaGeneration reserved = reserveQuietly(wanted, charter);
         record.publishCas();
+        return reserved;
+    }
+
+    /** The same, without a word to the nodes, so that it can be part of a transaction. */
+    public CaGeneration reserveQuietly(Act.NewCa wanted, Signed charter) {
+        repository.reserve(wanted.name(), wanted.number(), wanted.key(), charter);
         return repository
                 .findByKey(wanted.key())
-                .filter(generation -> generation.ca().equals(wanted.name()))
+                .filter(generation -> generation.asApproved().equals(wanted))
                 .orElseThrow(() -> Problem.CONFLICT.because(
                         "CA " + wanted.name() + " has another key, or key " + wanted.key() + " has another CA"));
     }
@@ -117,6 +182,9 @@ public record CaRegistry(CaRepository repository, KeySigner.Factory signers, Nod
     CaGeneration serving(String ca, Principal principal) {
         principal.requireMayUse(ca, clock.instant());
         CaGeneration issuer = current(ca);
+        if (repository.isKeyDeleted(issuer)) {
+            throw Problem.REFUSED.because("CA " + ca + " is retired, and its key has been deleted");
+        }
         if (signerOf(issuer)
                 .policy()
                 .filter(policy -> policy.serves(principal.name(), principal.administrator()))

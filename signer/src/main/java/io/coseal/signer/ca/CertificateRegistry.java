@@ -8,6 +8,7 @@ import io.coseal.wire.Problem;
 import io.coseal.wire.x509.Serials;
 import java.util.List;
 import java.util.Optional;
+import org.bouncycastle.cert.X509CertificateHolder;
 import org.springframework.stereotype.Component;
 
 /** Finds the certificates that a CA has issued. */
@@ -29,6 +30,15 @@ public record CertificateRegistry(CaRegistry cas, CertificateRepository reposito
         return new CaApi.Page(found.stream().limit(PAGE).toList(), found.size() > PAGE);
     }
 
+    /** Empty unless it is on record byte for byte. */
+    public Optional<CaApi.Summary> find(String ca, X509CertificateHolder certificate) {
+        return repository
+                .find(ca, Serials.hex(certificate.getSerialNumber()))
+                .filter(row ->
+                        row.signature().isPresent() && row.toBeSigned().equals(Certificates.toBeSigned(certificate)))
+                .map(CertificateRepository.Row::summary);
+    }
+
     /** Whether this service has revoked the CA, or one above it. */
     public boolean isRevoked(CaGeneration issuer) {
         return issuer.isCertified()
@@ -38,7 +48,7 @@ public record CertificateRegistry(CaRegistry cas, CertificateRepository reposito
     public CertificateRepository.Row row(String ca, String serial) {
         return repository
                 .find(ca, serial)
-                .orElseThrow(() -> Problem.NOT_FOUND.because(
-                        "CA " + ca + " has issued no certificate with serial " + serial + ". See 'coseal cert list'."));
+                .orElseThrow(() -> Problem.NOT_FOUND.because("CA " + ca + " has issued no certificate with serial "
+                        + serial + ". See 'coseal cert list'." + Serials.hintFor(serial)));
     }
 }

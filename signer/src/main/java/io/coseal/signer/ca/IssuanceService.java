@@ -7,7 +7,8 @@ import io.coseal.signer.store.CertificateRepository.IdempotencyKey;
 import io.coseal.signer.store.CertificateRepository.Provenance;
 import io.coseal.signer.x509.Applicant;
 import io.coseal.signer.x509.CertificateBuilder;
-import io.coseal.signer.x509.CertificateRequests;
+import io.coseal.signer.x509.Certificates;
+import io.coseal.signer.x509.Lifetime;
 import io.coseal.signer.x509.Profile;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
@@ -36,21 +37,30 @@ public record IssuanceService(
 
     public CaApi.Detail issue(IssuanceRequest request, Principal principal) {
         CaGeneration issuer = cas.serving(request.ca(), principal);
+        cas.requireNotRetired(issuer.ca());
         KeySigner signer = cas.signerOf(issuer);
         signer.requireRoom();
-        Bytes csr = CertificateRequests.extract(request.file().toArray());
+        CaApi.IssueOrder wanted =
+                request.wanted().withRequest(request.wanted().der().toString());
         Optional<IdempotencyKey> retry = request.idempotencyKey()
                 .map(key -> new IdempotencyKey(
-                        principal.name() + " " + key,
-                        Bytes.digestOf(
-                                Json.bytes(new CaApi.IssueOrder(csr.toString(), request.profile(), request.days())))));
+                        principal.name() + " " + key, Bytes.digestOf(Json.bytes(wanted.withOrder(Optional.empty())))));
         Function<String, Optional<Commission>> commission =
-                profile -> Optional.of(new Commission(principal.name(), profile, request.order()));
+                profile -> Optional.of(new Commission(principal.name(), profile, wanted.order()));
         return retry.flatMap(same -> resume(issuer, same, commission)).orElseGet(() -> {
-            Applicant applicant = CertificateRequests.read(csr.toArray());
-            Profile profile = settings.profiles().named(request.profile().orElse(applicant.usualProfile()));
+            Optional<String> earlierProfile =
+                    wanted.isRenewal() ? profileToRenew(issuer.ca(), wanted.der(), principal) : Optional.empty();
+            Applicant applicant = wanted.applicant();
+            Profile profile = settings.profiles()
+                    .named(wanted.profile().or(() -> earlierProfile).orElseGet(applicant::usualProfile));
             requireAllowed(profile, signer, principal);
-            return issue(issuer, applicant, profile.lasting(request.days().orElse(profile.days())), retry, commission);
+            return issue(
+                    issuer,
+                    applicant,
+                    profile,
+                    wanted.lifetime().orElse(Lifetime.ofDays(profile.days())),
+                    retry,
+                    commission);
         });
     }
 
@@ -83,7 +93,8 @@ public record IssuanceService(
 
     /** In the service's own name. */
     CaApi.Detail issue(CaGeneration issuer, Applicant applicant, Profile profile) {
-        return issue(issuer, applicant, profile, Optional.empty(), any -> Optional.empty());
+        return issue(
+                issuer, applicant, profile, Lifetime.ofDays(profile.days()), Optional.empty(), any -> Optional.empty());
     }
 
     /** @param commission by the profile's name, which a retry takes from its first try */
@@ -91,6 +102,7 @@ public record IssuanceService(
             CaGeneration issuer,
             Applicant applicant,
             Profile profile,
+            Lifetime lifetime,
             Optional<IdempotencyKey> retry,
             Function<String, Optional<Commission>> commission) {
         requireNotRevoked(issuer);
@@ -102,7 +114,7 @@ public record IssuanceService(
         List<X509CertificateHolder> chain = issuer.authority().certificates();
         ToBeSigned.Cert draft = new CertificateBuilder(
                         issuer.address(), signer.algorithm(), chain, settings.publicUrl())
-                .draft(applicant, profile, clock.instant());
+                .draft(applicant, profile, lifetime, clock.instant());
         Optional<Commission> asked = commission.apply(profile.name());
         if (!repository.add(
                 draft,
@@ -112,6 +124,22 @@ public record IssuanceService(
         }
         signOnce(issuer.ca(), draft.serial(), signer, asked);
         return issued.get(issuer.ca(), draft.serial());
+    }
+
+    /** No request shows that the caller holds the key, so the certificate must stand here, and be the caller's if that is a credential. */
+    private Optional<String> profileToRenew(String ca, Bytes certificate, Principal principal) {
+        CaApi.Summary earlier = issued.find(
+                        ca, Certificates.read(certificate.toArray()).get(0))
+                .orElseThrow(() -> Problem.NOT_FOUND.because(
+                        "CA " + ca + " has no such certificate on record. Renew it with a request or a new key."));
+        if (earlier.revokedAt().isPresent() || earlier.isForCa()) {
+            throw Problem.REFUSED.because("certificate " + earlier.serial()
+                    + " is revoked, or is a CA's. Use a new key, or 'coseal ca renew'.");
+        }
+        if (principal.credential().isPresent() && !earlier.caller().equals(Optional.of(principal.name()))) {
+            throw principal.credential().get().refusal("can renew only the certificates that it asked for");
+        }
+        return settings.profiles().find(earlier.profile()).map(Profile::name);
     }
 
     /** The nodes judge again. This spares them, and says what to do instead. */

@@ -36,6 +36,9 @@ public interface NodeRecord {
      */
     List<Signed> revoke(Fact.Revocations fact, Optional<Signed> order);
 
+    /** The same for many. Gives each node's {@link Statement.Receipt}. */
+    List<Signed> revokeAll(Fact.Revocations fact, Optional<Signed> order);
+
     /** The same for one that the database has already. */
     List<Signed> confirm(String key, Revocation revocation);
 }

@@ -1,21 +1,30 @@
 package io.coseal.signer.ca;
 
+import io.coseal.wire.x509.Der;
 import io.coseal.wire.x509.DerLimits;
 import io.coseal.wire.x509.Serials;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.bouncycastle.asn1.ASN1OctetString;
 import org.bouncycastle.asn1.BERTags;
+import org.bouncycastle.asn1.ocsp.CertID;
 import org.bouncycastle.asn1.ocsp.OCSPObjectIdentifiers;
+import org.bouncycastle.asn1.x500.X500Name;
+import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.bouncycastle.cert.ocsp.CertificateID;
-import org.bouncycastle.cert.ocsp.OCSPException;
 import org.bouncycastle.cert.ocsp.OCSPReq;
 import org.bouncycastle.cert.ocsp.Req;
+import org.bouncycastle.operator.DigestCalculator;
+import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.bc.BcDigestCalculatorProvider;
+import org.jspecify.annotations.Nullable;
 
 /** What an OCSP request (RFC 6960 §4.1) asks. */
 record OcspQuery(List<CertificateID> questions, Optional<Extension> nonce) {
@@ -38,16 +47,31 @@ record OcspQuery(List<CertificateID> questions, Optional<Extension> nonce) {
         }
     }
 
-    boolean isAbout(X509CertificateHolder issuer) {
+    /** @param earlierName by serial, the issuer's name as that certificate has it, which a renewal may have encoded otherwise */
+    boolean isAbout(X509CertificateHolder issuer, Function<String, Optional<X500Name>> earlierName) {
+        return questions.stream().allMatch(id -> {
+            CertID asked = id.toASN1Primitive();
+            BiPredicate<byte[], ASN1OctetString> hashesTo =
+                    (bytes, hash) -> Arrays.equals(hash.getOctets(), digest(asked.getHashAlgorithm(), bytes));
+            Predicate<X500Name> isAskedName = name -> hashesTo.test(Der.encode(name), asked.getIssuerNameHash());
+            return hashesTo.test(
+                            issuer.getSubjectPublicKeyInfo().getPublicKeyData().getBytes(), asked.getIssuerKeyHash())
+                    && (isAskedName.test(issuer.getSubject())
+                            || earlierName
+                                    .apply(Serials.hex(id.getSerialNumber()))
+                                    .filter(isAskedName)
+                                    .isPresent());
+        });
+    }
+
+    /** Null for an algorithm that is not known. */
+    private static byte @Nullable [] digest(AlgorithmIdentifier algorithm, byte[] bytes) {
         try {
-            for (CertificateID id : questions) {
-                if (!id.matchesIssuer(issuer, new BcDigestCalculatorProvider())) {
-                    return false;
-                }
-            }
-            return true;
-        } catch (OCSPException e) {
-            return false;
+            DigestCalculator calculator = new BcDigestCalculatorProvider().get(algorithm);
+            calculator.getOutputStream().write(bytes);
+            return calculator.getDigest();
+        } catch (OperatorCreationException | IOException e) {
+            return null;
         }
     }
 

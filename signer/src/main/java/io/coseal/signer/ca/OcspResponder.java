@@ -13,6 +13,7 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.crypto.Algorithm;
+import io.coseal.wire.x509.Revocation;
 import io.coseal.wire.x509.RevocationReason;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -24,9 +25,11 @@ import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.Date;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import org.bouncycastle.asn1.ASN1GeneralizedTime;
 import org.bouncycastle.asn1.DEROctetString;
 import org.bouncycastle.asn1.ocsp.ResponderID;
 import org.bouncycastle.asn1.x509.Extension;
@@ -128,7 +131,8 @@ public final class OcspResponder {
     private OcspAnswer answer(Request request, OcspQuery query) {
         Optional<CaGeneration> found = cas.find(request.address)
                 .filter(CaGeneration::isCertified)
-                .filter(issuer -> query.isAbout(issuer.certificate()));
+                .filter(issuer ->
+                        query.isAbout(issuer.certificate(), serial -> revocations.issuerNameIn(issuer.ca(), serial)));
         if (found.isEmpty()) {
             return OcspAnswer.UNAUTHORIZED;
         }
@@ -168,7 +172,18 @@ public final class OcspResponder {
         BasicOCSPRespBuilder builder =
                 new BasicOCSPRespBuilder(new RespID(new ResponderID(new DEROctetString(keyHash))));
         for (int i = 0; i < standings.size(); i++) {
-            builder.addResponse(query.questions().get(i), status(standings.get(i)), Date.from(now), Date.from(next));
+            Optional<Extensions> invalidity = standings
+                    .get(i)
+                    .flatMap(Standing::revocation)
+                    .flatMap(Revocation::invalidSince)
+                    .map(date -> new Extensions(Certificates.extension(
+                            Extension.invalidityDate, false, new ASN1GeneralizedTime(Date.from(date), Locale.ROOT))));
+            builder.addResponse(
+                    query.questions().get(i),
+                    status(standings.get(i)),
+                    Date.from(now),
+                    Date.from(next),
+                    invalidity.orElse(null));
         }
         query.nonce()
                 .ifPresent(echo -> builder.setResponseExtensions(

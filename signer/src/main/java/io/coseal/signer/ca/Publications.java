@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.coseal.signer.store.CaGeneration;
 import io.coseal.signer.store.CaRepository.StoredCrl;
+import io.coseal.signer.store.CrlSeries;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
@@ -104,8 +105,8 @@ public final class Publications {
     private Copy latest(String address) {
         cas.record().awaitCaughtUp();
         try {
-            CaGeneration issuer = cas.at(address);
-            return requireNonNull(copies.compute(address, (any, old) -> read(issuer, Optional.ofNullable(old))));
+            CrlSeries series = cas.seriesAt(address);
+            return requireNonNull(copies.compute(address, (any, old) -> read(series, Optional.ofNullable(old))));
         } catch (DataAccessException | CosealException e) {
             if (e instanceof CosealException known && known.problem() == Problem.NOT_FOUND) {
                 copies.remove(address);
@@ -114,14 +115,15 @@ public final class Publications {
         }
     }
 
-    private Copy read(CaGeneration issuer, Optional<Copy> old) {
-        Optional<StoredCrl> stored = cas.repository().crl(issuer.key());
+    private Copy read(CrlSeries series, Optional<Copy> old) {
+        CaGeneration issuer = series.issuer();
+        Optional<StoredCrl> stored = cas.repository().crl(issuer.key(), series.partition());
         Optional<Copy> same = old.filter(copy -> copy.crl.map(Crl::about).equals(stored));
         boolean current =
-                stored.filter(about -> publisher.isCurrent(issuer, about)).isPresent();
+                stored.filter(about -> publisher.isCurrent(series, about)).isPresent();
         Optional<Crl> crl = same.flatMap(Copy::crl)
                 .map(held -> new Crl(held.about, held.der, held.fingerprint, current))
-                .or(() -> stored.map(about -> load(issuer, about, current)));
+                .or(() -> stored.map(about -> load(series, about, current)));
         if (current) {
             return new Copy(issuer, crl, Optional.empty());
         }
@@ -130,15 +132,17 @@ public final class Publications {
         return new Copy(issuer, crl, Optional.of(due));
     }
 
-    private Crl load(CaGeneration issuer, StoredCrl about, boolean current) {
-        Bytes der = cas.repository().crlBytes(issuer.key()).orElseThrow();
+    private Crl load(CrlSeries series, StoredCrl about, boolean current) {
+        Bytes der = cas.repository()
+                .crlBytes(series.issuer().key(), series.partition())
+                .orElseThrow();
         return new Crl(about, der.toArray(), der.fingerprint(), current);
     }
 
     /** A key whose row is damaged signs nothing, but its last CRL is still good. */
     private boolean isRenewed(CaGeneration issuer) {
         try {
-            return issuer.isCertified() && !cas.signerOf(issuer).isOffline();
+            return cas.isInService(issuer) && !cas.signerOf(issuer).isOffline();
         } catch (CosealException e) {
             return false;
         }

@@ -4,14 +4,17 @@ import io.coseal.signer.store.CaGeneration;
 import io.coseal.signer.store.CaRepository;
 import io.coseal.signer.x509.Applicant;
 import io.coseal.signer.x509.Certificates;
+import io.coseal.signer.x509.ChainConstraints;
 import io.coseal.signer.x509.Profile;
 import io.coseal.signer.x509.Validity;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Secret;
 import io.coseal.wire.crypto.Algorithm;
 import io.coseal.wire.crypto.SealedSecret;
+import io.coseal.wire.policy.PermittedNames;
 import io.coseal.wire.policy.Policy;
 import io.coseal.wire.roster.LocalIdentity;
+import io.coseal.wire.x509.Names;
 import io.coseal.wire.x509.Responders;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
@@ -22,10 +25,12 @@ import java.security.spec.PKCS8EncodedKeySpec;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import javax.crypto.SecretKey;
 import org.bouncycastle.asn1.DERUTF8String;
@@ -78,7 +83,7 @@ public final class ResponderKeys {
         Profile profile = usual.lasting(Math.min(usual.days(), allowedDays));
         KeyPair keys = generate(signer.algorithm());
         Applicant applicant =
-                Applicant.of(subject(issuer), Bytes.of(keys.getPublic().getEncoded()));
+                Applicant.of(subject(issuer, signer), Bytes.of(keys.getPublic().getEncoded()));
         Bytes certificate =
                 issuance.issue(issuer, applicant, profile).certificate().orElseThrow();
         try (Secret secret = Secret.wrap(keys.getPrivate().getEncoded())) {
@@ -118,14 +123,31 @@ public final class ResponderKeys {
         });
     }
 
-    /** The CA's own name with another common name, so that it falls within the same permitted subjects. */
-    private static X500Name subject(CaGeneration issuer) {
-        Stream<RDN> shared = Arrays.stream(issuer.certificate().getSubject().getRDNs())
-                .filter(part -> Arrays.stream(part.getTypesAndValues())
-                        .noneMatch(
-                                pair -> Set.of(BCStyle.CN, BCStyle.EmailAddress).contains(pair.getType())));
+    /** The CA's own name with another common name. If the chain or the policy permits only other subjects, it is under the first of those. */
+    private static X500Name subject(CaGeneration issuer, KeySigner signer) {
         RDN own = new RDN(BCStyle.CN, new DERUTF8String(Responders.NAME_PREFIX + "%.46s".formatted(issuer.ca())));
-        return new X500Name(Stream.concat(shared, Stream.of(own)).toArray(RDN[]::new));
+        Function<Stream<RDN>, X500Name> below =
+                parts -> new X500Name(Stream.concat(parts, Stream.of(own)).toArray(RDN[]::new));
+        X500Name usual =
+                below.apply(Arrays.stream(issuer.certificate().getSubject().getRDNs())
+                        .filter(part -> Arrays.stream(part.getTypesAndValues())
+                                .noneMatch(pair ->
+                                        Set.of(BCStyle.CN, BCStyle.EmailAddress).contains(pair.getType()))));
+        List<List<X500Name>> limits = Stream.concat(
+                        Stream.of(ChainConstraints.of(issuer.authority().certificates())
+                                .permitted()),
+                        signer.policy().map(Policy::permittedNames).stream())
+                .map(PermittedNames::subjects)
+                .filter(subtrees -> !subtrees.contains(PermittedNames.WILDCARD))
+                .map(subtrees -> subtrees.stream().map(Names::parse).toList())
+                .toList();
+        return Stream.concat(
+                        Stream.of(usual),
+                        limits.stream().flatMap(List::stream).map(subtree -> below.apply(Stream.of(subtree.getRDNs()))))
+                .filter(name -> limits.stream()
+                        .allMatch(subtrees -> subtrees.stream().anyMatch(subtree -> Names.isWithin(name, subtree))))
+                .findFirst()
+                .orElse(usual);
     }
 
     private static KeyPair generate(Algorithm algorithm) {

@@ -6,28 +6,22 @@ import io.coseal.signer.store.CertificateRepository.Row;
 import io.coseal.signer.store.RevocationRepository;
 import io.coseal.signer.store.SettingRepository;
 import io.coseal.signer.x509.Certificates;
-import io.coseal.wire.Bytes;
+import io.coseal.signer.x509.InheritedCrl;
 import io.coseal.wire.Problem;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.Approval;
 import io.coseal.wire.statement.Fact;
 import io.coseal.wire.statement.KeyRecord;
-import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
-import io.coseal.wire.x509.Der;
 import io.coseal.wire.x509.Revocation;
-import io.coseal.wire.x509.RevocationReason;
 import io.coseal.wire.x509.Serials;
 import io.coseal.wire.x509.ToBeSigned;
-import java.math.BigInteger;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import org.bouncycastle.asn1.x509.CRLNumber;
-import org.bouncycastle.asn1.x509.Extension;
-import org.bouncycastle.asn1.x509.TBSCertList;
 import org.springframework.stereotype.Component;
 
 /** Revokes certificates, and takes over the revocations from before a CA moved here. */
@@ -50,20 +44,17 @@ public record RevocationService(
 
     /** @param order the principal's signed {@link Statement.RevocationOrder} */
     public CaApi.Revoked revoke(
-            String ca, String serial, RevocationReason reason, Principal principal, Optional<Signed> order) {
+            String ca, String serial, RevocationRequest request, Principal principal, Optional<Signed> order) {
         CaGeneration current = cas.serving(ca, principal);
         String hex = Serials.canonical(serial);
-        // What an adopted CA issued before it moved here is not on record.
-        boolean anySerial = principal.administrator()
-                && current.authority().charter().unverified(Proposal.class).act() instanceof Act.AdoptCa;
-        Optional<Row> row = anySerial ? issued.repository().find(ca, hex) : Optional.of(issued.row(ca, hex));
-        row.ifPresent(found -> requireMayRevoke(found, current, reason, principal));
+        Optional<Row> row = rowToRevoke(current, hex, principal);
+        row.ifPresent(found -> requireMayRevoke(found, current, request, principal));
         String key = row.map(Row::key).orElse(current.key());
         List<Signed> receipts = store(
                 ca,
                 key,
                 hex,
-                reason,
+                request,
                 entry -> cas.record()
                         .revoke(
                                 new Fact.Revocations(
@@ -71,6 +62,37 @@ public record RevocationService(
                                 order));
         CaApi.Detail detail = issued.get(ca, hex);
         return new CaApi.Revoked(detail.summary(), detail.certificate(), detail.toBeSigned(), receipts);
+    }
+
+    /** Checks every serial before it stores any. Gives the nodes' receipts. */
+    public List<Signed> revokeAll(
+            String ca, CaApi.RevokeAllOrder wanted, RevocationRequest request, Principal principal) {
+        CaGeneration current = cas.serving(ca, principal);
+        List<List<String>> batches = CaApi.RevokeAllOrder.batchesOf(wanted.serials());
+        if (wanted.orders().filter(orders -> orders.size() != batches.size()).isPresent()) {
+            throw Problem.INVALID.because("each thousand serials need one order");
+        }
+        for (String serial : batches.stream().flatMap(List::stream).toList()) {
+            Optional<Row> row = rowToRevoke(current, serial, principal);
+            if (row.filter(found -> found.summary().isForCa()).isPresent()) {
+                throw Problem.INVALID.because(
+                        "certificate " + serial + " is a CA's. Revoke it by itself, with --serial.");
+            }
+            row.ifPresent(found -> requireMayRevoke(found, current, request, principal));
+            request.applyTo(serial, repository.find(ca, serial), clock.instant());
+        }
+        List<Signed> receipts = new ArrayList<>();
+        for (int i = 0; i < batches.size(); i++) {
+            int batch = i;
+            List<Revocation> entries = batches.get(i).stream()
+                    .map(serial -> request.applyTo(serial, repository.find(ca, serial), clock.instant()))
+                    .toList();
+            Fact.Revocations fact =
+                    new Fact.Revocations(current.key(), entries, Optional.of(principal.name()), Optional.empty());
+            receipts.addAll(interlock.revoking(
+                    ca, () -> cas.record().revokeAll(fact, wanted.orders().map(orders -> orders.get(batch)))));
+        }
+        return receipts;
     }
 
     /** @param approval of an {@link Act.RevokeCa} */
@@ -88,7 +110,7 @@ public record RevocationService(
                 issuer.ca(),
                 key,
                 serial,
-                act.reason(),
+                RevocationRequest.of(act.reason()),
                 entry -> cas.record()
                         .revoke(
                                 new Fact.Revocations(key, List.of(entry), Optional.empty(), Optional.of(approval)),
@@ -96,29 +118,13 @@ public record RevocationService(
     }
 
     /** Takes over the entries of a CRL from before the move, and numbers later CRLs above it. */
-    public void takeOver(String ca, Bytes encoded, Principal principal) {
-        principal.requireAdministrator("bring in a CRL");
-        CaGeneration issuer = cas.current(ca);
-        TBSCertList crl = Certificates.readCrl(encoded.toArray(), issuer.certificate())
-                .toASN1Structure()
-                .getTBSCertList();
-        BigInteger number = Der.extension(crl.getExtensions(), Extension.cRLNumber, CRLNumber::getInstance)
-                .map(CRLNumber::getCRLNumber)
-                .orElse(BigInteger.ZERO);
-        if (number.bitLength() > Long.SIZE - 2) {
-            throw Problem.INVALID.because("the CRL's number is over 2^62, and cannot be continued");
-        }
-        List<TBSCertList.CRLEntry> entries = List.of(crl.getRevokedCertificates());
-        if (entries.stream()
-                .anyMatch(entry ->
-                        Serials.hex(entry.getUserCertificate().getValue()).length() > 2 * 21)) {
-            throw Problem.INVALID.because("a serial in the CRL has over 21 octets, so no CA can have issued it");
-        }
-        List<Revocation> revoked = entries.stream().map(Revocation::of).toList();
-        requireNoCaInUse(ca, revoked);
-        repository.add(issuer, revoked);
-        cas.repository().continueAfter(ca, number.longValue());
-        cas.record().handOver();
+    public void takeOver(CaGeneration issuer, InheritedCrl crl) {
+        requireNoCaInUse(issuer.ca(), crl.entries());
+        repository.database().durably(() -> {
+            repository.add(issuer, crl.entries());
+            cas.repository().continueAfter(issuer.ca(), crl.number());
+            return crl;
+        });
     }
 
     /** The nodes would refuse such an entry without the quorum, and then every CRL that lists it. */
@@ -135,30 +141,37 @@ public record RevocationService(
 
     /** A repeat stores nothing new, but still makes sure that the nodes have it. */
     private List<Signed> store(
-            String ca, String key, String serial, RevocationReason reason, Function<Revocation, List<Signed>> anew) {
+            String ca, String key, String serial, RevocationRequest request, Function<Revocation, List<Signed>> anew) {
         return interlock.revoking(ca, () -> {
-            Revocation wanted = new Revocation(serial, clock.instant(), reason);
-            return repository
-                    .find(ca, serial)
-                    .filter(stored -> stored.covers(wanted))
+            Optional<Revocation> before = repository.find(ca, serial);
+            Revocation wanted = request.applyTo(serial, before, clock.instant());
+            return before.filter(stored -> stored.fulfils(wanted))
                     .map(stored -> cas.record().confirm(key, stored))
                     .orElseGet(() -> anew.apply(wanted));
         });
     }
 
-    private void requireMayRevoke(Row row, CaGeneration current, RevocationReason reason, Principal principal) {
+    /** What an adopted CA issued before it moved here may not be on record. */
+    private Optional<Row> rowToRevoke(CaGeneration current, String serial, Principal principal) {
+        Optional<Row> row = issued.repository().find(current.ca(), serial);
+        return row.isPresent() || (principal.administrator() && cas.wasAdopted(current.ca()))
+                ? row
+                : Optional.of(issued.row(current.ca(), serial));
+    }
+
+    private void requireMayRevoke(Row row, CaGeneration current, RevocationRequest request, Principal principal) {
         principal
                 .credential()
                 .ifPresent(
-                        credential -> credential.requireMayRevoke(row.summary().caller()));
+                        credential -> credential.requireMayRevoke(row.summary().caller(), request.reason()));
         if (!row.summary().isForCa()) {
             return;
         }
         principal.requireAdministrator("revoke a CA's certificate");
         requireNotOwn(row, current);
+        Act act = new Act.RevokeCa(row.toBeSigned(), request.reason());
         if (settings.needsQuorumToRevokeCas() && row.summary().revokedAt().isEmpty()) {
-            String id =
-                    proposals.file(cas.signers().signerOf(row.key()).key(), new Act.RevokeCa(row.toBeSigned(), reason));
+            String id = proposals.file(cas.signers().signerOf(row.key()).key(), act);
             throw Problem.WAITING.because("revoking a CA's certificate needs the administrators' quorum, so proposal "
                     + id + " has been filed. They run 'coseal approval approve " + id + "'.");
         }

@@ -1,7 +1,10 @@
 package io.coseal.signer.cli;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import io.coseal.signer.admin.CaClient;
+import io.coseal.signer.admin.CaRenewal;
 import io.coseal.signer.admin.CaSetup;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.cluster.HomeFolder;
@@ -27,8 +30,8 @@ import java.util.Date;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.bouncycastle.cert.X509CertificateHolder;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -132,19 +135,27 @@ record CaCommand(Console console) {
         }
     }
 
-    private record Listed(String name, String key, Optional<String> subject, Optional<Instant> notAfter) {
-        static Listed of(CaApi.Authority ca) {
+    private record Listed(
+            String name,
+            String key,
+            Optional<String> subject,
+            Optional<Instant> notAfter,
+            int generation,
+            boolean retired) {
+        static Listed of(CaApi.Authority ca, CaApi.Lineage lineage) {
             Optional<X509CertificateHolder> own =
                     ca.chain().isEmpty() ? Optional.empty() : Optional.of(ca.certificate());
             Optional<String> subject =
                     own.map(X509CertificateHolder::getSubject).map(Names::format);
             Optional<Date> end = own.map(X509CertificateHolder::getNotAfter);
-            return new Listed(ca.name(), ca.key(), subject, end.map(Date::toInstant));
+            return new Listed(
+                    ca.name(), ca.key(), subject, end.map(Date::toInstant), CaClient.numberOf(ca), lineage.retired());
         }
 
         List<Object> cells() {
             String end = notAfter.map(Instant::toString).orElse("-");
-            return List.of(name, key, end, subject.orElse("(waits for its certificate)"));
+            return List.of(
+                    name, key, end, subject.orElse("(waits for its certificate)") + (retired ? " (retired)" : ""));
         }
     }
 
@@ -198,13 +209,24 @@ record CaCommand(Console console) {
             @Mixin ChainOption chain,
             @Option(names = "--crl", paramLabel = "FILE", description = "Its last full CRL, to carry on.")
                     Optional<Path> crl,
+            @Option(
+                            names = "--certs",
+                            paramLabel = "PATH",
+                            description = "Files or folders of what it has issued, as 'cert import' takes them.")
+                    @Nullable
+                    List<Path> issued,
             @Mixin ProofOption proof,
             @Mixin WaitOption waiting) {
         Function<byte[], Bytes> firstCrl =
                 bytes -> FileKind.select(bytes, FileKind.CRL).get(0).der();
         Optional<Bytes> last = crl.map(file -> Console.read(file, Statement.SignRequest.LARGEST_MESSAGE, firstCrl));
+        EarlierCertificates earlier = new EarlierCertificates(requireNonNullElse(issued, List.of()));
+        earlier.requireReadable();
         setup(waiting).adopt(name, key.orElse(name), chain.certificates(), last, proof.proof());
         console.print("CA " + name + " is ready.");
+        if (issued != null) {
+            earlier.load(console, name);
+        }
         if (crl.isEmpty()) {
             console.progress(
                     "warning: its CRLs list no earlier revocation. If there are any, run this again with --crl.");
@@ -232,14 +254,51 @@ record CaCommand(Console console) {
     void cert(
             @Parameters(paramLabel = "NAME") String name,
             @Option(names = "--chain", description = "Follow it with those above it.") boolean chain,
+            @Option(names = "--generation", paramLabel = "N", description = "That of an earlier key, from 1.")
+                    Optional<Integer> generation,
+            @Option(
+                            names = "--links",
+                            description = "Instead, the certificates by which a root's keys vouch for each other.")
+                    boolean links,
             @Mixin OutputOption output) {
-        Stream<String> blocks = console.cas().verified(name).chain().stream().map(Pem::certificate);
-        output.write(console, (chain ? blocks : blocks.limit(1)).collect(joining()));
+        CaClient cas = console.cas();
+        List<Bytes> certificates = links
+                ? CaRenewal.linksOf(cas, name).stream()
+                        .map(Certificates::encode)
+                        .toList()
+                : generation
+                        .map(number -> cas.verifiedGenerations(name).stream()
+                                .filter(each -> each.number() == number)
+                                .findFirst()
+                                .orElseThrow(() -> Problem.NOT_FOUND.because(
+                                        "CA " + name + " has no generation " + number + ". See 'coseal ca list'."))
+                                .authority())
+                        .orElseGet(() -> cas.verified(name))
+                        .chain();
+        output.write(
+                console,
+                certificates.stream()
+                        .limit(chain || links ? certificates.size() : 1)
+                        .map(Pem::certificate)
+                        .collect(joining()));
+    }
+
+    @Command(description = "Stop a CA's issuing for good. It goes on revoking, with CRLs and OCSP.")
+    void retire(@Parameters(paramLabel = "NAME") String name, @Mixin WaitOption waiting) {
+        if (!console.cas().lineage(name).retired()) {
+            Act act = new Act.RetireCa(name);
+            console.warnUnlessAll(waiting.proposer(console).decide(act, act::equals), "retirement");
+        }
+        console.print(
+                "CA " + name + " is retired. Once its certificates have expired, 'coseal key delete' erases its keys.");
     }
 
     @Command(description = "List the CAs.")
     void list(@Mixin JsonOption json) {
-        List<Listed> all = console.cas().authorities().stream().map(Listed::of).toList();
+        CaClient cas = console.cas();
+        List<Listed> all = cas.authorities().stream()
+                .map(ca -> Listed.of(ca, cas.lineage(ca.name())))
+                .toList();
         json.print(console, "NAME, KEY, EXPIRES, SUBJECT", all, Listed::cells);
     }
 

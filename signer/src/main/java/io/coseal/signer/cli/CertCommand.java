@@ -8,6 +8,8 @@ import io.coseal.signer.x509.Pem;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Text;
 import io.coseal.wire.json.Json;
+import io.coseal.wire.x509.Serials;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -16,6 +18,7 @@ import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(name = "cert", description = "Search what a CA has issued.")
 record CertCommand(Console console) {
@@ -31,6 +34,7 @@ record CertCommand(Console console) {
     void list(
             @Option(names = "--ca", paramLabel = "NAME", required = true) String ca,
             @Option(names = "--serial", paramLabel = "HEX") Optional<String> serial,
+            @Option(names = "--decimal", description = "The serial is in decimal.") boolean decimal,
             @Option(
                             names = "--name",
                             paramLabel = "TEXT",
@@ -45,7 +49,11 @@ record CertCommand(Console console) {
                     Optional<Integer> days,
             @Mixin JsonOption json) {
         Optional<Instant> end = days.map(Duration::ofDays).map(console.now()::plus);
-        List<CaApi.Summary> found = console.cas().search(ca, new CaApi.Filter(serial, name, status, end));
+        List<CaApi.Summary> found = console.cas()
+                .search(
+                        ca,
+                        new CaApi.Filter(
+                                serial.map(text -> decimal ? Serials.ofDecimal(text) : text), name, status, end));
         json.print(console, "SERIAL, STATUS, EXPIRES, PROFILE, NAME", found, each -> {
             String holder = each.subject().isEmpty() ? String.join(", ", each.names()) : each.subject();
             return List.of(each.serial(), each.status(), each.notAfter(), each.profile(), Text.brief(holder));
@@ -55,14 +63,18 @@ record CertCommand(Console console) {
     @Command(description = "Show one certificate, its history as the nodes have it, and its PEM.")
     void show(
             @Option(names = "--ca", paramLabel = "NAME", required = true) String ca,
-            @Option(names = "--serial", paramLabel = "HEX", required = true) String serial,
+            @Mixin SerialOption which,
             @Option(names = "--json", description = "For scripts.") boolean json,
             @Mixin OutputOption output) {
+        String serial = which.serial(console.cas(), ca);
         CaApi.Detail detail = console.cas().certificate(ca, serial);
         CaApi.Summary summary = detail.summary();
         List<AuditTrail.Event> history = AuditTrail.of(console.client(), ca, serial);
         String revocation = summary.revokedAt()
-                .map(time -> " at " + time + ", " + summary.reason().orElseThrow())
+                .map(time -> " at " + time + ", " + summary.reason().orElseThrow()
+                        + summary.invalidSince()
+                                .map(date -> ", invalid since " + date)
+                                .orElse(""))
                 .orElse("");
         Stream<String> fields = Stream.of(
                 "Serial:  " + summary.serial(),
@@ -83,5 +95,22 @@ record CertCommand(Console console) {
                 json
                         ? Json.prettyWithNulls(new Shown(summary, detail.certificate(), detail.toBeSigned(), history))
                         : text + pem);
+    }
+
+    @Command(
+            name = "import",
+            description =
+                    "Put the certificates that an adopted CA issued earlier on record, to search, revoke and answer for.",
+            footer = "%nExample: coseal cert import --ca root old-ca/newcerts")
+    void importAll(
+            @Option(names = "--ca", paramLabel = "NAME", required = true) String ca,
+            @Parameters(
+                            paramLabel = "PATH",
+                            arity = "1..*",
+                            description = "Files, or folders of .pem, .crt, .cer, .der and .p7b files.")
+                    List<Path> paths) {
+        EarlierCertificates earlier = new EarlierCertificates(paths);
+        earlier.requireReadable();
+        earlier.load(console, ca);
     }
 }

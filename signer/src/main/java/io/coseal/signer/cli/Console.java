@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.coseal.client.SignerClient;
 import io.coseal.signer.admin.CaClient;
+import io.coseal.signer.api.CaApi;
 import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
@@ -54,11 +55,15 @@ public record Console(HomeFolder home, PrintWriter out, PrintWriter err) {
     }
 
     /** One that waits as long as this CA's key may take to sign. */
-    SignerClient clientFor(String ca) {
+    SignerClient clientFor(CaApi.Authority ca) {
         SignerClient usual = client();
-        KeyRecord key =
-                usual.entry(new CaClient(usual).authority(ca).key()).record().unverified(KeyRecord.class);
-        return key.spec().trust().usesObliviousTransfer() ? home.client(Preprocessing.CLIENT_DEADLINE) : usual;
+        try {
+            KeyRecord key = usual.entry(ca.key()).record().unverified(KeyRecord.class);
+            return key.spec().trust().usesObliviousTransfer() ? home.client(Preprocessing.CLIENT_DEADLINE) : usual;
+        } catch (CosealException e) {
+            // The key may have been deleted, which the call itself will say.
+            return usual;
+        }
     }
 
     /** A line of the result. */

@@ -2,6 +2,7 @@ package io.coseal.signer.cli;
 
 import io.coseal.signer.admin.CaClient;
 import io.coseal.signer.x509.Pem;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -13,6 +14,15 @@ final class CrlCommand implements Runnable {
     @Option(names = "--ca", paramLabel = "NAME", required = true)
     private String ca;
 
+    @Option(
+            names = "--generation",
+            paramLabel = "N",
+            description = "Signed with that key of the CA, from 1. Default: the one that issues.")
+    private Optional<Integer> generation = Optional.empty();
+
+    @Option(names = "--partition", paramLabel = "N", description = "Default: the main CRL.")
+    private int partition;
+
     @Mixin
     private OutputOption output;
 
@@ -22,6 +32,10 @@ final class CrlCommand implements Runnable {
 
     @Override
     public void run() {
-        output.write(console, Pem.of("X509 CRL", new CaClient(console.clientFor(ca)).crl(ca)));
+        output.write(
+                console,
+                Pem.of(
+                        "X509 CRL",
+                        new CaClient(console.clientFor(console.cas().authority(ca))).crl(ca, generation, partition)));
     }
 }

@@ -7,24 +7,17 @@ import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalCluster;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.signer.x509.Pem;
+import io.coseal.signer.x509.SubscriberKey;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
-import io.coseal.wire.crypto.Algorithm;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.x509.Names;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyPair;
-import java.security.KeyPairGenerator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.bouncycastle.operator.ContentSigner;
-import org.bouncycastle.operator.OperatorCreationException;
-import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
-import org.bouncycastle.pkcs.jcajce.JcaPKCS10CertificationRequestBuilder;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -112,21 +105,8 @@ final class DemoCommand implements Runnable {
 
     /** As a web server's owner would, with a key of their own. */
     private static void writeRequest(Path file) {
-        try {
-            KeyPair keys = KeyPairGenerator.getInstance("ML-DSA-65", Algorithm.provider())
-                    .generateKeyPair();
-            ContentSigner signer = new JcaContentSignerBuilder("ML-DSA-65")
-                    .setProvider(Algorithm.provider())
-                    .build(keys.getPrivate());
-            byte[] request = new JcaPKCS10CertificationRequestBuilder(
-                            Names.parse("CN=www.example.com"), keys.getPublic())
-                    .build(signer)
-                    .getEncoded();
-            OutputOption.write(
-                    file, Pem.of("CERTIFICATE REQUEST", Bytes.of(request)).getBytes(UTF_8));
-        } catch (GeneralSecurityException | OperatorCreationException | IOException e) {
-            throw new IllegalStateException(e);
-        }
+        Bytes request = SubscriberKey.generate("ML-DSA-65").request(Names.parse("CN=www.example.com"));
+        OutputOption.write(file, Pem.of("CERTIFICATE REQUEST", request).getBytes(UTF_8));
     }
 
     private static Path temporaryFolder() {

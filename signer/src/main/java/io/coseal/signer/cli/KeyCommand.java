@@ -199,6 +199,32 @@ record KeyCommand(Console console) {
         report(proposer.advance(key, act));
     }
 
+    @Command(
+            description =
+                    "Erase a key's shares for good. A CA's key must have been replaced or retired, and its certificates have expired.")
+    void delete(
+            @Parameters(paramLabel = "NAME") String name,
+            @Option(names = "--yes", description = "Do not ask.") boolean yes,
+            @Mixin WaitOption waiting) {
+        Proposer proposer = waiting.proposer(console);
+        KeyRecord key = proposer.client().key(name);
+        if (!yes && !console.confirms("Key " + name + " will never sign again. Type yes to delete it: ")) {
+            throw Problem.REFUSED.because("nothing was deleted. To go on without the question, add --yes.");
+        }
+        Act act = new Act.DeleteKey(name, key.publicKey());
+        proposer.decide(act, act::equals);
+        console.print("Deleted key " + name + ".");
+        List<Integer> keeping = proposer.client().notErasedAmong(key.nodes(), name);
+        if (!keeping.isEmpty()) {
+            console.progress("warning: nodes " + keeping
+                    + " do not confirm that they have erased their shares. They do so when they are back.");
+        }
+        console.progress(
+                key.spec().trust().isOffline()
+                        ? "Have its custodians destroy their shares: enough of those still hold the key."
+                        : "Make new backups, then destroy the old ones: enough of those still hold the key.");
+    }
+
     private void report(KeyRecord key) {
         console.print(
                 "Key %s is at epoch %d on nodes %s: %s", key.name(), key.epoch().number(), key.nodes(), key.describe());

@@ -18,9 +18,23 @@ final class OutputOption {
 
     /** Call this before the work, so that a result is never made with nowhere to go. */
     void requireWritable() {
-        if (file == null) {
-            return;
+        if (file != null) {
+            requireWritable(file);
         }
+    }
+
+    boolean isToFile() {
+        return file != null;
+    }
+
+    boolean isTo(Path other) {
+        return file != null
+                && file.toAbsolutePath()
+                        .normalize()
+                        .equals(other.toAbsolutePath().normalize());
+    }
+
+    static void requireWritable(Path file) {
         Path target = file.toAbsolutePath();
         Path folder = requireNonNullElse(target.getParent(), target);
         if (Files.isDirectory(target)

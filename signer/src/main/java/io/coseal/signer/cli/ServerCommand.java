@@ -46,6 +46,7 @@ record ServerCommand(Function<Path, ServerFolder> folderAt, BiFunction<Path, Loc
                         .addSubcommand(new ServiceBackupCommand(console))
                         .addSubcommand(new ServiceRestoreCommand(console))
                         .addSubcommand(new RecoverCommand(console))
+                        .addSubcommand(new ReplaceTlsCommand(console))
                         .addSubcommand(new MoveDatabaseCommand(console)));
     }
 

@@ -53,7 +53,7 @@ public record MemberCard(
         return new MemberCard(Role.ofId(node.id()), node.identity(), Optional.of(node), Optional.empty());
     }
 
-    static MemberCard ofService(PublicIdentity identity, Membership.ServiceEndpoints frontage) {
+    public static MemberCard ofService(PublicIdentity identity, Membership.ServiceEndpoints frontage) {
         return new MemberCard(Role.SERVICE, identity, Optional.empty(), Optional.of(frontage));
     }
 

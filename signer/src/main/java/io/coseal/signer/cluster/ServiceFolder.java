@@ -1,33 +1,16 @@
 package io.coseal.signer.cluster;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.coseal.signer.x509.Certificates;
-import io.coseal.signer.x509.Pem;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.json.FormatVersion;
 import io.coseal.wire.roster.ServerFolder;
-import io.coseal.wire.x509.Names;
-import java.math.BigInteger;
+import io.coseal.wire.statement.Membership;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyPair;
-import java.security.KeyPairGenerator;
-import java.security.spec.ECGenParameterSpec;
-import java.time.Duration;
 import java.time.Instant;
-import java.util.Date;
+import java.util.List;
 import java.util.Optional;
-import org.bouncycastle.asn1.x500.X500Name;
-import org.bouncycastle.asn1.x509.Extension;
-import org.bouncycastle.asn1.x509.GeneralName;
-import org.bouncycastle.asn1.x509.GeneralNames;
-import org.bouncycastle.cert.CertIOException;
-import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
-import org.bouncycastle.operator.OperatorCreationException;
-import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 
 /** Where a service keeps everything. Replicas start from copies of one folder. */
 public record ServiceFolder(Path path) implements ServerFolder {
@@ -62,29 +45,33 @@ public record ServiceFolder(Path path) implements ServerFolder {
     /** Writes the settings and a TLS key, and gives that key's certificate. */
     public Bytes create(Settings settings, String host, Instant now) {
         DurableFiles.write(settingsFile(), settings);
-        try {
-            KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
-            generator.initialize(new ECGenParameterSpec("secp256r1"));
-            KeyPair keys = generator.generateKeyPair();
-            X500Name name = new X500Name("CN=Coseal signer service");
-
-            Date start = Date.from(now.minus(Duration.ofDays(1)));
-            Date end = Date.from(now.plus(Duration.ofDays(36_525)));
-            BigInteger serial = BigInteger.valueOf(now.toEpochMilli());
-            int kind = Names.isHostName(host) ? GeneralName.dNSName : GeneralName.iPAddress;
-            Bytes certificate = Certificates.encode(new JcaX509v3CertificateBuilder(
-                            name, serial, start, end, name, keys.getPublic())
-                    .addExtension(
-                            Extension.subjectAlternativeName, false, new GeneralNames(new GeneralName(kind, host)))
-                    .build(new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate())));
-            String key = Pem.of("PRIVATE KEY", Bytes.of(keys.getPrivate().getEncoded()));
-            DurableFiles.writeBytes(tlsKey(), key.getBytes(UTF_8));
-            DurableFiles.writeBytes(
-                    tlsCertificate(), Pem.certificate(certificate).getBytes(UTF_8));
-            return certificate;
-        } catch (GeneralSecurityException | OperatorCreationException | CertIOException e) {
-            throw new IllegalStateException(e);
+        try (TlsIdentity tls = TlsIdentity.generate(List.of(host), now)) {
+            tls.writeTo(tlsKey(), tlsCertificate());
+            return tls.certificate();
         }
+    }
+
+    /** The TLS identity that waits for the roster to name it. */
+    public Optional<TlsIdentity> nextTls() {
+        return Optional.of(nextTlsFile()).filter(Files::exists).map(file -> DurableFiles.read(file, TlsIdentity.class));
+    }
+
+    /** True if the next TLS identity was due, and has taken the old one's place. After a crash halfway, this finishes the job. */
+    public boolean advanceTls(Membership members) {
+        Optional<TlsIdentity> due = nextTls()
+                .filter(next ->
+                        next.certificate().equals(members.frontage().api().certificate()));
+        due.ifPresent(next -> {
+            try (next) {
+                next.writeTo(tlsKey(), tlsCertificate());
+            }
+            DurableFiles.delete(nextTlsFile());
+        });
+        return due.isPresent();
+    }
+
+    public Path nextTlsFile() {
+        return path.resolve("tls-next.json");
     }
 
     public Settings settings() {

@@ -34,15 +34,14 @@ public record CaHealth(
                 .toList());
         String chain = "The chain of CA " + issuer.address() + " is valid only until " + end + ".";
         try {
-            if (end.isBefore(clock.instant())) {
-                // An earlier generation has no job left once it has expired.
-                return cas.current(issuer.ca()).number() == issuer.number()
-                        ? List.of(Check.EXPIRY.fails(chain))
-                        : List.of();
+            // One that issues no more has no job left once it has expired.
+            boolean issuing = cas.isIssuing(issuer);
+            if (end.isBefore(clock.instant()) || cas.repository().isKeyDeleted(issuer)) {
+                return issuing ? List.of(Check.EXPIRY.fails(chain)) : List.of();
             }
             KeySigner signer = cas.signerOf(issuer);
             Optional<Finding> expiry = Optional.of(Check.EXPIRY.warns(chain))
-                    .filter(any -> end.isBefore(clock.instant().plus(CHAIN_NOTICE)));
+                    .filter(any -> issuing && end.isBefore(clock.instant().plus(CHAIN_NOTICE)));
             return Stream.of(expiry, crl(issuer, signer), responder(issuer, signer, end))
                     .flatMap(Optional::stream)
                     .toList();

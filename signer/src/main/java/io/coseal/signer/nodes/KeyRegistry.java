@@ -56,6 +56,7 @@ public record KeyRegistry(NodeClient client, Roster roster, KeyRepository reposi
     }
 
     public void requireUnused(String name) {
+        repository.requireNotDeleted(name);
         if (repository.find(name).isPresent()) {
             throw Problem.CONFLICT.because("key " + name + " exists. Choose another name.");
         }

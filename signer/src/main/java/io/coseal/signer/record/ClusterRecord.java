@@ -103,7 +103,16 @@ public final class ClusterRecord implements NodeRecord {
     @Override
     public List<Signed> revoke(Fact.Revocations fact, Optional<Signed> order) {
         Entry.Stated entry = maker.state(fact);
-        RecordCall call = new RecordCall.Revoke(entry, order);
+        return store(entry, new RecordCall.Revoke(entry, order));
+    }
+
+    @Override
+    public List<Signed> revokeAll(Fact.Revocations fact, Optional<Signed> order) {
+        Entry.Stated entry = maker.state(fact);
+        return store(entry, new RecordCall.RevokeAll(entry, order));
+    }
+
+    private List<Signed> store(Entry.Stated entry, RecordCall call) {
         NodeReplies replies = askAll(call);
         if (refusals(replies, Problem.CONFLICT) > 0) {
             catchUp();

@@ -57,8 +57,12 @@ public record EntryMaker(
     public Approval witnessed(Signed approval) {
         Roster roster = local.roster();
         NodeReplies replies = nodes.callAll(nodes.up(), new Call.OnRecord(new RecordCall.Witness(approval)));
-        return new Approval(
+        Approval result = new Approval(
                 approval, replies.attesting(new Statement.Witnessed(roster.cluster(), approval.digest()), roster));
+        if (result.act().needsWitnesses() && !replies.refusals().isEmpty() && !roster.wasWitnessed(result)) {
+            throw replies.failure();
+        }
+        return result;
     }
 
     /** Gives the new entries of CAs. */
@@ -75,15 +79,21 @@ public record EntryMaker(
 
     /** Afterwards each revoked row has an entry, and each entry's row is revoked. */
     synchronized void reconcileRevocations() {
-        Map<String, Map<String, Revocation>> byKey = new HashMap<>();
+        List<CaGeneration> generations = cas.all();
+        Map<String, String> caOfKey = generations.stream().collect(toMap(CaGeneration::key, CaGeneration::ca));
+        Map<String, Map<String, Revocation>> byCa = new HashMap<>();
         entries.facts(Entry.Kind.REVOCATIONS)
                 .map(Fact.Revocations.class::cast)
                 .forEach(fact -> fact.entries()
-                        .forEach(entry -> byKey.computeIfAbsent(fact.key(), any -> new HashMap<>())
+                        .forEach(entry -> byCa.computeIfAbsent(
+                                        caOfKey.getOrDefault(fact.key(), ""), any -> new HashMap<>())
                                 .merge(entry.serial(), entry, Revocation::merge)));
-        for (CaGeneration issuer : cas.all()) {
+        // Any key of a CA stands for all of them.
+        for (CaGeneration issuer : generations.stream()
+                .collect(toMap(CaGeneration::ca, first -> first, (first, later) -> first))
+                .values()) {
             try {
-                reconcile(issuer, byKey.getOrDefault(issuer.key(), Map.of()));
+                reconcile(issuer, byCa.getOrDefault(issuer.ca(), Map.of()));
             } catch (CosealException e) {
                 LOG.warn("Could not check the revocations of {}: {}", issuer.address(), e.getMessage());
             }

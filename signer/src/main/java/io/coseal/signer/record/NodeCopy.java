@@ -15,6 +15,7 @@ import io.coseal.wire.CosealException;
 import io.coseal.wire.Deadline;
 import io.coseal.wire.Problem;
 import io.coseal.wire.x509.SignedCrl;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.HashSet;
@@ -73,7 +74,7 @@ final class NodeCopy {
         return holdings.crls().stream()
                 .filter(state -> state.key().equals(key))
                 .findFirst()
-                .orElse(new CrlState(key, 0, 0));
+                .orElse(new CrlState(key, BigInteger.ZERO, BigInteger.ZERO));
     }
 
     /**
@@ -99,8 +100,8 @@ final class NodeCopy {
 
     /** A CA with a damaged row must not keep the service from starting for the others. */
     private void pullCrl(CaGeneration issuer) {
-        long before = ownCrlNumber(issuer);
-        if (crlOf(issuer.key()).signed() > before) {
+        BigInteger before = ownCrlNumber(issuer);
+        if (crlOf(issuer.key()).signed().compareTo(before) > 0) {
             SignedCrl crl =
                     call(new RecordCall.ReadCrl(issuer.key()), Reply.Crl.class).crl();
             try {
@@ -111,7 +112,7 @@ final class NodeCopy {
                 }
                 passedOver++;
             }
-            pulled += ownCrlNumber(issuer) > before ? 1 : 0;
+            pulled += ownCrlNumber(issuer).compareTo(before) > 0 ? 1 : 0;
         }
     }
 
@@ -130,9 +131,9 @@ final class NodeCopy {
             }
         }
         for (CaGeneration issuer : importer.cas().all()) {
-            if (crlOf(issuer.key()).signed() < ownCrlNumber(issuer)) {
+            if (crlOf(issuer.key()).signed().compareTo(ownCrlNumber(issuer)) < 0) {
                 SignedCrl crl = SignedCrl.split(
-                        importer.cas().crlBytes(issuer.key()).orElseThrow().toArray());
+                        importer.cas().crlBytes(issuer.key(), 0).orElseThrow().toArray());
                 offer(new CallEnvelope(
                         new Call.OnRecord(new RecordCall.KeepCrl(issuer.key(), crl.signature())),
                         crl.toBeSigned().toArray()));
@@ -187,11 +188,11 @@ final class NodeCopy {
         return !late;
     }
 
-    private long ownCrlNumber(CaGeneration issuer) {
+    private BigInteger ownCrlNumber(CaGeneration issuer) {
         return importer.cas()
                 .crl(issuer.key())
                 .map(CaRepository.StoredCrl::number)
-                .orElse(0L);
+                .orElse(BigInteger.ZERO);
     }
 
     private List<Bytes> ids(Bucket bucket) {

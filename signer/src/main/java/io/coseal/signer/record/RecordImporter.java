@@ -22,11 +22,14 @@ import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.Fact;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Statement;
+import io.coseal.wire.x509.CrlPartitions;
 import io.coseal.wire.x509.Der;
 import io.coseal.wire.x509.Names;
 import io.coseal.wire.x509.Revocation;
+import io.coseal.wire.x509.RevocationReason;
 import io.coseal.wire.x509.SignedCrl;
 import io.coseal.wire.x509.ToBeSigned;
+import java.math.BigInteger;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -82,12 +85,15 @@ public record RecordImporter(
         ToBeSigned.Crl crl = check().verified(signed, signers);
         long revision = cas.revision(issuer.ca());
         Set<Revocation> listed = crl.entries().stream().map(Revocation::of).collect(toSet());
-        boolean complete = listed.containsAll(revocations.expiringAfter(issuer.ca(), crl.thisUpdate()));
-        long number = crl.number().orElseThrow().longValueExact();
+        boolean complete =
+                listed.containsAll(revocations.expiringAfter(issuer.ca(), CrlPartitions.ofCrl(crl), crl.thisUpdate()))
+                        && listed.stream().noneMatch(entry -> isReleased(issuer, entry));
+        BigInteger number = crl.number().orElseThrow();
         Instant nextUpdate = crl.head().getNextUpdate().getDate().toInstant();
         cas.skipCrlNumbers(issuer.ca(), number);
         cas.putCrl(
                 issuer.key(),
+                0,
                 new CaRepository.StoredCrl(number, complete ? revision : INCOMPLETE, crl.thisUpdate(), nextUpdate),
                 Certificates.join(
                         signed.toBeSigned(), signers.get(0).spec().algorithm().identifier(), signed.signature()));
@@ -124,6 +130,14 @@ public record RecordImporter(
                 entry, () -> settings.put(((Fact.Decision) fact).approval().proposal()));
     }
 
+    private boolean isReleased(CaGeneration issuer, Revocation entry) {
+        return !entry.reason().isFinal()
+                && revocations
+                        .find(issuer.ca(), entry.serial())
+                        .filter(Revocation::isInForce)
+                        .isEmpty();
+    }
+
     private BooleanSupplier storing(Entry entry, Runnable effect) {
         return () -> {
             entries.add(entry);
@@ -143,14 +157,14 @@ public record RecordImporter(
         }
         Bytes held = before.map(CertificateRepository.Row::toBeSigned).orElse(Bytes.EMPTY);
         if (held.length() == 0 || (signature.isPresent() && !held.equals(Bytes.of(Der.encode(certificate.tbs()))))) {
+            Optional<Revocation> revocation = revocations.find(issuer.ca(), serial);
             before.ifPresent(row -> certificates.removeUnsigned(issuer.ca(), serial));
             certificates.add(
                     certificate,
                     new CertificateRepository.Provenance(
                             issuer.ca(), key, profileOf(certificate, origin), origin.caller()),
                     Optional.empty());
-            before.flatMap(row -> row.summary().revocation())
-                    .ifPresent(revoked -> revocations.add(issuer, List.of(revoked)));
+            revocation.ifPresent(revoked -> revocations.add(issuer, List.of(revoked)));
         }
         signature.ifPresent(bytes -> certificates.complete(issuer.ca(), serial, bytes));
         return true;
@@ -161,7 +175,8 @@ public record RecordImporter(
                 .find(issuer.ca(), entry.serial())
                 .filter(row -> row.signature().isPresent())
                 .map(CertificateRepository.Row::summary)
-                .filter(row -> row.isForCa() && row.revokedAt().isEmpty())
+                .filter(row -> row.isForCa()
+                        && row.reason().filter(RevocationReason::isFinal).isEmpty())
                 .filter(row -> !check().isApproved(fact, row.digest()))
                 .isPresent();
         if (unapproved && settings.needsQuorumFor(entry.serial())) {

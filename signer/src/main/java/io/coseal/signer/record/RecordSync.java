@@ -4,7 +4,6 @@ import io.coseal.client.Api;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.RecordCall;
 import io.coseal.node.call.Reply;
-import io.coseal.node.record.CrlState;
 import io.coseal.signer.nodes.KeyRegistry;
 import io.coseal.signer.nodes.NodeClient;
 import io.coseal.signer.nodes.NodeReplies;
@@ -13,9 +12,12 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Deadline;
 import io.coseal.wire.statement.Statement;
+import io.coseal.wire.x509.CrlNumbers;
+import java.math.BigInteger;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -89,6 +91,10 @@ public final class RecordSync {
         }
     }
 
+    void runSoon() {
+        due = Deadline.after(Duration.ZERO);
+    }
+
     @Scheduled(initialDelay = 500, fixedDelay = 500)
     void runIfDue() {
         if (due.hasPassed() && !client.up().isEmpty()) {
@@ -130,13 +136,13 @@ public final class RecordSync {
      * while they leave room at a node whose clock is slow.
      */
     void skipBegunCrlNumbers() {
-        long highest = CrlState.highestNumber(clock.instant().minus(Statement.CLOCK_SKEW.multipliedBy(2)));
+        BigInteger highest = CrlNumbers.highest(clock.instant().minus(Statement.CLOCK_SKEW.multipliedBy(2)));
         List<NodeCopy> copies = copies();
         for (CaGeneration issuer : importer.cas().all()) {
             copies.stream()
-                    .mapToLong(copy -> copy.crlOf(issuer.key()).begun())
-                    .filter(number -> number < highest)
-                    .max()
+                    .map(copy -> copy.crlOf(issuer.key()).begun())
+                    .filter(number -> number.compareTo(highest) < 0)
+                    .max(Comparator.naturalOrder())
                     .ifPresent(number -> importer.cas().skipCrlNumbers(issuer.ca(), number));
         }
     }

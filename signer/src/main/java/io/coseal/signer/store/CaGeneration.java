@@ -1,6 +1,7 @@
 package io.coseal.signer.store;
 
 import io.coseal.signer.api.CaApi;
+import io.coseal.wire.statement.Act;
 import org.bouncycastle.cert.X509CertificateHolder;
 
 /**
@@ -20,7 +21,11 @@ public record CaGeneration(int number, CaApi.Authority authority) {
 
     /** Its name in the public URLs that its certificates carry. No CA's name has a tilde. */
     public String address() {
-        return number == 1 ? ca() : ca() + "~" + number;
+        return CaApi.address(ca(), number);
+    }
+
+    public Act.NewCa asApproved() {
+        return Act.NewCa.of(ca(), key(), number);
     }
 
     public boolean isCertified() {

@@ -8,8 +8,12 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.Text;
 import io.coseal.wire.crypto.SealedSecret;
 import io.coseal.wire.json.Json;
+import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.Fact;
 import io.coseal.wire.statement.Signed;
+import io.coseal.wire.x509.CrlNumbers;
+import io.coseal.wire.x509.CrlPartitions;
+import java.math.BigInteger;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -22,7 +26,7 @@ import org.springframework.stereotype.Component;
 @Component
 public record CaRepository(Database database) {
     /** @param revision how many revocations the CA had recorded when this was made */
-    public record StoredCrl(long number, long revision, Instant thisUpdate, Instant nextUpdate) {
+    public record StoredCrl(BigInteger number, long revision, Instant thisUpdate, Instant nextUpdate) {
         public Validity validity() {
             return new Validity(thisUpdate, nextUpdate);
         }
@@ -118,24 +122,65 @@ public record CaRepository(Database database) {
         }
     }
 
+    public boolean isRetired(String ca) {
+        return SettingRepository.isDecided(
+                database, new Act.RetireCa(ca).setting().orElseThrow());
+    }
+
+    public boolean isKeyDeleted(CaGeneration generation) {
+        return SettingRepository.isDecided(database, Act.DeleteKey.settingOf(generation.key()));
+    }
+
+    /** The highest partition that has a certificate of this CA, or 0. */
+    public int partitions(String ca) {
+        String query =
+                "SELECT serial FROM certificate WHERE serial BETWEEN ? AND ? AND authority = ? AND LENGTH(serial) = 40 ORDER BY serial DESC LIMIT 1";
+        return database.first(
+                        row -> CrlPartitions.ofSerial(row.getString(1)),
+                        query,
+                        CrlPartitions.lowestSerialIn(1),
+                        CrlPartitions.lowestSerialIn(CrlPartitions.MOST + 1),
+                        ca)
+                .orElse(0);
+    }
+
+    /** Rises whenever the series needs a new CRL. The main one may list all of the CA's revocations. */
+    public long revision(CrlSeries series) {
+        String query = "SELECT COALESCE(MAX(revision), 0) FROM crl_partition WHERE ca = ? AND number = ?";
+        return series.partition() == 0
+                ? revision(series.issuer().ca())
+                : database.number(query, series.issuer().ca(), series.partition());
+    }
+
     public long revision(String ca) {
         return database.number("SELECT revision FROM ca WHERE name = ?", ca);
     }
 
     /** Within a transaction. It holds off revocations until that ends, so a higher number never lists less. */
-    public long nextCrlNumber(String ca) {
-        database.write("UPDATE ca SET crl_number = crl_number + 1 WHERE name = ?", ca);
-        return database.number("SELECT crl_number FROM ca WHERE name = ?", ca);
+    public BigInteger nextCrlNumber(String ca) {
+        database.write("UPDATE ca SET revision = revision WHERE name = ?", ca);
+        BigInteger next = database.first(
+                        row -> CrlNumbers.fromText(row.getString(1)),
+                        "SELECT last_crl_number FROM ca WHERE name = ?",
+                        ca)
+                .orElseThrow()
+                .add(BigInteger.ONE);
+        skipCrlNumbers(ca, next);
+        return next;
     }
 
     /** The next CRL is made at once, with a number above this one. */
-    public void continueAfter(String ca, long number) {
+    public void continueAfter(String ca, BigInteger number) {
         skipCrlNumbers(ca, number);
         database.write("UPDATE ca SET revision = revision + 1 WHERE name = ?", ca);
     }
 
-    public void skipCrlNumbers(String ca, long upTo) {
-        database.write("UPDATE ca SET crl_number = ? WHERE name = ? AND crl_number < ?", upTo, ca, upTo);
+    public void skipCrlNumbers(String ca, BigInteger upTo) {
+        database.write(
+                "UPDATE ca SET last_crl_number = ? WHERE name = ? AND COALESCE(last_crl_number, '') < ?",
+                upTo,
+                ca,
+                upTo);
     }
 
     /** False if a claim was made less than its lifetime before or after now. One further ahead is from a clock that was wrong. */
@@ -154,24 +199,51 @@ public record CaRepository(Database database) {
     }
 
     public Optional<StoredCrl> crl(String key) {
-        return database.first(
-                row -> new StoredCrl(
-                        row.getLong(1), row.getLong(2), time(row, "this_update"), time(row, "next_update")),
-                "SELECT number, revision, this_update, next_update FROM ca_crl WHERE key_name = ?",
-                key);
+        return crl(key, 0);
     }
 
-    public Optional<Bytes> crlBytes(String key) {
-        return database.first(row -> Bytes.of(row.getBytes(1)), "SELECT der FROM ca_crl WHERE key_name = ?", key);
+    public Optional<StoredCrl> crl(String key, int partition) {
+        return database.first(
+                row -> new StoredCrl(
+                        CrlNumbers.fromText(row.getString(1)),
+                        row.getLong(2),
+                        time(row, "this_update"),
+                        time(row, "next_update")),
+                "SELECT number, revision, this_update, next_update FROM latest_crl WHERE key_name = ? AND part = ?",
+                key,
+                partition);
+    }
+
+    public Optional<Bytes> crlBytes(String key, int partition) {
+        return database.first(
+                row -> Bytes.of(row.getBytes(1)),
+                "SELECT der FROM latest_crl WHERE key_name = ? AND part = ?",
+                key,
+                partition);
     }
 
     /** Does nothing if another replica has stored a later one. */
-    public void putCrl(String key, StoredCrl crl, Bytes der) {
+    public void putCrl(String key, int partition, StoredCrl crl, Bytes der) {
         String statement = """
-            INSERT INTO ca_crl VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (key_name) DO UPDATE
-            SET number = excluded.number, revision = excluded.revision, this_update = excluded.this_update,
-                next_update = excluded.next_update, der = excluded.der WHERE ca_crl.number < excluded.number""";
-        database.write(statement, key, crl.number, crl.revision, crl.thisUpdate, crl.nextUpdate, der);
+            INSERT INTO latest_crl VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key_name, part) DO UPDATE SET number = excluded.number,
+                revision = excluded.revision, this_update = excluded.this_update, next_update = excluded.next_update,
+                der = excluded.der WHERE latest_crl.number < excluded.number""";
+        database.write(statement, key, partition, crl.number, crl.revision, crl.thisUpdate, crl.nextUpdate, der);
+    }
+
+    public void stageCrl(String key, Bytes der) {
+        database.write(
+                "INSERT INTO staged_crl VALUES (?, ?) ON CONFLICT (key_name) DO UPDATE SET der = excluded.der",
+                key,
+                der);
+    }
+
+    public Optional<Bytes> stagedCrl(String key) {
+        return database.first(row -> Bytes.of(row.getBytes(1)), "SELECT der FROM staged_crl WHERE key_name = ?", key);
+    }
+
+    public void unstageCrl(String key) {
+        database.write("DELETE FROM staged_crl WHERE key_name = ?", key);
     }
 
     public Optional<StoredResponder> responder(String key) {

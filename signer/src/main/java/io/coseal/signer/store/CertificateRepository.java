@@ -1,6 +1,9 @@
 package io.coseal.signer.store;
 
+import static java.util.stream.Collectors.joining;
+
 import io.coseal.signer.api.CaApi;
+import io.coseal.signer.x509.AlternativeNames;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Text;
 import io.coseal.wire.json.Json;
@@ -17,6 +20,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.bouncycastle.asn1.x509.TBSCertificate;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.springframework.stereotype.Component;
@@ -40,7 +44,7 @@ public record CertificateRepository(Database database, Clock clock) {
 
     public record Recent(String ca, CaApi.Summary summary) {}
 
-    private record AlternativeNames(List<String> names) {}
+    private record StoredNames(List<String> names) {}
 
     /** False if the CA has a row with this serial, or with this retry key, already. */
     public boolean add(ToBeSigned.Cert certificate, Provenance origin, Optional<IdempotencyKey> retry) {
@@ -57,8 +61,16 @@ public record CertificateRepository(Database database, Clock clock) {
                 origin.ca,
                 certificate.serial(),
                 subject,
-                new AlternativeNames(names),
-                (subject + "\n" + String.join("\n", names)).toLowerCase(Locale.ROOT),
+                new StoredNames(names),
+                Stream.of(
+                                Stream.of(subject),
+                                names.stream(),
+                                certificate.alternativeNames().stream()
+                                        .flatMap(name -> AlternativeNames.upnIn(name).stream())
+                                        .map(Text::printable))
+                        .flatMap(texts -> texts)
+                        .collect(joining("\n"))
+                        .toLowerCase(Locale.ROOT),
                 origin.profile,
                 certificate.notBefore(),
                 certificate.notAfter(),
@@ -127,6 +139,25 @@ public record CertificateRepository(Database database, Clock clock) {
                 CertificateRepository::summary, query, terms.values().toArray());
     }
 
+    /** One of the generation's certificates that its CRLs still have to speak of: not the CA's own, nor its responder's. */
+    public Optional<CaApi.Summary> anyUnexpired(CaGeneration issuer) {
+        String query = select(
+                "WHERE authority = ? AND not_after >= ? AND (key_name = ? OR (key_name IS NULL AND ?))"
+                        + " AND NOT (profile = ? AND subject = ?) AND NOT (profile = 'ocsp-responder' AND caller IS NULL) ORDER BY not_after DESC LIMIT 1");
+        String subject = issuer.isCertified()
+                ? Text.printable(Names.format(issuer.certificate().getSubject()))
+                : "";
+        return database.first(
+                CertificateRepository::summary,
+                query,
+                issuer.ca(),
+                clock.instant(),
+                issuer.key(),
+                issuer.number() == 1,
+                CaApi.CA_PROFILE,
+                subject);
+    }
+
     public List<String> unrevokedCaSerials(String authority) {
         return database.list(
                 row -> row.getString(1),
@@ -164,7 +195,7 @@ public record CertificateRepository(Database database, Clock clock) {
     }
 
     private String select(String rest) {
-        return "SELECT id, authority, serial, subject, names, profile, not_before, not_after, digest, revoked_at, reason, caller, "
+        return "SELECT id, authority, serial, subject, names, profile, not_before, not_after, digest, revoked_at, reason, invalid_since, caller, "
                 + status() + " AS status FROM certificate " + rest;
     }
 
@@ -179,7 +210,7 @@ public record CertificateRepository(Database database, Clock clock) {
                 row.getString("serial"),
                 CaApi.Status.valueOf(row.getString("status")),
                 row.getString("subject"),
-                Json.readLarge(row.getString("names"), AlternativeNames.class).names,
+                Json.readLarge(row.getString("names"), StoredNames.class).names,
                 row.getString("profile"),
                 Database.time(row, "not_before"),
                 Database.time(row, "not_after"),
@@ -187,6 +218,7 @@ public record CertificateRepository(Database database, Clock clock) {
                 revoked ? Optional.of(RevocationReason.ofCode(row.getInt("reason"))) : Optional.empty(),
                 row.getLong("id"),
                 Bytes.of(row.getBytes("digest")),
-                Optional.ofNullable(row.getString("caller")));
+                Optional.ofNullable(row.getString("caller")),
+                Database.timeIfAny(row, "invalid_since"));
     }
 }

@@ -9,6 +9,8 @@ import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.json.Json;
+import io.coseal.wire.x509.CrlNumbers;
+import java.math.BigInteger;
 import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -252,6 +254,7 @@ public final class Database implements AutoCloseable {
         return Stream.of(values)
                 .map(value -> value instanceof Optional<?> maybe ? maybe.orElse(null) : value)
                 .map(value -> value instanceof Instant time ? (Object) time.getEpochSecond() : value)
+                .map(value -> value instanceof BigInteger crlNumber ? CrlNumbers.toText(crlNumber) : value)
                 .map(value -> value instanceof Bytes bytes ? bytes.toArray() : value)
                 .map(value -> value instanceof Record record ? Json.write(record) : value)
                 .map(value -> value instanceof Enum<?> constant ? constant.name() : value)
@@ -260,6 +263,10 @@ public final class Database implements AutoCloseable {
 
     static Instant time(ResultSet row, String column) throws SQLException {
         return Instant.ofEpochSecond(row.getLong(column));
+    }
+
+    static Optional<Instant> timeIfAny(ResultSet row, String column) throws SQLException {
+        return row.getObject(column) == null ? Optional.empty() : Optional.of(time(row, column));
     }
 
     static Optional<Bytes> bytes(ResultSet row, String column) throws SQLException {

@@ -4,6 +4,7 @@ import io.coseal.client.Api;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.json.Json;
+import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
@@ -38,6 +39,7 @@ public record KeyRepository(Database database, Clock clock) {
 
     /** Adds the key, or takes its epoch and its terms where they are newer. */
     public void put(KeyRecord key, Api.KeyEntry entry) {
+        requireNotDeleted(key.name());
         String name = key.name().toLowerCase(Locale.ROOT);
 
         long sequence = entry.terms().unverified(Proposal.class).sequence();
@@ -54,6 +56,14 @@ public record KeyRepository(Database database, Clock clock) {
         database.write(newEpoch, key.epoch().since(), entry.record(), entry.charter(), epoch, name, epoch);
         String newTerms = "UPDATE signing_key SET terms = ?, terms_sequence = ? WHERE name = ? AND terms_sequence < ?";
         database.write(newTerms, entry.terms(), sequence, name, sequence);
+    }
+
+    /** The nodes' record knows a key by its name, so no other may take it. */
+    public void requireNotDeleted(String name) {
+        if (SettingRepository.isDecided(database, Act.DeleteKey.settingOf(name))) {
+            throw Problem.CONFLICT.because(
+                    "key " + name + " has been deleted, and its name is not used again. Choose another.");
+        }
     }
 
     public List<Signed> schedules() {

@@ -10,10 +10,11 @@ import io.coseal.wire.statement.Signed;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import org.springframework.stereotype.Component;
 
-/** The administrators' decisions that are in force: the credentials, and whether revoking a CA needs their quorum. */
+/** The administrators' decisions that are in force: on credentials, on retired CAs and deleted keys, and on revoking a CA. */
 @Component
 public record SettingRepository(Database database, Roster roster) {
     /** Does nothing if a later decision on the same setting is stored. */
@@ -23,6 +24,10 @@ public record SettingRepository(Database database, Roster roster) {
                 INSERT INTO setting VALUES (?, ?, ?) ON CONFLICT (name) DO UPDATE
                 SET sequence = excluded.sequence, approval = excluded.approval WHERE setting.sequence < excluded.sequence""";
         database.write(statement, proposal.act().setting().orElseThrow(), proposal.sequence(), approval);
+        if (proposal.act() instanceof Act.DeleteKey deletion) {
+            database.write(
+                    "DELETE FROM signing_key WHERE name = ?", deletion.name().toLowerCase(Locale.ROOT));
+        }
     }
 
     /** Expired or not. */
@@ -52,6 +57,10 @@ public record SettingRepository(Database database, Roster roster) {
                         approval.unverified(Proposal.class).act())
                 .map(act -> !act.earlier().contains(caSerial))
                 .orElse(roster.current().wasFoundedWithRevocationQuorum());
+    }
+
+    static boolean isDecided(Database database, String setting) {
+        return database.number("SELECT COUNT(*) FROM setting WHERE name = ?", setting) > 0;
     }
 
     private Optional<Signed> find(String setting) {

@@ -2,22 +2,25 @@ package io.coseal.signer.web;
 
 import io.coseal.client.Api;
 import io.coseal.signer.api.CaApi;
+import io.coseal.signer.approval.CaAdopter;
 import io.coseal.signer.approval.CaChainInstaller;
 import io.coseal.signer.ca.CaRegistry;
 import io.coseal.signer.ca.CrlPublisher;
 import io.coseal.signer.ca.Principal;
 import io.coseal.signer.ca.RenewalScheduler;
-import io.coseal.signer.ca.RevocationService;
 import io.coseal.signer.nodes.InstalledChainRelay;
 import io.coseal.wire.statement.Signed;
+import io.coseal.wire.x509.CrlPartitions;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.security.SecurityRequirement;
+import java.util.Optional;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
 @RestController
@@ -29,7 +32,7 @@ record CaController(
         InstalledChainRelay installations,
         RenewalScheduler renewals,
         CrlPublisher crls,
-        RevocationService revocations) {
+        CaAdopter adopter) {
 
     @Operation(summary = "List the CAs")
     @GetMapping
@@ -59,8 +62,20 @@ record CaController(
 
     @Operation(summary = "A CRL that lists every revocation so far")
     @GetMapping("/{ca}/crl")
-    CaApi.Crl crl(@PathVariable String ca) {
-        return new CaApi.Crl(crls.current(cas.current(ca)));
+    CaApi.Crl crl(
+            @PathVariable String ca,
+            @RequestParam Optional<Integer> generation,
+            @RequestParam(defaultValue = "0") int partition) {
+        String address = generation
+                .map(number -> CaApi.address(ca, number))
+                .orElseGet(() -> cas.current(ca).address());
+        return new CaApi.Crl(crls.current(cas.seriesAt(address + CrlPartitions.marker(partition))));
+    }
+
+    @Operation(summary = "All keys that a CA has had, with their chains, and whether it is retired")
+    @GetMapping("/{ca}/generations")
+    CaApi.Lineage generations(@PathVariable String ca) {
+        return cas.lineage(ca);
     }
 
     @Operation(
@@ -68,6 +83,6 @@ record CaController(
     @PostMapping("/{ca}/crl")
     CaApi.Crl inherit(
             @PathVariable String ca, @RequestBody CaApi.Crl earlier, @AuthenticationPrincipal Principal caller) {
-        return new CaApi.Crl(crls.currentAfter(cas.current(ca), () -> revocations.takeOver(ca, earlier.crl(), caller)));
+        return new CaApi.Crl(adopter.inherit(ca, earlier.crl(), caller));
     }
 }

@@ -30,7 +30,9 @@ final class JsonConverter extends AbstractHttpMessageConverter<Record> {
 
     @Override
     protected Record readInternal(Class<? extends Record> type, HttpInputMessage message) throws IOException {
-        int limit = type == Api.SignOrder.class || type == CaApi.Crl.class ? LARGEST_SIGN_ORDER : LARGEST_BODY;
+        int limit = type == Api.SignOrder.class || type == CaApi.Crl.class || type == CaApi.EarlierCertificates.class
+                ? LARGEST_SIGN_ORDER
+                : LARGEST_BODY;
         byte[] body = message.getBody().readNBytes(limit + 1);
         if (body.length > limit) {
             throw Problem.TOO_LARGE.because("the body is over the limit of " + (limit >> 20) + " MiB");

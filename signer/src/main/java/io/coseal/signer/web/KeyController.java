@@ -2,9 +2,11 @@ package io.coseal.signer.web;
 
 import io.coseal.client.Api;
 import io.coseal.signer.api.CaApi;
+import io.coseal.signer.approval.CaAdopter;
 import io.coseal.signer.ca.IssuanceService;
 import io.coseal.signer.ca.KeySigner;
 import io.coseal.signer.ca.NodeRecord;
+import io.coseal.signer.ca.Principal;
 import io.coseal.signer.nodes.ClusterKeySigner;
 import io.coseal.signer.nodes.KeyRegistry;
 import io.coseal.signer.nodes.NodeClient;
@@ -16,6 +18,7 @@ import io.coseal.wire.statement.Signed;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.security.SecurityRequirement;
 import java.util.Optional;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -33,7 +36,8 @@ record KeyController(
         ClusterKeySigner.Factory signers,
         IssuanceService issuance,
         RecordSync sync,
-        NodeRecord record) {
+        NodeRecord record,
+        CaAdopter adopter) {
 
     @Operation(summary = "Which nodes are up")
     @GetMapping("/status")
@@ -73,6 +77,14 @@ record KeyController(
     @PostMapping("/keys/{name}/shares")
     Signed deliver(@PathVariable String name, @RequestBody CaApi.Import order) {
         return registry.create(requireFor(name, order.approval()), Optional.of(order.delivery()));
+    }
+
+    @Operation(summary = "Hand in the last CRL of a CA that is about to be adopted with this key; for administrators")
+    @PostMapping("/keys/{name}/crl")
+    Api.KeyEntry stageCrl(
+            @PathVariable String name, @RequestBody CaApi.Crl last, @AuthenticationPrincipal Principal caller) {
+        adopter.stage(name, last.crl(), caller);
+        return registry.entry(name);
     }
 
     private static Signed requireFor(String name, Signed approval) {

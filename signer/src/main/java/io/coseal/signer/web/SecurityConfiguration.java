@@ -4,7 +4,6 @@ import io.coseal.client.Api;
 import io.coseal.signer.ca.Principal;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
-import io.coseal.wire.roster.Roster;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.stream.Stream;
@@ -39,7 +38,8 @@ class SecurityConfiguration {
     private static final String CREDENTIAL = "a credential only issues, reads and revokes certificates";
 
     /** Beside the certificates, what a command needs to verify a CA's chain. */
-    private static final String[] READ_BY_CREDENTIALS = Stream.of("/status", "/keys/*", "/cas", "/cas/*", "/cas/*/crl")
+    private static final String[] READ_BY_CREDENTIALS = Stream.of(
+                    "/status", "/keys/*", "/cas", "/cas/*", "/cas/*/crl", "/cas/*/generations")
             .map(Api.ROOT::concat)
             .toArray(String[]::new);
 
@@ -50,7 +50,7 @@ class SecurityConfiguration {
     }
 
     @Bean
-    SecurityFilterChain filters(HttpSecurity http, TokenAuthenticator tokens, Roster roster) {
+    SecurityFilterChain filters(HttpSecurity http, TokenAuthenticator tokens, TlsKeys tls) {
 
         AuthenticationFilter bearer = new AuthenticationFilter(tokens, tokens::claimIn);
         bearer.setRequestMatcher(API);
@@ -80,7 +80,7 @@ class SecurityConfiguration {
         // The default headers include HSTS, which would keep browsers from the same host's public port.
         http.headers(headers -> headers.defaultsDisabled()
                 .contentTypeOptions(Customizer.withDefaults())
-                .addHeaderWriter((request, response) -> response.setIntHeader(Api.GENERATION, roster.generation())));
+                .addHeaderWriter((request, response) -> response.setIntHeader(Api.GENERATION, tls.follow())));
         // No cookie is ever set, so no other site can make a browser call with its user's rights.
         http.sessionManagement(sessions -> sessions.sessionCreationPolicy(SessionCreationPolicy.STATELESS));
         return http.csrf(AbstractHttpConfigurer::disable)

@@ -1,15 +1,11 @@
 package io.coseal.signer.web;
 
 import io.coseal.signer.cluster.ServiceFolder;
-import io.coseal.signer.x509.Pem;
 import io.coseal.wire.Bytes;
-import io.coseal.wire.Text;
-import io.coseal.wire.json.DurableFiles;
 import io.swagger.v3.oas.models.OpenAPI;
 import io.swagger.v3.oas.models.info.Info;
 import io.swagger.v3.oas.models.media.StringSchema;
 import io.swagger.v3.oas.models.security.SecurityScheme;
-import java.nio.file.Path;
 import java.util.Map;
 import org.springdoc.core.utils.SpringDocUtils;
 import org.springframework.context.annotation.Bean;
@@ -34,9 +30,7 @@ public class WebConfiguration implements WebMvcConfigurer {
         return Map.ofEntries(
                 Map.entry("server.address", folder.settings().listenHost()),
                 Map.entry("server.port", folder.settings().apiPort()),
-                Map.entry("server.ssl.certificate", read(folder.tlsCertificate())),
-                Map.entry("server.ssl.certificate-private-key", read(folder.tlsKey())),
-                Map.entry("server.ssl.enabled-protocols", "TLSv1.3"),
+                Map.entry("server.ssl.bundle", TlsKeys.BUNDLE),
                 Map.entry("server.max-http-request-header-size", LARGEST_HEAD + "B"),
                 Map.entry("server.tomcat.threads.max", THREADS),
                 Map.entry("spring.mvc.servlet.load-on-startup", 1),
@@ -62,9 +56,5 @@ public class WebConfiguration implements WebMvcConfigurer {
         bearer.setDescription("From 'coseal token'. Only on the TLS port.");
         Info info = new Info().title("Coseal signer service").version("1");
         return new OpenAPI().info(info).schemaRequirement(BEARER, bearer);
-    }
-
-    private static String read(Path file) {
-        return Text.decode(DurableFiles.readBytes(file, Pem.LARGEST_FILE));
     }
 }

@@ -42,6 +42,9 @@ public final class CaConstraints {
             return new GeneralName(Names.parse(value));
         } else if (kind.equals("dns") && Names.isHostName(value)) {
             return new GeneralName(GeneralName.dNSName, value);
+        } else if (kind.equals("dns") && Names.isHostName(value.replaceFirst("^\\*?\\.", ""))) {
+            throw Problem.INVALID.because("verifiers differ on '" + Text.brief(text) + "'. Write DNS:"
+                    + value.replaceFirst("^\\*?\\.", "") + ", which covers that name and all below it.");
         } else if (kind.equals("email") && domain) {
             return new GeneralName(GeneralName.rfc822Name, value);
         } else if (kind.equals("uri") && domain) {
@@ -52,13 +55,17 @@ public final class CaConstraints {
                         + "' is not a name constraint such as DNS:example.com, IP:10.0.0.0/8, email:example.com, URI:.example.com or DN:O=Example");
     }
 
-    static Optional<NameConstraints> of(Profile profile) {
-        GeneralSubtree[] permitted = subtrees(profile.permittedNames());
-        GeneralSubtree[] excluded = subtrees(profile.excludedNames());
-        return permitted.length + excluded.length == 0
-                ? Optional.empty()
-                : Optional.of(new NameConstraints(
-                        permitted.length == 0 ? null : permitted, excluded.length == 0 ? null : excluded));
+    /** @param earlier whose permitted or excluded names stay, if the profile has none in their place */
+    static Optional<NameConstraints> of(Profile profile, Optional<NameConstraints> earlier) {
+        Optional<GeneralSubtree[]> permitted = Optional.of(subtrees(profile.permittedNames()))
+                .filter(own -> own.length > 0)
+                .or(() -> earlier.map(NameConstraints::getPermittedSubtrees));
+        Optional<GeneralSubtree[]> excluded = Optional.of(subtrees(profile.excludedNames()))
+                .filter(own -> own.length > 0)
+                .or(() -> earlier.map(NameConstraints::getExcludedSubtrees));
+        return permitted
+                .or(() -> excluded)
+                .map(any -> new NameConstraints(permitted.orElse(null), excluded.orElse(null)));
     }
 
     /** Refuses a certificate that no relying party would accept under this chain. */

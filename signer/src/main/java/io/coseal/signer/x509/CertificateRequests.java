@@ -74,12 +74,17 @@ public final class CertificateRequests {
     }
 
     public static Applicant read(byte[] file) {
+        return readKey(file).named(Optional.empty(), Optional.empty());
+    }
+
+    /** Leaves its names unchecked, as the caller may replace them. */
+    public static Applicant readKey(byte[] file) {
         ASN1Sequence encoded = FileKind.sequence(extract(file).toArray());
         try {
             CertificationRequest request = CertificationRequest.getInstance(encoded);
             CertificationRequestInfo info = request.getCertificationRequestInfo();
             Optional<Extensions> extensions = extensions(info);
-            NameValidator.subject(info.getSubject());
+
             List<GeneralName> names =
                     extensions.map(CertificateRequests::alternativeNames).orElse(List.of());
             List<String> faults = new ArrayList<>(keyFaults(info.getSubjectPublicKeyInfo()));
@@ -93,12 +98,28 @@ public final class CertificateRequests {
                 faults.add(
                         "its version field is " + Text.brief(info.getVersion().toString()) + ", and must be 0");
             }
-            faults.addAll(nameFaults(info.getSubject(), names));
+            if (!faults.isEmpty()) {
+                // So that one try shows all that is wrong.
+                faults.addAll(nameFaults(info.getSubject(), names));
+            }
             refuse(faults);
-            Optional<SubjectKeyIdentifier> identifier = extensions
+            List<Extension> identifier = extensions
                     .flatMap(all -> value(all, Extension.subjectKeyIdentifier))
-                    .map(SubjectKeyIdentifier::getInstance);
+                    .map(SubjectKeyIdentifier::getInstance)
+                    .map(own -> Certificates.extension(Extension.subjectKeyIdentifier, false, own))
+                    .stream()
+                    .toList();
             return new Applicant(info.getSubject(), info.getSubjectPublicKeyInfo(), names, identifier);
+        } catch (CosealException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            throw Problem.INVALID.because("the request is malformed inside. Make it again.", e);
+        }
+    }
+
+    static void requireNames(X500Name subject, List<GeneralName> names) {
+        try {
+            refuse(nameFaults(subject, names));
         } catch (CosealException e) {
             throw e;
         } catch (RuntimeException e) {
@@ -179,6 +200,7 @@ public final class CertificateRequests {
     }
 
     private static List<String> nameFaults(X500Name subject, List<GeneralName> names) {
+        NameValidator.subject(subject);
         if (names.size() > NameValidator.MOST_NAMES) {
             return List.of("it has over " + NameValidator.MOST_NAMES + " alternative names");
         }
@@ -186,7 +208,7 @@ public final class CertificateRequests {
             return List.of("it has neither a subject nor an alternative name");
         }
         List<String> invalid = names.stream()
-                .filter(name -> !NameSyntax.isValid(name))
+                .filter(name -> !NameSyntax.isValid(name) && !NameSyntax.hasOnlyUnderscoresAmiss(name))
                 .map(NameSyntax::complaint)
                 .limit(2)
                 .toList();

@@ -16,6 +16,7 @@ import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 import org.bouncycastle.asn1.ASN1Encodable;
@@ -159,29 +160,47 @@ public final class Certificates {
             String keyName, Bytes publicKey, List<X509CertificateHolder> given) {
         List<X509CertificateHolder> chain = new ArrayList<>();
         chain.add(given.stream()
-                .filter(certificate -> Bytes.of(Der.encode(certificate.getSubjectPublicKeyInfo()))
-                        .equals(publicKey))
+                .filter(certificate -> isFor(certificate, publicKey))
                 .findFirst()
                 .orElseThrow(() -> Problem.INVALID.because(
                         "no certificate here is for key " + keyName + ". Give the one that was issued for it.")));
-        for (int length = 1; length < LONGEST_CHAIN && chain.size() == length; length++) {
+        // A root is preferred to its cross-signed twin, and ends the chain.
+        for (int length = 1;
+                length < LONGEST_CHAIN && chain.size() == length && !isSelfSigned(chain.get(length - 1));
+                length++) {
             X509CertificateHolder last = chain.get(length - 1);
             given.stream()
                     .filter(above -> !chain.contains(above) && isIssuedBy(last, above))
-                    .findFirst()
+                    .max(Comparator.comparing(Certificates::isSelfSigned))
                     .ifPresent(chain::add);
         }
-        if (!chain.containsAll(given)) {
+        if (!allLeadFrom(chain.get(0), given)) {
             throw Problem.INVALID.because("the certificates do not form one chain of at most " + LONGEST_CHAIN
                     + ". Give only this CA's own, and those of its issuers.");
         }
         return chain;
     }
 
+    public static boolean isFor(X509CertificateHolder certificate, Bytes publicKey) {
+        return Bytes.of(Der.encode(certificate.getSubjectPublicKeyInfo())).equals(publicKey);
+    }
+
+    public static boolean isSelfSigned(X509CertificateHolder certificate) {
+        return isIssuedBy(certificate, certificate);
+    }
+
+    public static Bytes toBeSigned(X509CertificateHolder certificate) {
+        return Bytes.of(Der.encode(certificate.toASN1Structure().getTBSCertificate()));
+    }
+
     public static boolean isIssuedBy(X509CertificateHolder certificate, X509CertificateHolder issuer) {
+        return Names.same(certificate.getIssuer(), issuer.getSubject())
+                && isSignedWith(certificate, issuer.getSubjectPublicKeyInfo());
+    }
+
+    public static boolean isSignedWith(X509CertificateHolder certificate, SubjectPublicKeyInfo key) {
         try {
-            return Names.same(certificate.getIssuer(), issuer.getSubject())
-                    && certificate.isSignatureValid(verifier(issuer.getSubjectPublicKeyInfo()));
+            return certificate.isSignatureValid(verifier(key));
         } catch (CertException | OperatorCreationException | RuntimeOperatorException e) {
             return false;
         }
@@ -207,6 +226,21 @@ public final class Certificates {
         return new JcaContentVerifierProviderBuilder()
                 .setProvider(Algorithm.provider())
                 .build(key);
+    }
+
+    /** Whether each is on some path upwards, of at most the longest length. */
+    private static boolean allLeadFrom(X509CertificateHolder own, List<X509CertificateHolder> given) {
+        List<X509CertificateHolder> others = new ArrayList<>(given);
+        others.remove(own);
+        List<X509CertificateHolder> level = List.of(own);
+        for (int length = 1; length < LONGEST_CHAIN && others.size() <= 4 * LONGEST_CHAIN; length++) {
+            List<X509CertificateHolder> below = level;
+            level = others.stream()
+                    .filter(above -> below.stream().anyMatch(each -> isIssuedBy(each, above)))
+                    .toList();
+            others.removeAll(level);
+        }
+        return others.isEmpty();
     }
 
     private static Stream<ASN1Encodable> unpack(Pem.Block block) {

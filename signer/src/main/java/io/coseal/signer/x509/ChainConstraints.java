@@ -47,7 +47,7 @@ public record ChainConstraints(List<NameConstraints> levels) {
 
     /** For a CA that is yet to be certified under this chain. */
     public ChainConstraints below(Profile profile) {
-        return new ChainConstraints(Stream.concat(CaConstraints.of(profile).stream(), levels.stream())
+        return new ChainConstraints(Stream.concat(CaConstraints.of(profile, Optional.empty()).stream(), levels.stream())
                 .toList());
     }
 

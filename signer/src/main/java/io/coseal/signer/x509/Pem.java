@@ -1,5 +1,7 @@
 package io.coseal.signer.x509;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
@@ -67,9 +69,14 @@ public final class Pem {
             if (MARKER.matcher(text).results().count() > 2L * blocks.size()) {
                 throw new IOException("an END line has no BEGIN");
             }
-            return blocks.isEmpty()
-                    ? List.of(new Block("", Bytes.of(Base64.getDecoder().decode(text.replaceAll("\\s", "")))))
-                    : blocks;
+            if (!blocks.isEmpty()) {
+                return blocks;
+            }
+            byte[] decoded = Base64.getDecoder().decode(text.replaceAll("\\s", ""));
+            // Kubernetes stores a whole PEM file in base64.
+            return new String(decoded, ISO_8859_1).stripLeading().startsWith("-----BEGIN ")
+                    ? blocks(decoded)
+                    : List.of(new Block("", Bytes.of(decoded)));
         } catch (IOException | DecoderException e) {
             throw Problem.INVALID.because(
                     "a PEM block in it is damaged or cut short. Copy all of it, from BEGIN to END.", e);

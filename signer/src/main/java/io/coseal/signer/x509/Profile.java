@@ -3,11 +3,13 @@ package io.coseal.signer.x509;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.policy.ProfileTerms;
+import io.coseal.wire.x509.CrlPartitions;
 import io.coseal.wire.x509.KeyPurposes;
 import io.coseal.wire.x509.KeyUsageBit;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.stream.Stream;
 import org.bouncycastle.asn1.x509.KeyPurposeId;
 
@@ -24,8 +26,9 @@ public record Profile(
         Optional<List<String>> policies,
         Optional<String> crlUrl,
         Optional<String> ocspUrl,
-        Optional<String> issuerUrl) {
-    private static final int MOST_DAYS = 36_525;
+        Optional<String> issuerUrl,
+        Optional<Boolean> underscores,
+        Optional<Integer> crlPartitions) {
 
     public enum Kind {
         CA,
@@ -43,8 +46,17 @@ public record Profile(
 
     public Profile {
         Text.requireName("a profile", name);
-        if (days < 1 || days > MOST_DAYS) {
-            throw Problem.INVALID.because("a certificate lasts 1 to " + MOST_DAYS + " days, not " + days);
+        Lifetime.ofDays(days);
+        if (crlPartitions
+                .filter(count -> count < 1
+                        || count > CrlPartitions.MOST
+                        || kind == Kind.CA
+                        || crlUrl.filter(url -> CrlPartitions.ofAddress(expand(url, "http://host", "ca~~1"))
+                                        .equals(OptionalInt.of(1)))
+                                .isEmpty())
+                .isPresent()) {
+            throw Problem.INVALID.because("\"crlPartitions\" is from 1 to " + CrlPartitions.MOST
+                    + ". It is not for kind ca, and needs a plain \"crlUrl\" with one {ca}.");
         }
         if ((kind == Kind.CA) != keyUsages.contains(KeyUsageBit.KEY_CERT_SIGN)) {
             throw Problem.INVALID.because("keyCertSign belongs in every profile of kind ca, and in no other");
@@ -74,6 +86,10 @@ public record Profile(
         return url.replace("{service}", service).replace("{ca}", ca);
     }
 
+    public Optional<String> crlUrlAt(String service, String ca) {
+        return crlUrl.map(url -> expand(url, service, ca));
+    }
+
     /** The addresses that it puts into the certificates of this CA. */
     public Stream<String> urls(String service, String ca) {
         return Stream.of(crlUrl, ocspUrl, issuerUrl).flatMap(Optional::stream).map(url -> expand(url, service, ca));
@@ -96,11 +112,29 @@ public record Profile(
     }
 
     public ProfileTerms termsAt(String service, String ca) {
-        return terms(crlUrl.map(url -> expand(url, service, ca)));
+        return terms(crlUrlAt(service, ca));
     }
 
     public Profile lasting(int otherDays) {
         return with(otherDays, pathLength, permittedNames, excludedNames, policies, ocspUrl);
+    }
+
+    public Profile unconstrained() {
+        return new Profile(
+                name,
+                kind,
+                days,
+                keyUsages,
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty(),
+                crlUrl,
+                ocspUrl,
+                issuerUrl,
+                underscores,
+                crlPartitions);
     }
 
     public Profile withoutOcsp() {
@@ -128,7 +162,20 @@ public record Profile(
             Optional<List<String>> oids,
             Optional<String> ocsp) {
         return new Profile(
-                name, kind, lasts, keyUsages, extendedKeyUsages, depth, permit, exclude, oids, crlUrl, ocsp, issuerUrl);
+                name,
+                kind,
+                lasts,
+                keyUsages,
+                extendedKeyUsages,
+                depth,
+                permit,
+                exclude,
+                oids,
+                crlUrl,
+                ocsp,
+                issuerUrl,
+                underscores,
+                crlPartitions);
     }
 
     private static Optional<List<String>> plus(Optional<List<String>> list, List<String> more) {

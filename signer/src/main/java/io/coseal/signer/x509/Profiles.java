@@ -8,12 +8,14 @@ import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.json.FormatVersion;
+import io.coseal.wire.json.Json;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.io.IOUtils;
 
 /** The file of profiles, with the timing of CRLs and OCSP responses. */
 @FormatVersion(1)
@@ -32,11 +34,12 @@ public record Profiles(int crlValidHours, int crlReissueSeconds, int ocspValidMi
     }
 
     public static void writeDefaults(Path file) {
-        try (InputStream in = requireNonNull(Profiles.class.getResourceAsStream("profiles.json"))) {
-            DurableFiles.writeBytes(file, in.readAllBytes());
-        } catch (IOException e) {
-            throw DurableFiles.failure("write", file, e);
-        }
+        DurableFiles.writeBytes(file, defaults());
+    }
+
+    /** Those that a new home starts with. */
+    public static Profiles builtIn() {
+        return Json.read(defaults(), Profiles.class);
     }
 
     public Optional<Profile> find(String name) {
@@ -47,7 +50,10 @@ public record Profiles(int crlValidHours, int crlReissueSeconds, int ocspValidMi
         return find(name)
                 .orElseThrow(
                         () -> Problem.INVALID.because("there is no profile '" + Text.brief(name) + "'. Choose from "
-                                + profiles.stream().map(Profile::name).collect(joining(", ")) + "."));
+                                + profiles.stream().map(Profile::name).collect(joining(", ")) + "."
+                                + (builtIn().find(name).isPresent()
+                                        ? " To add it, see 'coseal profile show " + name + " --built-in'."
+                                        : "")));
     }
 
     /** @throws CosealException the first file's fault, if the second is not there */
@@ -59,6 +65,14 @@ public record Profiles(int crlValidHours, int crlReissueSeconds, int ocspValidMi
                 throw e;
             }
             return read(lastGood);
+        }
+    }
+
+    private static byte[] defaults() {
+        try {
+            return IOUtils.toByteArray(requireNonNull(Profiles.class.getResource("profiles.json")));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 }

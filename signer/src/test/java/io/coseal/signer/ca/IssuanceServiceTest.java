@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coseal.signer.api.CaApi;
+import io.coseal.signer.approval.CaAdopter;
 import io.coseal.signer.x509.CertificateBuilder;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.Bytes;
@@ -102,7 +103,8 @@ class IssuanceServiceTest extends WithTestCa {
         ca.clock.advance(Duration.ofDays(1));
         assertThatThrownBy(retry::run).hasMessageContainingAll(serial + " unfinished", "too old", "new key");
 
-        ca.revocations.revoke("web", serial, RevocationReason.SUPERSEDED, TestCa.REQUESTER, Optional.empty());
+        ca.revocations.revoke(
+                "web", serial, RevocationRequest.of(RevocationReason.SUPERSEDED), TestCa.REQUESTER, Optional.empty());
         assertThatThrownBy(retry::run).hasMessageContainingAll(serial + " unfinished", "revoked since");
     }
 
@@ -110,7 +112,8 @@ class IssuanceServiceTest extends WithTestCa {
     void aCrlThatListsACaIssuedHereIsNotTakenOver() {
         Bytes crl = crlOf(ca.cas.current("web").certificate().getSerialNumber());
 
-        assertThatThrownBy(() -> ca.revocations.takeOver("web", crl, TestCa.ADMINISTRATOR))
+        assertThatThrownBy(
+                        () -> new CaAdopter(ca.cas, ca.revocations, ca.crls).inherit("web", crl, TestCa.ADMINISTRATOR))
                 .hasMessageContaining("'coseal revoke' first");
         assertThat(ca.withStatus(CaApi.Status.REVOKED)).isEmpty();
     }
@@ -164,7 +167,7 @@ class IssuanceServiceTest extends WithTestCa {
 
         assertThatThrownBy(() -> ca.revoke(ca.cas.current("web").certificate(), RevocationReason.CA_COMPROMISE))
                 .hasMessageContaining("only an administrator");
-        assertThatThrownBy(() -> ca.revocations.takeOver("web", crl, TestCa.REQUESTER))
+        assertThatThrownBy(() -> new CaAdopter(ca.cas, ca.revocations, ca.crls).inherit("web", crl, TestCa.REQUESTER))
                 .hasMessageContaining("only an administrator");
     }
 
@@ -172,7 +175,8 @@ class IssuanceServiceTest extends WithTestCa {
     void aCrlWithASerialThatPostgresCouldNotStoreIsNotTakenOver() {
         Bytes crl = crlOf(BigInteger.ONE.shiftLeft(8 * 21));
 
-        assertThatThrownBy(() -> ca.revocations.takeOver("web", crl, TestCa.ADMINISTRATOR))
+        assertThatThrownBy(
+                        () -> new CaAdopter(ca.cas, ca.revocations, ca.crls).inherit("web", crl, TestCa.ADMINISTRATOR))
                 .hasMessageContaining("over 21 octets");
     }
 

@@ -62,6 +62,11 @@ final class LocalRecord implements NodeRecord {
     }
 
     @Override
+    public List<Signed> revokeAll(Fact.Revocations fact, Optional<Signed> order) {
+        return revoke(fact, order);
+    }
+
+    @Override
     public List<Signed> confirm(String key, Revocation revocation) {
         return List.of();
     }

@@ -28,7 +28,7 @@ class PublicationsTest extends WithTestCa {
                 .map(Publications.Crl::current)
                 .containsExactly(true, false);
         assertThat(ca.key.signatures).isEqualTo(signatures);
-        assertThat(ca.database.list(row -> row.getLong(1), "SELECT crl_number FROM ca"))
+        assertThat(ca.database.list(row -> Long.parseLong(row.getString(1), 16), "SELECT last_crl_number FROM ca"))
                 .containsExactly(1L);
     }
 

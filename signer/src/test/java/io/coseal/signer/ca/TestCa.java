@@ -110,7 +110,8 @@ final class TestCa implements AutoCloseable {
                                 .setProvider(Algorithm.provider())
                                 .build(SUBSCRIBER.getPrivate()))
                         .getEncoded());
-        return new IssuanceRequest(NAME, Bytes.of(csr), profile, Optional.empty(), idempotencyKey, Optional.empty());
+        return new IssuanceRequest(
+                NAME, new CaApi.IssueOrder(Bytes.of(csr).toString(), profile, Optional.empty()), idempotencyKey);
     }
 
     X509CertificateHolder issue(String host) {
@@ -122,7 +123,12 @@ final class TestCa implements AutoCloseable {
     }
 
     void revoke(X509CertificateHolder certificate, RevocationReason reason) {
-        revocations.revoke(NAME, Serials.hex(certificate.getSerialNumber()), reason, REQUESTER, Optional.empty());
+        revocations.revoke(
+                NAME,
+                Serials.hex(certificate.getSerialNumber()),
+                RevocationRequest.of(reason),
+                REQUESTER,
+                Optional.empty());
     }
 
     /** What the public gets once the renewals have run, checked against that generation's certificate. */

@@ -42,6 +42,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -155,7 +156,8 @@ class RecordImporterTest {
         importer.keep(ca.revocation(revoked, "admin"));
         importer.keepValid(
                 List.of(new Entry.Begun("web", Bytes.of(planted), ca.request(CLUSTER.service(), planted), ORIGIN)));
-        assertThat(importer.revocations().expiringAfter("web", Instant.now().plus(Duration.ofDays(99))))
+        assertThat(importer.revocations()
+                        .expiringAfter("web", OptionalInt.empty(), Instant.now().plus(Duration.ofDays(99))))
                 .containsExactly(revoked);
         importer.keepValid(List.of(new Entry.Issued("web", Bytes.of(leaf), ca.sign(leaf), ORIGIN)));
 

@@ -68,9 +68,13 @@ class EmbeddedDatabaseTest {
             assertThat(
                             rows(
                                     migrated,
-                                    "name, key_name, charter, installation, chain, revision, crl_number, responder FROM ca JOIN ca_generation ON ca = name"))
+                                    "name, key_name, charter, installation, chain, revision, CAST(last_crl_number AS INTEGER), responder FROM ca JOIN ca_generation ON ca = name"))
                     .isEqualTo(rows(old, "* FROM authority"));
-            assertThat(rows(migrated, "* FROM ca_crl")).isEqualTo(rows(old, "* FROM crl"));
+            assertThat(
+                            rows(
+                                    migrated,
+                                    "key_name, CAST(number AS INTEGER), revision, this_update, next_update, der FROM latest_crl"))
+                    .isEqualTo(rows(old, "* FROM crl"));
         }
         assertThat(folder.toFile().list())
                 .containsOnly(EmbeddedDatabase.FILE, EmbeddedDatabase.H2_SET_ASIDE, "old.mv.db");
@@ -113,7 +117,7 @@ class EmbeddedDatabaseTest {
     @Test
     void aWriteThatFindsNoRoomChangesNothingAndTheNextOneWorks() {
         try (Database database = EmbeddedDatabase.open(folder)) {
-            String large = "INSERT INTO ca_crl VALUES ('key', 1, 1, 1, 1, zeroblob(1000000))";
+            String large = "INSERT INTO latest_crl VALUES ('key', 0, '1', 1, 1, 1, zeroblob(1000000))";
             assertThatThrownBy(() -> database.durably(() -> {
                         database.write("INSERT INTO ca (name) VALUES ('half')");
                         database.number("PRAGMA max_page_count = 1");
@@ -123,7 +127,7 @@ class EmbeddedDatabaseTest {
 
             database.durably(() -> database.number("PRAGMA max_page_count = 100000") + database.write(large));
             assertThat(database.number("SELECT COUNT(*) FROM ca")).isZero();
-            assertThat(database.number("SELECT COUNT(*) FROM ca_crl")).isOne();
+            assertThat(database.number("SELECT COUNT(*) FROM latest_crl")).isOne();
         }
     }
 

@@ -44,7 +44,7 @@ class ServiceBackupTest {
             CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> {
                 while (writing.get()) {
                     live.durably(() -> live.write("UPDATE ca SET revision = revision + 1")
-                            + live.write("UPDATE ca SET crl_number = crl_number + 1"));
+                            + live.write("UPDATE ca SET crl_claimed = crl_claimed + 1"));
                 }
             });
             ServiceBackup.write(home.service(), keyring, recovery.publicKey(), Instant.now(), file);
@@ -68,7 +68,7 @@ class ServiceBackupTest {
 
         ServiceBackup.restore(file, recovery, restored, SECRET, Optional.empty());
         try (Database database = Database.of(restored)) {
-            assertThat(database.number("SELECT COUNT(*) FROM ca WHERE revision = crl_number"))
+            assertThat(database.number("SELECT COUNT(*) FROM ca WHERE revision = crl_claimed"))
                     .isOne();
         }
         assertThat(restored.tlsKey()).hasSameBinaryContentAs(home.service().tlsKey());

@@ -87,6 +87,15 @@ public final class DurableFiles {
 
     /** The same, for what may not fit in memory. If the writer fails, the file stays as it was. */
     public static void writeStream(Path file, IOConsumer<OutputStream> writer) {
+        replace(file, writer, false);
+    }
+
+    /** The same as {@link #writeBytes}, for anyone to read. */
+    public static void writePublic(Path file, byte[] bytes) {
+        replace(file, out -> out.write(bytes), true);
+    }
+
+    private static void replace(Path file, IOConsumer<OutputStream> writer, boolean forAnyone) {
         Path folder = createFolder(parentOf(file));
         try {
             Path temporary = Files.createTempFile(folder, ".", ".tmp");
@@ -94,6 +103,9 @@ public final class DurableFiles {
                 try (FileChannel channel = FileChannel.open(temporary, StandardOpenOption.WRITE)) {
                     writer.accept(Channels.newOutputStream(channel));
                     channel.force(true);
+                }
+                if (forAnyone && !temporary.toFile().setReadable(true, false)) {
+                    throw new IOException("others cannot be allowed to read it");
                 }
                 Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
             } finally {

@@ -14,6 +14,7 @@ import io.coseal.wire.Secret;
 import io.coseal.wire.Text;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
+import java.math.BigInteger;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.Arrays;
@@ -25,6 +26,8 @@ import java.util.stream.IntStream;
 
 /** Builds records from parsed JSON, with errors that name the field. */
 final class JsonBinder {
+    private static final int LONGEST_NUMBER = 64;
+
     private final boolean strict;
 
     JsonBinder(boolean strict) {
@@ -106,6 +109,13 @@ final class JsonBinder {
         }
         if (type == long.class || type == Long.class) {
             return parse(json.isNumber(), () -> Long.valueOf(text), path, "a whole number");
+        }
+        if (type == BigInteger.class) {
+            return parse(
+                    json.isNumber() && text.length() <= LONGEST_NUMBER,
+                    () -> new BigInteger(text),
+                    path,
+                    "a whole number");
         }
         if (type == Bytes.class) {
             return parse(json.isString(), () -> Bytes.of(Base64.getDecoder().decode(text)), path, "base64");

@@ -4,6 +4,7 @@ import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.crypto.PublicIdentity;
+import io.coseal.wire.x509.RevocationReason;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -51,7 +52,11 @@ public record Credential(
     }
 
     /** @param owner the caller that the certificate was issued to */
-    public void requireMayRevoke(Optional<String> owner) {
+    public void requireMayRevoke(Optional<String> owner, RevocationReason reason) {
+        // The hold may be an administrator's, placed because this very credential was stolen.
+        if (reason == RevocationReason.RELEASED) {
+            throw refusal("cannot release a hold. Ask a requester or an administrator.");
+        }
         if (!owner.equals(Optional.of(name()))) {
             throw refusal("can revoke only the certificates that it asked for");
         }

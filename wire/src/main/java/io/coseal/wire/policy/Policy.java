@@ -136,7 +136,13 @@ public record Policy(
                         KeyUsageBit.NON_REPUDIATION,
                         KeyUsageBit.KEY_ENCIPHERMENT,
                         KeyUsageBit.KEY_AGREEMENT),
-                List.of("serverAuth", "clientAuth", "codeSigning", "emailProtection", "OCSPSigning"),
+                List.of(
+                        "serverAuth",
+                        "clientAuth",
+                        "codeSigning",
+                        "emailProtection",
+                        "OCSPSigning",
+                        KeyPurposes.SMART_CARD_LOGON),
                 List.of(),
                 6000);
     }

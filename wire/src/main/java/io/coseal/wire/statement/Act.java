@@ -10,6 +10,7 @@ import io.coseal.wire.x509.RevocationReason;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 
 /** What a {@link Proposal} asks for. */
@@ -93,7 +94,12 @@ public sealed interface Act {
      * @param newCa the CA of this service that the certificate is for, if it is for one
      */
     @TypeTag("SignForCa")
-    record SignForCa(Bytes toBeSigned, Optional<NewCa> newCa) implements Act {}
+    record SignForCa(Bytes toBeSigned, Optional<NewCa> newCa) implements Act {
+        @Override
+        public boolean isKnownToFirstRelease() {
+            return newCa.flatMap(NewCa::generation).isEmpty();
+        }
+    }
 
     /** Makes a key that has a certificate already, and the chain above that, into a CA of this service. */
     @TypeTag("AdoptCa")
@@ -149,11 +155,57 @@ public sealed interface Act {
 
     /** Revokes the CA certificate with this signed part. The proposal's key is its issuer's. */
     @TypeTag("RevokeCa")
-    record RevokeCa(Bytes toBeSigned, RevocationReason reason) implements Act {}
+    record RevokeCa(Bytes toBeSigned, RevocationReason reason) implements Act {
+        public RevokeCa {
+            if (!reason.isFinal()) {
+                throw Problem.INVALID.because(
+                        "a CA's certificate cannot be put on hold. Revoke it for good, or retire the CA.");
+            }
+        }
+    }
+
+    /** From now on, and for good, the CA's keys sign only CRLs and their OCSP responders' certificates. */
+    @TypeTag("RetireCa")
+    record RetireCa(String name) implements Act {
+        public RetireCa {
+            Text.requireName("a CA", name);
+        }
+
+        @Override
+        public Optional<String> setting() {
+            return Optional.of("retirement " + name);
+        }
+    }
+
+    /** Each node erases its shares of the key, now or when it is back. The name is not used again. */
+    @TypeTag("DeleteKey")
+    record DeleteKey(String name, Bytes publicKey) implements Act {
+        public DeleteKey {
+            Text.requireName("a key", name);
+        }
+
+        @Override
+        public Optional<String> setting() {
+            return Optional.of(settingOf(name));
+        }
+
+        public static String settingOf(String key) {
+            return "deletion " + key.toLowerCase(Locale.ROOT);
+        }
+
+        public boolean isOf(KeyRecord key) {
+            return key.name().equals(name) && key.publicKey().equals(publicKey);
+        }
+    }
 
     /** What this decides for the whole cluster, if the nodes keep it on record. The latest act on a setting counts. */
     default Optional<String> setting() {
         return Optional.empty();
+    }
+
+    /** Whether this setting would do harm if it were made with the stolen keys of administrators who have left. */
+    default boolean needsWitnesses() {
+        return this instanceof AddCredential || this instanceof RetireCa || this instanceof DeleteKey;
     }
 
     /** That release's commands and plugins fail on a list of proposals that holds any other act. */
@@ -164,10 +216,26 @@ public sealed interface Act {
     /** @param importer the one administrator who may deliver the shares */
     record Origin(Bytes publicKey, String importer) {}
 
-    record NewCa(String name, String key) {
+    /** @param generation present from a CA's second key on */
+    record NewCa(String name, String key, Optional<Integer> generation) {
         public NewCa {
             Text.requireName("a CA", name);
             Text.requireName("a key", key);
+            if (generation.filter(number -> number < 2).isPresent()) {
+                throw Problem.INVALID.because("a later generation of a CA has a number from 2");
+            }
+        }
+
+        public NewCa(String name, String key) {
+            this(name, key, Optional.empty());
+        }
+
+        public static NewCa of(String name, String key, int number) {
+            return new NewCa(name, key, Optional.of(number).filter(later -> later != 1));
+        }
+
+        public int number() {
+            return generation.orElse(1);
         }
     }
 }

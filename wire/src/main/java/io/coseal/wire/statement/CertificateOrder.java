@@ -13,6 +13,7 @@ import java.util.Optional;
  * @param publicKeyDigest SHA-512 of the SubjectPublicKeyInfo
  * @param names the alternative names, as GeneralNames in DER, which may be an empty sequence
  * @param days in place of the profile's
+ * @param seconds a shorter validity, which the days cover
  * @param terms what the caller takes the profile to mean
  */
 @TypeTag("CertificateOrder")
@@ -26,5 +27,6 @@ public record CertificateOrder(
         Optional<Integer> days,
         Optional<ProfileTerms> terms,
         Bytes nonce,
-        Instant expires)
+        Instant expires,
+        Optional<Long> seconds)
         implements Statement {}

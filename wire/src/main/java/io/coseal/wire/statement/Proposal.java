@@ -38,7 +38,9 @@ public record Proposal(Bytes cluster, Optional<String> key, long epoch, long seq
     }
 
     public static Proposal of(Bytes cluster, Optional<String> key, long epoch, Act act, Instant now) {
-        long sequence = LAST_SEQUENCE.updateAndGet(last -> Math.max(last + 1, now.toEpochMilli()));
+        // One that is far ahead was made while the clock was wrong, and must not date all later ones in the future.
+        long latest = now.plus(CLOCK_SKEW).toEpochMilli();
+        long sequence = LAST_SEQUENCE.updateAndGet(last -> Math.max(last < latest ? last + 1 : 0, now.toEpochMilli()));
         return new Proposal(cluster, key, epoch, sequence, now.plus(LIFETIME).truncatedTo(ChronoUnit.SECONDS), act);
     }
 

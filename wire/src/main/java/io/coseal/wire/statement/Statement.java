@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Everything that an identity signs. Each names its cluster, and its JSON names its type. */
 public sealed interface Statement
@@ -139,10 +140,30 @@ public sealed interface Statement
     @TypeTag("Checkpoint")
     record Checkpoint(Bytes cluster, long entries, Bytes head, Bytes nonce) implements Statement {}
 
-    /** A caller's order to revoke one certificate. */
+    /**
+     * A caller's order to revoke certificates, or to release them.
+     *
+     * @param others further serials
+     */
     @TypeTag("RevocationOrder")
-    record RevocationOrder(Bytes cluster, String ca, String serial, RevocationReason reason, Instant expires)
-            implements Statement {}
+    record RevocationOrder(
+            Bytes cluster,
+            String ca,
+            String serial,
+            RevocationReason reason,
+            Instant expires,
+            Optional<Instant> invalidSince,
+            Optional<List<String>> others)
+            implements Statement {
+        public RevocationOrder(Bytes cluster, String ca, String serial, RevocationReason reason, Instant expires) {
+            this(cluster, ca, serial, reason, expires, Optional.empty(), Optional.empty());
+        }
+
+        public List<String> serials() {
+            return Stream.concat(Stream.of(serial), others.orElse(List.of()).stream())
+                    .toList();
+        }
+    }
 
     /** The service's word on a fact. */
     @TypeTag("Recorded")

@@ -16,6 +16,10 @@ import org.bouncycastle.util.IPAddress;
 public record IpRange(Bytes address, Bytes mask) {
     /** Reads 10.0.0.0/8, or a single address. */
     public static IpRange parse(String text) {
+        // Bouncy Castle takes no IPv6 prefix of length 0.
+        if (text.endsWith("/0") && IPAddress.isValidIPv6(text.substring(0, text.length() - 2))) {
+            return new IpRange(Bytes.of(new byte[16]), Bytes.of(new byte[16]));
+        }
         String range = IPAddress.isValid(text) ? text + (text.contains(":") ? "/128" : "/32") : text;
         byte[] both;
         try {
@@ -44,7 +48,7 @@ public record IpRange(Bytes address, Bytes mask) {
     @Override
     public String toString() {
         BigInteger bits = new BigInteger(1, mask.toArray());
-        boolean prefix = bits.bitCount() + bits.getLowestSetBit() == Byte.SIZE * mask.length();
+        boolean prefix = bits.signum() == 0 || bits.bitCount() + bits.getLowestSetBit() == Byte.SIZE * mask.length();
         return format(address.toArray()) + "/" + (prefix ? bits.bitCount() : format(mask.toArray()));
     }
 

@@ -10,6 +10,9 @@ import org.bouncycastle.asn1.x509.KeyPurposeId;
 
 /** Extended key usages, written by their names in RFC 5280 or as numeric identifiers. */
 public final class KeyPurposes {
+    /** Microsoft's. It goes by its number, since released clients know no name for it. */
+    public static final String SMART_CARD_LOGON = "1.3.6.1.4.1.311.20.2.2";
+
     private static final Map<String, KeyPurposeId> NAMED = new TreeMap<>(Map.of(
             "any", KeyPurposeId.anyExtendedKeyUsage,
             "serverAuth", KeyPurposeId.id_kp_serverAuth,

@@ -1,5 +1,6 @@
 package io.coseal.wire.x509;
 
+import io.coseal.wire.Bytes;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -53,6 +54,21 @@ public enum KeyType {
                         .getModulus()
                         .bitLength())
                 .findFirst();
+    }
+
+    /** The same for every encoding of one key: of an RSA key's modulus, and of a point's x, which its negation shares. */
+    public static Bytes fingerprint(SubjectPublicKeyInfo key) {
+        byte[] bits = key.getPublicKeyData().getBytes();
+        if (rsaBits(key).isPresent()) {
+            return Bytes.digestOf(org.bouncycastle.asn1.pkcs.RSAPublicKey.getInstance(bits)
+                    .getModulus()
+                    .toByteArray());
+        }
+        if (of(key).filter(KeyType::isCurve).isPresent()) {
+            boolean compressed = bits[0] == 2 || bits[0] == 3;
+            return Bytes.digestOf(Arrays.copyOfRange(bits, 1, compressed ? bits.length : (bits.length + 1) / 2));
+        }
+        return Bytes.digestOf(bits);
     }
 
     /** Whether such a key can do that: RFC 3279, 4055, 5480, 8410 and 9881. */

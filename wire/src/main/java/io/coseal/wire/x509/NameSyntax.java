@@ -41,6 +41,10 @@ public final class NameSyntax {
         };
     }
 
+    public static boolean hasOnlyUnderscoresAmiss(GeneralName name) {
+        return name.getTagNo() == GeneralName.dNSName && Names.isDnsNameWithUnderscores(GeneralNameText.of(name));
+    }
+
     /** For a name that is not valid. */
     public static String complaint(GeneralName name) {
         return "'" + Text.brief(GeneralNameText.of(name)) + "' is not a valid "

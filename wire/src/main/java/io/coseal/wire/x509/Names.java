@@ -11,12 +11,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javax.security.auth.x500.X500Principal;
+import org.bouncycastle.asn1.ASN1BMPString;
 import org.bouncycastle.asn1.ASN1BitString;
 import org.bouncycastle.asn1.ASN1Encodable;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.ASN1String;
+import org.bouncycastle.asn1.ASN1T61String;
 import org.bouncycastle.asn1.ASN1UniversalString;
+import org.bouncycastle.asn1.DERUTF8String;
+import org.bouncycastle.asn1.x500.AttributeTypeAndValue;
 import org.bouncycastle.asn1.x500.RDN;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x500.style.BCStyle;
@@ -42,6 +47,29 @@ public final class Names {
             "2.5.4.12",
             "T");
 
+    /** Those of OpenSSL and Windows that the JDK does not know. */
+    private static final Map<String, String> KEYWORDS = Map.of(
+            "E",
+            BCStyle.E.getId(),
+            "SN",
+            BCStyle.SURNAME.getId(),
+            "GN",
+            BCStyle.GIVENNAME.getId(),
+            "G",
+            BCStyle.GIVENNAME.getId(),
+            "TITLE",
+            BCStyle.T.getId(),
+            "PSEUDONYM",
+            BCStyle.PSEUDONYM.getId(),
+            "POSTALCODE",
+            BCStyle.POSTAL_CODE.getId(),
+            "BUSINESSCATEGORY",
+            BCStyle.BUSINESS_CATEGORY.getId(),
+            "ORGANIZATIONIDENTIFIER",
+            BCStyle.ORGANIZATION_IDENTIFIER.getId(),
+            "DESCRIPTION",
+            BCStyle.DESCRIPTION.getId());
+
     private Names() {}
 
     /** RFC 1123. A last label of digits would be an address. */
@@ -59,6 +87,11 @@ public final class Names {
                         .matches();
     }
 
+    /** RFC 5280 allows none in a host name, but private networks have them. */
+    public static boolean isDnsNameWithUnderscores(String name) {
+        return name.contains("_") && name.contains(".") && isDnsName(name.replace('_', 'z'));
+    }
+
     /** An email address in ASCII, with one @ and no space. */
     public static boolean isMailbox(String address) {
         int at = address.indexOf('@');
@@ -69,7 +102,7 @@ public final class Names {
     public static X500Name parse(String text) {
         try {
             String standard = text.startsWith("/") ? fromOpenSsl(text) : text;
-            X500Name name = X500Name.getInstance(new X500Principal(standard).getEncoded());
+            X500Name name = X500Name.getInstance(new X500Principal(standard, KEYWORDS).getEncoded());
             if (name.size() > 0) {
                 return name;
             }
@@ -81,6 +114,11 @@ public final class Names {
 
     /** RFC 4514. */
     public static String format(X500Name name) {
+        return formatAsStored(inUtf8(name));
+    }
+
+    /** As the first release wrote it, which garbles TeletexString, BMPString and UniversalString. */
+    public static String formatAsStored(X500Name name) {
         return principal(name).getName(X500Principal.RFC2253, SHOWN_BY_NAME);
     }
 
@@ -91,8 +129,8 @@ public final class Names {
 
     /** Whether the name's most significant parts are the subtree's. */
     public static boolean isWithin(X500Name name, X500Name subtree) {
-        RDN[] parts = name.getRDNs();
-        RDN[] base = subtree.getRDNs();
+        RDN[] parts = inUtf8(name).getRDNs();
+        RDN[] base = inUtf8(subtree).getRDNs();
         return parts.length >= base.length
                 && IntStream.range(0, base.length).allMatch(i -> IETFUtils.rDNAreEqual(parts[i], base[i]));
     }
@@ -109,8 +147,9 @@ public final class Names {
     /** Each common name that is a host's, as an alternative name. */
     public static List<GeneralName> hostsIn(X500Name subject) {
         return values(subject, BCStyle.CN).stream()
-                .filter(name -> isDnsName(name) || IpRange.isAddress(name))
-                .map(name -> new GeneralName(isDnsName(name) ? GeneralName.dNSName : GeneralName.iPAddress, name))
+                .filter(name -> isDnsName(name) || isDnsNameWithUnderscores(name) || IpRange.isAddress(name))
+                .map(name ->
+                        new GeneralName(IpRange.isAddress(name) ? GeneralName.iPAddress : GeneralName.dNSName, name))
                 .toList();
     }
 
@@ -131,6 +170,21 @@ public final class Names {
             return string.getString();
         }
         throw Problem.INVALID.because("a part of a name is not text");
+    }
+
+    /** The JDK and Bouncy Castle each misread some of the older string types. */
+    private static X500Name inUtf8(X500Name name) {
+        return new X500Name(Stream.of(name.getRDNs())
+                .map(part -> new RDN(
+                        Stream.of(part.getTypesAndValues()).map(Names::inUtf8).toArray(AttributeTypeAndValue[]::new)))
+                .toArray(RDN[]::new));
+    }
+
+    private static AttributeTypeAndValue inUtf8(AttributeTypeAndValue pair) {
+        ASN1Encodable value = pair.getValue();
+        return value instanceof ASN1T61String || value instanceof ASN1BMPString || value instanceof ASN1UniversalString
+                ? new AttributeTypeAndValue(pair.getType(), new DERUTF8String(text(value)))
+                : pair;
     }
 
     private static X500Principal principal(X500Name name) {

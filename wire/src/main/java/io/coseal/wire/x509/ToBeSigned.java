@@ -95,6 +95,11 @@ public sealed interface ToBeSigned {
             return tbs.getEndDate().getDate().toInstant();
         }
 
+        /** As a root's own certificate is, and the links between its keys. */
+        public boolean isSelfIssued() {
+            return Names.same(tbs.getSubject(), tbs.getIssuer());
+        }
+
         private boolean bearsIssuersName() {
             Set<NameFolding.Attribute> issuer = NameFolding.attributes(tbs.getIssuer());
             return Stream.concat(
@@ -179,14 +184,15 @@ public sealed interface ToBeSigned {
         }
     }
 
-    /** Empty unless these bytes are a certificate or a CRL. */
+    /** Empty unless these bytes look like a certificate or a CRL. Not by {@link #parse}, which a host's Bouncy Castle may be too old for. */
     static Optional<X500Name> issuerOf(byte[] toBeSigned) {
         try {
-            ToBeSigned parsed = parse(toBeSigned);
-            return parsed instanceof Cert certificate
-                    ? Optional.of(certificate.tbs.getIssuer())
-                    : parsed instanceof Crl crl ? Optional.of(crl.head.getIssuer()) : Optional.empty();
-        } catch (CosealException e) {
+            ASN1Sequence fields = ASN1Sequence.getInstance(toBeSigned);
+            return Optional.of(
+                    fields.getObjectAt(0) instanceof ASN1Integer
+                            ? TBSCertList.getInstance(fields).getIssuer()
+                            : TBSCertificate.getInstance(fields).getIssuer());
+        } catch (RuntimeException e) {
             return Optional.empty();
         }
     }

@@ -1,0 +1,18 @@
+-- CRL numbers have up to 20 octets, and are kept as 40 hexadecimal digits.
+ALTER TABLE ca ADD COLUMN last_crl_number VARCHAR(40); -- the last one given out, signed or not
+UPDATE ca SET last_crl_number = lpad(to_hex(crl_number), 40, '0');
+ALTER TABLE ca DROP COLUMN crl_number;
+
+CREATE TABLE latest_crl (
+    key_name    VARCHAR(64) NOT NULL,
+    part        INTEGER     NOT NULL, -- the partition
+    number      VARCHAR(40) NOT NULL,
+    revision    BIGINT      NOT NULL,
+    this_update BIGINT      NOT NULL,
+    next_update BIGINT      NOT NULL,
+    der         BYTEA       NOT NULL,
+    PRIMARY KEY (key_name, part)
+);
+
+INSERT INTO latest_crl SELECT key_name, 0, lpad(to_hex(number), 40, '0'), revision, this_update, next_update, der FROM ca_crl;
+DROP TABLE ca_crl;
