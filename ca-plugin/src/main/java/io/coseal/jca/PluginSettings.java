@@ -41,7 +41,7 @@ public record PluginSettings(
     private static final int WITH_PIN = 2;
 
     /** Under the five minutes after which EJBCA's transactions end. */
-    private static final Duration APPROVAL_WAIT = Duration.ofSeconds(240);
+    private static final Duration APPROVAL_WAIT = Duration.ofMinutes(4);
 
     public static PluginSettings of(ServiceAddress service, Roster roster, Identity requester, char[] pin) {
         String pinned = RosterPin.of(roster.history()).toString();
