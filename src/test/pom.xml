@@ -27,6 +27,13 @@
     </dependency>
     <dependency>
       <groupId>io.coseal</groupId>
+      <artifactId>coseal-mpc</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.coseal</groupId>
       <artifactId>coseal-ejbca-api</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

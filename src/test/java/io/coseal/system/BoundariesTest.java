@@ -53,6 +53,9 @@ class BoundariesTest {
                 "io.netty..",
                 "org.slf4j..",
                 "org.sqlite",
+                "org.jose4j..",
+                "org.xbill.DNS..",
+                "org.apache.hc.core5..",
                 "org.apache.commons.io..");
         onlyUses(
                 "io.coseal.custodian..", "io.coseal.node..", "io.coseal.mpc..", "io.coseal.core..", "io.coseal.wire..");

@@ -243,6 +243,10 @@ class DailyWorkTest {
                 usual.replace("\"name\": \"tls-server\",", "\"name\": \"tls-server\", \"crlPartitions\": 2,"));
         Map<Integer, Path> byPartition = new TreeMap<>();
         try {
+            assertThat(operator.run("issue --ca large --csr", operator.request("/CN=a.example.com"))
+                            .all())
+                    .contains("coseal ca partition large");
+            operator.run("ca partition large").ok();
             while (byPartition.size() < 2) {
                 Path leaf = issue("large");
                 byPartition.put(CrlPartitions.ofSerial(Operator.serialOf(leaf)), leaf);

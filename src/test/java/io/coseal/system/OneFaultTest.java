@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.coseal.client.SignerClient;
+import io.coseal.node.acme.ClientKey;
+import io.coseal.node.acme.LoopbackDns;
+import io.coseal.node.acme.LoopbackSite;
 import io.coseal.signer.admin.CaClient;
 import io.coseal.signer.cluster.LocalCluster;
 import io.coseal.signer.store.Database;
@@ -19,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -178,5 +182,30 @@ class OneFaultTest {
         return ca.issue(replica.client(), UUID.randomUUID().toString())
                 .summary()
                 .serial();
+    }
+
+    @Test
+    void anAcmeOrderGoesOnAtTheOtherReplicaWhereItsNonceIsSpent(@TempDir Path zone) throws Exception {
+        try (LoopbackDns dns = new LoopbackDns(zone);
+                LoopbackSite site = new LoopbackSite("127.0.0.1", 0)) {
+            String first = ca.operator()
+                    .run("acme enable --ca root --network 127.0.0.1 --resolver " + dns.address() + " --http-port "
+                            + site.port())
+                    .ok()
+                    .strip();
+            String second =
+                    "https://127.0.0.1:" + ca.second().folder().settings().apiPort() + "/acme/root/directory";
+            AcmeClient client = new AcmeClient(new ServiceTls(ca.operator()).client(), first).registered();
+            AcmeClient.Answer order = client.prove(client.order("www.a.test"), site);
+            Map<String, Object> headers = client.headers(order.location(), "kid", client.account());
+            assertThat(client.send(order.location(), client.key().sign(headers, ""))
+                            .text("status"))
+                    .isEqualTo("ready");
+
+            client.turnTo(second);
+            headers.put("url", client.url(order.location()));
+            client.send(order.location(), client.key().sign(headers, "")).isError(400, "badNonce");
+            assertThat(client.finish(order, ClientKey.generate(), "www.a.test")).endsWith(ca.root());
+        }
     }
 }

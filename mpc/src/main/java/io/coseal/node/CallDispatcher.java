@@ -1,5 +1,7 @@
 package io.coseal.node;
 
+import io.coseal.node.acme.ChallengeValidator;
+import io.coseal.node.acme.UnmetChallenge;
 import io.coseal.node.audit.AuditLog;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.CallEnvelope;
@@ -55,6 +57,7 @@ final class CallDispatcher {
     private final SittingHandler sittings;
     private final RecordDatabase database;
     private final RecordDispatcher records;
+    private final ChallengeValidator challenges;
 
     CallDispatcher(
             NodeFolder folder,
@@ -83,6 +86,7 @@ final class CallDispatcher {
         database = new RecordDatabase(folder);
         RecordKeeper keeper = new RecordKeeper(local, database, audit, this::erase, clock);
         records = new RecordDispatcher(keeper);
+        challenges = new ChallengeValidator(local, keeper::acmePolicy, clock);
         resharer = new Resharer(local, local.roster(), shares, policies, schedules, keeper, runs, audit, tries, clock);
         administration =
                 new Administration(local, local.roster(), shares, policies, schedules, quarantine, audit, clock);
@@ -143,6 +147,8 @@ final class CallDispatcher {
             return new Reply.Result(audit.read(read.offset()));
         } else if (call instanceof Call.OnRecord about) {
             return records.answer(about.request(), envelope.message());
+        } else if (call instanceof Call.Validate validate) {
+            return validate(validate);
         } else if (call instanceof Call.ListSchedules) {
             return new Reply.Schedules(administration.standingSchedules());
         } else if (call instanceof Call.ListKeys) {
@@ -153,6 +159,14 @@ final class CallDispatcher {
             return new Reply.Attestation(attest(call));
         }
         return new Reply.Done();
+    }
+
+    private Reply validate(Call.Validate call) {
+        try {
+            return new Reply.Attestation(challenges.validate(call.ca(), call.challenge(), call.expires()));
+        } catch (UnmetChallenge e) {
+            return new Reply.Unmet(e.fault(), String.valueOf(e.getMessage()));
+        }
     }
 
     private Reply.Health health() {

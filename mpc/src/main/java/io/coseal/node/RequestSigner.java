@@ -228,7 +228,7 @@ final class RequestSigner {
         boolean approved = call.approval().isPresent();
         CallerCheck.Asker asker = approved && call.commission().isEmpty()
                 ? new CallerCheck.Asker(Attribution.direct(requester.name()), PolicyCheck.Role.of(requester, roster))
-                : callers.identify(key.name(), check, requester, call.commission(), parsed);
+                : callers.identify(key, check, requester, call.commission(), parsed);
         check.admit(parsed, approved, asker.role());
         return asker.attribution();
     }

@@ -3,6 +3,7 @@ package io.coseal.node;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.coseal.mpc.testing.Draft;
 import io.coseal.mpc.testing.Founding;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.CallEnvelope;
@@ -31,6 +32,8 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
+import org.bouncycastle.asn1.DERBitString;
+import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.Extension;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -124,6 +127,8 @@ class CaLifeTest {
                 new Revocation(Serials.hex(CrlPartitions.newSerialIn(2)), Instant.now(), RevocationReason.SUPERSEDED);
         ca.keep(SIGNERS, ca.revocation(plain, "admin"), ca.revocation(inSecond, "admin"));
 
+        assertThatThrownBy(() -> ca.sign(partition(1, List.of("a~~1")))).hasMessageContaining("have not allowed");
+        ca.decide(new Act.PartitionCrls(ca.name));
         assertThatThrownBy(() -> ca.sign(partition(1, List.of("a~~2"))))
                 .hasMessageContaining("drops the revocation of " + inSecond.serial());
         assertThatThrownBy(() -> ca.sign(partition(1, List.of("a"), inSecond))).hasMessageContaining("not on record");
@@ -182,6 +187,7 @@ class CaLifeTest {
 
             assertThatThrownBy(() -> other.sign(BuiltInCa.draft().encode()))
                     .hasMessageContaining("revoked as compromised");
+            other.certifyCa();
         }
     }
 
@@ -219,6 +225,58 @@ class CaLifeTest {
                 .allMatch(node -> lab.held(node, idle.name).isEmpty()
                         && lab.storeOf(node).find(idle.name).isEmpty());
         assertThat(lab.held(1, used.name)).isPresent();
+    }
+
+    @Test
+    void aKeyInABuiltInCasNameGivesTheServiceNoCrlUntilItIsOnRecord() {
+        try (Lab own = new Lab(lab.folderOf(1).path().resolveSibling("rollover"))) {
+            BuiltInCa first = new BuiltInCa(own, "web", BuiltInCa.OPEN);
+            BuiltInCa next = new BuiltInCa(own, "web-2", BuiltInCa.OPEN);
+            byte[] root = BuiltInCa.draft()
+                    .subject(Draft.ISSUER)
+                    .with(Extension.basicConstraints, new BasicConstraints(true))
+                    .encode();
+            Bytes certificate = Bytes.of(Der.sequence(
+                    root, Der.encode(BuiltInCa.SPEC.algorithm().identifier()), Der.encode(new DERBitString(0))));
+            next.sign(BuiltInCa.crl(1));
+            first.keep(
+                    SIGNERS,
+                    BuiltInCa.state(new Fact.Ca(
+                            "web",
+                            1,
+                            1,
+                            first.held.key(),
+                            first.held.charter(),
+                            first.charter(),
+                            Optional.empty(),
+                            List.of(certificate))));
+
+            assertThatThrownBy(() -> next.sign(BuiltInCa.crl(2))).hasMessageContaining("is not on record as its key");
+        }
+    }
+
+    @Test
+    void anApprovedRevocationEarnsNoReceiptForSomeOtherOrder() {
+        BuiltInCa ca = newCa("receipt");
+        byte[] subordinate = ca.certifyCa();
+        Signed approval = BuiltInCa.CLUSTER.approve(
+                ca.name, 2, new Act.RevokeCa(Bytes.of(subordinate), RevocationReason.SUPERSEDED));
+        Entry.Stated approved = BuiltInCa.state(new Fact.Revocations(
+                ca.name,
+                List.of(BuiltInCa.now(subordinate, RevocationReason.SUPERSEDED)),
+                Optional.empty(),
+                Optional.of(new Approval(approval, Optional.empty()))));
+        Signed order = BuiltInCa.CLUSTER
+                .requester()
+                .sign(new Statement.RevocationOrder(
+                        BuiltInCa.ID,
+                        ca.name,
+                        "01",
+                        RevocationReason.SUPERSEDED,
+                        Instant.now().plusSeconds(60)));
+
+        assertThatThrownBy(() -> ca.call(1, new RecordCall.RevokeAll(approved, Optional.of(order))))
+                .hasMessageContaining("stored by itself");
     }
 
     private static BuiltInCa newCa(String name) {

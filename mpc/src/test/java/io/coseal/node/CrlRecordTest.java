@@ -78,7 +78,7 @@ class CrlRecordTest {
     @Test
     void aCrlListsExactlyWhatIsOnRecordAndNoWeakerEvenAfterARestart() {
         BuiltInCa ca = new BuiltInCa(lab, "exact", OPEN).recorded();
-        byte[] leaf = draft().encode();
+        byte[] leaf = draft().withNewKey().encode();
         ca.sign(leaf);
         Revocation revoked = now(leaf, RevocationReason.KEY_COMPROMISE);
         ca.keep(SIGNERS, ca.revocation(revoked, "requester"));
@@ -173,12 +173,12 @@ class CrlRecordTest {
                         crl(one, list -> {}, List.of(delta), revoked),
                         "an extension",
                         crl(one, list -> list.addCRLEntry(serial, date, CRLReason.removeFromCRL), List.of()),
-                        "not a final revocation",
+                        "neither a revocation nor a hold",
                         crl(one, list -> list.addCRLEntry(serial, date, new Extensions(unknown)), List.of()),
-                        "not a final revocation",
+                        "neither a revocation nor a hold",
                         crl(one, list -> list.setThisUpdate(Draft.day(1)), List.of(), revoked),
                         "dated in the future",
-                        crl(Long.MAX_VALUE, revoked),
+                        crl(BigInteger.TWO.pow(159).subtract(one), list -> {}, List.of(), revoked),
                         "out of range",
                         crl(0, revoked),
                         "out of range")

@@ -131,7 +131,7 @@ class RecordCopiesTest {
         Path file = lab.folderOf(5).path().resolve("record.db");
         lab.restart(5);
         try (java.sql.Connection later = DriverManager.getConnection(Sqlite.urlOf(file))) {
-            later.createStatement().executeUpdate("PRAGMA user_version = 2");
+            later.createStatement().executeUpdate("PRAGMA user_version = 99");
         }
         assertThatThrownBy(() -> ca.digests(5)).hasMessageContaining("a later Coseal");
         Files.write(file, new byte[9000]);

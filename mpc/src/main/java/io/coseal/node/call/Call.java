@@ -2,6 +2,7 @@ package io.coseal.node.call;
 
 import io.coseal.node.sitting.Sitting;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.acme.AcmeChallenge;
 import io.coseal.wire.json.TypeTag;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Commission;
@@ -121,4 +122,8 @@ public sealed interface Call {
     /** Answered by {@link Reply.Schedules}. */
     @TypeTag("ListSchedules")
     record ListSchedules() implements Call {}
+
+    /** Has the node look at an ACME challenge. Answered by an {@link Reply.Attestation} of a {@link Statement.Validation}, or by {@link Reply.Unmet}. */
+    @TypeTag("Validate")
+    record Validate(String ca, AcmeChallenge challenge, Instant expires) implements Call {}
 }

@@ -5,6 +5,7 @@ import io.coseal.node.record.CrlState;
 import io.coseal.node.record.RecordSet;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
+import io.coseal.wire.acme.AcmeChallenge;
 import io.coseal.wire.json.TypeTag;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.HeldKey;
@@ -86,4 +87,7 @@ public sealed interface Reply {
     /** @param approvals each key's standing approval for refreshes */
     @TypeTag("Schedules")
     record Schedules(List<Signed> approvals) implements Reply {}
+
+    @TypeTag("Unmet")
+    record Unmet(AcmeChallenge.Fault fault, String detail) implements Reply {}
 }

@@ -97,7 +97,7 @@ public final class OrderRules {
         return given.containsAll(ordered) && allowed.containsAll(given);
     }
 
-    private static boolean fits(ToBeSigned.Cert certificate, ProfileTerms terms, int days) {
+    static boolean fits(ToBeSigned.Cert certificate, ProfileTerms terms, int days) {
         Extensions extensions = certificate.tbs().getExtensions();
         List<KeyPurposeId> purposes = terms.extendedKeyUsages().isEmpty()
                 ? List.of(KeyPurposeId.anyExtendedKeyUsage)
@@ -123,7 +123,7 @@ public final class OrderRules {
         return Duration.between(certificate.notBefore(), certificate.notAfter()).compareTo(Duration.ofDays(days)) <= 0;
     }
 
-    private static void requireSame(boolean condition, String what) {
+    static void requireSame(boolean condition, String what) {
         PolicyRule.PROOF.require(condition, "the certificate differs from the caller's order in its " + what);
     }
 }

@@ -89,6 +89,10 @@ public final class PolicyCheck {
         PolicyRule.REQUESTERS.require(policy.serves(caller, administrator), caller + " may not use this key");
     }
 
+    public X500Name issuer() {
+        return issuer;
+    }
+
     public boolean needsCallersProof() {
         return ToBeSigned.refusingMalformed(this::rules).needsCallersProof;
     }

@@ -1,14 +1,19 @@
 package io.coseal.node.record;
 
 import io.coseal.wire.json.Json;
+import io.coseal.wire.policy.AcmePolicy;
 import io.coseal.wire.policy.Credential;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.Fact;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Proposal;
+import io.coseal.wire.x509.Der;
+import io.coseal.wire.x509.Names;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.bouncycastle.asn1.x500.X500Name;
 
 /** What the administrators have decided, as far as a node has it on record: the built-in CAs, and the settings. */
 record AuthorityIndex(RecordDatabase database, Roster roster) {
@@ -72,6 +77,44 @@ record AuthorityIndex(RecordDatabase database, Roster roster) {
                 .filter(ca ->
                         setting(new Act.RetireCa(ca).setting().orElseThrow()).isPresent())
                 .findFirst();
+    }
+
+    boolean mayPartition(String key) {
+        return casOf(key).stream()
+                .allMatch(ca -> setting(new Act.PartitionCrls(ca).setting().orElseThrow())
+                        .isPresent());
+    }
+
+    /** One for each chain that a CA has had. */
+    Stream<Fact.Ca> facts() {
+        EntryStore entries = new EntryStore(database);
+        return Bucket.ALL.stream()
+                .filter(bucket -> bucket.kind() == Entry.Kind.CA)
+                .flatMap(bucket -> entries.ids(bucket).stream())
+                .flatMap(id -> entries.find(Entry.Kind.CA, id).stream())
+                .map(entry -> (Fact.Ca) ((Entry.Stated) entry).fact());
+    }
+
+    /** Of a key that is on record as that CA's. */
+    String addressOf(String ca, String key) {
+        int generation = facts().filter(
+                        fact -> fact.name().equals(ca) && fact.key().name().equals(key))
+                .findFirst()
+                .orElseThrow()
+                .generation();
+        return Act.NewCa.address(ca, generation);
+    }
+
+    boolean isBuiltInName(X500Name issuer) {
+        return facts().flatMap(fact -> fact.chain().stream().limit(1))
+                .anyMatch(own -> Names.same(
+                        issuer,
+                        Der.parse(own.toArray(), org.bouncycastle.asn1.x509.Certificate::getInstance)
+                                .getSubject()));
+    }
+
+    Optional<AcmePolicy> acmePolicy(String ca) {
+        return setting(Act.SetAcme.settingOf(ca)).flatMap(act -> ((Act.SetAcme) act).policy());
     }
 
     boolean needsQuorumToRevoke(String caSerial) {

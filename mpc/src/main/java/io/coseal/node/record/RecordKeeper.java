@@ -8,6 +8,7 @@ import io.coseal.node.audit.AuditLog;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.Problem;
 import io.coseal.wire.json.Json;
+import io.coseal.wire.policy.AcmePolicy;
 import io.coseal.wire.roster.LocalIdentity;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.Approval;
@@ -90,6 +91,10 @@ public final class RecordKeeper {
         }
     }
 
+    public Optional<AcmePolicy> acmePolicy(String ca) {
+        return authorities.acmePolicy(ca);
+    }
+
     public void keepCrl(String key, SignedCrl signed) {
         entries.putCrl(key, CrlRules.numberOf(check.verified(signed, authorities.keysNamed(key))), signed);
     }
@@ -106,6 +111,10 @@ public final class RecordKeeper {
 
     /** The same for many. Gives a receipt for the order, or with none for the entry. */
     public Signed revokeAll(Entry.Stated entry, Optional<Signed> order) {
+        // An approved revocation is not held against any order, so a receipt for one would mean nothing.
+        if (entry.fact() instanceof Fact.Revocations fact && fact.approval().isPresent()) {
+            throw Problem.INVALID.because("an approved revocation is stored by itself");
+        }
         storeOrdered(entry, order, Fact.Revocations.MOST_ENTRIES);
         return local.sign(new Statement.Receipt(
                 local.roster().cluster(), order.orElse(entry.signed()).digest()));

@@ -1,5 +1,6 @@
 package io.coseal.node.record;
 
+import io.coseal.node.acme.AccountKey;
 import io.coseal.node.audit.Attribution;
 import io.coseal.wire.Problem;
 import io.coseal.wire.statement.Approval;
@@ -17,7 +18,13 @@ record RevocationCheck(EntryCheck entries, SerialIndex serials, AuthorityIndex a
     Attribution authorize(Entry.Stated entry, Fact.Revocations fact, Optional<Signed> order) {
         List<String> cas = authorities.casOf(fact.key());
         String name = fact.caller().orElseThrow(() -> Problem.REFUSED.because("the revocation names no caller"));
-        Caller caller = Caller.identify(name, order, serviceOf(entry), cas, authorities, clock.instant());
+        // An ACME client's revocation rests on the service's word, as does one with a bearer token.
+        boolean byAcme = order.isEmpty()
+                && AccountKey.isCallerName(name)
+                && cas.stream().anyMatch(ca -> authorities.acmePolicy(ca).isPresent());
+        Caller caller = byAcme
+                ? new Caller(new Attribution(name, Optional.of(serviceOf(entry)), false), false, Optional.empty())
+                : Caller.identify(name, order, serviceOf(entry), cas, authorities, clock.instant());
         order.map(signed -> authorities.roster().read(signed, Statement.RevocationOrder.class))
                 .ifPresent(asked -> {
                     Statement.requireUnexpired("order", asked.expires(), Statement.LONGEST_ORDER, clock.instant());

@@ -1,5 +1,7 @@
 package io.coseal.node.record;
 
+import io.coseal.node.acme.Finalization;
+import io.coseal.node.acme.Jws;
 import io.coseal.node.audit.AuditEntry;
 import io.coseal.node.policy.PolicyRule;
 import io.coseal.wire.Bytes;
@@ -67,10 +69,13 @@ public final class SigningRecord {
                         "serial " + certificate.serial() + " is another certificate's, or is revoked");
             }
             requireNotRetired(task.key, certificate);
-            new CompromisedKeys(database, entries)
-                    .requireNotAmong(certificate.tbs().getSubjectPublicKeyInfo());
+            new CompromisedKeys(database, entries).requireNotAmong(certificate);
         } else if (task.parsed instanceof ToBeSigned.Crl crl) {
             CrlRules.requirePlain(crl, clock.instant());
+            if (CrlPartitions.ofCrl(crl).isPresent() && !authorities.mayPartition(task.key)) {
+                throw CrlRules.conflict(
+                        "covers only a partition, which the administrators have not allowed. See 'coseal ca partition'.");
+            }
             if (!entries.mayBeginCrl(task.key, CrlRules.numberOf(crl), task.id())) {
                 throw CrlRules.conflict(
                         "has number " + CrlRules.numberOf(crl) + ", which does not rise above the last");
@@ -89,7 +94,7 @@ public final class SigningRecord {
         database.durably(() -> {
             check(task);
             if (task.parsed instanceof ToBeSigned.Cert certificate) {
-                task.commission.flatMap(Commission::order).ifPresent(order -> use(order, task));
+                task.commission.ifPresent(commission -> useOrder(commission, task));
                 Entry draft = new Entry.Begun(task.key, task.message, onlyTheCallers(task.request), task.origin());
                 EntryCheck.requireFits(draft);
                 add(task, certificate, draft);
@@ -131,10 +136,24 @@ public final class SigningRecord {
                 });
     }
 
-    private void use(Signed order, Task task) {
-        Instant expires = order.unverified(CertificateOrder.class).expires();
+    private void useOrder(Commission commission, Task task) {
+        if (commission.acme().isPresent()) {
+            Finalization wanted =
+                    Finalization.of(Jws.parse(commission.acme().get().finalization()));
+            use(wanted.jws().digest(), wanted.order().expires(), task);
+        } else {
+            commission
+                    .order()
+                    .ifPresent(order -> use(
+                            order.digest(),
+                            order.unverified(CertificateOrder.class).expires(),
+                            task));
+        }
+    }
+
+    private void use(Bytes order, Instant expires, Task task) {
         PolicyRule.PROOF.require(
-                serials.useOrder(order.digest(), task.id(), expires, clock.instant()),
+                serials.useOrder(order, task.id(), expires, clock.instant()),
                 "the order has been used for another certificate. Sign a new one.");
     }
 

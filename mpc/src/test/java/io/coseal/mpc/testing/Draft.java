@@ -61,6 +61,12 @@ public final class Draft {
         return set(tbs -> tbs.setSubject(Names.parse(name)));
     }
 
+    /** For one that is to be revoked as compromised, since the nodes then refuse its key. */
+    public Draft withNewKey() {
+        return set(tbs -> tbs.setSubjectPublicKeyInfo(SubjectPublicKeyInfo.getInstance(
+                Identity.generate("leaf").publicPart().publicKey().toArray())));
+    }
+
     public Draft days(int from, int to) {
         Instant now = Instant.now();
         return set(tbs -> tbs.setStartDate(day(now, from))).set(tbs -> tbs.setEndDate(day(now, to)));

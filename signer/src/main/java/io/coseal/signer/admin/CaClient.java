@@ -19,8 +19,10 @@ import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Proposal;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import io.coseal.wire.x509.CrlPartitions;
 import io.coseal.wire.x509.RevocationReason;
 import io.coseal.wire.x509.Serials;
+import java.io.IOException;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,6 +34,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.bouncycastle.cert.X509CRLHolder;
 import org.bouncycastle.cert.X509CertificateHolder;
 
 /** The CA's routes. */
@@ -97,7 +100,7 @@ public final class CaClient {
 
     /** Its name in the URLs of the certificates that it issues now. */
     public static String addressOf(CaApi.Authority authority) {
-        return CaApi.address(authority.name(), numberOf(authority));
+        return Act.NewCa.address(authority.name(), numberOf(authority));
     }
 
     public static int numberOf(CaApi.Authority authority) {
@@ -314,9 +317,19 @@ public final class CaClient {
     }
 
     public Bytes crl(String ca, Optional<Integer> generation, int partition) {
-        return transport
+        Bytes crl = transport
                 .get(path(ca) + "/crl?partition=" + partition + parameter("generation", generation), CaApi.Crl.class)
                 .crl();
+        try {
+            if (CrlPartitions.ofCrlWith(new X509CRLHolder(crl.toArray()).getExtensions())
+                            .orElse(0)
+                    == partition) {
+                return crl;
+            }
+        } catch (IOException e) {
+            throw Problem.REFUSED.because("the service gives a malformed CRL. Treat it as faulty or compromised.", e);
+        }
+        throw Problem.REFUSED.because("the service gives another partition's CRL. Treat it as faulty or compromised.");
     }
 
     void stageCrl(String key, Bytes crl) {

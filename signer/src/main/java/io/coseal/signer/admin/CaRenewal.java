@@ -187,7 +187,7 @@ public final class CaRenewal {
                 .carriedOver(
                         client.policy(old.name()).orElseThrow(),
                         CaClient.addressOf(current),
-                        CaApi.address(current.name(), number));
+                        Act.NewCa.address(current.name(), number));
         Optional<KeyRecord> existing = client.findKey(name);
         if (existing.isEmpty()) {
             return proposer.createKey(name, new Act.CreateKey(old.spec(), old.nodes(), Optional.of(policy)));

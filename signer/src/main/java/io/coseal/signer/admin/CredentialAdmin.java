@@ -45,7 +45,11 @@ public record CredentialAdmin(Proposer proposer) {
             throw Problem.CONFLICT.because(
                     "credential " + name + " exists, with another key. Remove it first, or choose another name.");
         }
-        if (client.roster().current().memberNamed(name).isPresent()) {
+        requireNotInRoster(name);
+    }
+
+    public void requireNotInRoster(String name) {
+        if (proposer.client().roster().current().memberNamed(name).isPresent()) {
             throw Problem.CONFLICT.because(name + " is in the roster. Choose another name for the credential.");
         }
     }

@@ -1,6 +1,8 @@
 package io.coseal.signer.admin;
 
+import io.coseal.wire.policy.AcmePolicy;
 import io.coseal.wire.policy.Credential;
+import io.coseal.wire.policy.ProfileTerms;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.x509.Names;
 import io.coseal.wire.x509.ToBeSigned;
@@ -17,6 +19,16 @@ final class RecordActSummary {
             return of(added.credential());
         } else if (act instanceof Act.RemoveCredential removed) {
             return List.of("Remove credential " + removed.name());
+        } else if (act instanceof Act.SetAcme acme) {
+            return acme.policy()
+                    .map(policy -> of(acme.ca(), policy))
+                    .orElse(List.of("Turn ACME off for CA " + acme.ca()));
+        } else if (act instanceof Act.SetEst est) {
+            return List.of("Turn EST " + (est.enabled() ? "on" : "off") + " for CA " + est.ca());
+        } else if (act instanceof Act.PartitionCrls partitions) {
+            return List.of(
+                    "Let CA " + partitions.ca() + " partition its CRLs",
+                    "A client that ignores a CRL's issuing distribution point could then miss a revocation. This cannot be undone.");
         } else if (act instanceof Act.RetireCa retirement) {
             return List.of(
                     "Retire CA " + retirement.name(),
@@ -47,18 +59,32 @@ final class RecordActSummary {
                         + credential.expires(),
                 "Its key's SHA-256 is " + credential.identity().publicKey().fingerprint()));
         lines.addAll(PolicySummary.of(credential.permittedNames(), credential.excludedNames()));
-        credential
-                .profiles()
-                .forEach(terms -> lines.add("Profile %s: up to %d days, usages %s, for %s, certificate policies %s"
-                        .formatted(
-                                terms.name(),
-                                terms.days(),
-                                terms.keyUsages(),
-                                terms.extendedKeyUsages(),
-                                terms.policyOids())));
+        credential.profiles().forEach(terms -> lines.add(describe(terms)));
         if (credential.profiles().isEmpty()) {
             lines.add("Any profile that cannot sign certificates or OCSP responses");
         }
         return lines;
+    }
+
+    private static List<String> of(String ca, AcmePolicy policy) {
+        return List.of(
+                "Let CA " + ca + " issue by ACME, to "
+                        + (policy.requireBinding() ? "any account that is bound to a credential and" : "anyone who")
+                        + " proves a name",
+                describe(policy.profile()),
+                "The nodes connect to ports " + policy.httpPort() + " and " + policy.tlsPort() + ", in "
+                        + (policy.networks().isEmpty()
+                                ? "any network but loopback, link-local and other special ones"
+                                : String.join(", ", policy.networks())),
+                "Resolver: " + policy.resolver().orElse("each node's own"),
+                policy.caaIdentity()
+                        .map(name -> "CAA records must allow " + name)
+                        .orElse("CAA records are not checked"));
+    }
+
+    private static String describe(ProfileTerms terms) {
+        return "Profile %s: up to %d days, usages %s, for %s, certificate policies %s"
+                .formatted(
+                        terms.name(), terms.days(), terms.keyUsages(), terms.extendedKeyUsages(), terms.policyOids());
     }
 }

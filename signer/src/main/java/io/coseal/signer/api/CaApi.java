@@ -9,9 +9,13 @@ import io.coseal.signer.x509.Certificates;
 import io.coseal.signer.x509.Lifetime;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
+import io.coseal.wire.policy.ProfileTerms;
+import io.coseal.wire.statement.Act;
+import io.coseal.wire.statement.CertificateOrder;
 import io.coseal.wire.statement.Fact;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
+import io.coseal.wire.x509.Der;
 import io.coseal.wire.x509.Names;
 import io.coseal.wire.x509.Revocation;
 import io.coseal.wire.x509.RevocationReason;
@@ -21,10 +25,13 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.bouncycastle.asn1.x500.RDN;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.Certificate;
+import org.bouncycastle.asn1.x509.GeneralName;
+import org.bouncycastle.asn1.x509.GeneralNames;
 import org.bouncycastle.cert.X509CertificateHolder;
 
 /** Certificates and CRLs are in DER, which JSON carries as base64. */
@@ -43,11 +50,6 @@ public final class CaApi {
     public static final int MOST_SERIALS = 10_000;
 
     private CaApi() {}
-
-    /** A generation's name in public URLs. No CA's name has a tilde. */
-    public static String address(String ca, int generation) {
-        return generation == 1 ? ca : ca + "~" + generation;
-    }
 
     public static String requireIdempotencyKey(String key) {
         if (!key.matches("[!-~]([ -~]{0,198}[!-~])?")) {
@@ -82,7 +84,7 @@ public final class CaApi {
     /** @param partitions how many CRLs it signs beside its main one */
     public record Generation(int number, Authority authority, boolean keyDeleted, int partitions) {
         public String address() {
-            return CaApi.address(authority.name(), number);
+            return Act.NewCa.address(authority.name(), number);
         }
     }
 
@@ -142,6 +144,25 @@ public final class CaApi {
                             subject.map(text -> text.isBlank() ? new X500Name(new RDN[0]) : Names.parse(text)),
                             names.map(texts ->
                                     texts.stream().map(AlternativeNames::parse).toList()));
+        }
+
+        /** What its caller signs. The terms go by a profile's name. */
+        public CertificateOrder toOrder(
+                Bytes cluster, String ca, Function<String, Optional<ProfileTerms>> terms, Instant now) {
+            Applicant applicant = applicant();
+            String name = profile.orElseGet(applicant::usualProfile);
+            return new CertificateOrder(
+                    cluster,
+                    ca,
+                    Bytes.of(Der.encode(applicant.subject())),
+                    Bytes.digestOf(Der.encode(applicant.key())),
+                    Bytes.of(Der.encode(new GeneralNames(applicant.names().toArray(GeneralName[]::new)))),
+                    name,
+                    lifetime().map(Lifetime::days),
+                    terms.apply(name),
+                    Bytes.random(16),
+                    now.plus(Statement.ORDER_LIFETIME),
+                    seconds);
         }
 
         /** Empty for the profile's. */

@@ -187,7 +187,7 @@ public record CaRegistry(CaRepository repository, KeySigner.Factory signers, Nod
         }
         if (signerOf(issuer)
                 .policy()
-                .filter(policy -> policy.serves(principal.name(), principal.administrator()))
+                .filter(policy -> principal.acme() || policy.serves(principal.name(), principal.administrator()))
                 .isEmpty()) {
             throw Problem.REFUSED.because("policy rule \"requesters\": " + principal.name() + " may not use CA " + ca);
         }

@@ -1,6 +1,7 @@
 package io.coseal.signer.ca;
 
 import io.coseal.signer.api.CaApi;
+import io.coseal.wire.statement.AcmeProof;
 import java.util.Optional;
 
 /**
@@ -8,4 +9,9 @@ import java.util.Optional;
  *
  * @param idempotencyKey the same key with the same request from the same principal gives the same certificate
  */
-public record IssuanceRequest(String ca, CaApi.IssueOrder wanted, Optional<String> idempotencyKey) {}
+public record IssuanceRequest(
+        String ca, CaApi.IssueOrder wanted, Optional<String> idempotencyKey, Optional<AcmeProof> acme) {
+    public IssuanceRequest(String ca, CaApi.IssueOrder wanted, Optional<String> idempotencyKey) {
+        this(ca, wanted, idempotencyKey, Optional.empty());
+    }
+}

@@ -46,7 +46,7 @@ public record IssuanceService(
                 .map(key -> new IdempotencyKey(
                         principal.name() + " " + key, Bytes.digestOf(Json.bytes(wanted.withOrder(Optional.empty())))));
         Function<String, Optional<Commission>> commission =
-                profile -> Optional.of(new Commission(principal.name(), profile, wanted.order()));
+                profile -> Optional.of(new Commission(principal.name(), profile, wanted.order(), request.acme()));
         return retry.flatMap(same -> resume(issuer, same, commission)).orElseGet(() -> {
             Optional<String> earlierProfile =
                     wanted.isRenewal() ? profileToRenew(issuer.ca(), wanted.der(), principal) : Optional.empty();
@@ -110,6 +110,11 @@ public record IssuanceService(
         if (signer.isOffline()) {
             throw Problem.REFUSED.because("custodians hold the key of CA " + issuer.ca()
                     + ", so it certifies only CAs. Issue from an intermediate: see 'coseal ca init --parent'.");
+        }
+        if (profile.crlPartitions().isPresent() && !cas.repository().mayPartition(issuer.ca())) {
+            throw Problem.REFUSED.because("profile " + profile.name()
+                    + " has \"crlPartitions\", which the administrators must allow. Run 'coseal ca partition "
+                    + issuer.ca() + "'.");
         }
         List<X509CertificateHolder> chain = issuer.authority().certificates();
         ToBeSigned.Cert draft = new CertificateBuilder(

@@ -10,8 +10,13 @@ import java.util.Optional;
  * Whom a front, such as the REST API, has authenticated.
  *
  * @param credential for a caller that is not in the roster
+ * @param acme whether it is an ACME client, to which a policy's list of requesters does not apply
  */
-public record Principal(String name, boolean administrator, Optional<Credential> credential) {
+public record Principal(String name, boolean administrator, Optional<Credential> credential, boolean acme) {
+    public Principal(String name, boolean administrator, Optional<Credential> credential) {
+        this(name, administrator, credential, false);
+    }
+
     public Principal(String name, boolean administrator) {
         this(name, administrator, Optional.empty());
     }

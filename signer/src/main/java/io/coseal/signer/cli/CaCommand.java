@@ -140,8 +140,8 @@ record CaCommand(Console console) {
             String key,
             Optional<String> subject,
             Optional<Instant> notAfter,
-            int generation,
-            boolean retired) {
+            Optional<Integer> generation,
+            Optional<Boolean> retired) {
         static Listed of(CaApi.Authority ca, CaApi.Lineage lineage) {
             Optional<X509CertificateHolder> own =
                     ca.chain().isEmpty() ? Optional.empty() : Optional.of(ca.certificate());
@@ -149,13 +149,21 @@ record CaCommand(Console console) {
                     own.map(X509CertificateHolder::getSubject).map(Names::format);
             Optional<Date> end = own.map(X509CertificateHolder::getNotAfter);
             return new Listed(
-                    ca.name(), ca.key(), subject, end.map(Date::toInstant), CaClient.numberOf(ca), lineage.retired());
+                    ca.name(),
+                    ca.key(),
+                    subject,
+                    end.map(Date::toInstant),
+                    Optional.of(CaClient.numberOf(ca)),
+                    Optional.of(lineage.retired()));
         }
 
         List<Object> cells() {
             String end = notAfter.map(Instant::toString).orElse("-");
             return List.of(
-                    name, key, end, subject.orElse("(waits for its certificate)") + (retired ? " (retired)" : ""));
+                    name,
+                    key,
+                    end,
+                    subject.orElse("(waits for its certificate)") + (retired.orElse(false) ? " (retired)" : ""));
         }
     }
 
@@ -291,6 +299,13 @@ record CaCommand(Console console) {
         }
         console.print(
                 "CA " + name + " is retired. Once its certificates have expired, 'coseal key delete' erases its keys.");
+    }
+
+    @Command(description = "Allow a CA, for good, the partitioned CRLs that a profile's \"crlPartitions\" asks for.")
+    void partition(@Parameters(paramLabel = "NAME") String name, @Mixin WaitOption waiting) {
+        Act act = new Act.PartitionCrls(console.cas().authority(name).name());
+        console.warnUnlessAll(waiting.proposer(console).decide(act, act::equals), "setting");
+        console.print("CA " + name + " may partition its CRLs. Set \"crlPartitions\" in its leaf profiles.");
     }
 
     @Command(description = "List the CAs.")

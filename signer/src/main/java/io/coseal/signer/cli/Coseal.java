@@ -54,6 +54,8 @@ public final class Coseal {
                         new ProfileCommand(console),
                         new PolicyCommand(console),
                         new CredentialCommand(console),
+                        new AcmeCommand(console),
+                        new EstCommand(console),
                         new ApprovalCommand(console),
                         new CustodianCommand(console),
                         new AuditCommand(console),

@@ -7,7 +7,6 @@ import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.MemberCard;
 import io.coseal.signer.x509.ChainConstraints;
 import io.coseal.signer.x509.NameKind;
-import io.coseal.signer.x509.Profile;
 import io.coseal.signer.x509.Profiles;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
@@ -59,30 +58,8 @@ record CredentialCommand(Console console) {
                 description = "How long the credential lasts. Default: 90d.")
         private Duration lifetime = Duration.ofDays(90);
 
-        /** Checks all of it, so that a mistake leaves no key behind. */
         Function<PublicIdentity, Credential> resolve(Console console) {
-            if (lifetime.isZero()) {
-                throw Problem.INVALID.because("a credential must expire. Give a time such as 365d.");
-            }
-            cas.forEach(console.cas()::authority);
-            ChainConstraints names = ChainConstraints.permitting(permit);
-            Profiles known = Profiles.read(console.home().profilesFile());
-            List<ProfileTerms> terms = profiles.stream()
-                    .distinct()
-                    .map(known::named)
-                    .map(Scope::termsOf)
-                    .toList();
-            Instant end = console.now().plus(lifetime).truncatedTo(ChronoUnit.SECONDS);
-            return identity -> new Credential(
-                    identity, cas.stream().distinct().toList(), names.permitted(), names.excluded(), terms, end);
-        }
-
-        private static ProfileTerms termsOf(Profile profile) {
-            if (profile.kind() == Profile.Kind.CA || profile.mayAnswerOcsp()) {
-                throw Problem.INVALID.because("profile " + profile.name()
-                        + " can sign certificates or OCSP responses, which no credential may. Choose another.");
-            }
-            return profile.terms(Optional.empty());
+            return scoped(console, cas, permit, profiles, lifetime);
         }
     }
 
@@ -172,6 +149,25 @@ record CredentialCommand(Console console) {
         console.print("Removed credential " + name + ". See what it was given with 'coseal audit log --caller " + name
                 + "'.");
         console.warnUnlessAll(storedBy, "removal");
+    }
+
+    /** Checks all of it, so that a mistake leaves no key behind. */
+    static Function<PublicIdentity, Credential> scoped(
+            Console console, List<String> cas, List<String> permit, List<String> profiles, Duration lifetime) {
+        if (lifetime.isZero()) {
+            throw Problem.INVALID.because("a credential must expire. Give a time such as 365d.");
+        }
+        cas.forEach(console.cas()::authority);
+        ChainConstraints names = ChainConstraints.permitting(permit);
+        Profiles known = Profiles.read(console.home().profilesFile());
+        List<ProfileTerms> terms = profiles.stream()
+                .distinct()
+                .map(known::named)
+                .map(profile -> profile.requireFitForOthers().terms(Optional.empty()))
+                .toList();
+        Instant end = console.now().plus(lifetime).truncatedTo(ChronoUnit.SECONDS);
+        return identity -> new Credential(
+                identity, cas.stream().distinct().toList(), names.permitted(), names.excluded(), terms, end);
     }
 
     private static PublicIdentity fromCard(String name, Path file, CredentialAdmin admin) {

@@ -121,7 +121,7 @@ public final class Agent implements AutoCloseable {
         try (peer) {
             InputStream in = Channels.newInputStream(peer);
             while (listener.isOpen()) {
-                long length = new Frame(IOUtils.readFully(in, Long.BYTES)).number();
+                long length = new Frame(IOUtils.toByteArray(in, Long.BYTES)).number();
                 if (length < 0 || length > Frame.LARGEST) {
                     throw new IOException("a call is over the limit");
                 }
@@ -140,7 +140,7 @@ public final class Agent implements AutoCloseable {
             largeCalls.acquireUninterruptibly();
         }
         // The call holds the PIN.
-        try (Secret call = Secret.wrap(IOUtils.readFully(in, length))) {
+        try (Secret call = Secret.wrap(IOUtils.toByteArray(in, length))) {
             return handler.answer(new Frame(call.bytes()));
         } finally {
             largeCalls.release(places);

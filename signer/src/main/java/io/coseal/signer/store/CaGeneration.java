@@ -21,7 +21,7 @@ public record CaGeneration(int number, CaApi.Authority authority) {
 
     /** Its name in the public URLs that its certificates carry. No CA's name has a tilde. */
     public String address() {
-        return CaApi.address(ca(), number);
+        return Act.NewCa.address(ca(), number);
     }
 
     public Act.NewCa asApproved() {

@@ -122,6 +122,11 @@ public record CaRepository(Database database) {
         }
     }
 
+    public boolean mayPartition(String ca) {
+        return SettingRepository.isDecided(
+                database, new Act.PartitionCrls(ca).setting().orElseThrow());
+    }
+
     public boolean isRetired(String ca) {
         return SettingRepository.isDecided(
                 database, new Act.RetireCa(ca).setting().orElseThrow());
@@ -133,6 +138,9 @@ public record CaRepository(Database database) {
 
     /** The highest partition that has a certificate of this CA, or 0. */
     public int partitions(String ca) {
+        if (!mayPartition(ca)) {
+            return 0;
+        }
         String query =
                 "SELECT serial FROM certificate WHERE serial BETWEEN ? AND ? AND authority = ? AND LENGTH(serial) = 40 ORDER BY serial DESC LIMIT 1";
         return database.first(

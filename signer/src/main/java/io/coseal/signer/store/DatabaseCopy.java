@@ -31,7 +31,12 @@ public final class DatabaseCopy {
             "sitting",
             "sitting_answer",
             "record_entry",
-            "setting");
+            "setting",
+            "acme_account",
+            "acme_order",
+            "acme_authorization",
+            "est_user",
+            "counter");
 
     private static final String NEXT_ID =
             "SELECT setval(pg_get_serial_sequence('certificate', 'id'), COALESCE(MAX(id), 0) + 1, false) FROM certificate";

@@ -2,6 +2,7 @@ package io.coseal.signer.store;
 
 import io.coseal.wire.Text;
 import io.coseal.wire.json.Json;
+import io.coseal.wire.policy.AcmePolicy;
 import io.coseal.wire.policy.Credential;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Act;
@@ -14,7 +15,7 @@ import java.util.Locale;
 import java.util.Optional;
 import org.springframework.stereotype.Component;
 
-/** The administrators' decisions that are in force: on credentials, on retired CAs and deleted keys, and on revoking a CA. */
+/** The administrators' decisions that are in force: on credentials, on ACME and EST, on retired CAs and deleted keys, and on revoking a CA. */
 @Component
 public record SettingRepository(Database database, Roster roster) {
     /** Does nothing if a later decision on the same setting is stored. */
@@ -43,6 +44,18 @@ public record SettingRepository(Database database, Roster roster) {
         return database.list(SettingRepository::read, "SELECT approval FROM setting ORDER BY name").stream()
                 .filter(approval -> credentialIn(approval).isPresent())
                 .toList();
+    }
+
+    public Optional<AcmePolicy> acmePolicy(String ca) {
+        return find(Act.SetAcme.settingOf(ca))
+                .flatMap(approval ->
+                        ((Act.SetAcme) approval.unverified(Proposal.class).act()).policy());
+    }
+
+    public boolean servesEst(String ca) {
+        return find(Act.SetEst.settingOf(ca))
+                .filter(approval -> approval.unverified(Proposal.class).act().equals(new Act.SetEst(ca, true)))
+                .isPresent();
     }
 
     public boolean needsQuorumToRevokeCas() {

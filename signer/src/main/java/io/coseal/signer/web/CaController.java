@@ -9,6 +9,7 @@ import io.coseal.signer.ca.CrlPublisher;
 import io.coseal.signer.ca.Principal;
 import io.coseal.signer.ca.RenewalScheduler;
 import io.coseal.signer.nodes.InstalledChainRelay;
+import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.x509.CrlPartitions;
 import io.swagger.v3.oas.annotations.Operation;
@@ -67,7 +68,7 @@ record CaController(
             @RequestParam Optional<Integer> generation,
             @RequestParam(defaultValue = "0") int partition) {
         String address = generation
-                .map(number -> CaApi.address(ca, number))
+                .map(number -> Act.NewCa.address(ca, number))
                 .orElseGet(() -> cas.current(ca).address());
         return new CaApi.Crl(crls.current(cas.seriesAt(address + CrlPartitions.marker(partition))));
     }

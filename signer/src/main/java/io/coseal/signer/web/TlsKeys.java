@@ -1,5 +1,6 @@
 package io.coseal.signer.web;
 
+import io.coseal.node.acme.AnyCertificate;
 import io.coseal.signer.cluster.ServiceFolder;
 import io.coseal.signer.x509.Pem;
 import io.coseal.wire.Text;
@@ -8,6 +9,9 @@ import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Membership;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.apache.catalina.connector.Connector;
+import org.apache.coyote.http11.AbstractHttp11Protocol;
+import org.apache.tomcat.util.net.SSLHostConfig;
 import org.springframework.boot.autoconfigure.ssl.SslBundleRegistrar;
 import org.springframework.boot.ssl.SslBundle;
 import org.springframework.boot.ssl.SslBundleKey;
@@ -15,17 +19,18 @@ import org.springframework.boot.ssl.SslBundleRegistry;
 import org.springframework.boot.ssl.SslOptions;
 import org.springframework.boot.ssl.pem.PemSslStoreBundle;
 import org.springframework.boot.ssl.pem.PemSslStoreDetails;
+import org.springframework.boot.tomcat.TomcatConnectorCustomizer;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
 /** Gives the TLS port the key that the roster names, and changes it while the port stays open. */
 @Component
-final class TlsKeys implements SslBundleRegistrar {
+final class TlsKeys implements SslBundleRegistrar, TomcatConnectorCustomizer {
     static final String BUNDLE = "api";
 
     private final ServiceFolder folder;
     private final Roster roster;
-    private Optional<SslBundleRegistry> registry = Optional.empty();
+    private Optional<AbstractHttp11Protocol<?>> port = Optional.empty();
     private int generation;
 
     TlsKeys(ServiceFolder folder, Roster roster) {
@@ -38,8 +43,18 @@ final class TlsKeys implements SslBundleRegistrar {
         Membership members = roster.current();
         folder.advanceTls(members);
         bundles.registerBundle(BUNDLE, bundle());
-        registry = Optional.of(bundles);
+
         generation = members.generation();
+    }
+
+    /** A device may show its certificate, which EST then looks up in the record. JDK 17 could not verify an ML-DSA chain. */
+    @Override
+    public synchronized void customize(Connector connector) {
+        port = Optional.of((AbstractHttp11Protocol<?>) connector.getProtocolHandler());
+        for (SSLHostConfig host : connector.findSslHostConfigs()) {
+            host.setCertificateVerification("optionalNoCA");
+            host.setTrustManagerClassName(AnyCertificate.class.getName());
+        }
     }
 
     /** Gives the roster's generation, once the port is ready for clients that follow it. */
@@ -49,10 +64,20 @@ final class TlsKeys implements SslBundleRegistrar {
         if (members.generation() != generation) {
             generation = members.generation();
             if (folder.advanceTls(members)) {
-                registry.ifPresent(bundles -> bundles.updateBundle(BUNDLE, bundle()));
+                port.ifPresent(this::reload);
             }
         }
         return generation;
+    }
+
+    /** Spring Boot's own update of a bundle would drop the settings for devices' certificates. */
+    private void reload(AbstractHttp11Protocol<?> protocol) {
+        for (SSLHostConfig host : protocol.findSslHostConfigs()) {
+            host.getCertificates()
+                    .forEach(certificate -> certificate.setCertificateKeystore(
+                            bundle().getStores().getKeyStore()));
+        }
+        protocol.reloadSslHostConfigs();
     }
 
     private SslBundle bundle() {

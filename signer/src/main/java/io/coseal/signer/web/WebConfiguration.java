@@ -23,7 +23,7 @@ public class WebConfiguration implements WebMvcConfigurer {
     private static final int LARGEST_HEAD = 16 << 10;
 
     /** More than may wait for signatures. */
-    private static final int THREADS = 64;
+    private static final int API_THREADS = 64;
 
     /** Spring Boot's settings for the TLS port. */
     public static Map<String, Object> properties(ServiceFolder folder) {
@@ -32,7 +32,7 @@ public class WebConfiguration implements WebMvcConfigurer {
                 Map.entry("server.port", folder.settings().apiPort()),
                 Map.entry("server.ssl.bundle", TlsKeys.BUNDLE),
                 Map.entry("server.max-http-request-header-size", LARGEST_HEAD + "B"),
-                Map.entry("server.tomcat.threads.max", THREADS),
+                Map.entry("server.tomcat.threads.max", API_THREADS + EnrolmentThrottle.PLACES),
                 Map.entry("spring.mvc.servlet.load-on-startup", 1),
                 Map.entry("spring.servlet.multipart.enabled", false),
                 Map.entry("spring.mvc.formcontent.filter.enabled", false));
@@ -46,6 +46,7 @@ public class WebConfiguration implements WebMvcConfigurer {
     @Override
     public void addInterceptors(InterceptorRegistry registry) {
         registry.addInterceptor(new LargeRequestThrottle()).addPathPatterns("/api/**");
+        registry.addInterceptor(new EnrolmentThrottle()).addPathPatterns("/acme/**", "/.well-known/est/**");
     }
 
     @Bean

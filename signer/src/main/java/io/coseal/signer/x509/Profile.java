@@ -111,6 +111,16 @@ public record Profile(
                 name, days, keyUsages, extendedKeyUsages.orElse(List.of()), policies.orElse(List.of()), expandedCrlUrl);
     }
 
+    /** For callers outside the roster. */
+    public Profile requireFitForOthers() {
+        if (kind == Kind.CA || mayAnswerOcsp()) {
+            throw Problem.INVALID.because(
+                    "profile " + name
+                            + " can sign certificates or OCSP responses, which no credential may, nor an ACME client. Choose another.");
+        }
+        return this;
+    }
+
     public ProfileTerms termsAt(String service, String ca) {
         return terms(crlUrlAt(service, ca));
     }

@@ -1,10 +1,13 @@
 package io.coseal.signer.web;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coseal.client.Api;
 import io.coseal.core.MovableClock;
 import io.coseal.signer.SignerService;
+import io.coseal.signer.api.EnrolmentApi;
+import io.coseal.signer.ca.Principal;
 import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.cluster.LocalSetup;
 import io.coseal.wire.json.Json;
@@ -84,7 +87,12 @@ class SecurityTest {
                 .getHandlerMethods()
                 .forEach((route, handler) -> {
                     if (handler.getBeanType().getName().startsWith("io.coseal")
-                            && !List.of(PublicController.class, HealthController.class, ApiDescription.class)
+                            && !List.of(
+                                            PublicController.class,
+                                            HealthController.class,
+                                            ApiDescription.class,
+                                            AcmeController.class,
+                                            EstController.class)
                                     .contains(handler.getBeanType())) {
                         assertThat(route.getPatternValues()).isNotEmpty().allMatch(path -> path.startsWith("/api/"));
                     }
@@ -213,5 +221,15 @@ class SecurityTest {
         }
         return http.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString())
                 .join();
+    }
+
+    @Test
+    void onlyAnAdministratorGetsASecretForEnrolment() {
+        EnrolmentController api = service.getBean(EnrolmentController.class);
+        Principal requester = new Principal("requester", false);
+        EnrolmentApi.Named user = new EnrolmentApi.Named("sensors");
+        assertThatThrownBy(() -> api.binding(user, requester)).hasMessageContaining("only an administrator");
+        assertThatThrownBy(() -> api.key(user, requester)).hasMessageContaining("only an administrator");
+        assertThatThrownBy(() -> api.password(user, requester)).hasMessageContaining("only an administrator");
     }
 }

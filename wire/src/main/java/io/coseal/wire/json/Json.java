@@ -74,6 +74,11 @@ public final class Json {
         return read(new String(bytes, UTF_8), type);
     }
 
+    /** Holds text that another library is to parse to the limits on nesting and size. */
+    public static void requireValid(String text) {
+        parse(text, MOST_VALUES);
+    }
+
     /** For answers from a service that may be newer than this client. */
     public static <T> T readIgnoringUnknown(byte[] bytes, Class<T> type) {
         return type.cast(new JsonBinder(false).bind(parse(new String(bytes, UTF_8), Integer.MAX_VALUE), type, ""));
@@ -154,7 +159,10 @@ public final class Json {
             try {
                 Object value = component.getAccessor().invoke(record);
                 Optional<?> present = value instanceof Optional<?> optional ? optional : Optional.of(value);
-                object.add(component.getName(), present.map(Json::tree).orElse(JsonNull.INSTANCE));
+                JsonName renamed = component.getAnnotation(JsonName.class);
+                object.add(
+                        renamed == null ? component.getName() : renamed.value(),
+                        present.map(Json::tree).orElse(JsonNull.INSTANCE));
             } catch (ReflectiveOperationException e) {
                 throw new IllegalStateException(e);
             }

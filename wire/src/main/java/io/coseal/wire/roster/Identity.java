@@ -56,6 +56,11 @@ public final class Identity {
         return new Identity(name, Secret.random(SEED_BYTES));
     }
 
+    /** It keeps the seed, which has 32 bytes. */
+    public static Identity fromSeed(String name, Secret seed) {
+        return new Identity(name, seed);
+    }
+
     public static Identity read(Path file) {
         return restore(DurableFiles.read(file, Stored.class))
                 .orElseThrow(() -> Problem.INVALID.because(file + " is damaged. Restore it from a backup."));

@@ -4,6 +4,7 @@ import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
 import io.coseal.wire.Text;
 import io.coseal.wire.json.TypeTag;
+import io.coseal.wire.policy.AcmePolicy;
 import io.coseal.wire.policy.Credential;
 import io.coseal.wire.policy.Policy;
 import io.coseal.wire.x509.RevocationReason;
@@ -177,6 +178,24 @@ public sealed interface Act {
         }
     }
 
+    /** From now on, and for good, the CA's keys may sign CRLs that cover only a partition. */
+    @TypeTag("PartitionCrls")
+    record PartitionCrls(String ca) implements Act {
+        public PartitionCrls {
+            Text.requireName("a CA", ca);
+        }
+
+        @Override
+        public Optional<String> setting() {
+            return Optional.of("partitions " + ca);
+        }
+
+        @Override
+        public boolean needsWitnesses() {
+            return true;
+        }
+    }
+
     /** Each node erases its shares of the key, now or when it is back. The name is not used again. */
     @TypeTag("DeleteKey")
     record DeleteKey(String name, Bytes publicKey) implements Act {
@@ -195,6 +214,45 @@ public sealed interface Act {
 
         public boolean isOf(KeyRecord key) {
             return key.name().equals(name) && key.publicKey().equals(publicKey);
+        }
+    }
+
+    /** @param policy absent to turn ACME off */
+    @TypeTag("SetAcme")
+    record SetAcme(String ca, Optional<AcmePolicy> policy) implements Act {
+        public SetAcme {
+            Text.requireName("a CA", ca);
+        }
+
+        @Override
+        public Optional<String> setting() {
+            return Optional.of(settingOf(ca));
+        }
+
+        @Override
+        public boolean needsWitnesses() {
+            return policy.isPresent();
+        }
+
+        public static String settingOf(String ca) {
+            return "acme " + ca;
+        }
+    }
+
+    /** Only the service goes by it. To the nodes, an EST user is a credential. */
+    @TypeTag("SetEst")
+    record SetEst(String ca, boolean enabled) implements Act {
+        public SetEst {
+            Text.requireName("a CA", ca);
+        }
+
+        @Override
+        public Optional<String> setting() {
+            return Optional.of(settingOf(ca));
+        }
+
+        public static String settingOf(String ca) {
+            return "est " + ca;
         }
     }
 
@@ -232,6 +290,11 @@ public sealed interface Act {
 
         public static NewCa of(String name, String key, int number) {
             return new NewCa(name, key, Optional.of(number).filter(later -> later != 1));
+        }
+
+        /** A generation's name in public URLs. No CA's name has a tilde. */
+        public static String address(String ca, int number) {
+            return number == 1 ? ca : ca + "~" + number;
         }
 
         public int number() {

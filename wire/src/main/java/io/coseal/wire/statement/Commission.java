@@ -6,9 +6,13 @@ import java.util.Optional;
 /**
  * For whom the service asks, and under which profile.
  *
- * @param order the caller's signed {@link CertificateOrder}; without it, this is only the service's word
+ * @param order the caller's signed {@link CertificateOrder}; without it or an ACME proof, this is only the service's word
  */
-public record Commission(String caller, String profile, Optional<Signed> order) {
+public record Commission(String caller, String profile, Optional<Signed> order, Optional<AcmeProof> acme) {
+    public Commission(String caller, String profile, Optional<Signed> order) {
+        this(caller, profile, order, Optional.empty());
+    }
+
     public Commission {
         Text.requireName("a caller", caller);
         Text.requireName("a profile", profile);

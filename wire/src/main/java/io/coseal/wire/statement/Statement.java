@@ -2,6 +2,7 @@ package io.coseal.wire.statement;
 
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Problem;
+import io.coseal.wire.acme.AcmeChallenge;
 import io.coseal.wire.crypto.SignOptions;
 import io.coseal.wire.json.TypeTag;
 import io.coseal.wire.x509.Revocation;
@@ -29,6 +30,7 @@ public sealed interface Statement
                 Statement.Recorded,
                 Statement.Witnessed,
                 Statement.History,
+                Statement.Validation,
                 CertificateOrder,
                 Proposal,
                 KeyRecord,
@@ -183,4 +185,15 @@ public sealed interface Statement
     record History(
             Bytes cluster, List<String> cas, String serial, Optional<Revocation> revocation, List<String> entries)
             implements Statement {}
+
+    /**
+     * A node's word that it has seen a challenge met.
+     *
+     * @param policyDigest of the {@link AcmePolicy} that it went by, so that a new one ends this
+     */
+    @TypeTag("Validation")
+    record Validation(Bytes cluster, String ca, Bytes policyDigest, AcmeChallenge challenge, Instant expires)
+            implements Statement {
+        public static final Duration LIFETIME = Duration.ofHours(1);
+    }
 }

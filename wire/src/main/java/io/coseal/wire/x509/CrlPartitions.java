@@ -15,6 +15,7 @@ import org.bouncycastle.asn1.x509.Extensions;
 import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.GeneralNames;
 import org.bouncycastle.asn1.x509.IssuingDistributionPoint;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which of a CA's CRLs must list a serial. The serial itself says so, and no node needs the certificate to know. Partition 0
@@ -84,7 +85,11 @@ public final class CrlPartitions {
 
     /** Empty for a CRL of all certificates. */
     public static OptionalInt ofCrl(ToBeSigned.Crl crl) {
-        Extension given = Extensions.getExtension(crl.head().getExtensions(), Extension.issuingDistributionPoint);
+        return ofCrlWith(crl.head().getExtensions());
+    }
+
+    public static OptionalInt ofCrlWith(@Nullable Extensions extensions) {
+        Extension given = Extensions.getExtension(extensions, Extension.issuingDistributionPoint);
         if (given == null) {
             return OptionalInt.empty();
         }

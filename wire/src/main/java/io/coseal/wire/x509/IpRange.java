@@ -53,7 +53,7 @@ public record IpRange(Bytes address, Bytes mask) {
     }
 
     /** The JDK would write an IPv4-mapped address as an IPv4 one. */
-    private static String format(byte[] octets) {
+    public static String format(byte[] octets) {
         return octets.length == 4
                 ? IntStream.range(0, 4)
                         .mapToObj(i -> Integer.toString(octets[i] & 0xff))

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.json.DurableFiles;
 import io.coseal.wire.json.Json;
+import io.coseal.wire.x509.KeyPurposes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,8 +42,12 @@ class PolicyTest {
         assertThat(DurableFiles.read(STORED.resolve("signed-policy.json"), Policy.class)
                         .restrictions())
                 .isEqualTo(RULES);
-        assertThat(PolicyFile.read(STORED.resolve("policy.json"))).isEqualTo(PLAIN.with(RULES));
-        assertThat(PolicyFile.read(STORED.resolve("signed-policy.json"))).isEqualTo(PLAIN.with(RULES));
+        // The standard policy has gained this purpose since the files were written.
+        Policy stored = Json.read(
+                        Json.write(PLAIN).replace(",\"" + KeyPurposes.SMART_CARD_LOGON + "\"", ""), Policy.class)
+                .with(RULES);
+        assertThat(PolicyFile.read(STORED.resolve("policy.json"))).isEqualTo(stored);
+        assertThat(PolicyFile.read(STORED.resolve("signed-policy.json"))).isEqualTo(stored);
     }
 
     @Test

@@ -1,0 +1,2 @@
+/** What the service and the nodes say to each other about ACME. */
+package io.coseal.wire.acme;
