@@ -86,13 +86,14 @@ record AuthorityIndex(RecordDatabase database, Roster roster) {
     }
 
     /** One for each chain that a CA has had. */
-    Stream<Fact.Ca> facts() {
-        EntryStore entries = new EntryStore(database);
-        return Bucket.ALL.stream()
-                .filter(bucket -> bucket.kind() == Entry.Kind.CA)
-                .flatMap(bucket -> entries.ids(bucket).stream())
-                .flatMap(id -> entries.find(Entry.Kind.CA, id).stream())
-                .map(entry -> (Fact.Ca) ((Entry.Stated) entry).fact());
+    private Stream<Fact.Ca> facts() {
+        return database
+                .list(
+                        row -> (Fact.Ca)
+                                Json.read(row.getString(1), Entry.Stated.class).fact(),
+                        "SELECT body FROM entry WHERE kind = ?",
+                        Entry.Kind.CA.name())
+                .stream();
     }
 
     /** Of a key that is on record as that CA's. */
