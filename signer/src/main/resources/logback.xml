@@ -14,6 +14,8 @@
     </encoder>
   </appender>
   <logger name="io.coseal" level="${coseal.log.level:-INFO}"/>
+  <!-- It warns that a client cannot show its certificate after the handshake, which EST does not need. -->
+  <logger name="org.apache.tomcat.util.net.SSLUtilBase" level="ERROR"/>
   <logger name="org.springdoc" level="ERROR"/>
   <logger name="org.flywaydb" level="ERROR"/>
   <root level="WARN">
