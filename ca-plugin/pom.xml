@@ -68,7 +68,9 @@
                   <artifact>*:*</artifact>
                   <excludes>
                     <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/maven/**/pom.xml</exclude>
                     <exclude>META-INF/versions/**</exclude>
+                    <exclude>**/package-info.class</exclude>
                     <exclude>META-INF/proguard/**</exclude>
                   </excludes>
                 </filter>

@@ -23,6 +23,8 @@ import org.bouncycastle.asn1.x509.GeneralNames;
 record RelyingParty(Operator operator) {
     /** @param untrusted intermediates and links */
     Result verifyByCrl(Path leaf, Path roots, Path untrusted) {
+        // Before the clock is read, as the CRL may be signed only now.
+        Path crl = crlOf(leaf);
         return Tool.openssl()
                 .run(
                         "verify -x509_strict -crl_check -attime " + now() + " -CAfile",
@@ -30,7 +32,7 @@ record RelyingParty(Operator operator) {
                         "-untrusted",
                         untrusted,
                         "-CRLfile",
-                        crlOf(leaf),
+                        crl,
                         leaf);
     }
 

@@ -260,7 +260,7 @@ class RestoresTest {
     }
 
     private static Result revoke(Path certificate) {
-        return operator.run("revoke --ca root --reason keyCompromise --serial", Operator.serialOf(certificate));
+        return operator.run("revoke --ca root --reason superseded --serial", Operator.serialOf(certificate));
     }
 
     /** Without responders, since a service that has lost its own gets a new one. */

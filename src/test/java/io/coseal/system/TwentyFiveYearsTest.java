@@ -20,10 +20,12 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.x509.Extension;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A root and an intermediate, from their first keys to the deletion of their last. */
+@Tag("slow")
 class TwentyFiveYearsTest {
     /** Runs as the real one does, and can be put forward. */
     private static final class HurriedClock extends Clock {

@@ -64,7 +64,7 @@ class InitialPolicyTest {
         assertThat(policy.restrictions().excludedNames())
                 .isEqualTo(new ExcludedNames(
                         List.of("secret.example.com"),
-                        List.of("0.0.0.0/0.0.0.0", "fd00:0:0:0:0:0:0:0/8"),
+                        List.of("0.0.0.0/0", "fd00:0:0:0:0:0:0:0/8"),
                         List.of("example.org"),
                         List.of(".example.net"),
                         List.of("OU=Board")));

@@ -89,8 +89,8 @@ class CertificateRequestsTest {
                         request(keys("RSA", 2048), "SHA1withRSAandMGF1", "a.example")
                                 .toArray()),
                 arguments(
-                        "'a_b.example' is not a valid DNS name",
-                        request(EC, "SHA256withECDSA", "a_b.example").toArray()),
+                        "'a!b.example' is not a valid DNS name",
+                        request(EC, "SHA256withECDSA", "a!b.example").toArray()),
                 arguments(
                         "'a\\u000a.example' is not a valid DNS name",
                         request(EC, "SHA256withECDSA", "a\n.example").toArray()),
