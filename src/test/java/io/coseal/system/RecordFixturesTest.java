@@ -21,20 +21,23 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** What version 1 of the record's formats stored still opens. It is that of the first release's fixtures, after an upgrade. */
+/** What each version of the record's formats stored still opens. It is that of the first release's fixtures, after an upgrade. */
 class RecordFixturesTest {
     private static final Path FIXTURES = Path.of(System.getProperty("coseal.root"), "src/test/fixtures");
     private static final String REVOKED = Operator.serialOf(FIXTURES.resolve("v1/revoked.pem"));
 
-    @Test
-    void aNodeAndARestoredServiceHoldTheSameEntriesAndTheRevocation(@TempDir Path folder) throws IOException {
+    @ParameterizedTest
+    @ValueSource(strings = {"record-v1", "record-v2"})
+    void aNodeAndARestoredServiceHoldTheSameEntriesAndTheRevocation(String version, @TempDir Path folder)
+            throws IOException {
         new Operator(new HomeFolder(folder))
                 .run(
                         "service restore",
-                        FIXTURES.resolve("record-v1/service.backup"),
+                        FIXTURES.resolve(version).resolve("service.backup"),
                         "--recovery-key",
                         FIXTURES.resolve("v1/recovery-key.json"),
                         "--dir",
@@ -42,7 +45,7 @@ class RecordFixturesTest {
                         "--key-file",
                         folder.resolve("key"))
                 .ok();
-        Files.copy(FIXTURES.resolve("record-v1/record.db"), folder.resolve("record.db"));
+        Files.copy(FIXTURES.resolve(version).resolve("record.db"), folder.resolve("record.db"));
         LocalIdentity node = LocalIdentity.in(new HomeFolder(FIXTURES.resolve("v1/cluster")).node(1));
         Clock clock = Clock.systemUTC();
 
