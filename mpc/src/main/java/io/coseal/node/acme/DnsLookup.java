@@ -8,6 +8,7 @@ import io.coseal.wire.x509.NameSyntax;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletionException;
@@ -17,7 +18,9 @@ import java.util.stream.Stream;
 import org.xbill.DNS.AAAARecord;
 import org.xbill.DNS.ARecord;
 import org.xbill.DNS.CAARecord;
+import org.xbill.DNS.ExtendedResolver;
 import org.xbill.DNS.Name;
+import org.xbill.DNS.Resolver;
 import org.xbill.DNS.SimpleResolver;
 import org.xbill.DNS.TXTRecord;
 import org.xbill.DNS.TextParseException;
@@ -30,9 +33,7 @@ import org.xbill.DNS.lookup.NoSuchRRSetException;
 record DnsLookup(LookupSession session, Deadline end) {
     static DnsLookup of(AcmePolicy policy, Deadline end) {
         LookupSession.LookupSessionBuilder session = policy.resolverAddress()
-                .map(address -> LookupSession.builder()
-                        .resolver(
-                                new SimpleResolver(new InetSocketAddress(address.getHostString(), address.getPort()))))
+                .map(address -> LookupSession.builder().resolver(resolverAt(address)))
                 .orElseGet(LookupSession::defaultBuilder);
         return new DnsLookup(session.clearCaches().clearSearchPath().build(), end);
     }
@@ -64,6 +65,13 @@ record DnsLookup(LookupSession session, Deadline end) {
 
     List<CAARecord> caaAt(String name) {
         return find(name, Type.CAA, CAARecord.class).toList();
+    }
+
+    /** It asks again if a datagram is lost. */
+    private static Resolver resolverAt(InetSocketAddress address) {
+        Resolver once = new SimpleResolver(new InetSocketAddress(address.getHostString(), address.getPort()));
+        once.setTimeout(Duration.ofSeconds(3));
+        return new ExtendedResolver(List.of(once));
     }
 
     private <T> Stream<T> find(String name, int type, Class<T> kind) {

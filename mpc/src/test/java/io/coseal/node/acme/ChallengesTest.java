@@ -158,7 +158,8 @@ class ChallengesTest {
                         challenge("127.0.0.1", Method.HTTP),
                         policy(raw.getLocalPort()),
                         Deadline.after(Duration.ofSeconds(1))))
-                .hasMessageContaining("no proper HTTP answer in time");
+                .isInstanceOfSatisfying(
+                        UnmetChallenge.class, cut -> assertThat(cut.fault()).isEqualTo(Fault.CONNECTION));
     }
 
     @Test
