@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -170,6 +171,7 @@ class DailyWorkTest {
     }
 
     @Test
+    @Tag("slow")
     void aHoldCanBeReleasedUntilItBecomesARevocation() {
         Path leaf = issue("daily");
         for (int round = 0; round < 2; round++) {

@@ -30,6 +30,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
@@ -189,6 +190,7 @@ class FixturesTest {
 
         @Test
         @Order(2)
+        @Tag("slow")
         void aMoveToPostgresKeepsEveryRecordAndNeedsNoFurtherStep() throws IOException {
             List<String> listings =
                     List.of("cert list --ca root", "key list", "ca list", "ca cert root", "crl --ca root");
