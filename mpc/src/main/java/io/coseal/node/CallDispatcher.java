@@ -122,6 +122,8 @@ final class CallDispatcher {
         Call call = envelope.call();
         if (call instanceof Call.Sign sign) {
             return new Reply.Result(signer.sign(groups.get(service, sign.run()), sign, envelope.message()));
+        } else if (call instanceof Call.SignAll all) {
+            return signer.signAll(groups.get(service, all.run()), all);
         } else if (call instanceof Call.OpenGroup open) {
             groups.open(service, open);
         } else if (call instanceof Call.CloseGroup close) {

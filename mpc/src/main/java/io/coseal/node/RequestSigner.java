@@ -3,11 +3,13 @@ package io.coseal.node;
 import io.coseal.core.FullPublicKey;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.protocol.PartySigner;
+import io.coseal.mpc.protocol.SigningTask;
 import io.coseal.node.audit.Attribution;
 import io.coseal.node.audit.AuditEntry;
 import io.coseal.node.audit.AuditEvent;
 import io.coseal.node.audit.AuditLog;
 import io.coseal.node.call.Call;
+import io.coseal.node.call.Reply;
 import io.coseal.node.policy.PolicyCheck;
 import io.coseal.node.policy.RateLimit;
 import io.coseal.node.record.CallerCheck;
@@ -35,7 +37,9 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -85,11 +89,54 @@ final class RequestSigner {
             AuditEvent.Releasing release,
             long policy) {}
 
+    /** One that is on record, if its key is a built-in CA's, and ready to be signed. */
+    private record Begun(
+            AuditEvent.Releasing release,
+            SigningTask task,
+            Optional<SigningRecord.Task> recorded,
+            List<AuditEntry> logged) {}
+
+    private record Made(Begun begun, Bytes signature) {}
+
     Bytes sign(SigningGroups.Live live, Call.Sign call, byte[] message) {
         Admitted admitted = admit(live.stored(), live.signers(), call, message);
-        // The requester picks the expiry, and must not be able to end a run halfway with it.
-        Instant deadline = admitted.request.expires().plus(TIME_TO_FINISH);
-        return sign(admitted, live.publicKey(), live.group(), deadline);
+        return sign(admitted, live.publicKey(), live.group(), deadlineOf(admitted));
+    }
+
+    /** Signs those that all members admit. */
+    Reply.Several signAll(SigningGroups.Live live, Call.SignAll call) {
+        if (!Call.SignAll.suits(live.stored().key())) {
+            throw Problem.INVALID.because("key " + live.stored().key().name() + " signs one message at a time");
+        }
+        List<Optional<Begun>> begun = new ArrayList<>();
+        List<Reply> replies = new ArrayList<>();
+        for (Call.SignAll.Item item : call.items()) {
+            try {
+                Call.Sign single = new Call.Sign(call.run(), item.request(), Optional.empty(), item.commission());
+                Admitted admitted = admit(
+                        live.stored(), live.signers(), single, item.message().toArray());
+                begun.add(Optional.of(begin(admitted, live.publicKey(), deadlineOf(admitted))));
+                replies.add(new Reply.Failure(Problem.UNAVAILABLE, "another node has refused the request"));
+            } catch (CosealException e) {
+                if (e.problem() == Problem.INTERNAL) {
+                    throw e;
+                }
+                begun.add(Optional.empty());
+                replies.add(new Reply.Failure(e.problem(), e.getMessage()));
+            }
+        }
+        List<Optional<byte[]>> signatures = live.group()
+                .signAll(begun.stream().map(each -> each.map(Begun::task)).toList());
+        List<Made> made = new ArrayList<>();
+        for (int i = 0; i < signatures.size(); i++) {
+            if (signatures.get(i).isPresent()) {
+                Bytes signature = Bytes.of(signatures.get(i).orElseThrow());
+                made.add(new Made(begun.get(i).orElseThrow(), signature));
+                replies.set(i, new Reply.Result(signature));
+            }
+        }
+        finish(made);
+        return new Reply.Several(replies);
     }
 
     /** For a sitting, whose custodians should not be asked for what the record rules out already. */
@@ -130,8 +177,8 @@ final class RequestSigner {
                     parsed.map(ToBeSigned::kind).orElse(KeyTestMessage.is(message) ? "KeyTest" : "Raw"),
                     parsed.flatMap(RequestSigner::describe),
                     call.approval().map(roster::approversOf).orElse(List.of()));
-            Optional<SigningRecord.Task> task = parsed.map(what ->
-                    new SigningRecord.Task(key.name(), Bytes.of(message), what, call.request(), call.commission()));
+            Optional<SigningRecord.Task> task = parsed.map(what -> new SigningRecord.Task(
+                    key.name(), Bytes.of(message), what, call.request().endorsedBy(requester), call.commission()));
             return new Admitted(stored, message, request, task, release, policy.sequence());
         });
     }
@@ -159,27 +206,54 @@ final class RequestSigner {
     }
 
     Bytes sign(Admitted admitted, FullPublicKey publicKey, PartySigner signer, Instant deadline) {
+        Begun begun = begin(admitted, publicKey, deadline);
+        Bytes signature =
+                Bytes.of(signer.sign(begun.task.mu(), begun.task.deterministic(), begun.task.beforeRelease()));
+        // The server of a client's key has not seen the signature, so it cannot vouch that one was made.
+        if (signature.length() > 0) {
+            finish(List.of(new Made(begun, signature)));
+        }
+        return signature;
+    }
+
+    /** The requester picks the expiry, and must not be able to end a run halfway with it. */
+    private static Instant deadlineOf(Admitted admitted) {
+        return admitted.request.expires().plus(TIME_TO_FINISH);
+    }
+
+    private Begun begin(Admitted admitted, FullPublicKey publicKey, Instant deadline) {
         SignOptions options = admitted.request.options();
-        AuditEvent.Releasing release = admitted.release;
         byte[] mu = options.externalMu()
                 ? admitted.message
                 : publicKey.mu(options.context().toArray(), admitted.message);
         Optional<SigningRecord.Task> recorded = admitted.task.filter(
                 task -> loggingRefusal(admitted.stored.key(), task.request(), () -> record.begin(task)));
         List<AuditEntry> logged = new CopyOnWriteArrayList<>();
-        byte[] signature = signer.sign(mu, options.deterministic(), () -> {
+        Runnable beforeRelease = () -> {
             // The call may have waited behind others.
             if (policies.of(admitted.stored).sequence() != admitted.policy || deadline.isBefore(clock.instant())) {
                 throw Problem.UNAVAILABLE.because("the policy changed, or the request expired, while it waited");
             }
-            logged.add(audit.append(release));
-        });
-        // The server of a client's key has not seen the signature, so it cannot vouch that one was made.
-        if (signature.length > 0) {
-            logged.add(audit.append(new AuditEvent.Completed(release.key(), release.signers(), release.digest())));
-            recorded.ifPresent(task -> record.finish(task, Bytes.of(signature), logged));
+            logged.add(audit.append(admitted.release));
+        };
+        return new Begun(
+                admitted.release, new SigningTask(mu, options.deterministic(), beforeRelease), recorded, logged);
+    }
+
+    /** With one write to the log, and one to the record. */
+    private void finish(List<Made> made) {
+        Iterator<AuditEntry> lines = audit.append(made.stream()
+                        .map(each -> each.begun.release)
+                        .map(release -> new AuditEvent.Completed(release.key(), release.signers(), release.digest()))
+                        .toList())
+                .iterator();
+        List<SigningRecord.Finished> finished = new ArrayList<>();
+        for (Made each : made) {
+            each.begun.logged.add(lines.next());
+            each.begun.recorded.ifPresent(
+                    task -> finished.add(new SigningRecord.Finished(task, each.signature, each.begun.logged)));
         }
-        return Bytes.of(signature);
+        record.finishAll(finished);
     }
 
     /** A replay within the expiry signs the same message again, with a fresh nonce. A retry needs that. */

@@ -157,6 +157,15 @@ final class CallSamples {
                         subordinate,
                         Optional.of(
                                 CLUSTER.approve("ca", 1, new Act.SignForCa(Bytes.of(subordinate), Optional.empty())))),
+                () -> {
+                    Sample one = sign(new Draft(CA.algorithm()).encode(), Optional.empty());
+                    Call.Sign call = (Call.Sign) one.envelope().call();
+                    Call.SignAll.Item item = new Call.SignAll.Item(
+                            call.request(),
+                            Optional.empty(),
+                            Bytes.of(one.envelope().message()));
+                    return to(THREE, new Call.SignAll(call.run(), List.of(item, item)));
+                },
                 () -> to(THREE, new Call.CloseGroup(lab.openGroup(ca(), THREE, Lab.Fault.NONE))));
     }
 

@@ -7,6 +7,8 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -61,6 +63,40 @@ final class Adder {
         return new SharedInts(columns.stream()
                 .map(column -> column.stream().reduce(Bits::xor).orElse(zeros))
                 .toList());
+    }
+
+    /** Two integers with the same sum as all of these, in a round for each layer of carry-save adders. */
+    static List<SharedInts> carrySave(BooleanGates gates, List<SharedInts> addends) {
+        int groups = addends.size() / 3;
+        if (groups == 0) {
+            return addends;
+        }
+        int width = addends.subList(0, 3 * groups).stream()
+                .mapToInt(SharedInts::width)
+                .max()
+                .orElseThrow();
+        Bits zeros = addends.get(0).bit(0).zeros();
+        IntFunction<Bits> operands = i -> Bits.concat(addends.subList(i * groups, (i + 1) * groups).stream()
+                .flatMap(addend -> Stream.concat(addend.bits().stream(), Stream.generate(() -> zeros))
+                        .limit(width))
+                .toList());
+        Bits b = operands.apply(1);
+        Bits c = operands.apply(2);
+        Bits ac = operands.apply(0).add(c);
+        List<Bits> sums = ac.xor(b).split(groups * width);
+        List<Bits> carries = gates.and(ac, b.add(c)).add(c).split(groups * width);
+        List<SharedInts> fewer = new ArrayList<>(addends.subList(3 * groups, addends.size()));
+        IntStream.range(0, groups).forEach(i -> fewer.add(new SharedInts(sums.subList(i * width, (i + 1) * width))));
+        IntStream.range(0, groups)
+                .forEach(i -> fewer.add(new SharedInts(List.of(zeros))
+                        .below(new SharedInts(carries.subList(i * width, (i + 1) * width)))));
+        return carrySave(gates, fewer);
+    }
+
+    /** Adds the bits of each from this position up. */
+    Adder addHighBits(List<SharedInts> addends, int from) {
+        addends.forEach(addend -> add(addend.range(from, addend.width())));
+        return this;
     }
 
     /** The carry of a + b + c is ((a ⊕ c) ∧ (b ⊕ c)) ⊕ c. */

@@ -6,7 +6,6 @@ import io.coseal.core.WipeScope;
 import io.coseal.mpc.engine.Mask;
 import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.link.Opening;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -24,8 +23,8 @@ public final class MaskSampling {
     /** m is just below this. For up to 31 summands, a wrong estimate needs a smaller r. */
     private static final int MARGIN = 1 << 19;
 
-    /** Of each summand, besides as many as the sum adds. The rest come to less than 2^18. */
-    private static final int ESTIMATE_BITS = 5;
+    /** Of each of two addends. The rest come to less than 2^18. */
+    private static final int ESTIMATE_BITS = 6;
 
     private MaskSampling() {}
 
@@ -39,14 +38,16 @@ public final class MaskSampling {
                 scratch.add(r::wipe);
                 SharedInts shifted = scratch.add(shifted(gates, r.summands()));
                 int[] high = gates.open(Opening.DISCARD_FLAGS, shifted.range(width, Field.BITS));
-                int[] kept = IntStream.range(0, high.length)
-                        .filter(i -> high[i] >> (BLOCK_BITS - width) < WHOLE_BLOCKS)
-                        .limit(count)
-                        .toArray();
-                if (kept.length == count) {
-                    int m = margin(r.summands().size());
-                    int[] offsets =
-                            Arrays.stream(kept).map(i -> m + (high[i] << width)).toArray();
+                int[] kept = new int[count];
+                int[] offsets = new int[count];
+                int m = margin(r.summands().size());
+                int found = 0;
+                for (int i = 0; i < high.length && found < count; i++) {
+                    kept[found] = i;
+                    offsets[found] = m + (high[i] << width);
+                    found += high[i] >> (BLOCK_BITS - width) < WHOLE_BLOCKS ? 1 : 0;
+                }
+                if (found == count) {
                     return new Mask(
                             scratch.add(r.value().at(kept)).minus(gates.engine().constant(offsets)),
                             List.of(SecretSampling.gather(shifted.range(0, width), kept)));
@@ -64,14 +65,15 @@ public final class MaskSampling {
     static SharedInts shifted(BooleanGates gates, List<SharedInts> summands) {
         int words = summands.get(0).words();
         int quotientBits = BitPacking.bitLength(summands.size() - 1);
-        int topBits = ESTIMATE_BITS + quotientBits;
-        Adder estimate = new Adder(gates, words, topBits + quotientBits);
-        summands.forEach(summand -> estimate.add(summand.range(Field.BITS - topBits, Field.BITS)));
-        SharedInts k = estimate.sum().range(topBits, topBits + quotientBits);
+        List<SharedInts> two = Adder.carrySave(gates, summands);
+        SharedInts k = new Adder(gates, words, ESTIMATE_BITS + quotientBits)
+                .addHighBits(two, Field.BITS - ESTIMATE_BITS)
+                .sum()
+                .range(ESTIMATE_BITS, ESTIMATE_BITS + quotientBits);
 
         // Mod 2^23, −k·q is 2^13·k − k. ¬k is −k plus what m lacks of 2^19.
         Adder sum = new Adder(gates, words, Field.BITS).add(k.map(gates::not)).add(-MARGIN);
-        summands.forEach(sum::add);
+        two.forEach(sum::add);
         IntStream.range(0, quotientBits).forEach(bit -> sum.add(k.bit(bit), 1 << (ModularReduction.FOLD_BITS + bit)));
         return sum.sum();
     }

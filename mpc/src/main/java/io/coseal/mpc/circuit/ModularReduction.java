@@ -14,20 +14,18 @@ public final class ModularReduction {
     /** q = 2^23 − (2^13 − 1). */
     static final int FOLD_BITS = 13;
 
+    /** Adding a negative constant would take a gate for each bit, so {@link #signedSum} leaves that to its callers, who do it mod q. */
+    static final int OFFSET = 15;
+
     private ModularReduction() {}
 
     /** The low bits of the sum mod q of up to 1,000 integers below q. */
     static SharedInts sumModQ(BooleanGates gates, List<SharedInts> addends, int width) {
-        return sumModQ(gates, addends, new SharedInts(List.of()), 0, width);
-    }
-
-    /** The same with a multiple of small integers added, which must stay below 2^13. It needs two addends or more. */
-    static SharedInts sumModQ(BooleanGates gates, List<SharedInts> addends, SharedInts small, int factor, int width) {
         int words = addends.get(0).words();
         int overflowBits = BitPacking.bitLength(addends.size() - 1);
         Adder adder = new Adder(gates, words, Field.BITS + overflowBits);
         addends.forEach(adder::add);
-        IntStream.range(0, small.width()).forEach(bit -> adder.add(small.bit(bit), factor << bit));
+
         SharedInts total = adder.sum();
         if (overflowBits == 0) {
             return total.range(0, width);
@@ -44,6 +42,42 @@ public final class ModularReduction {
                 .sum();
         Bits belowQ = gates.not(v.bit(Field.BITS));
         return new Adder(gates, words, width).add(v).add(belowQ, Field.Q).sum();
+    }
+
+    /**
+     * An integer t with |t| < 0.9·q, in 24 bits of two's complement, that equals the sum plus {@link #OFFSET} mod q. It takes two chains of carries
+     * fewer than {@link #sumModQ} would.
+     *
+     * @param addends up to 127 integers of 23 bits
+     * @param small whose multiple by the factor is added too, and must stay below 2^13
+     */
+    static SharedInts signedSum(BooleanGates gates, List<SharedInts> addends, SharedInts small, int factor) {
+        int words = addends.get(0).words();
+        int quotientBits = BitPacking.bitLength(addends.size());
+        List<SharedInts> two = Adder.carrySave(gates, addends);
+
+        // The top bits give k, such that the sum less k·2^23 lies in [−2^22, 3·2^21).
+        SharedInts k = new Adder(gates, words, 2 + quotientBits)
+                .addHighBits(two, Field.BITS - 2)
+                .add(2)
+                .sum()
+                .range(2, 2 + quotientBits);
+
+        // Mod 2^24, −k·q is (2^23 + 2^13)·k − k. And ¬k is −k plus all ones.
+        Adder sum =
+                new Adder(gates, words, Field.BITS + 1).add(k.map(gates::not)).add(OFFSET - ((1 << quotientBits) - 1));
+        two.forEach(sum::add);
+        IntStream.range(0, quotientBits).forEach(bit -> sum.add(k.bit(bit), (1 << Field.BITS | 1 << FOLD_BITS) << bit));
+        IntStream.range(0, small.width()).forEach(bit -> sum.add(small.bit(bit), factor << bit));
+        return sum.sum();
+    }
+
+    /** The low bits of t mod q, for a t from {@link #signedSum}. */
+    static SharedInts reduced(BooleanGates gates, SharedInts t, int width) {
+        return new Adder(gates, t.words(), width)
+                .add(t)
+                .add(t.bit(Field.BITS), Field.Q)
+                .sum();
     }
 
     /** x mod a small public modulus. */

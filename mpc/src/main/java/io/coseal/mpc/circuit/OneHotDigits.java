@@ -108,6 +108,14 @@ record OneHotDigits(SharedInts entries) {
         return new OneHotDigits(entries.part(index, parts));
     }
 
+    /** The inverse of {@link #part}, for each digit. */
+    static List<OneHotDigits> concat(List<List<OneHotDigits>> parts) {
+        return IntStream.range(0, parts.get(0).size())
+                .mapToObj(digit -> new OneHotDigits(SharedInts.concat(
+                        parts.stream().map(part -> part.get(digit).entries).toList())))
+                .toList();
+    }
+
     private static long[] lanesWith(int value, long[][] digit) {
         long[] lanes = WordArrays.filled(digit[0].length, -1L);
         for (int bit = 0; bit < digit.length; bit++) {

@@ -47,9 +47,9 @@ public final class RejectionCheck {
             return Integer.numberOfTrailingZeros(params.delta());
         }
 
-        /** q − 1 is 1023·2^13, so r0's ends lie in the first and the last block of 2^14. */
+        /** A coefficient that can fail is within 2·δ·β of an end of the scaled r0, and that is below 2^13. */
         int lowBits() {
-            return 14 - twos();
+            return 13 - twos();
         }
 
         /** With a sign above the low bits, and the fraction below. */
@@ -68,6 +68,11 @@ public final class RejectionCheck {
         /** The least that γ1 − z may be, or the scaled r0, at this place in an attempt. */
         int lowest(int place) {
             return (place < zLength() ? 1 : oddFactor()) * (params.beta() + 1);
+        }
+
+        /** Near the lower end, a sum fails if it is below {@link #lowest}. Near the upper end, it fails unless it is with this added. */
+        int upperOffset(int place) {
+            return (place < zLength() ? 1 : oddFactor()) * (2 * params.beta() + 1);
         }
     }
 
@@ -110,13 +115,16 @@ public final class RejectionCheck {
         Mask mask = gates.engine().mask(words);
         Format format = new Format(params, mask.summands().size());
         int p = format.fractionBits();
-        int beta = params.beta();
         ShortSumRangeCheck z =
-                ShortSumRangeCheck.of(gates, distance, format.lowBits(), 2 * params.gamma1(), format.lowest(0), beta);
-        SharedInts high = scaledW.range(format.twos(), Field.BITS);
-        int end = (Field.Q - 1) >> format.twos();
-        ShortSumRangeCheck r0 = ShortSumRangeCheck.of(
-                gates, high, format.lowBits(), end, format.lowest(format.zLength()), format.oddFactor() * beta);
+                ShortSumRangeCheck.of(gates, distance, distance.bit(0).zeros(), format.lowBits());
+
+        // Near the upper end, the bits are those of the scaled r0 less q. Taking q − 1 for M adds one, which may carry
+        // past w1's low bits.
+        Bits carry = gates.all(scaledW.range(0, format.twos())
+                .below(scaledW.range(Field.BITS, scaledW.width()))
+                .bits());
+        ShortSumRangeCheck r0 =
+                ShortSumRangeCheck.of(gates, scaledW.range(format.twos(), scaledW.width()), carry, format.lowBits());
         BinaryOperator<Bits> byAttempt = (ofZ, ofR0) -> Bits.concat(IntStream.range(0, attempts)
                 .boxed()
                 .flatMap(i -> Stream.of(ofZ.part(i, attempts), ofR0.part(i, attempts)))
@@ -128,12 +136,17 @@ public final class RejectionCheck {
                 .forEach(summand -> adder.add(summand.range(Field.BITS - p, Field.BITS)
                         .map(gates::not)
                         .below(summand)));
-        IntStream.range(0, format.lowBits())
-                .forEach(bit ->
-                        adder.add(byAttempt.apply(z.low().bit(bit), r0.low().bit(bit)), 1 << (p + bit)));
+        adder.add(byAttempt.apply(z.carry(), r0.carry()), 1 << p);
         for (int bit = 0; bit <= format.lowBits(); bit++) {
-            if (((z.upperOffset() | r0.upperOffset()) >> bit & 1) == 1) {
-                adder.add(byAttempt.apply(z.upperOffsetBit(bit), r0.upperOffsetBit(bit)), 1 << (p + bit));
+            adder.add(byAttempt.apply(z.low().bit(bit), r0.low().bit(bit)), 1 << (p + bit));
+            boolean forZ = (format.upperOffset(0) >> bit & 1) == 1;
+            boolean forR0 = (format.upperOffset(format.zLength()) >> bit & 1) == 1;
+            if (forZ || forR0) {
+                adder.add(
+                        byAttempt.apply(
+                                forZ ? z.upper() : z.upper().zeros(),
+                                forR0 ? r0.upper() : r0.upper().zeros()),
+                        1 << (p + bit));
             }
         }
         SharedInts sum = adder.sum();
@@ -158,10 +171,7 @@ public final class RejectionCheck {
      * @return one word for each attempt: 1 if it passes both checks, and otherwise 0
      */
     public Bits passes(Engine engine, Shares cs) {
-        if (used) {
-            throw new IllegalStateException("a mask must not be used twice");
-        }
-        used = true;
+        use();
         SharedGates gates = new SharedGates(engine, PreprocessingPool.of(triples));
         int[] masked = engine.open(Opening.MASKED, cs.map(this::movements).minus(r));
 
@@ -194,6 +204,22 @@ public final class RejectionCheck {
                 triples.map(bits -> bits.part(index, parts)));
     }
 
+    /** The inverse of {@link #part}. The parts are used up. */
+    public static RejectionCheck concat(List<RejectionCheck> parts) {
+        parts.forEach(RejectionCheck::use);
+        return new RejectionCheck(
+                parts.get(0).format,
+                Shares.concat(parts.stream().map(part -> part.r).toList()),
+                OneHotDigits.concat(parts.stream().map(part -> part.digits).toList()),
+                Bits.concat(parts.stream().map(part -> part.near).toList()),
+                Bits.concat(parts.stream().map(part -> part.fails).toList()),
+                ZeroTest.concat(parts.stream().map(part -> part.zeroTest).toList()),
+                parts.get(0)
+                        .triples
+                        .followedBy(
+                                parts.stream().skip(1).map(part -> part.triples).toList()));
+    }
+
     public void wipe() {
         used = true;
         r.wipe();
@@ -202,6 +228,13 @@ public final class RejectionCheck {
         fails.wipe();
         zeroTest.wipe();
         triples.wipe();
+    }
+
+    private void use() {
+        if (used) {
+            throw new IllegalStateException("a mask must not be used twice");
+        }
+        used = true;
     }
 
     /** γ1 − z moves against c·s1, and the scaled r0 with c·s2. */

@@ -2,6 +2,7 @@ package io.coseal.mpc.circuit;
 
 import io.coseal.core.BitPacking;
 import io.coseal.core.ParameterSet;
+import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Mask;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.SharedInts;
@@ -11,6 +12,7 @@ import io.coseal.mpc.link.Opening;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Secret vectors with exact distributions. They are built from random bits that no party knows. */
 public final class SecretSampling {
@@ -45,42 +47,57 @@ public final class SecretSampling {
 
     /** Uniform on [0, 2η]. Which candidates were too large says nothing about the ones that are kept. */
     public static SharedInts upToTwiceEta(SharedGates gates, ParameterSet params, int count) {
+        return beginUpToTwiceEta(gates, params, count).get();
+    }
+
+    /** The same in two steps, of which only the second opens anything. The gates of the first can then be verified along with others. */
+    public static Supplier<SharedInts> beginUpToTwiceEta(SharedGates gates, ParameterSet params, int count) {
         int values = 2 * params.eta() + 1;
-        while (true) {
-            // At least 9 candidates in 16 are kept.
-            SharedInts candidates = gates.random(2 * count / Long.SIZE, BitPacking.bitLength(values - 1));
-            int[] kept = keptBelow(gates, candidates, values);
-            if (kept.length >= count) {
-                return gather(candidates, Arrays.copyOf(kept, count));
-            }
-        }
+        // At least 9 candidates in 16 are kept.
+        SharedInts candidates = gates.random(2 * count / Long.SIZE, BitPacking.bitLength(values - 1));
+        Bits tooLarge = atLeast(gates, candidates, values);
+        return () -> {
+            int[] kept = placesWithout(gates, tooLarge);
+            return kept.length < count
+                    ? upToTwiceEta(gates, params, count)
+                    : gather(candidates, Arrays.copyOf(kept, count));
+        };
     }
 
     /** Opens which candidates are below the bound, and gives their places. */
     public static int[] keptBelow(SharedGates gates, SharedInts candidates, int bound) {
-        int width = candidates.width();
-        SharedInts shifted = new Adder(gates, candidates.words(), width + 1)
-                .add(candidates)
-                .add((1 << width) - bound)
-                .sum();
-        return BitSet.valueOf(WordArrays.not(gates.engine().open(Opening.DISCARD_FLAGS, shifted.bit(width)))).stream()
-                .toArray();
+        return placesWithout(gates, atLeast(gates, candidates, bound));
     }
 
     /** The integers at these public places. */
     public static SharedInts gather(SharedInts integers, int[] places) {
-        return integers.map(bits -> bits.map(plane -> gather(plane, places)));
+        int width = integers.width();
+        return SharedInts.of(integers.joined().map(plane -> gather(plane, width, places)), width);
     }
 
-    private static long[] gather(long[] plane, int[] lanes) {
-        long[] result = new long[lanes.length / Long.SIZE];
-        for (int word = 0; word < result.length; word++) {
-            long gathered = 0;
-            for (int i = Long.SIZE * word + Long.SIZE - 1; i >= Long.SIZE * word; i--) {
-                gathered = gathered << 1 | (plane[lanes[i] >> 6] >>> lanes[i] & 1);
-            }
-            result[word] = gathered;
+    /** From the lowest bit of the bound that is set, each bit either must be set too, or is enough. */
+    private static Bits atLeast(SharedGates gates, SharedInts x, int bound) {
+        int lowest = Integer.numberOfTrailingZeros(bound);
+        Bits result = x.bit(lowest);
+        for (int position = lowest + 1; position < x.width(); position++) {
+            Bits both = gates.and(result, x.bit(position));
+            result = (bound >> position & 1) == 1 ? both : both.add(result).add(x.bit(position));
         }
+        return result;
+    }
+
+    private static int[] placesWithout(SharedGates gates, Bits flags) {
+        return BitSet.valueOf(WordArrays.not(gates.engine().open(Opening.DISCARD_FLAGS, flags))).stream()
+                .toArray();
+    }
+
+    private static long[] gather(long[] slices, int width, int[] places) {
+        int[] all = WordArrays.unslice(WordArrays.split(slices, width));
+        int[] kept = new int[places.length];
+        Arrays.setAll(kept, i -> all[places[i]]);
+        long[] result = WordArrays.join(WordArrays.slice(kept, width));
+        Arrays.fill(all, 0);
+        Arrays.fill(kept, 0);
         return result;
     }
 

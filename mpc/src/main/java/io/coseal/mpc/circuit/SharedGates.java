@@ -8,7 +8,7 @@ import io.coseal.mpc.engine.Triples;
 import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.Opening;
 import java.util.List;
-import java.util.function.IntFunction;
+import java.util.Optional;
 
 /** Gates on an engine's shared bits, where a layer of ANDs takes a round. */
 public final class SharedGates implements BooleanGates {
@@ -16,18 +16,18 @@ public final class SharedGates implements BooleanGates {
     private static final int WORDS_PER_ROUND = 1 << 15;
 
     private final Engine engine;
-    private final IntFunction<Triples> triples;
+    private final Optional<PreprocessingPool<Triples>> reserved;
 
-    /** Has the engine make triples as they are needed. */
+    /** Has the engine multiply, or make triples as they are needed. */
     public SharedGates(Engine engine) {
         this.engine = engine;
-        this.triples = engine::triples;
+        reserved = Optional.empty();
     }
 
     /** Uses only triples that were made earlier. */
     public SharedGates(Engine engine, PreprocessingPool<Triples> reserved) {
         this.engine = engine;
-        this.triples = reserved::take;
+        this.reserved = Optional.of(reserved);
     }
 
     public Engine engine() {
@@ -64,7 +64,13 @@ public final class SharedGates implements BooleanGates {
                     and(x.slice(0, WORDS_PER_ROUND), y.slice(0, WORDS_PER_ROUND)),
                     and(x.slice(WORDS_PER_ROUND, rest), y.slice(WORDS_PER_ROUND, rest))));
         }
-        Triples triple = triples.apply(x.words());
+        if (reserved.isPresent()) {
+            return spend(reserved.get().take(x.words()), x, y);
+        }
+        return engine.multiply(x, y).orElseGet(() -> spend(engine.triples(x.words()), x, y));
+    }
+
+    private Bits spend(Triples triple, Bits x, Bits y) {
         Bits masked = Bits.concat(List.of(triple.a().add(x), triple.b().add(y)));
         long[][] de = WordArrays.split(engine.open(Opening.MASKED, masked), 2);
         return triple.product(engine, x, y, de[0], de[1]);

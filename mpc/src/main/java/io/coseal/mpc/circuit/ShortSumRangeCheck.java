@@ -4,28 +4,24 @@ import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.SharedInts;
 
 /**
- * Integers V in [0, M) on bits, to which a short x will be added, with |x| ≤ reach. The sum must lie in [lowest,
- * M − reach). That can fail only near an end, where V's high bits are all alike, so only its low bits need meet x.
+ * Integers V in [0, M] on bits, to which a short x will be added. The sum must keep its distance from both ends. That can fail only near an
+ * end, where V or V − M is small, so only its low bits need meet x.
  *
- * @param near whether the high bits are all alike
- * @param upper whether they are ones
- * @param upperOffset near the lower end, the sum fails if low + x is below {@code lowest}. Near the upper end, it
- *     fails unless low + x + this is.
+ * @param low with the carry added, the small one of V and V − M, in two's complement
+ * @param near whether either is small
+ * @param upper whether that is V − M
  */
-record ShortSumRangeCheck(SharedInts low, Bits near, Bits upper, int upperOffset) {
-    /** M's high bits must be all ones, or all ones and one more. */
-    static ShortSumRangeCheck of(BooleanGates gates, SharedInts v, int lowBits, int modulus, int lowest, int reach) {
-        Bits upper = v.bit(v.width() - 1);
+record ShortSumRangeCheck(SharedInts low, Bits carry, Bits near, Bits upper) {
+    /**
+     * @param signed V or V − M less the carry, in two's complement
+     * @param lowBits besides the sign
+     */
+    static ShortSumRangeCheck of(BooleanGates gates, SharedInts signed, Bits carry, int lowBits) {
+        Bits upper = signed.bit(signed.width() - 1);
         Bits notUpper = gates.not(upper);
-        Bits near = gates.all(v.range(lowBits, v.width() - 1).bits().stream()
+        Bits near = gates.all(signed.range(lowBits, signed.width() - 1).bits().stream()
                 .map(notUpper::xor)
                 .toList());
-        int lastBlock = (1 << v.width()) - (1 << lowBits);
-        return new ShortSumRangeCheck(v.range(0, lowBits), near, upper, lowest - (modulus - lastBlock - reach));
-    }
-
-    /** A bit of the offset near the upper end, and 0 near the lower. */
-    Bits upperOffsetBit(int position) {
-        return (upperOffset >> position & 1) == 1 ? upper : upper.zeros();
+        return new ShortSumRangeCheck(signed.range(0, lowBits + 1), carry, near, upper);
     }
 }

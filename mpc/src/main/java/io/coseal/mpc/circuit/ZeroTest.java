@@ -10,6 +10,7 @@ import io.coseal.mpc.link.Opening;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -69,6 +70,16 @@ final class ZeroTest {
         return new ZeroTest(
                 masks.stream().map(mask -> mask.part(index, parts)).toList(),
                 tables.stream().map(table -> table.part(index, parts)).toList());
+    }
+
+    static ZeroTest concat(List<ZeroTest> parts) {
+        return new ZeroTest(
+                IntStream.range(0, LEVELS)
+                        .mapToObj(level -> SharedInts.concat(parts.stream()
+                                .map(part -> part.masks.get(level))
+                                .toList()))
+                        .toList(),
+                OneHotDigits.concat(parts.stream().map(part -> part.tables).toList()));
     }
 
     void wipe() {

@@ -7,12 +7,13 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * One party's share of a vector of bits, 64 to a word. A share is a few planes of equal length, whose
  * meaning is the engine's. A map that is linear over GF(2) acts on each plane alone.
  */
-public final class Bits implements Wipeable {
+public final class Bits implements Wipeable, PreprocessingPool.Item<Bits> {
     private final long[][] planes;
 
     private Bits(long[][] planes) {
@@ -45,6 +46,7 @@ public final class Bits implements Wipeable {
         return planes;
     }
 
+    @Override
     public int words() {
         return planes[0].length;
     }
@@ -78,6 +80,17 @@ public final class Bits implements Wipeable {
         return map(long[]::clone);
     }
 
+    public void copyTo(int firstWord, Bits target, int targetWord, int words) {
+        for (int p = 0; p < planes.length; p++) {
+            System.arraycopy(planes[p], firstWord, target.planes[p], targetWord, words);
+        }
+    }
+
+    @Override
+    public Bits followedBy(List<Bits> others) {
+        return concat(Stream.concat(Stream.of(this), others.stream()).toList());
+    }
+
     public Bits repeated(int times) {
         return concat(Collections.nCopies(times, this));
     }
@@ -98,6 +111,7 @@ public final class Bits implements Wipeable {
         return map(plane -> new long[plane.length]);
     }
 
+    @Override
     public Bits slice(int firstWord, int words) {
         Objects.checkFromIndexSize(firstWord, words, words());
         return map(plane -> Arrays.copyOfRange(plane, firstWord, firstWord + words));

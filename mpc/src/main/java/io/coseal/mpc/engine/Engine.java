@@ -11,6 +11,8 @@ import java.util.Optional;
  * must be closed.
  */
 public interface Engine extends AutoCloseable {
+    int COIN_WORDS = 4;
+
     Shares constant(int[] values);
 
     Bits constant(long[] words);
@@ -22,6 +24,14 @@ public interface Engine extends AutoCloseable {
 
     /** Verified triples for 64 AND gates a word. */
     Triples triples(int words);
+
+    /**
+     * x ∧ y, which the engine verifies before it opens anything more, or when it is settled. Empty unless that is cheaper for this engine than
+     * spending triples.
+     */
+    default Optional<Bits> multiply(Bits x, Bits y) {
+        return Optional.empty();
+    }
 
     /** Verified triples for that many multiplications mod q. */
     FieldTriples products(int count);
@@ -50,7 +60,7 @@ public interface Engine extends AutoCloseable {
 
     /** 32 public random bytes that no party could influence. Among three, one that stalls may learn half of them early. */
     default byte[] coin() {
-        return Packing.bytes(open(Opening.COIN, randomBits(4)));
+        return Packing.bytes(open(Opening.COIN, randomBits(COIN_WORDS)));
     }
 
     /** Adds public words to a share in place, which must not be in use elsewhere. */
@@ -66,7 +76,7 @@ public interface Engine extends AutoCloseable {
         return Optional.empty();
     }
 
-    /** Checks all that has been opened so far. Call it before shares pass to another lane. */
+    /** Checks all that has been opened or multiplied so far. Call it before shares pass to another lane. */
     default void settle() {}
 
     /** Whether shares carry MACs in place of redundancy. Nothing then shows a wrong stored share, and triples are too large to keep. */

@@ -51,6 +51,11 @@ public abstract class ForwardingEngine implements Engine {
     }
 
     @Override
+    public Optional<Bits> multiply(Bits x, Bits y) {
+        return engine.multiply(x, y);
+    }
+
+    @Override
     public FieldTriples products(int count) {
         return engine.products(count);
     }

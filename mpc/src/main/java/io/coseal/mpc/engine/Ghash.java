@@ -17,6 +17,7 @@ import javax.crypto.spec.SecretKeySpec;
  */
 public final class Ghash {
     public static final int BYTES = 16;
+    public static final int WORDS = BYTES / Long.BYTES;
 
     private static final int CHUNK_WORDS = 1024;
 
@@ -24,7 +25,7 @@ public final class Ghash {
     private final Cipher cipher;
     private final byte[] input = new byte[CHUNK_WORDS * Long.BYTES];
     private final LongBuffer inputAsWords = Packing.view(input);
-    private final byte[] discarded = new byte[input.length + 2 * BYTES];
+    private final byte[] output = new byte[input.length + 2 * BYTES];
     private long count;
 
     public Ghash(byte[] key) {
@@ -66,15 +67,19 @@ public final class Ghash {
     public byte[] next(int count, IntFunction<long[]> planes) {
         try {
             start();
+            int waiting = 0;
             for (int i = 0; i < count; i++) {
                 long[] plane = planes.apply(i);
                 for (int offset = 0; offset < plane.length; offset += CHUNK_WORDS) {
-                    int words = Math.min(CHUNK_WORDS, plane.length - offset);
-                    inputAsWords.put(0, plane, offset, words);
-                    cipher.update(input, 0, words * Long.BYTES, discarded);
+                    if (waiting > 0) {
+                        cipher.update(input, 0, waiting * Long.BYTES, output);
+                    }
+                    waiting = Math.min(CHUNK_WORDS, plane.length - offset);
+                    inputAsWords.put(0, plane, offset, waiting);
                 }
             }
-            return tagOf(cipher.doFinal());
+            int end = cipher.doFinal(input, 0, waiting * Long.BYTES, output);
+            return Arrays.copyOfRange(output, end - BYTES, end);
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException(e);
         }
@@ -85,7 +90,7 @@ public final class Ghash {
         try {
             start();
             for (int offset = 0; offset < bytes.length; offset += input.length) {
-                cipher.update(bytes, offset, Math.min(input.length, bytes.length - offset), discarded);
+                cipher.update(bytes, offset, Math.min(input.length, bytes.length - offset), output);
             }
             return tagOf(cipher.doFinal());
         } catch (GeneralSecurityException e) {

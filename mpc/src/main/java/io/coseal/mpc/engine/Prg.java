@@ -75,6 +75,16 @@ public final class Prg {
         }
     }
 
+    /** Adds the words that {@link #fill} would give. Counter mode does that for nothing. */
+    public void xorInto(long[] words) {
+        for (int offset = 0; offset < words.length; offset += CHUNK_BYTES / Long.BYTES) {
+            int count = Math.min(CHUNK_BYTES / Long.BYTES, words.length - offset);
+            bufferAsWords.put(0, words, offset, count);
+            encrypt(buffer, count * Long.BYTES);
+            bufferAsWords.get(0, words, offset, count);
+        }
+    }
+
     /** Exactly uniform mod q. The loop's length depends only on candidates that are thrown away. */
     public int[] residues(int count) {
         int[] residues = new int[count];
@@ -127,8 +137,12 @@ public final class Prg {
     }
 
     private void refill(int bytes) {
+        encrypt(ZEROS, bytes);
+    }
+
+    private void encrypt(byte[] input, int bytes) {
         try {
-            cipher.update(ZEROS, 0, bytes, buffer);
+            cipher.update(input, 0, bytes, buffer);
         } catch (ShortBufferException e) {
             throw new IllegalStateException(e);
         }

@@ -84,7 +84,11 @@ public final class Shares implements Wipeable {
 
     /** The values at these public places. */
     public Shares at(int[] places) {
-        return map(plane -> Arrays.stream(places).map(place -> plane[place]).toArray());
+        return map(plane -> {
+            int[] values = new int[places.length];
+            Arrays.setAll(values, i -> plane[places[i]]);
+            return values;
+        });
     }
 
     public Shares repeated(int times) {

@@ -28,6 +28,12 @@ public final class WordArrays {
         return result;
     }
 
+    public static void xor(long[] x, long[] y, long[] result) {
+        for (int i = 0; i < result.length; i++) {
+            result[i] = x[i] ^ y[i];
+        }
+    }
+
     public static long[] and(long[] x, long[] y) {
         requireSameLength(x, y);
         long[] result = x.clone();
@@ -82,33 +88,31 @@ public final class WordArrays {
 
     /** Bit-slices values below 2^width, whose number is a multiple of 64. */
     public static long[][] slice(int[] values, int width) {
-        long[][] slices = zeros(width, values.length / Long.SIZE);
-        long[] block = new long[Integer.SIZE];
-        for (int word = 0; word < slices[0].length; word++) {
-            for (int i = 0; i < Integer.SIZE; i++) {
-                block[i] = values[64 * word + i] | (long) values[64 * word + 32 + i] << 32;
-            }
-            transpose(block);
-            for (int bit = 0; bit < width; bit++) {
-                slices[bit][word] = block[bit];
+        long[][] rows = zeros(Integer.SIZE, values.length / Long.SIZE);
+        for (int i = 0; i < Integer.SIZE; i++) {
+            long[] row = rows[i];
+            for (int word = 0; word < row.length; word++) {
+                row[word] = values[64 * word + i] | (long) values[64 * word + 32 + i] << 32;
             }
         }
-        return slices;
+        transpose(rows);
+        return Arrays.copyOf(rows, width);
     }
 
     /** The inverse of {@link #slice}. */
     public static int[] unslice(long[][] slices) {
-        int[] values = new int[slices[0].length * Long.SIZE];
-        long[] block = new long[Integer.SIZE];
-        for (int word = 0; word < slices[0].length; word++) {
-            for (int bit = 0; bit < Integer.SIZE; bit++) {
-                block[bit] = bit < slices.length ? slices[bit][word] : 0;
+        int words = slices[0].length;
+        long[][] rows = new long[Integer.SIZE][];
+        Arrays.setAll(rows, bit -> bit < slices.length ? slices[bit].clone() : new long[words]);
+        transpose(rows);
+        int[] values = new int[words * Long.SIZE];
+        for (int i = 0; i < Integer.SIZE; i++) {
+            long[] row = rows[i];
+            for (int word = 0; word < words; word++) {
+                values[64 * word + i] = (int) row[word];
+                values[64 * word + 32 + i] = (int) (row[word] >>> 32);
             }
-            transpose(block);
-            for (int i = 0; i < Integer.SIZE; i++) {
-                values[64 * word + i] = (int) block[i];
-                values[64 * word + 32 + i] = (int) (block[i] >>> 32);
-            }
+            Arrays.fill(row, 0);
         }
         return values;
     }
@@ -130,15 +134,21 @@ public final class WordArrays {
         return words;
     }
 
-    /** Transposes two 32 × 32 bit matrices at once, one in each half of the words. */
-    private static void transpose(long[] block) {
+    /** Transposes many 32 × 32 bit matrices at once: one in each half of each column of words. */
+    private static void transpose(long[][] rows) {
         long mask = 0x0000ffff0000ffffL;
         for (int step = 16; step > 0; step >>= 1, mask ^= mask << step) {
             for (int row = 0; row < Integer.SIZE; row = (row + step + 1) & ~step) {
-                long swapped = (block[row] >>> step ^ block[row + step]) & mask;
-                block[row] ^= swapped << step;
-                block[row + step] ^= swapped;
+                swapBits(rows[row], rows[row + step], step, mask);
             }
+        }
+    }
+
+    private static void swapBits(long[] upper, long[] lower, int distance, long mask) {
+        for (int i = 0; i < upper.length; i++) {
+            long swapped = (upper[i] >>> distance ^ lower[i]) & mask;
+            upper[i] ^= swapped << distance;
+            lower[i] ^= swapped;
         }
     }
 

@@ -3,7 +3,6 @@ package io.coseal.mpc.engine;
 import io.coseal.core.Field;
 import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.NodeSet;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
 
@@ -11,8 +10,6 @@ import java.util.function.IntFunction;
 public final class ZeroSharing {
     private final List<Prg> streams;
     private final long lowerPeers;
-
-    private long[] scratch = {};
 
     /** @param seeds of the stream with each of the peers */
     public ZeroSharing(int self, NodeSet peers, IntFunction<LabelledHash> seeds) {
@@ -22,15 +19,13 @@ public final class ZeroSharing {
 
     /** Under XOR. */
     public long[] words(int count) {
-        if (scratch.length != count) {
-            scratch = new long[count];
-        }
-        long[] part = streams.get(0).words(count);
-        for (Prg stream : streams.subList(1, streams.size())) {
-            stream.fill(scratch);
-            WordArrays.xorInto(part, scratch);
-        }
+        long[] part = new long[count];
+        addInto(part);
         return part;
+    }
+
+    public void addInto(long[] target) {
+        streams.forEach(stream -> stream.xorInto(target));
     }
 
     /** Under addition mod q. */
@@ -45,6 +40,5 @@ public final class ZeroSharing {
 
     public void wipe() {
         streams.forEach(Prg::wipe);
-        Arrays.fill(scratch, 0);
     }
 }

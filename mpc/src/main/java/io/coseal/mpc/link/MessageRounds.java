@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 /** Rounds of messages among fixed members. Each message must have the topic and length that the protocol expects. */
 public final class MessageRounds {
     /** Rises when the messages change. Parties of different versions then disagree, and none is taken for a cheater. */
-    public static final int PROTOCOL_VERSION = 2;
+    public static final int PROTOCOL_VERSION = 3;
 
     private final Links links;
     private final NodeSet members;

@@ -51,7 +51,9 @@ public enum Step implements Topic {
     /** A verifier's share of a factor, of which the holder gets its product with a bit. */
     CROSS_TERMS,
     /** The two coefficients that prove a holder's products, for each MAC key. */
-    PRODUCT_PROOF;
+    PRODUCT_PROOF,
+    /** Which of several requests the sender has admitted. */
+    ADMITTED;
 
     @Override
     @SuppressWarnings("EnumOrdinal") // A test pins the codes.

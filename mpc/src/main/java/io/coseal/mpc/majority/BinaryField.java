@@ -13,13 +13,24 @@ import java.util.List;
  * GF(4) to GF(64), in which bits are Shamir-shared. A member's point is its place in the signing set,
  * from 1. A vector of elements is one plane for each bit of an element, so a secret in GF(2) is plane 0.
  */
-final class BinaryField implements VectorField<long[][]> {
+sealed class BinaryField implements VectorField<long[][]> permits Hexacode {
     private final NodeSet members;
     private final int degree;
 
-    BinaryField(NodeSet members) {
+    BinaryField(NodeSet members, int degree) {
         this.members = members;
-        this.degree = BitPacking.bitLength(members.size());
+        this.degree = degree;
+    }
+
+    static BinaryField of(NodeSet members) {
+        return members.size() == Hexacode.MEMBERS
+                ? new Hexacode(members)
+                : new BinaryField(members, BitPacking.bitLength(members.size()));
+    }
+
+    /** The form of a share that is multiplied with another. It may use the same arrays. */
+    long[][] conjugate(long[][] y) {
+        return y;
     }
 
     int degree() {
@@ -124,18 +135,7 @@ final class BinaryField implements VectorField<long[][]> {
         return Arrays.deepEquals(x, y);
     }
 
-    /** Adds plane 0 of factor·x·y to the target. */
-    void addProductInto(long[] target, int factor, long[][] x, long[][] y) {
-        for (int i = 0; i < degree; i++) {
-            for (int j = 0; j < degree; j++) {
-                if ((multiply(factor, multiply(1 << i, 1 << j)) & 1) == 1) {
-                    WordArrays.xorAndInto(target, x[i], y[j]);
-                }
-            }
-        }
-    }
-
-    private int inverse(int a) {
+    int inverse(int a) {
         int inverse = 1;
         while (multiply(a, inverse) != 1) {
             inverse++;

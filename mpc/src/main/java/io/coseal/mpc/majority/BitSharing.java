@@ -1,12 +1,12 @@
 package io.coseal.mpc.majority;
 
 import io.coseal.mpc.engine.Bits;
-import io.coseal.mpc.engine.Triples;
+import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 
 /** How a signing set shares bits: {@link ReplicatedBits} among three, and {@link ShamirBits} among more. */
 interface BitSharing {
@@ -24,6 +24,21 @@ interface BitSharing {
 
     long[] open(Opening kind, long[][] share);
 
-    /** Arrays of triples, in which all that a cheater can do is to flip bits of c that it chooses, without knowing a or b. */
-    List<Triples> uncheckedTriples(RandomSharings random, int arrays, int words);
+    /** The form of y in which {@link #addPartOfProduct} takes it. This is linear, and gives new arrays. */
+    Bits dual(Bits y);
+
+    /**
+     * Shares the sum of all members' parts, which stay hidden. All that a cheater can do is to flip bits of it that it chooses.
+     *
+     * @param part is taken over
+     * @param random gives that many words of fresh shared bits
+     */
+    Bits reshare(long[] part, IntFunction<Bits> random);
+
+    /** The parts of all members add up to x ∧ y. */
+    static void addPartOfProduct(long[] part, Bits x, Bits dualOfY) {
+        for (int plane = 0; plane < x.planes().length; plane++) {
+            WordArrays.xorAndInto(part, x.planes()[plane], dualOfY.planes()[plane]);
+        }
+    }
 }

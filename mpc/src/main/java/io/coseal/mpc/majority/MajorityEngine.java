@@ -1,5 +1,7 @@
 package io.coseal.mpc.majority;
 
+import io.coseal.mpc.circuit.MaskSampling;
+import io.coseal.mpc.circuit.SharedGates;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.EngineGroup;
@@ -18,17 +20,24 @@ import io.coseal.mpc.link.MessageRounds;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** Shamir sharing of degree t among 2t + 1 parties, actively secure with abort. */
 public final class MajorityEngine implements Engine {
+    /** A mask from seeds would have 35 summands among seven, and each takes a gate for every bit. */
+    private static final int SMALLEST_SET_TO_DEAL_MASKS = 7;
+
+    private final Optional<RingTopology> ring;
     private final BitSharing sharing;
     private final RandomSharings random;
+    private final RandomSharings masks;
+    private final Multiplier multiplier;
+    private final PreprocessingPool<Triples> pool;
     private final ZeroSharing zeros;
     private final BiFunction<Opening, int[], int[]> residueOpener;
 
-    private final PreprocessingPool<Triples> pool;
     private final FieldTripleFactory productFactory;
     private OpeningObserver observer = OpeningObserver.NONE;
 
@@ -36,28 +45,33 @@ public final class MajorityEngine implements Engine {
     public MajorityEngine(Links links, GroupSeeds group, String lane) {
         MessageRounds rounds = new MessageRounds(links, group.members());
         Function<NodeSet, LabelledHash> seeds = group.lane(lane);
-        BinaryField field = new BinaryField(group.members());
+        BinaryField field = BinaryField.of(group.members());
         byte[] laneId = LabelledHash.of("lane").with(group.id()).with(lane).digest();
         zeros = new ZeroSharing(
                 links.self(),
                 rounds.peers(),
                 peer -> seeds.apply(NodeSet.of(links.self(), peer)).with("zeros"));
-        boolean online = lane.equals(EngineGroup.ONLINE_LANE);
-        Function<BiFunction<Opening, long[][], long[][]>, BitSharing> shamir = opener ->
-                new ShamirBits(rounds, field, zeros, new PartitionedOpener(rounds, field, laneId), opener, online);
-        if (group.isSmall()) {
-            RingTopology ring = new RingTopology(rounds, seeds);
-            sharing = group.members().size() == 3
-                    ? new ReplicatedBits(rounds, ring, zeros)
-                    : shamir.apply(new RingTopologyOpener<>(ring, field)::open);
-            random = new Prss(rounds, sharing, seeds);
-            residueOpener = new RingTopologyOpener<>(ring, new PrimeField())::open;
-        } else {
-            sharing = shamir.apply(new DelegatedOpener<>(rounds, field)::open);
-            random = new RandomnessExtraction(this, rounds, field, seeds, laneId);
-            residueOpener = new DelegatedOpener<>(rounds, new PrimeField())::open;
-        }
-        pool = new PreprocessingPool<>(() -> TripleFactory.batch(this, sharing, random));
+
+        int size = group.members().size();
+        ring = group.isSmall() ? Optional.of(new RingTopology(rounds, seeds)) : Optional.empty();
+        sharing = size == 3
+                ? new ReplicatedBits(rounds, ring.orElseThrow(), zeros)
+                : new ShamirBits(
+                        rounds,
+                        field,
+                        zeros,
+                        new PartitionedOpener(rounds, field, laneId),
+                        opener(rounds, field),
+                        lane.equals(EngineGroup.ONLINE_LANE));
+        random = group.isSmall()
+                ? new Prss(rounds, sharing, seeds)
+                : new RandomnessExtraction(this, rounds, field, seeds, laneId);
+        masks = size == SMALLEST_SET_TO_DEAL_MASKS
+                ? new RandomnessExtraction(this, rounds, field, seeds, laneId)
+                : random;
+        residueOpener = opener(rounds, new PrimeField());
+        multiplier = new Multiplier(sharing, random::bits, this::openAsTheyAre);
+        pool = new PreprocessingPool<>(() -> verifiedTriples(multiplier.capacity()));
         productFactory = new FieldTripleFactory(this, rounds, random, zeros);
     }
 
@@ -94,7 +108,13 @@ public final class MajorityEngine implements Engine {
 
     @Override
     public Triples triples(int words) {
-        return pool.take(words);
+        return sharing instanceof ReplicatedBits ? verifiedTriples(words) : pool.take(words);
+    }
+
+    /** Among five or more, kings open a masked product, and no gate may build on an opening that is not checked yet. So they spend triples. */
+    @Override
+    public Optional<Bits> multiply(Bits x, Bits y) {
+        return sharing instanceof ReplicatedBits ? Optional.of(multiplier.and(x, y)) : Optional.empty();
     }
 
     @Override
@@ -104,12 +124,17 @@ public final class MajorityEngine implements Engine {
 
     @Override
     public Mask mask(int words) {
-        return random.mask(words);
+        return masks.mask(words);
+    }
+
+    @Override
+    public Optional<Mask> randomIntegers(int words, int width) {
+        return Optional.of(MaskSampling.randomIntegers(new SharedGates(this), words, width));
     }
 
     @Override
     public List<SharedInts> summandsOf(Shares x) {
-        return random instanceof Prss prss
+        return masks instanceof Prss prss
                 ? prss.mask(x.count() / Long.SIZE, r -> open(Opening.MASKED, x.minus(r)))
                         .summands()
                 : Engine.super.summandsOf(x);
@@ -117,6 +142,7 @@ public final class MajorityEngine implements Engine {
 
     @Override
     public int[] open(Opening kind, Shares shares) {
+        settle();
         int[] values = residueOpener.apply(kind, shares.planes()[0]);
         observer.opened(kind, values);
         return values;
@@ -124,9 +150,8 @@ public final class MajorityEngine implements Engine {
 
     @Override
     public long[] open(Opening kind, Bits bits) {
-        long[] words = sharing.open(kind, bits.planes());
-        observer.opened(kind, words);
-        return words;
+        settle();
+        return openAsTheyAre(kind, bits);
     }
 
     @Override
@@ -145,9 +170,37 @@ public final class MajorityEngine implements Engine {
     }
 
     @Override
+    public void settle() {
+        multiplier.verify();
+    }
+
+    @Override
     public void close() {
         random.wipe();
+        masks.wipe();
         zeros.wipe();
+        multiplier.wipe();
         pool.wipe();
+        ring.ifPresent(RingTopology::wipe);
+    }
+
+    private Triples verifiedTriples(int words) {
+        Bits a = random.bits(words);
+        Bits b = random.bits(words);
+        Triples triples = new Triples(a, b, multiplier.and(a, b));
+        settle();
+        return triples;
+    }
+
+    private long[] openAsTheyAre(Opening kind, Bits bits) {
+        long[] words = sharing.open(kind, bits.planes());
+        observer.opened(kind, words);
+        return words;
+    }
+
+    private <V> BiFunction<Opening, V, V> opener(MessageRounds rounds, VectorField<V> field) {
+        return ring.isPresent()
+                ? new RingTopologyOpener<>(ring.get(), field)::open
+                : new DelegatedOpener<>(rounds, field)::open;
     }
 }

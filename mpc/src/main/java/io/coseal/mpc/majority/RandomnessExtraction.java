@@ -32,7 +32,10 @@ final class RandomnessExtraction implements RandomSharings {
     /** Some 30,000 masks at a time. */
     private static final int MASK_ROWS = 16;
 
-    private static final int PAD_WORDS = Ghash.BYTES / Long.BYTES;
+    /** A batch takes six rounds, whatever its length. */
+    private static final int BATCH_WORDS = 1 << 14;
+
+    private static final int PAD_WORDS = Ghash.WORDS;
 
     private final MessageRounds rounds;
     private final BinaryField binary;
@@ -43,6 +46,7 @@ final class RandomnessExtraction implements RandomSharings {
     private final Interpolation<long[][]> bitMixer;
     private final DelegatedOpener<long[][]> opener;
     private final PreprocessingPool<Mask> masks;
+    private final PreprocessingPool<Bits> bits = new PreprocessingPool<>(() -> checkedBits(BATCH_WORDS));
     private final Prg own = Prg.fresh();
     private final byte[] laneId;
     private final int results;
@@ -79,6 +83,10 @@ final class RandomnessExtraction implements RandomSharings {
 
     @Override
     public Bits bits(int words) {
+        return bits.take(words);
+    }
+
+    Bits checkedBits(int words) {
         Bits drawn = uncheckedBits(words + PAD_WORDS);
         Bits kept = drawn.slice(0, words);
         requireBits(kept, drawn.slice(words, PAD_WORDS));
@@ -96,6 +104,7 @@ final class RandomnessExtraction implements RandomSharings {
         residueInputs.wipe();
         bitInputs.wipe();
         masks.wipe();
+        bits.wipe();
         own.wipe();
     }
 

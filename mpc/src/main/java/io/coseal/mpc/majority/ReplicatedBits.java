@@ -2,17 +2,15 @@ package io.coseal.mpc.majority;
 
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Packing;
-import io.coseal.mpc.engine.Triples;
 import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.engine.ZeroSharing;
 import io.coseal.mpc.link.MessageRounds;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 
 /**
  * Bits among three parties, as three summands of which each pair knows one (Araki, Furukawa, Lindell, Nof and Ohara).
@@ -67,25 +65,18 @@ final class ReplicatedBits implements BitSharing {
         return secret;
     }
 
+    /** A part then has three of the nine products of summands. */
     @Override
-    public List<Triples> uncheckedTriples(RandomSharings random, int arrays, int words) {
-        List<Triples> triples = new ArrayList<>();
-        for (int i = 0; i < arrays; i++) {
-            Bits a = random.bits(words);
-            Bits b = random.bits(words);
-            long[] own = zeros.words(words);
-            addOwnProducts(own, a.planes()[0], a.planes()[1], b.planes()[0], b.planes()[1]);
-            rounds.send(next, Step.PRODUCT_SHARES, Packing.bytes(own));
-            byte[] received = rounds.receive(previous, Step.PRODUCT_SHARES, words * Long.BYTES);
-            triples.add(new Triples(a, b, Bits.ofPlanes(own, Packing.words(received))));
-        }
-        return triples;
+    public Bits dual(Bits y) {
+        long[][] summands = y.planes();
+        return Bits.ofPlanes(WordArrays.xor(summands[0], summands[1]), summands[0].clone());
     }
 
-    /** Three of the nine products of summands. */
-    private static void addOwnProducts(long[] sum, long[] a0, long[] a1, long[] b0, long[] b1) {
-        for (int i = 0; i < sum.length; i++) {
-            sum[i] ^= (a0[i] & (b0[i] ^ b1[i])) ^ (a1[i] & b0[i]);
-        }
+    @Override
+    public Bits reshare(long[] part, IntFunction<Bits> random) {
+        zeros.addInto(part);
+        rounds.send(next, Step.PRODUCT_SHARES, Packing.bytes(part));
+        return Bits.ofPlanes(
+                part, Packing.words(rounds.receive(previous, Step.PRODUCT_SHARES, part.length * Long.BYTES)));
     }
 }

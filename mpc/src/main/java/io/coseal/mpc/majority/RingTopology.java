@@ -20,8 +20,8 @@ final class RingTopology {
     private final MessageRounds rounds;
     private final List<Integer> sources = new ArrayList<>();
     private final List<Integer> witnesses = new ArrayList<>();
-    private final List<Ghash> tagsOut = new ArrayList<>();
-    private final List<Ghash> tagsIn = new ArrayList<>();
+    private final List<Tagger> tagsOut = new ArrayList<>();
+    private final List<Tagger> tagsIn = new ArrayList<>();
 
     RingTopology(MessageRounds rounds, Function<NodeSet, LabelledHash> seeds) {
         this.rounds = rounds;
@@ -30,8 +30,7 @@ final class RingTopology {
         for (int distance = 1; distance < members.size(); distance++) {
             int peer = members.get((members.indexOf(self) + distance) % members.size());
             // Tags flow one way within a pair, so each key has one author.
-            Ghash tagger =
-                    new Ghash(seeds.apply(NodeSet.of(self, peer)).with("tags").digest());
+            Tagger tagger = new Tagger(seeds.apply(NodeSet.of(self, peer)).with("tags"));
             boolean source = distance <= members.size() / 2;
             (source ? sources : witnesses).add(peer);
             (source ? tagsOut : tagsIn).add(tagger);
@@ -53,7 +52,7 @@ final class RingTopology {
     }
 
     /** Sends this party's messages, and gives the sources' shares in their order. */
-    List<byte[]> exchange(Opening kind, byte[] share, Function<Ghash, byte[]> tag) {
+    List<byte[]> exchange(Opening kind, byte[] share, Function<Tagger, byte[]> tag) {
         for (int witness : witnesses) {
             rounds.send(witness, kind, share);
         }
@@ -68,12 +67,17 @@ final class RingTopology {
     }
 
     /** Holds a witness's tag against the tag of the share that it should have. */
-    void check(Opening kind, int witnessIndex, Function<Ghash, byte[]> expectedTag) {
+    void check(Opening kind, int witnessIndex, Function<Tagger, byte[]> expectedTag) {
         byte[] expected = expectedTag.apply(tagsIn.get(witnessIndex));
         int witness = witnesses.get(witnessIndex);
         if (!MessageDigest.isEqual(expected, rounds.receive(witness, kind, Ghash.BYTES))) {
             throw new CheatingException("in an opening of kind %s, the share of node %d does not fit those of %s"
                     .formatted(kind, witness, new NodeSet(sources).union(NodeSet.of(self()))));
         }
+    }
+
+    void wipe() {
+        tagsOut.forEach(Tagger::wipe);
+        tagsIn.forEach(Tagger::wipe);
     }
 }

@@ -1,7 +1,6 @@
 package io.coseal.mpc.majority;
 
 import io.coseal.mpc.engine.Bits;
-import io.coseal.mpc.engine.Triples;
 import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.engine.ZeroSharing;
 import io.coseal.mpc.link.LabelledHash;
@@ -9,12 +8,11 @@ import io.coseal.mpc.link.MessageRounds;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Step;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 
 /** Bits among five or more parties, in Shamir's sharing over a {@link BinaryField}. */
 final class ShamirBits implements BitSharing {
@@ -77,25 +75,27 @@ final class ShamirBits implements BitSharing {
                 : summation.open(kind, share);
     }
 
+    /** The 2t + 1 weighted products of shares add up to a bit, so plane 0 of each is all that counts. */
+    @Override
+    public Bits dual(Bits y) {
+        long[][] dual = field.zeros(y.words());
+        long[][] conjugate = field.conjugate(y.planes());
+        for (int plane = 0; plane < dual.length; plane++) {
+            field.addInto(new long[][] {dual[plane]}, field.multiply(summation.weight(), 1 << plane), conjugate);
+        }
+        return Bits.ofPlanes(dual);
+    }
+
     /** Damgård and Nielsen's degree reduction. */
     @Override
-    public List<Triples> uncheckedTriples(RandomSharings random, int arrays, int words) {
+    public Bits reshare(long[] part, IntFunction<Bits> random) {
+        Bits r = random.apply(part.length);
+        zeros.addInto(part);
+        field.addInto(new long[][] {part}, summation.weight(), r.planes());
         LabelledHash announced = LabelledHash.of("products");
-        List<Triples> triples = new ArrayList<>();
-        for (int i = 0; i < arrays; i++) {
-            Bits a = random.bits(words);
-            Bits b = random.bits(words);
-            Bits r = random.bits(words);
-
-            // The 2t + 1 weighted shares add up to a·b + r, a bit, so plane 0 of each is all that counts.
-            long[] part = zeros.words(words);
-            field.addProductInto(part, summation.weight(), a.planes(), b.planes());
-            field.addInto(new long[][] {part}, summation.weight(), r.planes());
-            addConstant(r.planes(), summation.sum(Step.PRODUCT_SHARES, Step.PRODUCTS, part, announced));
-            triples.add(new Triples(a, b, r));
-        }
+        addConstant(r.planes(), summation.sum(Step.PRODUCT_SHARES, Step.PRODUCTS, part, announced));
         rounds.echo("products", announced);
-        return triples;
+        return r;
     }
 
     private int weightOf(NodeSet holders) {

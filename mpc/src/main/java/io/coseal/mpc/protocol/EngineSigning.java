@@ -87,6 +87,11 @@ public final class EngineSigning<B extends Batch> implements SigningProtocol<B> 
     }
 
     @Override
+    public List<Optional<byte[]>> signAll(List<Optional<SigningTask>> tasks, Supplier<B> batches) {
+        return signing.signAll(tasks, batches);
+    }
+
+    @Override
     public void endPreparing() {
         producer.close();
     }

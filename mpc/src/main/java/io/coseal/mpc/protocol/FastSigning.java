@@ -12,11 +12,17 @@ import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.LabelledHash;
 import io.coseal.mpc.link.MessageRounds;
 import io.coseal.mpc.link.Opening;
+import io.coseal.mpc.link.Step;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** Quorus, Protocol 5: the online phase, for a batch of attempts side by side, in eleven rounds and the engine's checks. */
 final class FastSigning implements ModeSigner<Presignatures> {
@@ -52,33 +58,42 @@ final class FastSigning implements ModeSigner<Presignatures> {
 
     @Override
     public byte[] sign(byte[] mu, boolean deterministic, Supplier<Presignatures> batches, Runnable beforeRelease) {
-        if (deterministic) {
-            throw new IllegalArgumentException("a presignature is random");
-        }
-        Optional<byte[]> signature = Optional.empty();
-        while (signature.isEmpty()) {
-            signature = attempt(mu, batches.get(), beforeRelease);
-        }
-        return signature.get();
+        return signAdmitted(List.of(new SigningTask(mu, deterministic, beforeRelease)), batches)
+                .get(0);
+    }
+
+    /** One member's refusal must not end the run, since an early end counts as a cheater's guess. */
+    @Override
+    public List<Optional<byte[]>> signAll(List<Optional<SigningTask>> tasks, Supplier<Presignatures> batches) {
+        byte[] own = new byte[SigningTask.MOST_TOGETHER];
+        IntStream.range(0, tasks.size())
+                .forEach(i -> own[i] = (byte) (tasks.get(i).isPresent() ? 1 : 0));
+        List<byte[]> admitted = rounds.exchange(Step.ADMITTED, own);
+        List<Optional<SigningTask>> common = IntStream.range(0, tasks.size())
+                .mapToObj(i -> tasks.get(i).filter(task -> admitted.stream().allMatch(flags -> flags[i] == 1)))
+                .toList();
+        Iterator<byte[]> signatures = signAdmitted(
+                        common.stream().flatMap(Optional::stream).toList(), batches)
+                .iterator();
+        return common.stream().map(task -> task.map(any -> signatures.next())).toList();
     }
 
     /**
-     * Spends the batch, whatever happens.
+     * Spends the batch, whatever happens. Attempt i is for message i mod their number, and for no other.
      *
-     * @param beforeRelease runs before this party sends its share of a z, and may throw to prevent that
-     * @return the signature, or nothing if every attempt was rejected
+     * @return each message's signature, or nothing if all of its attempts were rejected
      */
-    Optional<byte[]> attempt(byte[] mu, Presignatures batch, Runnable beforeRelease) {
-        if (batch.serial() < nextSerial) {
-            throw new IllegalStateException("presignatures must not be used twice");
-        }
-        nextSerial = batch.serial() + 1;
+    List<Optional<byte[]>> attempt(List<SigningTask> tasks, Presignatures batch) {
         List<Shares> products = new ArrayList<>();
         try {
-            // Step 1. From here on the batch belongs to this message, at every honest member.
-            rounds.agree(
-                    "the message or the presignatures",
-                    LabelledHash.of("sign").with(groupId).with(batch.serial()).with(mu));
+            // Step 1. From here on each presignature belongs to its message, at every honest member.
+            LabelledHash binding = LabelledHash.of("sign")
+                    .with(groupId)
+                    .with(batch.serial())
+                    .with(batch.attempts())
+                    .with(tasks.size());
+            tasks.forEach(task -> binding.with(task.mu()));
+            rounds.agree("the message or the presignatures", binding);
 
             // Steps 2 and 3.
             int[] commitments = new SharedGates(engine).open(Opening.COMMITMENT, batch.w1());
@@ -86,7 +101,7 @@ final class FastSigning implements ModeSigner<Presignatures> {
             List<Challenge> challenges = new ArrayList<>();
             for (int i = 0; i < batch.attempts(); i++) {
                 int[] w1 = Arrays.copyOfRange(commitments, i * length, (i + 1) * length);
-                challenges.add(Challenge.of(params, mu, PolyVector.wrap(w1)));
+                challenges.add(Challenge.of(params, tasks.get(i % tasks.size()).mu(), PolyVector.wrap(w1)));
                 products.add(sHat.times(challenges.get(i)));
             }
 
@@ -94,21 +109,17 @@ final class FastSigning implements ModeSigner<Presignatures> {
             Bits passed = batch.check().passes(engine, Shares.concat(products));
             long[] accepted = engine.open(Opening.VERDICT, passed);
 
-            // Steps 5 to 8. A later z is opened only if an earlier one's hint fails.
-            Optional<byte[]> signature = Optional.empty();
-            for (int i = 0; i < accepted.length && signature.isEmpty(); i++) {
-                if (accepted[i] == 1) {
-                    beforeRelease.run();
-                    Challenge c = challenges.get(i);
-                    signature = release.open(
-                            batch.y(i).plus(products.get(i).slice(0, zLength)),
-                            z -> publicKey
-                                    .completeSignature(c, PolyVector.wrap(z))
-                                    .map(made -> verified(mu, made)));
+            // Steps 5 to 8. A message's later z is opened only if an earlier one's hint fails.
+            List<Optional<byte[]>> signatures = new ArrayList<>(Collections.nCopies(tasks.size(), Optional.empty()));
+            for (int i = 0; i < accepted.length; i++) {
+                int own = i % tasks.size();
+                if (accepted[i] == 1 && signatures.get(own).isEmpty()) {
+                    tasks.get(own).beforeRelease().run();
+                    Shares z = batch.y(i).plus(products.get(i).slice(0, zLength));
+                    signatures.set(own, release(tasks.get(own).mu(), challenges.get(i), z));
                 }
             }
-
-            return signature;
+            return signatures;
         } finally {
             products.forEach(Shares::wipe);
             batch.wipe();
@@ -118,6 +129,52 @@ final class FastSigning implements ModeSigner<Presignatures> {
     @Override
     public void wipe() {
         sHat.wipe();
+    }
+
+    private List<byte[]> signAdmitted(List<SigningTask> tasks, Supplier<Presignatures> batches) {
+        if (tasks.stream().anyMatch(SigningTask::deterministic)) {
+            throw new IllegalArgumentException("a presignature is random");
+        }
+        SortedMap<Integer, byte[]> signed = new TreeMap<>();
+        while (signed.size() < tasks.size()) {
+            List<Integer> waiting = IntStream.range(0, tasks.size())
+                    .filter(i -> !signed.containsKey(i))
+                    .boxed()
+                    .toList();
+            List<Optional<byte[]>> made =
+                    attempt(waiting.stream().map(tasks::get).toList(), take(waiting.size(), batches));
+            for (int i = 0; i < made.size(); i++) {
+                int task = waiting.get(i);
+                made.get(i).ifPresent(signature -> signed.put(task, signature));
+            }
+        }
+        return List.copyOf(signed.values());
+    }
+
+    /** As one batch, as few as give each message an attempt. */
+    private Presignatures take(int messages, Supplier<Presignatures> batches) {
+        List<Presignatures> taken = new ArrayList<>();
+        try {
+            for (int attempts = 0; attempts < messages; ) {
+                Presignatures batch = batches.get();
+                taken.add(batch);
+                if (batch.serial() < nextSerial) {
+                    throw new IllegalStateException("presignatures must not be used twice");
+                }
+                nextSerial = batch.serial() + 1;
+                attempts += batch.attempts();
+            }
+            return taken.size() == 1 ? taken.remove(0) : Presignatures.concat(taken);
+        } finally {
+            taken.forEach(Presignatures::wipe);
+        }
+    }
+
+    private Optional<byte[]> release(byte[] mu, Challenge c, Shares z) {
+        return release.open(
+                z,
+                opened ->
+                        publicKey.completeSignature(c, PolyVector.wrap(opened)).map(made -> verified(mu, made)));
     }
 
     private byte[] verified(byte[] mu, byte[] signature) {

@@ -15,6 +15,9 @@ public record GroupPlan(
         Committee signers, KeySpec.SigningMode mode, boolean toClientOnly, byte[] task, GroupTuning tuning) {
     public static final int SMALL_SET = 7;
     public static final int WIDEST = 8;
+    /** A busy machine reads a millisecond even on loopback. */
+    private static final int NEARBY_MILLIS = 2;
+
     private static final Duration GARBLED_FROM = Duration.ofMillis(6);
 
     boolean isGarbled() {
@@ -32,9 +35,10 @@ public record GroupPlan(
         if (isGarbled()) {
             usual = millis < 12 ? 1 : millis < 60 ? 2 : 4;
         } else if (isStrict()) {
-            usual = millis < 1 ? 2 : widest();
+            usual = millis < NEARBY_MILLIS ? 2 : widest();
         } else {
-            usual = millis < 1 ? 1 : millis < 3 ? 4 : widest();
+
+            usual = millis == 0 ? 1 : millis < NEARBY_MILLIS ? 2 : millis < 3 ? 4 : widest();
         }
         return tuning.width().orElse(usual);
     }

@@ -22,7 +22,8 @@ public record GroupTuning(Duration roundTrip, Optional<EvaluationMode> evaluatio
     /** The slowest link decides, and shared evaluation wins where operators differ. */
     GroupTuning settledWith(MessageRounds rounds) {
         byte[] own = {
-            (byte) Math.min(LONGEST_MILLIS, roundTrip.toMillis()),
+            // On any real link a round costs CPU, however short it is.
+            (byte) Math.min(LONGEST_MILLIS, roundTrip.isZero() ? 0 : Math.max(1, roundTrip.toMillis())),
             (byte) (int) width.orElse(0),
             flag(EvaluationMode.SHARED),
             flag(EvaluationMode.GARBLED)

@@ -2,6 +2,7 @@ package io.coseal.mpc.protocol;
 
 import io.coseal.mpc.engine.Engine;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** One signing mode, at one member of a group. */
@@ -20,6 +21,11 @@ interface ModeSigner<B extends Batch> {
      * @param beforeRelease runs before this party sends its share of a z, and may throw to prevent that
      */
     byte[] sign(byte[] mu, boolean deterministic, Supplier<B> batches, Runnable beforeRelease);
+
+    /** As {@link SigningProtocol#signAll}. */
+    default List<Optional<byte[]>> signAll(List<Optional<SigningTask>> tasks, Supplier<B> batches) {
+        throw new UnsupportedOperationException("this mode signs one message at a time");
+    }
 
     void wipe();
 }

@@ -11,11 +11,11 @@ import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
- * The message-independent part of a batch of attempts: Quorus, Protocol 6. A batch serves one message,
- * once. Each vector holds the attempts end to end.
+ * The message-independent part of a batch of attempts: Quorus, Protocol 6. Each attempt serves one message, once. Each vector holds the attempts end to end.
  *
  * @param serial how many batches the group made before it
  */
@@ -27,8 +27,10 @@ record Presignatures(long serial, int attempts, Shares y, SharedInts w1, Rejecti
         int attempts = batches * width;
 
         // Steps 1 to 4. w1 stays on bits, since it will be opened, and so does w0, since it will be compared.
+        Supplier<SharedInts> noise =
+                SecretSampling.beginUpToTwiceEta(gates, params, attempts * params.k() * ParameterSet.N);
         SecretSampling.Nonce nonce = SecretSampling.nonce(gates, params, attempts * params.l() * ParameterSet.N);
-        SharedInts scaledW = scaledCommitment(gates, key, nonce.y(), attempts);
+        SharedInts scaledW = scaledCommitment(gates, key, nonce.y(), noise.get());
         SharedInts w1 = Decompose.highBits(gates, params, scaledW);
         RejectionCheck check = RejectionCheck.prepare(gates, params, attempts, nonce.distance(), scaledW);
 
@@ -41,16 +43,27 @@ record Presignatures(long serial, int attempts, Shares y, SharedInts w1, Rejecti
         return result;
     }
 
-    /** {@link Decompose#scaled} of w = A·y + e_w, for fresh noise. */
-    static SharedInts scaledCommitment(SharedGates gates, FullPublicKey key, Shares y, int attempts) {
+    /** {@link Decompose#scaled} of w = A·y + e_w. It wipes the noise, which must be fresh. */
+    static SharedInts scaledCommitment(SharedGates gates, FullPublicKey key, Shares y, SharedInts noise) {
+        int attempts = y.count() / (key.params().l() * ParameterSet.N);
         Shares ay = Shares.concat(IntStream.range(0, attempts)
                 .mapToObj(i -> y.part(i, attempts).multipliedBy(key.a()))
                 .toList());
-        SharedInts noise = SecretSampling.upToTwiceEta(gates, key.params(), ay.count());
+
         SharedInts scaled = Decompose.scaledBits(gates, key.params(), ay, noise);
         ay.wipe();
         noise.wipe();
         return scaled;
+    }
+
+    /** A copy of batches whose serials follow each other. The caller wipes those. */
+    static Presignatures concat(List<Presignatures> batches) {
+        return new Presignatures(
+                batches.get(0).serial,
+                batches.stream().mapToInt(Presignatures::attempts).sum(),
+                Shares.concat(batches.stream().map(Presignatures::y).toList()),
+                SharedInts.concat(batches.stream().map(Presignatures::w1).toList()),
+                RejectionCheck.concat(batches.stream().map(Presignatures::check).toList()));
     }
 
     Shares y(int attempt) {

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * One member's part of a signing set's live state. A background thread keeps a bounded pool of
@@ -40,18 +41,13 @@ public final class SigningGroup implements PartySigner, AutoCloseable {
     }
 
     @Override
-    public synchronized byte[] sign(byte[] mu, boolean deterministic, Runnable beforeRelease) {
-        signing = true;
-        try {
-            byte[] signature = line.sign(mu, deterministic, beforeRelease);
-            completed(Run.SIGNING);
-            line.pool.used();
-            return signature;
-        } catch (RuntimeException e) {
-            throw fail(e);
-        } finally {
-            signing = false;
-        }
+    public byte[] sign(byte[] mu, boolean deterministic, Runnable beforeRelease) {
+        return step(() -> line.sign(mu, deterministic, beforeRelease));
+    }
+
+    /** As {@link SigningProtocol#signAll}. */
+    public List<Optional<byte[]>> signAll(List<Optional<SigningTask>> tasks) {
+        return step(() -> line.signAll(tasks));
     }
 
     public BatchSizes sizes() {
@@ -99,6 +95,20 @@ public final class SigningGroup implements PartySigner, AutoCloseable {
         return new PeerLostException("the provider is down, or has restarted");
     }
 
+    private synchronized <T> T step(Supplier<T> signer) {
+        signing = true;
+        try {
+            T signed = signer.get();
+            completed(Run.SIGNING);
+            line.pool.used();
+            return signed;
+        } catch (RuntimeException e) {
+            throw fail(e);
+        } finally {
+            signing = false;
+        }
+    }
+
     private void completed(int lane) {
         run.completed(lane);
         lastStepEnded = System.nanoTime();
@@ -129,14 +139,16 @@ public final class SigningGroup implements PartySigner, AutoCloseable {
         }
 
         byte[] sign(byte[] mu, boolean deterministic, Runnable beforeRelease) {
-            return protocol.sign(
-                    mu,
-                    deterministic,
-                    () -> {
-                        attemptsSpent.addAndGet(sizes.width());
-                        return pool.take();
-                    },
-                    beforeRelease);
+            return protocol.sign(mu, deterministic, this::take, beforeRelease);
+        }
+
+        List<Optional<byte[]>> signAll(List<Optional<SigningTask>> tasks) {
+            return protocol.signAll(tasks, this::take);
+        }
+
+        private B take() {
+            attemptsSpent.addAndGet(sizes.width());
+            return pool.take();
         }
 
         private void keep(List<B> batches) {

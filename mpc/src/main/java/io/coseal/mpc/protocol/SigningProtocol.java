@@ -22,6 +22,15 @@ public interface SigningProtocol<B extends Batch> {
      */
     byte[] sign(byte[] mu, boolean deterministic, Supplier<B> batches, Runnable beforeRelease);
 
+    /**
+     * Signs the messages that all members have admitted, in shared rounds. Only the fast mode on an engine can.
+     *
+     * @param tasks empty where this member has refused
+     */
+    default List<Optional<byte[]>> signAll(List<Optional<SigningTask>> tasks, Supplier<B> batches) {
+        throw new UnsupportedOperationException("this key signs one message at a time");
+    }
+
     /** Each thread wipes its own secrets. */
     void endPreparing();
 

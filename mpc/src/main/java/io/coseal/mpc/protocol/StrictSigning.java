@@ -65,6 +65,7 @@ final class StrictSigning implements ModeSigner<StrictBatch> {
             k = BitRearrangement.pack(scratch.add(
                     ShareConversions.toBits(new SharedGates(producer), scratch.add(key.k()), SharedKey.K_VALUE_BITS)));
         }
+        producer.settle();
     }
 
     @Override

@@ -32,7 +32,7 @@ final class MacCheck {
     private final MacKeys keys;
     private final MacCheckLock checkLock;
     private final boolean leader;
-    private final long[] bitSum = new long[Ghash.BYTES / Long.BYTES];
+    private final long[] bitSum = new long[Ghash.WORDS];
     private final int[] residueSums = new int[SUMS];
     private byte[] transcript;
     private boolean due;

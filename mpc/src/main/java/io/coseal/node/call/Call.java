@@ -1,13 +1,17 @@
 package io.coseal.node.call;
 
+import io.coseal.mpc.protocol.GroupPlan;
+import io.coseal.mpc.protocol.SigningTask;
 import io.coseal.node.sitting.Sitting;
 import io.coseal.wire.Bytes;
+import io.coseal.wire.Problem;
 import io.coseal.wire.acme.AcmeChallenge;
 import io.coseal.wire.json.TypeTag;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Commission;
 import io.coseal.wire.statement.HeldKey;
 import io.coseal.wire.statement.KeyRecord;
+import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.Signed;
 import io.coseal.wire.statement.Statement;
 import java.time.Instant;
@@ -86,6 +90,30 @@ public sealed interface Call {
     record Sign(Bytes run, Signed request, Optional<Signed> approval, Optional<Commission> commission) implements Call {
         public Sign(Bytes run, Signed request, Optional<Signed> approval) {
             this(run, request, approval, Optional.empty());
+        }
+    }
+
+    /** Requests that share their rounds. Each is judged by itself. Answered by {@link Reply.Several}. */
+    @TypeTag("SignAll")
+    record SignAll(Bytes run, List<Item> items) implements Call {
+        public static final int MOST_ITEMS = SigningTask.MOST_TOGETHER;
+
+        public record Item(Signed request, Optional<Commission> commission, Bytes message) {}
+
+        public SignAll {
+            if (items.size() > MOST_ITEMS) {
+                throw Problem.TOO_LARGE.because("a call holds at most " + MOST_ITEMS + " requests");
+            }
+        }
+
+        /** Only the fast mode on an engine can share rounds, and only while preprocessing is quick. */
+        public static boolean suits(KeyRecord key) {
+            KeySpec spec = key.spec();
+            return spec.mode() == KeySpec.SigningMode.FAST
+                    && !spec.trust().helperSeesKey()
+                    && !spec.trust().usesObliviousTransfer()
+                    && spec.signers() <= GroupPlan.SMALL_SET
+                    && !key.hasClient();
         }
     }
 

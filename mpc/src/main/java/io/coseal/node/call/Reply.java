@@ -70,6 +70,10 @@ public sealed interface Reply {
     @TypeTag("Result")
     record Result(Bytes bytes) implements Reply {}
 
+    /** A {@link Result} or a {@link Failure} for each request, in their order. */
+    @TypeTag("Several")
+    record Several(List<Reply> replies) implements Reply {}
+
     /** A custodian key's next epoch, which the nodes have signed and the custodians have yet to. */
     @TypeTag("NewShares")
     record NewShares(Signed record, ShareHandover handover) implements Reply {}

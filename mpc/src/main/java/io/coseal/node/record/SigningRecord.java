@@ -22,7 +22,7 @@ import java.util.Optional;
 
 /** Holds what a built-in CA's key is to sign against the record, and puts it there. Other keys are left alone. */
 public final class SigningRecord {
-    /** @param request the requester's signed word */
+    /** @param request the requester's word, with no signature but its own, which has been verified */
     public record Task(String key, Bytes message, ToBeSigned parsed, Signed request, Optional<Commission> commission) {
         private Bytes id() {
             return request.unverified(Statement.SignRequest.class).messageDigest();
@@ -40,7 +40,9 @@ public final class SigningRecord {
         }
     }
 
-    private final Roster roster;
+    /** @param lines what the audit log says of this signature */
+    public record Finished(Task task, Bytes signature, List<AuditEntry> lines) {}
+
     private final RecordDatabase database;
     private final EntryStore entries;
     private final SerialIndex serials;
@@ -48,7 +50,7 @@ public final class SigningRecord {
     private final Clock clock;
 
     public SigningRecord(Roster roster, RecordDatabase database, Clock clock) {
-        this.roster = roster;
+
         this.database = database;
         this.clock = clock;
         entries = new EntryStore(database);
@@ -95,7 +97,7 @@ public final class SigningRecord {
             check(task);
             if (task.parsed instanceof ToBeSigned.Cert certificate) {
                 task.commission.ifPresent(commission -> useOrder(commission, task));
-                Entry draft = new Entry.Begun(task.key, task.message, onlyTheCallers(task.request), task.origin());
+                Entry draft = new Entry.Begun(task.key, task.message, task.request, task.origin());
                 EntryCheck.requireFits(draft);
                 add(task, certificate, draft);
             } else if (task.parsed instanceof ToBeSigned.Crl crl) {
@@ -105,21 +107,21 @@ public final class SigningRecord {
         return true;
     }
 
-    /**
-     * Only for a task that {@link #begin} has taken.
-     *
-     * @param lines what the audit log says of this signature
-     */
-    public void finish(Task task, Bytes signature, List<AuditEntry> lines) {
+    /** In one step, and only for tasks that {@link #begin} has taken. */
+    public void finishAll(List<Finished> all) {
+        if (!all.isEmpty()) {
+            database.durably(() -> all.forEach(each -> finish(each.task, each.signature, each.lines)));
+        }
+    }
+
+    private void finish(Task task, Bytes signature, List<AuditEntry> lines) {
         if (task.parsed instanceof ToBeSigned.Cert certificate) {
-            database.durably(() -> {
-                entries.removeDraft(task.id());
-                Entry issued = new Entry.Issued(task.key, task.message, signature, task.origin());
-                if (!entries.has(issued)) {
-                    lines.forEach(line -> serials.note(task.key, certificate.serial(), line));
-                }
-                add(task, certificate, issued);
-            });
+            entries.removeDraft(task.id());
+            Entry issued = new Entry.Issued(task.key, task.message, signature, task.origin());
+            if (!entries.has(issued)) {
+                lines.forEach(line -> serials.note(task.key, certificate.serial(), line));
+            }
+            add(task, certificate, issued);
         } else if (task.parsed instanceof ToBeSigned.Crl crl
                 && CrlPartitions.ofCrl(crl).orElse(0) == 0) {
             // The other partitions' are made anew if they are lost, since no key that custodians hold has any.
@@ -165,10 +167,6 @@ public final class SigningRecord {
                 certificate,
                 new SerialIndex.Known(
                         task.id(), signed, certificate.isForCa(), task.origin().caller()));
-    }
-
-    private Signed onlyTheCallers(Signed request) {
-        return request.verifiedAmong(List.of(roster.callerOf(request)));
     }
 
     private boolean isBuiltIn(Task task) {

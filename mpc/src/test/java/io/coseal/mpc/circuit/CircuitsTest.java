@@ -50,6 +50,51 @@ class CircuitsTest {
                 .isEqualTo(expected);
     }
 
+    /** Summands that a cheater dealt may be q or more. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 4, 7, 8, 10, 15, 16, 17, 64, 127})
+    void aSignedSumIsSmallAndRightModQ(int addends) {
+        SharedGates gates = new SharedGates(new ClearEngine(1, 1));
+        int count = 64 * 256;
+        int[] small = random.ints(count, 0, 16).toArray();
+        long[] total = Arrays.stream(small)
+                .mapToLong(value -> 44L * value + ModularReduction.OFFSET)
+                .toArray();
+        List<SharedInts> words = new ArrayList<>();
+        for (int k = 0; k < addends; k++) {
+            int[] values = new int[count];
+            Arrays.setAll(
+                    values,
+                    i -> i < 2
+                            ? i * ((1 << 23) - 1)
+                            : i % 2 == 0 ? edge() : random.nextInt(1 << 23) | (1 << random.nextInt(23)) - 1);
+            Arrays.setAll(total, i -> total[i] + values[i]);
+            words.add(gates.constant(values, Field.BITS));
+        }
+
+        SharedInts sum = ModularReduction.signedSum(gates, words, gates.constant(small, 4), 44);
+
+        assertThat(Arrays.stream(gates.open(Opening.MASKED, sum))
+                        .map(signed -> Math.abs(signed << 8 >> 8))
+                        .max()
+                        .orElseThrow())
+                .isLessThan(Q / 10 * 9);
+        assertThat(gates.open(Opening.MASKED, ModularReduction.reduced(gates, sum, Field.BITS)))
+                .isEqualTo(Arrays.stream(total)
+                        .mapToInt(value -> (int) (value % Q))
+                        .toArray());
+    }
+
+    @Test
+    void candidatesAreKeptExactlyBelowEveryBound() {
+        SharedGates gates = new SharedGates(new ClearEngine(1, 1));
+        SharedInts candidates = gates.constant(IntStream.range(0, 64).toArray(), 6);
+
+        assertThat(IntStream.range(1, 64))
+                .allSatisfy(bound -> assertThat(SecretSampling.keptBelow(gates, candidates, bound))
+                        .isEqualTo(IntStream.range(0, bound).toArray()));
+    }
+
     @ParameterizedTest
     @EnumSource(ParameterSet.class)
     void decomposeMatchesTheStandardOnEveryInput(ParameterSet params) {
@@ -149,14 +194,14 @@ class CircuitsTest {
 
         ClearEngine engine = engineWithMasks(summands, () -> random.nextBoolean() ? edge() : random.nextInt(Q));
         SharedGates gates = new SharedGates(engine);
-        int[] scaled = engine.unload(Decompose.scaled(engine, params, engine.constant(w)));
+        SharedInts scaled = scaledBits(gates, params, w, new int[w.length]);
         RejectionCheck check = RejectionCheck.prepare(
                 gates,
                 params,
                 attempts,
                 gates.constant(
                         Arrays.stream(y).map(value -> params.gamma1() - value).toArray(), params.maskBits()),
-                gates.constant(scaled, Field.BITS));
+                scaled);
         Shares products =
                 engine.constant(Arrays.stream(cs).map(Field::fromSigned).toArray());
         assertThat(engine.open(Opening.VERDICT, check.passes(engine, products)))
@@ -194,7 +239,7 @@ class CircuitsTest {
     }
 
     @Test
-    void aRejectionCheckCannotBeUsedTwice() {
+    void aRejectionCheckThatWasJoinedToOthersCannotBeUsedAlone() {
         ParameterSet params = ParameterSet.ML_DSA_44;
         SharedGates gates = new SharedGates(new ClearEngine(6, 1));
         RejectionCheck check = RejectionCheck.prepare(
@@ -202,8 +247,9 @@ class CircuitsTest {
                 params,
                 1,
                 gates.constant(new int[1024], params.maskBits()),
-                gates.constant(new int[1024], Field.BITS));
-        check.passes(gates.engine(), gates.engine().constant(new int[2048]));
+                gates.constant(new int[1024], Field.BITS + 1));
+        RejectionCheck.concat(List.of(check));
+
         assertThatThrownBy(() -> check.passes(gates.engine(), gates.engine().constant(new int[2048])))
                 .hasMessageContaining("twice");
     }

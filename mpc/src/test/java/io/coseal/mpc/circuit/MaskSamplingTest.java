@@ -26,7 +26,7 @@ class MaskSamplingTest {
 
     /** For r at and around both ends of the range and of the whole blocks, and at random. */
     @ParameterizedTest
-    @ValueSource(ints = {2, 3, 4, 5})
+    @ValueSource(ints = {1, 2, 3, 4, 5, 10})
     void theHighBitsDependOnTheMaskAlone(int summands) {
         int m = MaskSampling.margin(summands);
         Random random = new Random(summands);
@@ -45,7 +45,7 @@ class MaskSamplingTest {
 
     @ParameterizedTest
     @Tag("slow")
-    @ValueSource(ints = {2, 5})
+    @ValueSource(ints = {2, 3, 10})
     void soItIsForEveryMask(int summands) {
         int[] every = IntStream.range(0, 1 << Field.BITS).map(r -> r % Field.Q).toArray();
         for (int others : new int[] {Field.Q - 1, Field.Q / 2, (1 << 17) - 1}) {

@@ -29,7 +29,7 @@ class ZeroTestCoinTest {
                         PARAMS,
                         1,
                         gates.constant(new int[1024], PARAMS.maskBits()),
-                        gates.constant(new int[1024], Field.BITS))
+                        gates.constant(new int[1024], Field.BITS + 1))
                 .passes(gates.engine(), gates.engine().constant(new int[2048])));
     }
 

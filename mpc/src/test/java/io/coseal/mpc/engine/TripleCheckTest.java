@@ -6,8 +6,11 @@ import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.testing.ClearEngine;
 import io.coseal.mpc.testing.RecordingEngine;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
+import java.util.Random;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -38,6 +41,20 @@ class TripleCheckTest {
     void eachSacrificeCutsTheChanceOfACheatByThePrime() {
         assertThat(passesIn20TimesThePrime(1)).isBetween(8L, 36L);
         assertThat(passesIn20TimesThePrime(2)).isLessThan(4);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 55, 63, 64, 65, 100_003, 131_071 - 64, 131_070})
+    void rotationIsCyclicOverExactlyItsLength(int distance) {
+        Rotation rotation = new Rotation(131_071);
+        long[] plane = new Random(distance).longs(rotation.words()).toArray();
+        BitSet before = BitSet.valueOf(plane);
+        BitSet expected = new BitSet();
+        for (int i = 0; i < rotation.length(); i++) {
+            expected.set(i, before.get((i + distance) % rotation.length()));
+        }
+
+        assertThat(rotation.rotate(plane, distance)).isEqualTo(Arrays.copyOf(expected.toLongArray(), plane.length));
     }
 
     @Test

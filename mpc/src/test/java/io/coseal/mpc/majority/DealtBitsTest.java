@@ -2,10 +2,9 @@ package io.coseal.mpc.majority;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.Packing;
-import io.coseal.mpc.engine.PreprocessingPool;
-import io.coseal.mpc.engine.Triples;
 import io.coseal.mpc.link.Links;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
@@ -18,6 +17,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The check that what a member of a large set deals as bits is bits, at both places where bits are dealt. */
 class DealtBitsTest {
     private static final NodeSet NINE = NodeSet.upTo(9);
-    private static final BinaryField FIELD = new BinaryField(NINE);
+    private static final BinaryField FIELD = BinaryField.of(NINE);
 
     /** Node 2 deals the element x in place of each 1, once, and on proper polynomials. */
     @ParameterizedTest
@@ -87,10 +87,12 @@ class DealtBitsTest {
             if (!forMasks || links.self() <= 5) {
                 Arrays.stream(weights).forEach(row -> row[0] = FIELD.multiply(row[0], factor.applyAsInt(links.self())));
             }
-            Internals.write(engine, "pool", new PreprocessingPool<Triples>(() -> {
+            Internals.write(Internals.read(engine, "multiplier"), "random", (IntFunction<Bits>) any -> {
                 throw new IllegalStateException("the masks have passed as bits");
-            }));
-            return forMasks ? engine.mask(1) : engine.randomBits(words);
+            });
+            return forMasks
+                    ? engine.mask(1)
+                    : Internals.<RandomnessExtraction>read(engine, "random").checkedBits(words);
         });
     }
 }

@@ -29,7 +29,7 @@ class LargeSetTest {
     @ParameterizedTest
     @ValueSource(ints = {3, 7, 15, 31, 63})
     void everyElementOfTheBinaryFieldHasOneInverse(int size) {
-        BinaryField field = new BinaryField(NodeSet.upTo(size));
+        BinaryField field = BinaryField.of(NodeSet.upTo(size));
         assertThat(IntStream.rangeClosed(1, size))
                 .allMatch(a -> IntStream.rangeClosed(1, size)
                                 .filter(b -> field.multiply(a, b) == 1)
@@ -78,7 +78,7 @@ class LargeSetTest {
     /** Whichever t members deal zeros, no result is constant. A mixer that lost an honest deal would fail this. */
     @Test
     void anyFiveDealsOfNineDetermineAllFiveResults() {
-        BinaryField field = new BinaryField(NINE);
+        BinaryField field = BinaryField.of(NINE);
         Interpolation<long[][]> mixer = Interpolation.ofParity(field, NINE);
         for (NodeSet honest : NINE.subsets(5)) {
             // Lane i carries the i-th unit vector of the honest deals, so the results are the map's matrix.
@@ -96,7 +96,7 @@ class LargeSetTest {
     /** Node 2 deals the element x in place of a bit, on a proper polynomial, so every opening is consistent. */
     @Test
     void aConsistentDealOfSomethingOtherThanBitsIsCaught() {
-        BinaryField field = new BinaryField(NINE);
+        BinaryField field = BinaryField.of(NINE);
         Function<NodeSet, LabelledHash> seeds = pair -> LabelledHash.of("test").with(pair);
         List<Simulation.Outcome<Object>> outcomes = Simulation.withCheater(NINE, 0, Wiretap.Tamper.NONE, links -> {
             MessageRounds rounds = new MessageRounds(links, NINE);

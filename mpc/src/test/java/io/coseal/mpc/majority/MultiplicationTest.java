@@ -19,7 +19,6 @@ import io.coseal.mpc.protocol.Committee;
 import io.coseal.mpc.testing.Coalition;
 import io.coseal.mpc.testing.Internals;
 import io.coseal.mpc.testing.RecordingEngine;
-import io.coseal.mpc.testing.RecordingEngine.Opened;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Simulation.Outcome;
 import io.coseal.mpc.testing.Uniformity;
@@ -48,7 +47,9 @@ class MultiplicationTest {
         Supplier<List<byte[]>> parts = () -> View.of(set.members(), links -> {
                     Engine engine = coalition.engine(links);
                     RandomSharings zeros = repeating(engine, 0);
-                    Internals.<BitSharing>read(engine, "sharing").uncheckedTriples(zeros, 2, 64 * size);
+                    BitSharing sharing = Internals.read(engine, "sharing");
+                    sharing.reshare(new long[64 * size], zeros::bits);
+                    sharing.reshare(new long[64 * size], zeros::bits);
                     return productsFrom(zeros, engine).make(128);
                 })
                 .get(0)
@@ -66,21 +67,6 @@ class MultiplicationTest {
         assertThat(Uniformity.ofResidues(
                         Residues.plus(Packing.residues(first.get(2)), Field.Q - 1, Packing.residues(second.get(2)))))
                 .isTrue();
-    }
-
-    @Test
-    void aBatchOfTriplesIsCheckedAgainstThreeArraysUnderACoinThatComesAfterThem() {
-        Outcome<List<Opened>> outcome = Simulation.withCheater(THREE.members(), 0, Wiretap.Tamper.NONE, links -> {
-                    RecordingEngine engine = new RecordingEngine(start(links, THREE));
-                    engine.triples(1);
-                    return engine.only(Opening.SACRIFICE);
-                })
-                .get(0);
-
-        assertThat(outcome.result())
-                .filteredOn(opened -> opened.words().length == TripleFactory.WORDS)
-                .hasSize(2 * 3);
-        assertThat(topicsFrom(outcome, Opening.COIN)).containsExactly(Opening.COIN, Opening.SACRIFICE, Opening.CHECK);
     }
 
     @Test

@@ -55,9 +55,9 @@ class OpeningCheckTest {
         }
     }
 
-    /** A part for a king, a king's sum, the key of the hash, and each of its three planes. */
+    /** A part for a king, a king's sum, the key of the hash, and each of its two planes. */
     @ParameterizedTest
-    @CsvSource({"0, 7", "1, 7", "2, 7", "2, 256", "2, 384", "2, 512"})
+    @CsvSource({"0, 7", "1, 7", "2, 7", "2, 256", "2, 384"})
     void aLieInAnyPartOfALongOpeningIsCaught(int round, int bit) {
         assertThat(lieToNode1(FIVE, 5, round, bit, engine -> engine.open(Opening.MASKED, engine.randomBits(300)))
                         .failure())

@@ -11,6 +11,7 @@ import io.coseal.mpc.circuit.SharedGates;
 import io.coseal.mpc.circuit.StageEvaluator;
 import io.coseal.mpc.circuit.StrictStage;
 import io.coseal.mpc.engine.Bits;
+import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.DisagreementException;
 import io.coseal.mpc.link.Links;
@@ -35,6 +36,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -89,6 +91,21 @@ class AttemptsTest {
         assertThatThrownBy(() -> sign(signing(mode, new Mirror(1), 1, key(1)), false, () -> {}))
                 .isInstanceOf(CheatingException.class)
                 .hasMessage("the signature does not verify");
+    }
+
+    @Test
+    void bitsAreSettledBeforeTheyPassToTheSigningLane() {
+        AtomicInteger settled = new AtomicInteger();
+        Engine producer = new ClearEngine(1, 1) {
+            @Override
+            public void settle() {
+                settled.incrementAndGet();
+            }
+        };
+
+        new StrictSigning(release(new Mirror(1), false), producer, new byte[1], key(0), Optional.empty()).wipe();
+
+        assertThat(settled).hasValue(1);
     }
 
     @Test

@@ -112,7 +112,7 @@ class CheatingTest {
         List<Outcome<Optional<byte[]>>> outcomes = Simulation.withCheater(THREE, 0, Wiretap.Tamper.NONE, links -> {
             Member member = new Member(links, THREE, SHARES.get(links.self() - 1));
             List<Presignatures> batches = List.of(member.presign(), member.presign());
-            return member.signing.attempt(new byte[64], batches.get(links.self() / 3), () -> {});
+            return member.attempt(new byte[64], batches.get(links.self() / 3), () -> {});
         });
         assertThat(outcomes).allMatch(o -> o.failure() instanceof DisagreementException);
         assertThat(outcomes).noneMatch(o -> o.hasSent(Opening.COMMITMENT));
@@ -123,10 +123,11 @@ class CheatingTest {
         Simulation.honest(THREE, links -> {
             Member member = new Member(links, THREE, SHARES.get(links.self() - 1));
             Presignatures batch = member.presign();
-            assertThatThrownBy(() -> member.signing.attempt(new byte[] {(byte) links.self()}, batch, () -> {}))
+            assertThatThrownBy(
+                            () -> member.signing.sign(new byte[] {(byte) links.self()}, false, () -> batch, () -> {}))
                     .isInstanceOf(DisagreementException.class);
             assertThat(batch.y(0).planes()[0]).containsOnly(0);
-            assertThatThrownBy(() -> member.signing.attempt(new byte[64], batch, () -> {}))
+            assertThatThrownBy(() -> member.signing.sign(new byte[64], false, () -> batch, () -> {}))
                     .hasMessage("presignatures must not be used twice");
             return null;
         });
@@ -137,7 +138,7 @@ class CheatingTest {
         List<Outcome<Object>> outcomes = Simulation.withCheater(THREE, 0, Wiretap.Tamper.NONE, links -> {
             Member member = new Member(links, THREE, SHARES.get(links.self() - 1));
             while (true) {
-                member.signing.attempt(new byte[64], member.presign(), () -> {
+                member.attempt(new byte[64], member.presign(), () -> {
                     throw new IllegalStateException("disk full");
                 });
             }
@@ -158,7 +159,7 @@ class CheatingTest {
 
     private static void alterEachKindWhileSigning(NodeSet set, int cheater, List<KeyShare> shares) {
         Set<Wiretap.Sent> kinds = kindsSent(set, cheater, sign(set, shares));
-        assertThat(kinds.stream().map(Wiretap.Sent::topic).distinct()).hasSize(set.size() == 3 ? 12 : 13);
+        assertThat(kinds.stream().map(Wiretap.Sent::topic).distinct()).hasSize(set.size() == 3 ? 11 : 12);
         for (Wiretap.Sent kind : kinds) {
             List<Outcome<byte[]>> outcomes = Simulation.withCheater(set, cheater, alterFirst(kind), sign(set, shares));
             assertCaught(outcomes, cheater, kind);

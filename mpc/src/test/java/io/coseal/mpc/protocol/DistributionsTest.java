@@ -9,6 +9,7 @@ import io.coseal.mpc.circuit.SecretSampling;
 import io.coseal.mpc.circuit.SharedGates;
 import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
+import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
 import io.coseal.mpc.engine.WordArrays;
 import io.coseal.mpc.link.NodeSet;
@@ -54,8 +55,11 @@ class DistributionsTest {
                             .get(0)
                             .y();
                     SharedGates gates = new SharedGates(engine);
-                    int[] scaled = gates.open(Opening.CHECK, Presignatures.scaledCommitment(gates, key, y, attempts));
+                    SharedInts noise =
+                            SecretSampling.upToTwiceEta(gates, params, attempts * params.k() * ParameterSet.N);
+                    int[] scaled = gates.open(Opening.CHECK, Presignatures.scaledCommitment(gates, key, y, noise));
                     int[] w = Arrays.stream(scaled)
+                            .map(signed -> Field.fromSigned(signed << 8 >> 8))
                             .map(s -> Field.multiply(Field.subtract((Field.Q - 1) / 2, s), inverseOfDelta))
                             .toArray();
                     Shares ay = Shares.concat(IntStream.range(0, attempts)

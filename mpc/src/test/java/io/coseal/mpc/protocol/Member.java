@@ -8,6 +8,7 @@ import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.testing.RecordingEngine;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.wire.statement.TrustModel;
+import java.util.List;
 import java.util.Optional;
 
 /** One member of a signing set, with preprocessing and signing on a single lane so that runs are repeatable. */
@@ -37,10 +38,11 @@ final class Member {
     }
 
     byte[] sign(byte[] mu) {
-        Optional<byte[]> signature = Optional.empty();
-        while (signature.isEmpty()) {
-            signature = signing.attempt(mu, presign(), () -> {});
-        }
-        return signature.get();
+        return signing.sign(mu, false, this::presign, () -> {});
+    }
+
+    Optional<byte[]> attempt(byte[] mu, Presignatures batch, Runnable beforeRelease) {
+        return signing.attempt(List.of(new SigningTask(mu, false, beforeRelease)), batch)
+                .get(0);
     }
 }

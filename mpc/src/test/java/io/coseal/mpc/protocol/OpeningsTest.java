@@ -67,7 +67,7 @@ class OpeningsTest {
                     return member.engine.transcript();
                 });
         assertThat(outcomes.get(0).sent().stream().map(Wiretap.Sent::topic).filter(Opening.class::isInstance))
-                .hasSameElementsAs(ALWAYS);
+                .containsOnly(Opening.MASKED, Opening.COIN, Opening.CHECK, Opening.DISCARD_FLAGS);
         // Among three, an opening is a share to one peer and a tag to the other. So the transcript misses none.
         assertThat(outcomes.get(0).result().stream().<Topic>map(Opened::kind))
                 .isEqualTo(outcomes.get(0).sent().stream()
@@ -85,7 +85,7 @@ class OpeningsTest {
             while (!acceptedCounts.containsAll(List.of(0, 1, 2))) {
                 Presignatures batch = member.presign();
                 member.engine.transcript().clear();
-                Optional<byte[]> signature = member.signing.attempt(new byte[64], batch, () -> {});
+                Optional<byte[]> signature = member.attempt(new byte[64], batch, () -> {});
                 acceptedCounts.add(Math.min(2, checkBatch(member.engine.transcript(), signature)));
             }
             return null;

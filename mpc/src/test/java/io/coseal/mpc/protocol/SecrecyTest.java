@@ -16,6 +16,7 @@ import io.coseal.mpc.engine.Bits;
 import io.coseal.mpc.engine.Engine;
 import io.coseal.mpc.engine.FieldTriples;
 import io.coseal.mpc.engine.Packing;
+import io.coseal.mpc.engine.PreprocessingPool;
 import io.coseal.mpc.engine.Residues;
 import io.coseal.mpc.engine.SharedInts;
 import io.coseal.mpc.engine.Shares;
@@ -73,6 +74,8 @@ class SecrecyTest {
                 new Coalition(Coalition.majority(3), NodeSet.of(1)),
                 new Coalition(Coalition.majority(3), NodeSet.of(3)),
                 new Coalition(Coalition.majority(5), NodeSet.of(1, 2)),
+                new Coalition(Coalition.majority(5), NodeSet.of(4, 5)),
+                new Coalition(Coalition.majority(7), NodeSet.upTo(3)),
                 new Coalition(Coalition.majority(9), NodeSet.upTo(4)),
                 new Coalition(threshold, NodeSet.of(1, 2)),
                 new Coalition(threshold, NodeSet.of(2, 3)));
@@ -133,10 +136,20 @@ class SecrecyTest {
         steps.put("random values", () -> engine.open(Opening.MASKED, engine.randomShares(COUNT)));
         steps.put("random bits", () -> engine.open(Opening.MASKED, engine.randomBits(64)));
         steps.put("coins", () -> IntStream.range(0, 8).forEach(i -> engine.coin()));
-        steps.put("AND", () -> gates.and(engine.constant(new long[64]), engine.constant(new long[64])));
+        steps.put("AND", () -> {
+            gates.and(engine.constant(new long[64]), engine.constant(new long[64]));
+            engine.settle();
+        });
+        steps.put(
+                "AND on a triple",
+                () -> new SharedGates(engine, PreprocessingPool.of(engine.triples(64)))
+                        .and(engine.constant(new long[64]), engine.constant(new long[64])));
         steps.put(
                 "products", () -> engine.products(COUNT).multiply(engine, zeros(engine, COUNT), zeros(engine, COUNT)));
-        steps.put("A·y", () -> Presignatures.scaledCommitment(gates, KEY, zeros(engine, 1024), 1));
+        steps.put(
+                "A·y",
+                () -> Presignatures.scaledCommitment(
+                        gates, KEY, zeros(engine, 1024), gates.constant(new int[1024], 3)));
         steps.put("to bits", () -> ShareConversions.toBits(gates, zeros(engine, COUNT), Field.BITS));
         steps.put("to the field", () -> ShareConversions.toField(gates, integers.apply(4)));
         steps.put("lifted bits", () -> BitsToField.prepare(gates, COUNT, 1).toField(gates, integers.apply(1)));
@@ -155,7 +168,7 @@ class SecrecyTest {
                                 PARAMS,
                                 1,
                                 gates.constant(new int[1024], PARAMS.maskBits()),
-                                gates.constant(new int[1024], Field.BITS))
+                                gates.constant(new int[1024], Field.BITS + 1))
                         .passes(engine, zeros(engine, 2048)));
         return steps;
     }

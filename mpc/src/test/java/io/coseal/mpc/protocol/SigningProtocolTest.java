@@ -11,11 +11,13 @@ import io.coseal.mpc.bench.PartyThreads;
 import io.coseal.mpc.link.CheatingException;
 import io.coseal.mpc.link.DisagreementException;
 import io.coseal.mpc.link.Message;
+import io.coseal.mpc.link.MessageRounds;
 import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.PeerLostException;
 import io.coseal.mpc.link.Run;
 import io.coseal.mpc.link.Step;
 import io.coseal.mpc.link.Topic;
+import io.coseal.mpc.testing.Coalition;
 import io.coseal.mpc.testing.Mirror;
 import io.coseal.mpc.testing.Simulation;
 import io.coseal.mpc.testing.Wiretap;
@@ -165,5 +167,26 @@ class SigningProtocolTest {
 
     private static GroupPlan plan(KeySpec.SigningMode mode, int task) {
         return new GroupPlan(TWO, mode, false, new byte[task], GroupTuning.NEARBY);
+    }
+
+    /** A width that is too large wastes attempts for as long as the group lasts. */
+    @ParameterizedTest
+    @CsvSource({
+        "FAST, 0, 1",
+        "FAST, 200, 2",
+        "FAST, 1900, 2",
+        "FAST, 2000, 4",
+        "FAST, 3000, 8",
+        "STRICT, 1900, 2",
+        "STRICT, 2000, 8"
+    })
+    void theWidthFollowsTheRoundTrip(KeySpec.SigningMode mode, long micros, int width) {
+        GroupTuning tuning = new GroupTuning(Duration.ofNanos(1000 * micros), Optional.empty(), Optional.empty());
+        Committee three = Coalition.majority(3);
+        GroupPlan plan = new GroupPlan(three, mode, false, Simulation.TASK, tuning);
+
+        assertThat(plan.settledWith(new MessageRounds(new Mirror(1), three.members()))
+                        .width())
+                .isEqualTo(width);
     }
 }

@@ -15,8 +15,11 @@ class SoundnessTest {
     static Stream<Arguments> checks() {
         return Stream.of(
                 arguments(
-                        "triples",
-                        bits(number("majority.TripleFactory", "P"), number("majority.TripleFactory", "SACRIFICES"))),
+                        "gates",
+                        number("majority.ProductCheck", "REPETITIONS")
+                                * (number("majority.ChallengeField", "DEGREE")
+                                        - Math.log(2 * number("majority.ProductCheck", "VARIABLES") + 1)
+                                                / Math.log(2))),
                 arguments(
                         "dealt triples",
                         bits(

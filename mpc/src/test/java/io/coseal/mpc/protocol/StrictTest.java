@@ -61,7 +61,7 @@ class StrictTest {
     private static final List<Topic> SENSITIVE = List.of(Opening.VERDICT, Opening.RESPONSE);
 
     private static final Set<Opening> PREPARATORY =
-            Set.of(Opening.MASKED, Opening.COIN, Opening.SACRIFICE, Opening.CHECK);
+            Set.of(Opening.MASKED, Opening.COIN, Opening.SACRIFICE, Opening.CHECK, Opening.DISCARD_FLAGS);
 
     /** One of each parameter set, interface and variant, and every case that aims at a rejection path. */
     static Stream<Acvp.SigningCase> sample() {

@@ -82,6 +82,16 @@ public record Signed(Bytes statement, List<Endorsement> endorsements) {
         return new Signed(statement, kept);
     }
 
+    /** Keeps only the first signature in that name, which is the one that {@link #signersAmong} tries. */
+    public Signed endorsedBy(PublicIdentity signer) {
+        return new Signed(
+                statement,
+                endorsements.stream()
+                        .filter(endorsement -> endorsement.signer.equals(signer.name()))
+                        .limit(1)
+                        .toList());
+    }
+
     /** Adds the signatures of another copy of the same statement. */
     public Signed merge(Signed other) {
         if (!statement.equals(other.statement)) {
