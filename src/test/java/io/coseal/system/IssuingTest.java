@@ -3,10 +3,13 @@ package io.coseal.system;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.gson.JsonArray;
 import com.google.gson.JsonParser;
 import io.coseal.core.Prerequisites;
+import io.coseal.signer.admin.CaClient;
+import io.coseal.signer.api.CaApi;
 import io.coseal.signer.x509.CertificateRequests;
 import io.coseal.signer.x509.Certificates;
 import io.coseal.wire.Bytes;
@@ -18,10 +21,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.bouncycastle.asn1.x509.BasicConstraints;
+import org.bouncycastle.cert.X509CertificateHolder;
 import org.bouncycastle.pkcs.PKCS10CertificationRequest;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -66,6 +73,39 @@ class IssuingTest {
                         .run("x509 -noout -ext subjectAltName -in", leaf)
                         .ok())
                 .contains("DNS:www.example.com");
+    }
+
+    /** They wait behind each other, and so share their rounds. The nodes refuse every fourth. */
+    @Test
+    void requestsThatComeAtOnceEachGetTheirOwnCertificateOrRefusal(Operator operator) throws IOException {
+        X509CertificateHolder ca = Operator.read(operator.createCa("crowded", "--permit DNS:example.com"));
+        CaClient client = new CaClient(operator.home().client());
+        List<String> requests = List.of(
+                Files.readString(operator.request("/CN=www.example.org")),
+                Files.readString(operator.request("/CN=www.example.com")));
+
+        List<CompletableFuture<CaApi.Detail>> answers = IntStream.range(0, 16)
+                .mapToObj(
+                        i -> new CaApi.IssueOrder(requests.get(Math.min(1, i % 4)), Optional.empty(), Optional.empty()))
+                .map(order -> CompletableFuture.supplyAsync(
+                        () -> client.issue("crowded", order, UUID.randomUUID().toString()),
+                        task -> new Thread(task).start()))
+                .toList();
+
+        for (int i = 0; i < answers.size(); i++) {
+            if (i % 4 == 0) {
+                assertThatThrownBy(answers.get(i)::join)
+                        .hasMessageContaining("refused by node")
+                        .hasMessageContaining("www.example.org");
+            } else {
+                Bytes certificate = answers.get(i).join().certificate().orElseThrow();
+                assertThat(Certificates.isIssuedBy(
+                                Certificates.read(certificate.toArray()).get(0), ca))
+                        .isTrue();
+            }
+        }
+        assertThat(operator.run("cert list --ca crowded --status unfinished").ok())
+                .doesNotContain("www.example");
     }
 
     @Test

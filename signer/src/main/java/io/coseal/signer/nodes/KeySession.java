@@ -1,5 +1,7 @@
 package io.coseal.signer.nodes;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coseal.client.Api;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.CallEnvelope;
@@ -7,12 +9,12 @@ import io.coseal.node.call.Reply;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.Deadline;
 import io.coseal.wire.Pause;
-import io.coseal.wire.Problem;
 import io.coseal.wire.statement.KeyRecord;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -71,6 +73,25 @@ final class KeySession {
         throw search.failure(client.up());
     }
 
+    /** Whether {@link #signTogether} can be tried. */
+    boolean isOpenFor(KeyRecord key) {
+        return group != null && client.up().containsAll(group.signers) && !group.key.precedes(key);
+    }
+
+    /** One try in the open group. Gives what the nodes said of each job. */
+    List<NodeReplies> signTogether(List<SigningJob> jobs) {
+        Group open = requireNonNull(group);
+        List<Call.SignAll.Item> items = jobs.stream()
+                .map(job -> new Call.SignAll.Item(job.request(), job.commission(), Bytes.of(job.message())))
+                .toList();
+        NodeReplies answers = client.runJointly(
+                open.signers, CallEnvelope.of(new Call.SignAll(open.run, items)), NodeClient.CALL_TIME);
+        if (!answers.allAre(Reply.Several.class) && !answers.isRefusedBy(open.signers.size())) {
+            leave(open, answers);
+        }
+        return IntStream.range(0, jobs.size()).mapToObj(answers::ofItem).toList();
+    }
+
     /** Only a helper that sees the key names anyone. */
     private List<Integer> accused(KeyRecord key) {
         if (!key.spec().trust().helperSeesKey()) {
@@ -104,16 +125,9 @@ final class KeySession {
         NodeReplies answers = client.runJointly(
                 open.signers, envelope, SigningTimes.of(open.key.spec()).callUntil(giveUp));
         Optional<Bytes> signature = answers.signatureFor(order);
-        // If all refused, none has touched the group, and its presignatures are still good.
-        boolean untouched = answers.refusals().values().stream()
-                        .filter(refusal -> refusal.problem() != Problem.INTERNAL)
-                        .count()
-                == open.signers.size();
+        boolean untouched = answers.isRefusedBy(open.signers.size());
         if (!untouched && !(signature.isPresent() && answers.allAre(Reply.Result.class))) {
-            String why = answers.failure().getMessage();
-            LOG.info("Leaving {} for key {}: {}", open.signers, order.key().name(), why);
-            onAbort.run();
-            close(open);
+            leave(open, answers);
         }
         if (signature.isEmpty()) {
             if (!untouched) {
@@ -122,6 +136,16 @@ final class KeySession {
             search.failed(answers);
         }
         return signature;
+    }
+
+    private void leave(Group open, NodeReplies answers) {
+        LOG.info(
+                "Leaving {} for key {}: {}",
+                open.signers,
+                open.key.name(),
+                answers.failure().getMessage());
+        onAbort.run();
+        close(open);
     }
 
     private void close(Group open) {

@@ -33,6 +33,9 @@ import java.util.stream.Stream;
  * @param silent those that had not answered when the wait ended
  */
 public record NodeReplies(Map<Integer, Reply> replies, List<Integer> silent) {
+    /** Of a job whose run failed as a whole. That says nothing against the job, and it may have been signed. */
+    static final NodeReplies LOST = new NodeReplies(Map.of(), List.of());
+
     private static final Duration STRAGGLERS = Duration.ofMillis(400);
 
     static NodeReplies all(Map<Integer, CompletableFuture<Reply>> calls, Duration time) {
@@ -89,6 +92,23 @@ public record NodeReplies(Map<Integer, Reply> replies, List<Integer> silent) {
                 .map(Reply.Result::bytes)
                 .filter(order::isMetBy)
                 .findFirst();
+    }
+
+    /** What the nodes that gave {@link Reply.Several} said of one of the requests. */
+    NodeReplies ofItem(int index) {
+        Map<Integer, Reply> items = new TreeMap<>();
+        of(Reply.Several.class)
+                .forEach((node, several) ->
+                        several.replies().stream().skip(index).findFirst().ifPresent(item -> items.put(node, item)));
+        return new NodeReplies(items, List.of());
+    }
+
+    /** Whether that many turned the call down themselves. If they are the whole set, none has touched its group. */
+    boolean isRefusedBy(int nodes) {
+        return refusals().values().stream()
+                        .filter(refusal -> refusal.problem() != Problem.INTERNAL)
+                        .count()
+                == nodes;
     }
 
     boolean allAre(Class<? extends Reply> kind) {

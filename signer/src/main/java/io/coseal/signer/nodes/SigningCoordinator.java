@@ -9,11 +9,12 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import org.springframework.stereotype.Component;
 
-/** Gets signatures from the nodes, one at a time for each key, and refuses quickly when too many wait. */
+/** Gets signatures from the nodes, one call at a time for each key, and refuses quickly when too many wait. */
 @Component
 public final class SigningCoordinator {
     /** Over all keys. It leaves some of the API's threads for revocations and CRLs. */
@@ -22,7 +23,7 @@ public final class SigningCoordinator {
     /** Status work outwaits a request that is looking for a signing set. */
     private static final Duration LONGEST_STATUS_WAIT = Duration.ofSeconds(60);
 
-    private record KeyQueue(SigningTurns turns, KeySession session) {}
+    private record KeyQueue(SigningTurns turns, WaitingJobs waiting, KeySession session) {}
 
     private final Semaphore places = new Semaphore(MOST_OTHER_REQUESTS);
     private final NodeClient client;
@@ -65,17 +66,19 @@ public final class SigningCoordinator {
         Deadline arrival = Deadline.after(Duration.ZERO);
         String key = order.key().name();
         KeyQueue queue = queueOf(key);
+        WaitingJobs.Ticket ticket = queue.waiting.add(order);
+        boolean hasTurn = awaitTurn(queue.turns, priority, arrival.plus(longestWait));
         try {
-            if (!queue.turns.take(priority, arrival.plus(longestWait))) {
+            if (hasTurn && queue.session.isOpenFor(order.key())) {
+                queue.waiting.lead(ticket, queue.session::signTogether);
+            }
+            Optional<Bytes> shared =
+                    queue.waiting.withdraw(ticket).flatMap(answers -> signatureIn(answers, order, onDoubt));
+            if (shared.isEmpty() && !hasTurn) {
                 throw busy(key);
             }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw busy(key);
-        }
-        try {
-            Bytes signature = queue.session.sign(
-                    order, priority == SigningTurns.Priority.STATUS ? Deadline.after(Duration.ZERO) : arrival, onDoubt);
+            Deadline start = priority == SigningTurns.Priority.STATUS ? Deadline.after(Duration.ZERO) : arrival;
+            Bytes signature = shared.orElseGet(() -> queue.session.sign(order, start, onDoubt));
             Timer.builder("coseal.signing")
                     .tag("key", key)
                     .publishPercentileHistogram()
@@ -84,15 +87,38 @@ public final class SigningCoordinator {
                     .record(arrival.remaining().negated());
             return signature;
         } finally {
-            queue.turns.release();
+            if (hasTurn) {
+                queue.turns.release();
+            }
         }
+    }
+
+    private static boolean awaitTurn(SigningTurns turns, SigningTurns.Priority priority, Deadline end) {
+        try {
+            return turns.take(priority, end);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    /** Empty if the job must be tried again, alone. */
+    private static Optional<Bytes> signatureIn(NodeReplies answers, SigningJob order, Runnable onDoubt) {
+        if (answers.isRefusedBy(order.key().spec().signers())) {
+            throw answers.failure();
+        }
+        Optional<Bytes> signature = answers.signatureFor(order);
+        if (signature.isEmpty()) {
+            onDoubt.run();
+        }
+        return signature;
     }
 
     private KeyQueue queueOf(String key) {
         return queues.computeIfAbsent(key, name -> {
             Counter aborts = metrics.counter("coseal.aborts", "key", name);
             KeySession session = new KeySession(client, () -> keys.get(name), aborts::increment);
-            return new KeyQueue(new SigningTurns(), session);
+            return new KeyQueue(new SigningTurns(), new WaitingJobs(), session);
         });
     }
 

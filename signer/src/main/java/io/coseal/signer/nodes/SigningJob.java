@@ -1,5 +1,6 @@
 package io.coseal.signer.nodes;
 
+import io.coseal.node.call.Call;
 import io.coseal.wire.Bytes;
 import io.coseal.wire.CosealException;
 import io.coseal.wire.crypto.SignOptions;
@@ -41,6 +42,11 @@ public record SigningJob(
         } catch (CosealException e) {
             return false;
         }
+    }
+
+    /** Large messages and approvals travel alone. */
+    boolean canShareRounds() {
+        return Call.SignAll.suits(key) && approval.isEmpty() && message.length <= ToBeSigned.LARGEST_CERTIFICATE;
     }
 
     boolean isMetBy(Bytes signature) {

@@ -44,7 +44,7 @@ class SigningJobTest {
         assertThat(search.failure(up).problem()).isEqualTo(Problem.UNAVAILABLE);
     }
 
-    private static SigningJob job(KeySpec.Purpose purpose, byte[] message) {
+    static SigningJob job(KeySpec.Purpose purpose, byte[] message) {
         KeyRecord key = new KeyRecord(
                 Bytes.EMPTY,
                 0,
@@ -56,5 +56,17 @@ class SigningJobTest {
                 false,
                 Bytes.EMPTY);
         return new SigningJob(key, ANY_REQUEST, Optional.empty(), message);
+    }
+
+    @Test
+    void aNodeThatAnswersTooFewOfSeveralRequestsHasSaidNothingOfTheRest() {
+        Reply refusal = new Reply.Failure(Problem.REFUSED, "no");
+        Reply.Several two = new Reply.Several(List.of(refusal, refusal));
+        NodeReplies answers =
+                new NodeReplies(Map.of(1, two, 2, two, 3, new Reply.Several(List.of(refusal))), List.of());
+
+        assertThat(answers.ofItem(0).isRefusedBy(3)).isTrue();
+        assertThat(answers.ofItem(1).isRefusedBy(3)).isFalse();
+        assertThat(new NodeReplies(Map.of(1, refusal), List.of()).ofItem(0)).isEqualTo(NodeReplies.LOST);
     }
 }
