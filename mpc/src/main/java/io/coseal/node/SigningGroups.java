@@ -20,6 +20,7 @@ import io.coseal.wire.Problem;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.PoolLevel;
+import io.coseal.wire.statement.TrustModel;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -35,8 +36,11 @@ import org.slf4j.LoggerFactory;
 final class SigningGroups {
     private static final Logger LOG = LoggerFactory.getLogger(SigningGroups.class);
 
-    /** A fast group can take some 20 MB while it refills. Strict mode doubles that, and so do MACs. */
-    private static final int MOST = 8;
+    /** In units of some 10 MB, which a fast group of a small majority takes while it refills. At rest it takes 2 MB. */
+    private static final int MOST = 24;
+
+    /** Of any other fast group. Strict mode doubles that, and so do MACs. */
+    private static final int USUAL_WEIGHT = 3;
 
     /** A group with no provider takes about 100 MB on each lane that makes triples. These have places of their own, so no other group waits for them. */
     private static final int MOST_TRANSFERRING = 4;
@@ -45,9 +49,14 @@ final class SigningGroups {
             ServiceLink owner, ShareStore.Stored stored, FullPublicKey publicKey, NodeSet signers, SigningGroup group) {
         /** Against {@link #MOST}. */
         int weight() {
+            if (spec().trust() == TrustModel.MAJORITY && lanes(spec()) == 1 && spec().signers() < GroupPlan.SMALL_SET) {
+                return 1;
+            }
             return usesTransfers()
                     ? 0
-                    : lanes(spec()) * TrustSchemes.of(spec().trust()).memoryFactor();
+                    : USUAL_WEIGHT
+                            * lanes(spec())
+                            * TrustSchemes.of(spec().trust()).memoryFactor();
         }
 
         boolean usesTransfers() {

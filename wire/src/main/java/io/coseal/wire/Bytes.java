@@ -16,6 +16,9 @@ public final class Bytes {
 
     private final byte[] bytes;
 
+    /** Zero until it is needed. Public keys of two kilobytes are looked up for every frame. */
+    private int hash;
+
     private Bytes(byte[] bytes) {
         this.bytes = bytes;
     }
@@ -67,7 +70,10 @@ public final class Bytes {
 
     @Override
     public int hashCode() {
-        return Arrays.hashCode(bytes);
+        if (hash == 0) {
+            hash = Arrays.hashCode(bytes);
+        }
+        return hash;
     }
 
     @Override

@@ -26,6 +26,7 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.timeout.IdleStateHandler;
+import io.netty.util.ResourceLeakDetector;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.GlobalEventExecutor;
 import java.net.InetSocketAddress;
@@ -53,6 +54,11 @@ public final class Endpoint implements AutoCloseable {
 
     /** Bouncy Castle's TLS works on arrays, and a direct buffer for each large frame would only be one more copy. */
     private static final ByteBufAllocator HEAP = new PooledByteBufAllocator(false);
+
+    static {
+        // It takes a stack trace of one buffer in 128.
+        ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.DISABLED);
+    }
 
     private record InForce(LinkPlan plan, Tls tls) {}
 
