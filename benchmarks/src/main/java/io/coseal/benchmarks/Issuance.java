@@ -15,11 +15,14 @@ import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.bouncycastle.operator.OperatorCreationException;
@@ -35,6 +38,7 @@ record Issuance(Path checkout, Duration warmUp, Duration time) {
     /** @param cpuMs for each certificate, in all nodes and the service */
     record Result(
             int clients,
+            int cas,
             double perSecond,
             double cpuMs,
             double baselineCpuMs,
@@ -42,17 +46,21 @@ record Issuance(Path checkout, Duration warmUp, Duration time) {
             double p90Ms,
             double p99Ms) {}
 
-    /** One result for each number of clients, who each ask again as soon as they are answered. */
-    List<Result> run(List<Integer> clientCounts) throws IOException {
+    /** Clients ask again as soon as they are answered, and the CAs take turns. */
+    record Workload(int clients, int cas) {}
+
+    List<Result> run(List<Workload> workloads) throws IOException {
         HomeFolder home = new HomeFolder(Files.createTempDirectory("coseal-load-"));
         Launcher coseal = new Launcher(checkout, Optional.of(home.path()));
         coseal.run("cluster init");
         try {
             coseal.run("cluster up");
-            coseal.run("ca init " + CA + " --subject CN=Load");
+
             CaClient client = new CaClient(home.client());
             CaApi.IssueOrder order = sampleOrder();
-            Runnable issue = () -> client.issue(CA, order, UUID.randomUUID().toString());
+            AtomicInteger turn = new AtomicInteger();
+            IntFunction<Runnable> inTurn = cas -> () -> client.issue(
+                    CA + turn.getAndIncrement() % cas, order, UUID.randomUUID().toString());
             LocalCluster.State state = new LocalCluster(home).state();
             List<ProcessHandle> servers = Stream.concat(
                             Stream.of(state.service().pid()),
@@ -60,10 +68,17 @@ record Issuance(Path checkout, Duration warmUp, Duration time) {
                     .map(pid -> pid.flatMap(ProcessHandle::of).orElseThrow())
                     .toList();
 
-            load(issue, 2, warmUp);
-            return clientCounts.stream()
-                    .map(clients -> measure(issue, clients, servers))
-                    .toList();
+            List<Result> results = new ArrayList<>();
+            int created = 0;
+            for (Workload workload : workloads) {
+                for (; created < workload.cas; created++) {
+                    coseal.run("ca init " + CA + created + " --subject CN=Load" + created);
+                }
+                Runnable issue = inTurn.apply(workload.cas);
+                load(issue, Math.max(2, workload.clients), results.isEmpty() ? warmUp : time.dividedBy(2));
+                results.add(measure(issue, workload, servers));
+            }
+            return results;
         } finally {
             coseal.run("cluster down");
             FileSystemUtils.deleteRecursively(home.path());
@@ -83,15 +98,16 @@ record Issuance(Path checkout, Duration warmUp, Duration time) {
         }
     }
 
-    private Result measure(Runnable issue, int clients, List<ProcessHandle> servers) {
+    private Result measure(Runnable issue, Workload workload, List<ProcessHandle> servers) {
         long cpuBefore = cpuNanos(servers);
         long start = System.nanoTime();
-        long[] latencies = load(issue, clients, time);
+        long[] latencies = load(issue, workload.clients, time);
         double seconds = (System.nanoTime() - start) / NANOS_PER_MILLI / 1000;
         double cpuMs = (cpuNanos(servers) - cpuBefore) / NANOS_PER_MILLI / latencies.length;
         Pause.of(Duration.ofSeconds(1));
         return new Result(
-                clients,
+                workload.clients,
+                workload.cas,
                 latencies.length / seconds,
                 cpuMs,
                 io.coseal.mpc.bench.Measurement.baselineCpuMs(ParameterSet.ML_DSA_65),

@@ -93,6 +93,7 @@ public final class Report {
                 + " | Rounds | Online bytes | Offline bytes | From the provider");
         List<Row> rows = new ArrayList<>(ENGINES);
         rows.add(1, new Row("majority, fast, 5 signers", "--tolerate 2"));
+        rows.add(2, new Row("majority, fast, 7 signers", "--tolerate 3"));
         List<Chart.Bar> bars = new ArrayList<>();
         for (Row row : rows) {
             BenchResult figures = coseal.bench(row.options);
@@ -139,11 +140,12 @@ public final class Report {
 
     private Table issuance() throws IOException {
         Table table = new Table(
-                "Clients | Certificates a second | CPU per certificate | Times baseline | Median | 90% | 99%");
-        for (Issuance.Result result :
-                new Issuance(checkout, Duration.ofSeconds(100), Duration.ofSeconds(20)).run(List.of(1, 8))) {
+                "Clients | CAs | Certificates a second | CPU per certificate | Times baseline | Median | 90% | 99%");
+        for (Issuance.Result result : new Issuance(checkout, Duration.ofSeconds(100), Duration.ofSeconds(20))
+                .run(List.of(new Issuance.Workload(1, 1), new Issuance.Workload(8, 1), new Issuance.Workload(1, 12)))) {
             table.add(
                     result.clients(),
+                    result.cas(),
                     Table.number(result.perSecond()),
                     Table.time(result.cpuMs()),
                     Table.number(result.cpuMs() / result.baselineCpuMs()),
@@ -214,7 +216,8 @@ public final class Report {
                 new Published(3, "0.21", 4.1, 8.7),
                 new Published(7, "0.43", 11.9, 12.5),
                 new Published(15, "0.43", 34.4, 25.7),
-                new Published(31, "0.43", 108.4, 70.4))) {
+                new Published(31, "0.43", 108.4, 70.4),
+                new Published(63, "0.43", 369.9, 261.2))) {
             BenchResult figures = coseal.bench(
                     "--warm-up " + (theirs.signers > 15 ? 0 : 8) + " --seconds 4 --tolerate " + theirs.signers / 2);
             table.add(
@@ -227,7 +230,7 @@ public final class Report {
                     theirs.millis + " ms",
                     Table.time(figures.cpuMsPerAttempt() / theirs.signers));
         }
-        table.add(63, "not run", "0.43 MB", "not run", "369.9 MB", "not run", "261.2 ms", "not run");
+
         return table;
     }
 
