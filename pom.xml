@@ -128,7 +128,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>-Xmx2g -XX:+UseParallelGC</argLine>
+            <argLine>-Xmx2g -XX:+UseParallelGC -XX:MaxInlineLevel=5 -XX:InlineSmallCode=1000</argLine>
             <systemPropertyVariables>
               <coseal.root>${coseal.root}</coseal.root>
               <coseal.vectors>${coseal.vectors}</coseal.vectors>

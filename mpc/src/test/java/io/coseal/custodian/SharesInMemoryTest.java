@@ -46,10 +46,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Invariant "secret hygiene", for a key and its shares on their way through import, reshare, a combiner, custody and a vault. */
+@Tag("slow")
 class SharesInMemoryTest {
     private static final ParameterSet PARAMS = ParameterSet.ML_DSA_44;
     private static final int S2 = PARAMS.l() * ParameterSet.N;
