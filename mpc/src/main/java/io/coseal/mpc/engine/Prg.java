@@ -75,14 +75,18 @@ public final class Prg {
         }
     }
 
-    /** Adds the words that {@link #fill} would give. Counter mode does that for nothing. */
+    /** Adds the words that {@link #fill} would give, a cached chunk at a time. */
     public void xorInto(long[] words) {
-        for (int offset = 0; offset < words.length; offset += CHUNK_BYTES / Long.BYTES) {
-            int count = Math.min(CHUNK_BYTES / Long.BYTES, words.length - offset);
-            bufferAsWords.put(0, words, offset, count);
-            encrypt(buffer, count * Long.BYTES);
-            bufferAsWords.get(0, words, offset, count);
+        long[] chunk = new long[Math.min(CHUNK_BYTES / Long.BYTES, words.length)];
+        for (int offset = 0; offset < words.length; offset += chunk.length) {
+            int count = Math.min(chunk.length, words.length - offset);
+            refill(count * Long.BYTES);
+            bufferAsWords.get(0, chunk, 0, count);
+            for (int i = 0; i < count; i++) {
+                words[offset + i] ^= chunk[i];
+            }
         }
+        Arrays.fill(chunk, 0);
     }
 
     /** Exactly uniform mod q. The loop's length depends only on candidates that are thrown away. */
@@ -137,12 +141,8 @@ public final class Prg {
     }
 
     private void refill(int bytes) {
-        encrypt(ZEROS, bytes);
-    }
-
-    private void encrypt(byte[] input, int bytes) {
         try {
-            cipher.update(input, 0, bytes, buffer);
+            cipher.update(ZEROS, 0, bytes, buffer);
         } catch (ShortBufferException e) {
             throw new IllegalStateException(e);
         }

@@ -52,15 +52,12 @@ final class ChallengeField {
     static void addCombinations(List<Bits> sums, List<int[]> weights, List<Bits> rows) {
         SubsetSums low = new SubsetSums(rows.get(0).words());
         SubsetSums high = new SubsetSums(rows.get(0).words());
-        for (int plane = 0; plane < rows.get(0).planes().length; plane++) {
-            for (int first = 0; first < rows.size(); first += 2 * SubsetSums.ROWS) {
+        for (int first = 0; first < rows.size(); first += 2 * SubsetSums.ROWS) {
+            int[] subsets = subsets(weights, first);
+            for (int plane = 0; plane < rows.get(0).planes().length; plane++) {
                 low.fill(rows, plane, first);
                 high.fill(rows, plane, first + SubsetSums.ROWS);
-                for (int i = 0; i < sums.size(); i++) {
-                    int[] own = weights.get(i / DEGREE);
-                    WordArrays.xorInto(
-                            sums.get(i).planes()[plane], low.pick(own, i % DEGREE), high.pick(own, i % DEGREE));
-                }
+                addSubsets(sums, plane, subsets, low.sums, high.sums);
             }
         }
         low.wipe();
@@ -90,35 +87,44 @@ final class ChallengeField {
         void addInto(long[] sum, int leftRow, int rightRow);
     }
 
+    /** For each row of the sums, which of eight rows from the first on go into it. */
+    private static int[] subsets(List<int[]> weights, int first) {
+        int[] subsets = new int[DEGREE * weights.size()];
+        for (int i = 0; i < weights.size(); i++) {
+            int[] own = weights.get(i);
+            for (int row = first; row < Math.min(own.length, first + 2 * SubsetSums.ROWS); row++) {
+                for (int bit = 0; bit < DEGREE; bit++) {
+                    subsets[i * DEGREE + bit] |= (own[row] >> bit & 1) << (row - first);
+                }
+            }
+        }
+        return subsets;
+    }
+
+    private static void addSubsets(List<Bits> sums, int plane, int[] subsets, long[][] low, long[][] high) {
+        for (int i = 0; i < subsets.length; i++) {
+            WordArrays.xorInto(
+                    sums.get(i).planes()[plane], low[subsets[i] % low.length], high[subsets[i] / low.length]);
+        }
+    }
+
     /** The sums of all subsets of four rows: the method of four Russians. Only public weights pick from them. */
     private static final class SubsetSums {
         static final int ROWS = 4;
 
         private final long[][] sums;
-        private int first;
-        private int count;
 
         SubsetSums(int words) {
             sums = WordArrays.zeros(1 << ROWS, words);
         }
 
         void fill(List<Bits> rows, int plane, int from) {
-            first = from;
-            count = Math.max(0, Math.min(ROWS, rows.size() - from));
+            int count = Math.max(0, Math.min(ROWS, rows.size() - from));
             for (int subset = 1; subset < 1 << count; subset++) {
                 long[] row =
                         rows.get(from + Integer.numberOfTrailingZeros(subset)).planes()[plane];
                 WordArrays.xor(sums[subset & subset - 1], row, sums[subset]);
             }
-        }
-
-        /** The sum of the rows whose weights have that bit. */
-        long[] pick(int[] weights, int bit) {
-            int subset = 0;
-            for (int row = 0; row < count; row++) {
-                subset |= (weights[first + row] >> bit & 1) << row;
-            }
-            return sums[subset];
         }
 
         void wipe() {
