@@ -66,7 +66,7 @@ class QuietEndsTest {
         CountDownLatch opened = new CountDownLatch(1);
         AtomicBoolean closed = new AtomicBoolean();
         lab.network().setBackground((from, index, message) -> {
-            if (message.topic() == Opening.SACRIFICE
+            if (message.topic() == Opening.COIN
                     && Thread.currentThread().getName().equals("preprocessing")) {
                 opened.countDown();
                 Lab.await(closed::get);
@@ -87,7 +87,7 @@ class QuietEndsTest {
     @Test
     void aGroupThatMakesWayForOthersIsNoGuess() {
         List<Bytes> groups = Stream.generate(() -> lab.openGroup(key, THREE, Lab.Fault.NONE))
-                .limit(11)
+                .limit(27)
                 .toList();
 
         groups.forEach(group -> THREE.forEach(node -> lab.call(node, new Call.CloseGroup(group))));

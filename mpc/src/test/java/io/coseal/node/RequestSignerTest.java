@@ -8,6 +8,7 @@ import io.coseal.mpc.link.NodeSet;
 import io.coseal.mpc.link.Opening;
 import io.coseal.mpc.link.Topic;
 import io.coseal.mpc.testing.Draft;
+import io.coseal.mpc.testing.Internals;
 import io.coseal.node.audit.AuditLog;
 import io.coseal.node.call.Call;
 import io.coseal.node.call.CallEnvelope;
@@ -268,9 +269,11 @@ class RequestSignerTest {
         assertThatThrownBy(() -> lab.dispatcherOf(1).answer(() -> true, call)).hasMessage("the group has ended");
 
         List<Bytes> later = Stream.generate(() -> lab.openGroup(key("raw"), THREE, Lab.Fault.NONE))
-                .limit(8)
+                .limit(24)
                 .toList();
 
+        Map<Bytes, SigningGroups.Live> live = Internals.read(lab.dispatcherOf(1).groups(), "live");
+        assertThat(live).containsOnlyKeys(later);
         assertThatThrownBy(() -> lab.call(1, call)).hasMessage("the group has ended");
         later.forEach(group -> THREE.forEach(id -> lab.call(id, new Call.CloseGroup(group))));
     }

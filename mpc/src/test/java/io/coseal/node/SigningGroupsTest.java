@@ -2,18 +2,13 @@ package io.coseal.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.coseal.mpc.testing.Internals;
 import io.coseal.node.call.Call;
-import io.coseal.wire.Bytes;
 import io.coseal.wire.statement.Act;
 import io.coseal.wire.statement.HeldKey;
-import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.Signed;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -34,21 +29,6 @@ class SigningGroupsTest {
             lab.openGroup(Lab.recordOf(first.key()), nodes, Lab.Fault.NONE);
 
             assertThat(lab.health(1).stocks()).isEmpty();
-        }
-    }
-
-    @Test
-    void aNodeKeepsTwentyFourFastGroupsAndThenEndsTheOldest(@TempDir Path folder) {
-        List<Integer> nodes = List.of(1, 2, 3);
-        try (Lab lab = new Lab(folder)) {
-            KeyRecord key = lab.create("key", Lab.SPEC, nodes, Optional.empty()).record();
-            List<Bytes> groups = Stream.generate(() -> lab.openGroup(key, nodes, Lab.Fault.NONE))
-                    .limit(25)
-                    .toList();
-            Map<Bytes, SigningGroups.Live> live =
-                    Internals.read(lab.dispatcherOf(1).groups(), "live");
-
-            assertThat(live).containsOnlyKeys(groups.subList(1, 25));
         }
     }
 }
