@@ -8,6 +8,7 @@ import io.coseal.mpc.protocol.GroupPlan;
 import io.coseal.mpc.protocol.KeyShare;
 import io.coseal.mpc.protocol.SigningGroup;
 import io.coseal.mpc.protocol.SigningProtocol;
+import io.coseal.mpc.protocol.TrustScheme;
 import io.coseal.node.call.Call;
 import io.coseal.node.net.ServiceLink;
 import io.coseal.node.run.EarlyEndDetector;
@@ -20,7 +21,6 @@ import io.coseal.wire.Problem;
 import io.coseal.wire.statement.KeyRecord;
 import io.coseal.wire.statement.KeySpec;
 import io.coseal.wire.statement.PoolLevel;
-import io.coseal.wire.statement.TrustModel;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -49,14 +49,11 @@ final class SigningGroups {
             ServiceLink owner, ShareStore.Stored stored, FullPublicKey publicKey, NodeSet signers, SigningGroup group) {
         /** Against {@link #MOST}. */
         int weight() {
-            if (spec().trust() == TrustModel.MAJORITY && lanes(spec()) == 1 && spec().signers() < GroupPlan.SMALL_SET) {
+            TrustScheme scheme = TrustSchemes.of(spec().trust());
+            if (scheme.hasSmallGroups(spec().signers(), spec().mode())) {
                 return 1;
             }
-            return usesTransfers()
-                    ? 0
-                    : USUAL_WEIGHT
-                            * lanes(spec())
-                            * TrustSchemes.of(spec().trust()).memoryFactor();
+            return usesTransfers() ? 0 : USUAL_WEIGHT * lanes(spec()) * scheme.memoryFactor();
         }
 
         boolean usesTransfers() {

@@ -27,7 +27,7 @@ import java.util.function.Function;
 /** Shamir sharing of degree t among 2t + 1 parties, actively secure with abort. */
 public final class MajorityEngine implements Engine {
     /** A mask from seeds would have 35 summands among seven, and each takes a gate for every bit. */
-    private static final int SMALLEST_SET_TO_DEAL_MASKS = 7;
+    static final int SMALLEST_SET_TO_DEAL_MASKS = 7;
 
     private final Optional<RingTopology> ring;
     private final BitSharing sharing;

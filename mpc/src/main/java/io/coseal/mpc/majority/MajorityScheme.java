@@ -25,4 +25,10 @@ public record MajorityScheme() implements TrustScheme {
     public int batchesInRefill(int signers, KeySpec.SigningMode mode) {
         return signers == 3 && mode == KeySpec.SigningMode.FAST ? 2 : 1;
     }
+
+    /** From seven on, a group also keeps a pool of dealt masks. */
+    @Override
+    public boolean hasSmallGroups(int signers, KeySpec.SigningMode mode) {
+        return signers < MajorityEngine.SMALLEST_SET_TO_DEAL_MASKS && mode == KeySpec.SigningMode.FAST;
+    }
 }

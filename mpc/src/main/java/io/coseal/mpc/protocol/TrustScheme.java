@@ -27,6 +27,11 @@ public interface TrustScheme {
         return 1;
     }
 
+    /** Whether a group takes a third of the usual memory. */
+    default boolean hasSmallGroups(int signers, KeySpec.SigningMode mode) {
+        return false;
+    }
+
     /** How many of its widest batches a group prepares at once. */
     default int batchesInRefill(int signers, KeySpec.SigningMode mode) {
         return 1;
