@@ -78,7 +78,11 @@ class IssuingTest {
     /** They wait behind each other, and so share their rounds. The nodes refuse every fourth. */
     @Test
     void requestsThatComeAtOnceEachGetTheirOwnCertificateOrRefusal(Operator operator) throws IOException {
-        X509CertificateHolder ca = Operator.read(operator.createCa("crowded", "--permit DNS:example.com"));
+        X509CertificateHolder ca = Operator.read(
+                operator.createCa("crowded", "--permit", "DNS:example.com", "--permit", "DNS:example.org"));
+        String narrower = operator.run("policy show crowded").ok().replace("example.org", "example.net");
+        operator.run("policy set crowded --in", operator.file(narrower.getBytes(UTF_8)))
+                .ok();
         CaClient client = new CaClient(operator.home().client());
         List<String> requests = List.of(
                 Files.readString(operator.request("/CN=www.example.org")),
