@@ -4,6 +4,7 @@ import java.security.MessageDigest;
 import java.util.Collections;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Rounds of messages among fixed members. Each message must have the topic and length that the protocol expects. */
@@ -75,16 +76,20 @@ public final class MessageRounds {
 
     /** Goes on only if every member was asked to do the same thing. One that is at another step was not. */
     public void agree(String subject, LabelledHash task) {
-        OptionalInt dissenter;
+        atFirstStep(subject, () -> differing(Step.AGREEMENT, task.with(PROTOCOL_VERSION)))
+                .ifPresent(peer -> {
+                    throw new DisagreementException("nodes " + self() + " and " + peer + " disagree on " + subject
+                            + ", or run different versions of Coseal");
+                });
+    }
+
+    /** For a round before any agreement. The service can put a member at another step, so that accuses no node. */
+    public <T> T atFirstStep(String subject, Supplier<T> round) {
         try {
-            dissenter = differing(Step.AGREEMENT, task.with(PROTOCOL_VERSION));
+            return round.get();
         } catch (CheatingException e) {
             throw new DisagreementException("in agreeing on " + subject + ", " + e.getMessage());
         }
-        dissenter.ifPresent(peer -> {
-            throw new DisagreementException("nodes " + self() + " and " + peer + " disagree on " + subject
-                    + ", or run different versions of Coseal");
-        });
     }
 
     /** Goes on only if every member received the same thing. */

@@ -68,7 +68,7 @@ final class FastSigning implements ModeSigner<Presignatures> {
         byte[] own = new byte[SigningTask.MOST_TOGETHER];
         IntStream.range(0, tasks.size())
                 .forEach(i -> own[i] = (byte) (tasks.get(i).isPresent() ? 1 : 0));
-        List<byte[]> admitted = rounds.exchange(Step.ADMITTED, own);
+        List<byte[]> admitted = rounds.atFirstStep("the requests", () -> rounds.exchange(Step.ADMITTED, own));
         List<Optional<SigningTask>> common = IntStream.range(0, tasks.size())
                 .mapToObj(i -> tasks.get(i).filter(task -> admitted.stream().allMatch(flags -> flags[i] == 1)))
                 .toList();

@@ -82,6 +82,22 @@ class SideBySideTest {
                 .noneMatch(outcome -> outcome.hasSent(Opening.COMMITMENT));
     }
 
+    /** The service can cause this, so it must get no set quarantined. */
+    @Test
+    void aMemberThatWasAskedForOneSignatureIsNotTakenForACheater() {
+        List<Outcome<Object>> outcomes = Simulation.withCheater(THREE.members(), 0, Wiretap.Tamper.NONE, links -> {
+            Member member = member(links);
+            Presignatures batch = member.presign();
+            return links.self() == 3
+                    ? member.signing.sign(mu(0), false, () -> batch, () -> {})
+                    : signAll(member, List.of(new SigningTask(mu(0), false, () -> {})), () -> batch);
+        });
+
+        assertThat(outcomes)
+                .allMatch(outcome -> outcome.failure() instanceof DisagreementException)
+                .noneMatch(outcome -> outcome.hasSent(Opening.COMMITMENT));
+    }
+
     @Test
     void aBatchCannotBeTakenTwiceForOneList() {
         Simulation.honest(THREE.members(), links -> {
