@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coseal.signer.console.WebConsole;
-import io.coseal.signer.record.RecordSync;
 import io.coseal.signer.store.Database;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -232,8 +231,7 @@ class ConsoleTest {
     @Order(9)
     void whatTheServiceMakesUpIsMarkedAndNotRepeated() {
         Database database = running.servers().bean(Database.class);
-        // The lock keeps this honest service from mending the rows first.
-        synchronized (running.servers().bean(RecordSync.class)) {
+        running.servers().withSyncPaused(() -> {
             database.write(
                     "UPDATE certificate SET subject = 'CN=harmless' WHERE serial = ?", Operator.serialOf(hostile));
             // Nothing proves the names of one with no signature, though the nodes confirm that its serial is revoked.
@@ -247,7 +245,7 @@ class ConsoleTest {
             browser.press("CAs");
             assertThat(browser.text("main .bad")).isNotEmpty();
             assertThat(browser.count("a[download]")).isZero();
-        }
+        });
     }
 
     @Test

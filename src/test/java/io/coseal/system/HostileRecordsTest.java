@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.coseal.signer.admin.CaClient;
 import io.coseal.signer.api.CaApi;
 import io.coseal.signer.cluster.HomeFolder;
-import io.coseal.signer.record.RecordSync;
 import io.coseal.signer.store.CaRepository;
 import io.coseal.signer.store.Database;
 import io.coseal.wire.roster.InstallationTimestamp;
@@ -89,15 +88,13 @@ class HostileRecordsTest {
                         serial)
                 .get(0);
         try {
-            Result audit;
-            // The lock keeps this honest service from mending the row first.
-            synchronized (servers.bean(RecordSync.class)) {
+            servers.withSyncPaused(() -> {
                 update("UPDATE certificate SET " + edit + " WHERE serial = ?", serial);
-                audit = operator.run("audit verify");
-            }
+                Result audit = operator.run("audit verify");
 
-            assertThat(audit.status()).isOne();
-            assertThat(audit.out()).contains(serial, "www.example.com");
+                assertThat(audit.status()).isOne();
+                assertThat(audit.out()).contains(serial, "www.example.com");
+            });
         } finally {
             Stream.of("subject", "names", "not_after", "signature", "to_be_signed")
                     .forEach(column -> update(
@@ -109,11 +106,11 @@ class HostileRecordsTest {
     @Test
     void theAuditAcceptsATrueRecordThatLacksItsSignature() {
         String serial = Operator.serialOf(operator.save("issue --ca root --csr", request));
-        synchronized (servers.bean(RecordSync.class)) {
+        servers.withSyncPaused(() -> {
             update("UPDATE certificate SET signature = NULL WHERE serial = ?", serial);
 
             assertThat(operator.run("audit verify").ok()).doesNotContain(serial);
-        }
+        });
     }
 
     @Test
@@ -158,10 +155,10 @@ class HostileRecordsTest {
         CaApi.Authority first = new CaClient(operator.home().client()).authority("top");
         operator.run("ca install top --in", certificate).ok();
         try {
-            synchronized (servers.bean(RecordSync.class)) {
+            servers.withSyncPaused(() -> {
                 new CaRepository(database).update(first);
                 assertThat(operator.run("ca cert top").refused()).contains("latest chain");
-            }
+            });
         } finally {
             operator.run("ca install top --in", certificate).ok();
         }

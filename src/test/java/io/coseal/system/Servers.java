@@ -6,6 +6,7 @@ import io.coseal.signer.SignerService;
 import io.coseal.signer.ca.NodeRecord;
 import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.signer.nodes.NodeClient;
+import io.coseal.signer.record.RecordSync;
 import io.coseal.wire.roster.LocalIdentity;
 import java.time.Clock;
 import java.util.HashMap;
@@ -66,6 +67,13 @@ final class Servers implements AutoCloseable {
                     && status.isMeshed(running)
                     && bean(NodeRecord.class).isCaughtUp();
         });
+    }
+
+    /** Keeps this honest service from mending its rows from the nodes while a test looks at the damage. */
+    void withSyncPaused(Runnable work) {
+        synchronized (bean(RecordSync.class)) {
+            work.run();
+        }
     }
 
     <T> T bean(Class<T> type) {

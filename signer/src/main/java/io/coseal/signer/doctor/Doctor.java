@@ -33,13 +33,15 @@ public final class Doctor {
 
     private final HomeFolder home;
     private final SignerClient client;
+    private final ServerLocator locator;
     private final Server service;
     private final List<Diagnosis> found = new ArrayList<>();
 
     private Doctor(HomeFolder home) {
         this.home = home;
         client = home.client(PATIENCE);
-        service = Server.service(home, home.settings().service().urls().get(0));
+        locator = new ServerLocator(home, client.roster());
+        service = locator.service();
     }
 
     public static Report examine(HomeFolder home) {
@@ -72,7 +74,7 @@ public final class Doctor {
         ServiceAddress all = home.settings().service();
         Map<Server, SignerClient> reached = new LinkedHashMap<>();
         for (String url : all.urls()) {
-            Server replica = Server.service(home, url);
+            Server replica = locator.replica(url);
             try {
                 SignerClient alone = new SignerClient(
                         new ServiceAddress(List.of(url), all.certificate()),
@@ -96,7 +98,7 @@ public final class Doctor {
         List<Integer> running = new LocalCluster(home).runningNodes();
         return client.roster().nodes().stream()
                 .filter(node -> !running.contains(node.id()))
-                .map(node -> Server.node(home, node))
+                .map(locator::node)
                 .filter(server -> server.supervisor() == Server.Supervisor.CLUSTER_COMMAND)
                 .map(server ->
                         Diagnosis.Check.NODES.problem(server.name(), "Its process is not running.", server.start()))
@@ -106,7 +108,7 @@ public final class Doctor {
     private Stream<Diagnosis> servers(Map<Server, SignerClient> replicas) {
         Api.ClusterStatus status = client.status();
         Instant now = client.now();
-        NodeChecks nodes = new NodeChecks(home, client.roster(), status);
+        NodeChecks nodes = new NodeChecks(locator, client.roster(), status);
         Map<Server, Vitals> vitals = new LinkedHashMap<>();
         nodes.up().forEach(node -> node.vitals().ifPresent(given -> vitals.put(nodes.server(node.id()), given)));
         Stream.of(nodes.down(), nodes.links(), nodes.quarantines(), nodes.outdated())

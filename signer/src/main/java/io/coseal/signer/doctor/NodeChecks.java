@@ -1,7 +1,6 @@
 package io.coseal.signer.doctor;
 
 import io.coseal.client.Api;
-import io.coseal.signer.cluster.HomeFolder;
 import io.coseal.wire.roster.Roster;
 import io.coseal.wire.statement.Helper;
 import io.coseal.wire.statement.Incidents;
@@ -11,11 +10,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Who is up, who reaches whom, and which sets have failed a check. */
-record NodeChecks(HomeFolder home, Roster roster, Api.ClusterStatus status) {
+record NodeChecks(ServerLocator locator, Roster roster, Api.ClusterStatus status) {
     private static final int MANY_EARLY_ENDS = 100;
 
     Server server(int node) {
-        return Server.node(home, roster.node(node));
+        return locator.node(roster.node(node));
     }
 
     Stream<Api.NodeStatus> up() {
@@ -29,7 +28,7 @@ record NodeChecks(HomeFolder home, Roster roster, Api.ClusterStatus status) {
         Stream<Server> helpers = Stream.of(Helper.values())
                 .filter(helper -> !up.isEmpty() && !status.isUp(helper))
                 .flatMap(helper ->
-                        roster.current().entryOf(helper).map(entry -> Server.helper(home, helper, entry)).stream());
+                        roster.current().entryOf(helper).map(entry -> locator.helper(helper, entry)).stream());
         return Stream.concat(nodes, helpers)
                 .map(server -> Diagnosis.Check.NODES.problem(
                         server.name(), "It is down, or cannot be reached.", server.start()));

@@ -109,11 +109,11 @@ class ChecksTest {
     void aHomeThatWasMadeForComposeGetsItsCommands(@TempDir Path folder) {
         HomeFolder home = new HomeFolder(folder);
         new LocalSetup(4, 1, 1, Optional.empty(), true, List.of()).create(home);
+        ServerLocator locator = new ServerLocator(home, home.roster());
 
-        assertThat(Server.node(home, home.roster().node(2)).start())
+        assertThat(locator.node(home.roster().node(2)).start())
                 .isEqualTo("docker compose -f docker/compose.yaml up --wait node-2");
-        assertThat(Server.service(home, home.settings().service().urls().get(0)).readLog())
-                .isEqualTo("docker compose -f docker/compose.yaml logs service");
+        assertThat(locator.service().readLog()).isEqualTo("docker compose -f docker/compose.yaml logs service");
     }
 
     @Test
@@ -121,7 +121,7 @@ class ChecksTest {
         HomeFolder home = new HomeFolder(folder);
         LocalSetup.of(3).create(home);
         NodeChecks checks = new NodeChecks(
-                home,
+                new ServerLocator(home, home.roster()),
                 home.roster(),
                 new Api.ClusterStatus(List.of(
                         node(1, List.of(2), List.of(List.of(1, 2, 3))),
